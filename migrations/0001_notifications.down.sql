@@ -1,0 +1,2 @@
+DROP TABLE tb_janitor_run;
+DROP TABLE tb_notification;

@@ -1,0 +1,2 @@
+DROP TABLE tb_directory_shop;
+DROP TABLE tb_directory_recipient;

@@ -1,0 +1,14 @@
+import type { Command } from 'commander';
+import type { Service } from '../../../shared/runtime/service.js';
+
+const SERVICES: [name: string, description: string, load: () => Promise<{ service: Service }>][] = [];
+
+/** Declares the commands that each run one service. */
+export function addServices(program: Command): void {
+  for (const [name, description, load] of SERVICES) {
+    program
+      .command(name)
+      .description(`${description}, until SIGTERM`)
+      .action(async () => (await import('../run-service.js')).runService((await load()).service));
+  }
+}

@@ -1,0 +1,23 @@
+#!/usr/bin/env node
+import { createRequire } from 'node:module';
+import { Command } from 'commander';
+import { addMigrate } from './commands/migrate.js';
+import { addServices } from './commands/services.js';
+import { printable } from './terminal.js';
+
+// A command's module only declares it. Its action imports the libraries it needs, so that the others start quickly.
+const program = new Command('belfry')
+  .description('A self-hosted in-app notification inbox on PostgreSQL and NATS JetStream.')
+  .version(createRequire(import.meta.url)('belfry/package.json').version);
+addMigrate(program);
+addServices(program);
+
+// A reader such as `head` may close the pipe early.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : 1));
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  process.stderr.write(`belfry: ${printable(error instanceof Error ? error.message : String(error))}\n`);
+  process.exit(1);
+}

@@ -1,0 +1,31 @@
+import { Database, type DatabaseSetting } from '../../shared/database/database.js';
+import type { MigrationSet } from '../../shared/database/migration-files.js';
+import { checkSchema } from '../../shared/database/schema-check.js';
+import type { Settings } from '../../shared/runtime/settings.js';
+
+/** Opens a database for one command, and closes it afterwards. */
+export async function withDatabase<Result>(
+  settings: Settings,
+  setting: DatabaseSetting,
+  work: (database: Database) => Promise<Result>,
+): Promise<Result> {
+  const database = new Database(settings, setting);
+  try {
+    return await work(database);
+  } finally {
+    await database.close();
+  }
+}
+
+/** As `withDatabase`, once the schema is known to be migrated: Belfry's own, unless a set is given. */
+export function withSchema<Result>(
+  settings: Settings,
+  work: (database: Database) => Promise<Result>,
+  setting: DatabaseSetting = 'DATABASE_URL',
+  set?: MigrationSet,
+): Promise<Result> {
+  return withDatabase(settings, setting, async (database) => {
+    await checkSchema(database, set);
+    return work(database);
+  });
+}

@@ -1,0 +1,17 @@
+import { type Service, startService } from '../../shared/runtime/service.js';
+import { Settings } from '../../shared/runtime/settings.js';
+import { pause } from '../../shared/runtime/time.js';
+
+// Work that cannot finish because a server is away is safe to drop: it is delivered again.
+const STOP_DEADLINE_MS = 9000;
+
+/** Runs one service as this process, until SIGTERM or SIGINT. */
+export async function runService(service: Service): Promise<void> {
+  const running = startService(service, new Settings());
+  const stop = async (): Promise<void> => {
+    await Promise.race([running.stop(), pause(STOP_DEADLINE_MS)]);
+    process.exit(0);
+  };
+  process.on('SIGTERM', stop).on('SIGINT', stop);
+  await running.started;
+}

@@ -1,0 +1,123 @@
+import { readFileSync } from 'node:fs';
+import {
+  AuthorizationError,
+  type ConnectionOptions,
+  connect,
+  credsAuthenticator,
+  type NatsConnection,
+} from '@nats-io/transport-node';
+import { UsageError } from '../contract/errors.js';
+import type { ServiceContext } from '../runtime/service.js';
+import type { Settings } from '../runtime/settings.js';
+import { pause } from '../runtime/time.js';
+
+function readSettingFile(
+  settings: Settings,
+  name: 'NATS_CREDS' | 'NATS_TLS_CA' | 'NATS_TLS_CERT' | 'NATS_TLS_KEY',
+): string | undefined {
+  const path = settings.optional(name);
+  try {
+    return path && readFileSync(path, 'utf8');
+  } catch (error) {
+    throw new UsageError(`${name} cannot be read: ${(error as Error).message}.`);
+  }
+}
+
+/** The client's options for the `NATS_` settings. The client itself ignores a URL's scheme and credentials. */
+export function connectionOptions(settings: Settings, name: string): ConnectionOptions {
+  const urls = settings.get('NATS_URL').map((url) => new URL(url));
+  const [user, pass] = [urls[0]?.username, urls[0]?.password].map((part) =>
+    part ? decodeURIComponent(part) : undefined,
+  );
+  const creds = readSettingFile(settings, 'NATS_CREDS');
+  const ca = readSettingFile(settings, 'NATS_TLS_CA');
+  const cert = readSettingFile(settings, 'NATS_TLS_CERT');
+  const key = readSettingFile(settings, 'NATS_TLS_KEY');
+  return {
+    name,
+    servers: urls.map((url) => url.host),
+    user: settings.optional('NATS_USER') ?? (pass && user),
+    pass: settings.optional('NATS_PASSWORD') ?? pass,
+    token: settings.optional('NATS_TOKEN') ?? (pass ? undefined : user),
+    ...(creds && { authenticator: credsAuthenticator(Buffer.from(creds)) }),
+    ...((ca || cert || urls.some((url) => url.protocol === 'tls:')) && { tls: { ca, cert, key } }),
+    timeout: 3000,
+    maxReconnectAttempts: -1,
+    reconnectTimeWait: 500,
+    ignoreAuthErrorAbort: true,
+    // A connection that goes silent is dropped after about 6 s.
+    pingInterval: 2000,
+    maxPingOut: 2,
+    noAsyncTraces: true,
+  };
+}
+
+/** A service's connection to NATS. It connects in the background, and reconnects until the service stops. */
+export class Bus {
+  /** Settles at the first connection. Rejects with a `UsageError` if NATS refuses the credentials before that. */
+  readonly connected: Promise<void>;
+  private connection: NatsConnection | undefined;
+  private readonly setups: ((connection: NatsConnection) => void)[] = [];
+  private up = false;
+
+  constructor(private readonly context: ServiceContext) {
+    const options = connectionOptions(context.settings, context.name);
+    this.connected = new Promise((resolve, reject) => void this.keepConnected(options, resolve, reject));
+    this.connected.catch(() => undefined);
+    context.defer(async () => {
+      // Acks and replies are still in the client's buffer.
+      if (this.up) await Promise.race([this.connection?.flush(), pause(1000)]);
+      await this.connection?.close();
+    });
+  }
+
+  /** The connection, or undefined while NATS is away. */
+  get current(): NatsConnection | undefined {
+    return this.up ? this.connection : undefined;
+  }
+
+  /** The connection. It throws while NATS is away. */
+  require(): NatsConnection {
+    if (!this.current) throw new Error('NATS is unavailable');
+    return this.current;
+  }
+
+  /** Runs `setup` on the present connection and on each one that replaces it. Subscriptions survive a mere reconnect. */
+  onConnection(setup: (connection: NatsConnection) => void): void {
+    this.setups.push(setup);
+    if (this.connection && !this.connection.isClosed()) setup(this.connection);
+  }
+
+  private async keepConnected(options: ConnectionOptions, onUp: () => void, onFail: (error: unknown) => void) {
+    const { log, stopping } = this.context;
+    stopping.addEventListener('abort', () => onFail(stopping.reason));
+    for (let tries = 0; !stopping.aborted; tries++) {
+      try {
+        const connection = await connect(options);
+        if (stopping.aborted) return await connection.close();
+        this.connection = connection;
+        this.up = true;
+        for (const setup of this.setups) setup(connection);
+        onUp();
+        await this.follow(connection);
+      } catch (err) {
+        if (err instanceof AuthorizationError)
+          onFail(new UsageError('NATS_URL does not work: the credentials were refused.'));
+        else if (tries % 60 === 0) log.warn({ err }, 'waiting for NATS_URL');
+      }
+      this.up = false;
+      await pause(500, stopping);
+    }
+  }
+
+  /** Tracks the connection until it closes, which it does by itself only after a protocol error. */
+  private async follow(connection: NatsConnection): Promise<void> {
+    for await (const status of connection.status()) {
+      if (status.type === 'error') this.context.log.error({ err: status.error }, 'NATS reported an error');
+      if (status.type !== 'disconnect' && status.type !== 'reconnect') continue;
+      this.up = status.type === 'reconnect';
+      if (this.up) this.context.log.info('NATS is back');
+      else this.context.log.warn('NATS is away');
+    }
+  }
+}

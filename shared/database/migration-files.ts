@@ -1,0 +1,47 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+
+const ROOT = join(dirname(createRequire(import.meta.url).resolve('belfry/package.json')), 'migrations');
+
+/** One numbered pair of SQL files. */
+export interface MigrationFile {
+  name: string;
+  up: string;
+  down: string;
+}
+
+/** The migrations of one folder, and the table that records which of them have run. */
+export interface MigrationSet {
+  /** The command that applies them. */
+  command: string;
+  /** Undefined for the connection's default schema. */
+  schema: string | undefined;
+  table: string;
+  files: MigrationFile[];
+}
+
+function readFiles(folder: string, schema = ''): MigrationFile[] {
+  const read = (file: string): string => readFileSync(join(folder, file), 'utf8').replaceAll('@schema@', `"${schema}"`);
+  return readdirSync(folder)
+    .filter((file) => file.endsWith('.up.sql'))
+    .sort()
+    .map((file) => file.slice(0, -'.up.sql'.length))
+    .map((name) => ({ name, up: read(`${name}.up.sql`), down: read(`${name}.down.sql`) }));
+}
+
+/** Belfry's own tables. */
+export function belfryMigrations(): MigrationSet {
+  return { command: 'belfry migrate', schema: undefined, table: 'belfry_migration', files: readFiles(ROOT) };
+}
+
+/** The outbox and `belfry_publish`, in a schema that `OUTBOX_SCHEMA` has validated. */
+export function outboxMigrations(schema: string): MigrationSet {
+  const files = readFiles(join(ROOT, 'outbox'), schema);
+  return { command: 'belfry migrate --outbox-only', schema, table: 'belfry_outbox_migration', files };
+}
+
+/** The set's record table, as SQL. */
+export function recordTable({ schema, table }: MigrationSet): string {
+  return schema ? `"${schema}".${table}` : table;
+}

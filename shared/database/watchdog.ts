@@ -1,0 +1,70 @@
+import pg from 'pg';
+
+const QUIET_MS = 1500;
+const PROBE_TIMEOUT_MS = 1250;
+const TOO_MANY_CONNECTIONS = '53300';
+
+const LONG_RUNNING = `
+  SELECT query FROM pg_stat_activity
+  WHERE usename = current_user AND datname = current_database() AND pid <> pg_backend_pid()
+    AND (state = 'disabled' OR state = 'active' AND query_start < now() - interval '500 ms')`;
+
+/** A statement that waits for a connection, or since `sentAt` for its answer. */
+export interface Watched {
+  text: string;
+  sentAt: number | undefined;
+}
+
+/**
+ * Tells a slow statement from a silent connection, which no fixed time-out can. When an answer is late, it asks the
+ * server over a new connection whether the statement is still running.
+ */
+export class Watchdog {
+  private probe: Promise<string[]> | undefined;
+
+  constructor(private readonly connectionString: string) {}
+
+  /** Calls `onLost` if the statement is found lost, until the returned function is called. */
+  watch(statement: Watched, onLost: (error: unknown) => void): () => void {
+    let watching = true;
+    const check = async (): Promise<void> => {
+      const wasLate = statement.sentAt !== undefined && performance.now() - statement.sentAt > QUIET_MS / 2;
+      try {
+        this.probe ??= this.longRunning().finally(() => {
+          this.probe = undefined;
+        });
+        // The server cuts the text short, so it is compared as a prefix.
+        const running = (await this.probe).some((query) => statement.text.startsWith(query));
+        if (!watching) return;
+        if (running || !wasLate) timer = setTimeout(check, QUIET_MS);
+        // It may just have ended, with its answer on the way.
+        else timer = setTimeout(onLost, QUIET_MS / 2, new Error('the connection went silent'));
+      } catch (error) {
+        if (watching) onLost(error);
+      }
+    };
+    let timer: NodeJS.Timeout = setTimeout(check, QUIET_MS);
+    return () => {
+      watching = false;
+      clearTimeout(timer);
+    };
+  }
+
+  private async longRunning(): Promise<string[]> {
+    const client = new pg.Client({
+      connectionString: this.connectionString,
+      connectionTimeoutMillis: PROBE_TIMEOUT_MS,
+      query_timeout: PROBE_TIMEOUT_MS,
+    }).on('error', () => undefined);
+    try {
+      await client.connect();
+      return (await client.query<{ query: string }>(LONG_RUNNING)).rows.map((row) => row.query);
+    } catch (error) {
+      // A server that is too busy to be asked is alive, and may be running anything.
+      if (error instanceof pg.DatabaseError && error.code === TOO_MANY_CONNECTIONS) return [''];
+      throw error;
+    } finally {
+      void client.end();
+    }
+  }
+}

@@ -1,0 +1,94 @@
+import { setMaxListeners } from 'node:events';
+import { collectDefaultMetrics, Registry } from 'prom-client';
+import { listen } from './listen.js';
+import { createLogger, type Logger } from './log.js';
+import { createOpsServer } from './ops-server.js';
+import type { Settings } from './settings.js';
+
+/** What a service is given to start with. */
+export interface ServiceContext {
+  name: string;
+  settings: Settings;
+  log: Logger;
+  metrics: Registry;
+  /** Aborts when the service is asked to stop. */
+  stopping: AbortSignal;
+  /** Registers a release. On stopping they run one at a time, the last registered first. */
+  defer(release: () => unknown): void;
+  /** Makes `/readyz` depend on a check, which passes unless it throws or gives `false`. */
+  readyWhen(dependency: string, check: () => unknown): void;
+}
+
+/** One of the four services. `start` reads its settings first, then waits for its servers, and returns once at work. */
+export interface Service {
+  name: string;
+  opsPort: number;
+  start(context: ServiceContext): Promise<void>;
+}
+
+/** A service that has been asked to start. */
+export interface RunningService {
+  /** Settles once the service is at work, or was stopped first. Rejects if it cannot start. */
+  started: Promise<void>;
+  /** Finishes the work in hand and releases everything. It can be called at any time, and repeatedly. */
+  stop(): Promise<void>;
+}
+
+/** Starts a service with its logger, metrics and probes. */
+export function startService(service: Service, settings: Settings): RunningService {
+  const log = createLogger(service.name, settings);
+  const metrics = new Registry();
+  const stopper = new AbortController();
+  const releases: (() => unknown)[] = [];
+  const checks = new Map<string, () => unknown>();
+  let atWork = false;
+  setMaxListeners(0, stopper.signal);
+
+  async function notReady(): Promise<string[]> {
+    const results = await Promise.allSettled([...checks.values()].map(async (check) => check()));
+    const failed = [...checks.keys()].filter(
+      (_, i) => results[i]?.status !== 'fulfilled' || results[i].value === false,
+    );
+    if (stopper.signal.aborted) return ['shutdown'];
+    return atWork || failed.length > 0 ? failed : ['start-up'];
+  }
+
+  async function start(): Promise<void> {
+    collectDefaultMetrics({ register: metrics, eventLoopMonitoringPrecision: 200 });
+    const ops = createOpsServer(metrics, notReady);
+    const port = settings.optional('OPS_PORT') ?? service.opsPort;
+    const opsPort = await listen(ops, 'OPS_PORT', port, settings.optional('HOST'));
+    releases.push(() => ops.close().closeAllConnections());
+    await service.start({
+      name: service.name,
+      settings,
+      log,
+      metrics,
+      stopping: stopper.signal,
+      defer: (release) => releases.push(release),
+      readyWhen: (dependency, check) => checks.set(dependency, check),
+    });
+    atWork = true;
+    log.info({ ops_port: opsPort }, 'started');
+  }
+
+  const started = start().catch((error: unknown) => {
+    if (!stopper.signal.aborted) throw error;
+  });
+
+  async function stop(): Promise<void> {
+    stopper.abort();
+    await started.catch(() => undefined);
+    for (const release of releases.reverse()) {
+      try {
+        await release();
+      } catch (err) {
+        log.warn({ err }, 'a release failed while stopping');
+      }
+    }
+    if (atWork) log.info('stopped');
+  }
+
+  let stopped: Promise<void> | undefined;
+  return { started, stop: () => (stopped ??= stop()) };
+}

@@ -25,13 +25,13 @@ function createMigrator(em: EntityManager, set: MigrationSet, defaultSchema: str
     ...em.config.get('migrations'),
     tableName: `${set.schema ?? defaultSchema}.${set.table}`,
     migrationsList: set.files.map((file) => ({ name: file.name, class: toMigration(file) })),
-    // Nothing is read from or written to the working directory.
-    path: '.',
     snapshot: false,
     silent: true,
     disableForeignKeys: false,
   });
-  return new Migrator(em);
+  const migrator = new Migrator(em);
+  // Whatever the configuration says, the migrator's own version would create a database and a folder as well.
+  return Object.assign(migrator, { ensureDatabase: () => migrator.getStorage().ensureTable() });
 }
 
 /** Runs the steps in one transaction, under a lock that makes a second replica wait and then find nothing to do. */

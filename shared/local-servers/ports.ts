@@ -1,0 +1,31 @@
+import { randomInt } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer } from 'node:net';
+
+/** The only address that local servers listen on. */
+export const LOOPBACK = '127.0.0.1';
+
+const handedOut = new Set<number>();
+
+/** Whether a server could listen on this loopback port now. */
+export async function isFree(port: number): Promise<boolean> {
+  const probe = createServer();
+  try {
+    await once(probe.listen(port, LOOPBACK), 'listening');
+  } catch {
+    return false;
+  }
+  await once(probe.close(), 'close');
+  return true;
+}
+
+/** A free port below the range of outgoing connections, so that none takes it while its server restarts. */
+export async function freePort(): Promise<number> {
+  for (let tries = 0; tries < 1000; tries++) {
+    const port = randomInt(12_000, 32_000);
+    if (handedOut.has(port)) continue;
+    handedOut.add(port);
+    if (await isFree(port)) return port;
+  }
+  throw new Error(`No port is free on ${LOOPBACK}.`);
+}

@@ -1,0 +1,25 @@
+import { execFileSync } from 'node:child_process';
+import { chmod, mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { findNats } from '../../shared/local-servers/programs.js';
+import { createTemplate } from './database.js';
+import { ROOT } from './run.js';
+import { startPostgres } from './servers.js';
+
+/** Builds dist/, and starts the PostgreSQL that test files share. It returns the teardown. */
+export default async function setup(): Promise<() => Promise<void>> {
+  execFileSync('npm', ['run', '--silent', 'build'], { cwd: ROOT, stdio: 'inherit' });
+  const folder = await mkdtemp(join(tmpdir(), 'belfry-test-'));
+  await chmod(folder, 0o711);
+  process.env.BELFRY_TEST_FOLDER = folder;
+  // A first download should not count against a test's time.
+  await findNats();
+  const postgres = await startPostgres({ settings: { max_connections: 300 } });
+  process.env.BELFRY_TEST_POSTGRES = postgres.url;
+  await createTemplate();
+  return async () => {
+    await postgres.kill();
+    await rm(folder, { recursive: true, force: true, maxRetries: 3 });
+  };
+}

@@ -1,0 +1,86 @@
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { Child, type Exit } from '../../shared/local-servers/child.js';
+import { freePort, LOOPBACK } from '../../shared/local-servers/ports.js';
+import { SETTINGS } from '../../shared/runtime/setting-schemas.js';
+import { pause } from '../../shared/runtime/time.js';
+import { fromSetup, ROOT } from './run.js';
+
+const READY_WITHIN_MS = 90_000;
+
+/** Environment variables; `undefined` unsets one. */
+export type Env = Record<string, string | undefined>;
+
+/** One of the four services, as a process of its own. */
+export interface ServiceProcess {
+  pid: number;
+  /** Where query-api listens. */
+  url: string;
+  opsUrl: string;
+  /** Waits until `/readyz` passes. It throws the output if the process ends first. */
+  ready(): Promise<void>;
+  output(): string;
+  exited: Promise<Exit>;
+  signal(signal: NodeJS.Signals): void;
+  /** Sends SIGTERM and waits for the end. */
+  stop(): Promise<Exit>;
+}
+
+/** Starts the built `belfry` command. It sees none of the developer's own settings, nor their `belfry dev`. */
+export function spawnCli(args: string[], { env = {}, cwd }: { env?: Env; cwd?: string } = {}): Child {
+  const folder = fromSetup('BELFRY_TEST_FOLDER');
+  const inherited = Object.entries(process.env).filter(([name]) => !(name in SETTINGS || name.startsWith('PG')));
+  return new Child(process.execPath, [join(ROOT, 'dist/services/cli/main.js'), ...args], {
+    cwd: cwd ?? ROOT,
+    env: { ...Object.fromEntries(inherited), PG_BIN_DIR: process.env.PG_BIN_DIR, XDG_STATE_HOME: folder, ...env },
+    stdio: 'pipe',
+  });
+}
+
+/** Runs `belfry` to its end. */
+export async function runCli(
+  args: string[],
+  options: { env?: Env; input?: string | Buffer; cwd?: string } = {},
+): Promise<{ code: number | null; stdout: string; stderr: string }> {
+  const child = spawnCli(args, options);
+  const { stdin, stdout, stderr } = child.process;
+  // A command may refuse its input before it has read all of it.
+  stdin?.on('error', () => undefined).end(options.input);
+  const [out = '', err = ''] = await Promise.all([stdout, stderr].map((stream) => (stream ? text(stream) : '')));
+  return { code: (await child.exited).code, stdout: out, stderr: err };
+}
+
+const ports: number[] = await Promise.all(Array.from({ length: 32 }, freePort));
+
+/** Takes a port that was free a moment ago and looks for its replacement, so that `spawnService` need not wait. */
+function takePort(): string {
+  void freePort().then((port) => ports.push(port));
+  return String(ports.shift() ?? 0);
+}
+
+/** Starts a service on loopback, on free ports unless `env` names them. It does not wait for it. */
+export function spawnService(name: string, env: Env = {}): ServiceProcess {
+  const settings = { HOST: LOOPBACK, PORT: takePort(), OPS_PORT: takePort(), ...env };
+  const child = spawnCli([name], { env: settings });
+  const opsUrl = `http://${LOOPBACK}:${settings.OPS_PORT}`;
+  return {
+    pid: child.pid,
+    url: `http://${LOOPBACK}:${settings.PORT}`,
+    opsUrl,
+    async ready() {
+      const signal = AbortSignal.timeout(READY_WITHIN_MS);
+      while (child.running && !signal.aborted) {
+        const response = await fetch(`${opsUrl}/readyz`, { signal }).catch(() => undefined);
+        await response?.body?.cancel();
+        if (response?.ok) return;
+        await pause(50);
+      }
+      if (!child.running) await child.exited;
+      throw new Error(`${name} did not become ready:\n${child.output().slice(-4000)}`);
+    },
+    output: () => child.output(),
+    exited: child.exited,
+    signal: (signal) => void child.process.kill(signal),
+    stop: () => child.end('SIGTERM'),
+  };
+}

@@ -1,0 +1,82 @@
+import { z } from 'zod';
+import { InvalidEventError } from '../contract/errors.js';
+import { MISSING } from './field.js';
+
+/** The fields of an event's data, by name. */
+export type Shape = Record<string, z.ZodType>;
+
+/** The data as an entry reads it. */
+export type Data<Fields extends Shape> = { [Name in keyof Fields]: z.output<Fields[Name]> };
+
+type OptionalName<Fields extends Shape> = {
+  [Name in keyof Fields]: undefined extends z.input<Fields[Name]> ? Name : never;
+}[keyof Fields];
+
+/** The data as a producer gives it. */
+export type DataInput<Fields extends Shape> = {
+  [Name in Exclude<keyof Fields, OptionalName<Fields>>]: z.input<Fields[Name]>;
+} & { [Name in OptionalName<Fields>]?: z.input<Fields[Name]> | null };
+
+const isEmpty = (value: unknown): boolean =>
+  value === undefined || value === null || value === '' || (Array.isArray(value) && value.length === 0);
+
+/** Whether an event may leave the field out. */
+export function isOptional(schema: z.ZodType): boolean {
+  return schema.safeParse(undefined).success;
+}
+
+/** The path of an issue, as far as the schema declares it: the keys of a record are the event's own text. */
+function declaredPath(schema: z.core.$ZodType | undefined, path: readonly PropertyKey[]): string {
+  const [key, ...rest] = path;
+  if (key === undefined) return '';
+  if (schema instanceof z.ZodArray) return `[${String(key)}]${declaredPath(schema.element, rest)}`;
+  if (schema instanceof z.ZodObject && Object.hasOwn(schema.shape, key)) {
+    return `.${String(key)}${declaredPath(schema.shape[String(key)], rest)}`;
+  }
+  if (schema instanceof z.ZodOptional) return declaredPath(schema.unwrap(), path);
+  return typeof key === 'number' ? `[${key}]` : '';
+}
+
+/** An issue's message is never used, since a team's schema may put the value in it. */
+function faultOf(issue: z.core.$ZodIssue): string {
+  if (issue.code === 'custom' && typeof issue.params?.fault === 'string') return issue.params.fault;
+  if (issue.code === 'invalid_type') return `must be of type ${issue.expected}`;
+  if (issue.code === 'invalid_value') return `must be one of ${issue.values.map(String).join(', ')}`;
+  return `does not fit its schema (${issue.code})`;
+}
+
+function parseField(name: string, schema: z.ZodType, value: unknown): z.ZodSafeParseResult<unknown> {
+  try {
+    return schema.safeParse(value);
+  } catch {
+    throw new InvalidEventError(`data.${name} cannot be read: its schema threw an error.`);
+  }
+}
+
+function readField(name: string, schema: z.ZodType, optional: boolean, value: unknown): unknown {
+  const { data, error } = parseField(name, schema, optional && isEmpty(value) ? undefined : value);
+  const issue = error?.issues[0];
+  if (!issue) return data;
+  const fault = value === undefined || value === null ? MISSING : faultOf(issue);
+  // Only the field knows its zero value: an id of 0 is absent, an amount of 0 is not.
+  if (optional && fault === MISSING && issue.path.length === 0) return parseField(name, schema, undefined).data;
+  throw new InvalidEventError(`data.${name}${declaredPath(schema, issue.path)} ${fault}.`);
+}
+
+/** Makes the function that reads these fields, and no others, from an event's data, or throws an `InvalidEventError`. */
+export function createReader<Fields extends Shape>(shape: Fields): (data: Record<string, unknown>) => Data<Fields> {
+  const fields = Object.entries(shape).map(([name, schema]) => ({ name, schema, optional: isOptional(schema) }));
+  return (data) => {
+    const read: Record<string, unknown> = {};
+    for (const { name, schema, optional } of fields) read[name] = readField(name, schema, optional, data[name]);
+    return read as Data<Fields>;
+  };
+}
+
+/** The JSON Schema of what a producer sends for these fields. */
+export function jsonSchemaOf(shape: Shape): Record<string, unknown> {
+  return {
+    ...z.toJSONSchema(z.object(shape), { io: 'input', unrepresentable: 'any' }),
+    required: Object.entries(shape).flatMap(([name, schema]) => (isOptional(schema) ? [] : [name])),
+  };
+}

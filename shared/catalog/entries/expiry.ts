@@ -1,0 +1,101 @@
+import type { Data } from '../data.js';
+import { type Entry, type EntryTarget, entry, type Recipients } from '../entry.js';
+import { field } from '../field.js';
+
+const asset = { asset_type: field.oneOf(['card', 'device']), asset_id: field.targetId(), expires_at: field.time() };
+const assetPackage = { package_name: field.text(), ...asset };
+
+const ASSET_NAMES = { card: '卡', device: '设备' } as const;
+
+const assetPage = (data: Data<typeof asset>): EntryTarget => ({ type: `${data.asset_type}_detail`, id: data.asset_id });
+const shop = (data: { shop_id: string }): Recipients => ({ shops: [data.shop_id] });
+const customer = (data: { customer_id: string }): Recipients => ({ customers: [data.customer_id] });
+
+const packageText: Entry<typeof assetPackage>['text'] = {
+  'zh-CN': (data, { time }) => ({
+    title: '套餐即将到期',
+    body: `${ASSET_NAMES[data.asset_type]} ${data.asset_id} 的套餐“${data.package_name}”将于 ${time(data.expires_at)} 到期，请及时续费。`,
+  }),
+  en: (data, { time }) => ({
+    title: 'Package expiring soon',
+    body: `The package “${data.package_name}” on ${data.asset_type} ${data.asset_id} expires on ${time(data.expires_at)}. Renew it to stay connected.`,
+  }),
+};
+
+/** Packages, assets and orders that are about to expire. */
+export const EXPIRY_ENTRIES = {
+  'package.expiring': entry({
+    category: 'expiry',
+    severity: 'warning',
+    label: { 'zh-CN': '套餐即将到期', en: 'Package expiring' },
+    data: { shop_id: field.id(), ...assetPackage },
+    recipients: shop,
+    target: assetPage,
+    text: packageText,
+  }),
+  'asset.expiring': entry({
+    category: 'expiry',
+    severity: 'warning',
+    label: { 'zh-CN': '资产即将到期', en: 'Assets expiring' },
+    data: { shop_id: field.targetId(), count: field.count(), expires_at: field.time() },
+    recipients: shop,
+    target: (data) => ({ type: 'expiring_asset_list', id: data.shop_id }),
+    text: {
+      'zh-CN': (data, { time }) => ({
+        title: `${data.count} 项资产即将到期`,
+        body: `店铺有 ${data.count} 项资产将在 ${time(data.expires_at)} 前到期，请及时续费。`,
+      }),
+      en: (data, { time }) => {
+        const assets = data.count === 1 ? '1 asset' : `${data.count} assets`;
+        return {
+          title: `${assets} expiring soon`,
+          body: `Your shop has ${assets} expiring by ${time(data.expires_at)}. Renew to stay connected.`,
+        };
+      },
+    },
+  }),
+  'customer.package.expiring': entry({
+    category: 'expiry',
+    severity: 'warning',
+    label: { 'zh-CN': '客户套餐即将到期', en: 'Customer package expiring' },
+    data: { customer_id: field.id(), ...assetPackage },
+    recipients: customer,
+    target: assetPage,
+    text: packageText,
+  }),
+  'customer.asset.expiring': entry({
+    category: 'expiry',
+    severity: 'warning',
+    label: { 'zh-CN': '客户资产即将到期', en: 'Customer asset expiring' },
+    data: { customer_id: field.id(), ...asset },
+    recipients: customer,
+    target: assetPage,
+    text: {
+      'zh-CN': (data, { time }) => ({
+        title: `您的${ASSET_NAMES[data.asset_type]}即将到期`,
+        body: `您的${ASSET_NAMES[data.asset_type]} ${data.asset_id} 将于 ${time(data.expires_at)} 到期，请及时续费。`,
+      }),
+      en: (data, { time }) => ({
+        title: `Your ${data.asset_type} expires soon`,
+        body: `Your ${data.asset_type} ${data.asset_id} expires on ${time(data.expires_at)}. Renew it to stay connected.`,
+      }),
+    },
+  }),
+  'customer.order.expiring': entry({
+    category: 'expiry',
+    severity: 'info',
+    label: { 'zh-CN': '客户订单即将到期', en: 'Customer order expiring' },
+    data: { customer_id: field.id(), order_no: field.text(), expires_at: field.time() },
+    recipients: customer,
+    text: {
+      'zh-CN': (data, { time }) => ({
+        title: '订单即将到期',
+        body: `您的订单 ${data.order_no} 将于 ${time(data.expires_at)} 到期，请及时处理。`,
+      }),
+      en: (data, { time }) => ({
+        title: 'Order expiring soon',
+        body: `Your order ${data.order_no} expires on ${time(data.expires_at)}.`,
+      }),
+    },
+  }),
+};

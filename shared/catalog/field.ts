@@ -1,0 +1,122 @@
+import { z } from 'zod';
+import { LIMITS, TARGET_ID_PATTERN } from '../contract/constants.js';
+import { isZeroId, toRecipientId, toTargetId } from '../contract/ids.js';
+import { clean } from './text.js';
+import { parseTime } from './time.js';
+
+/** An id as a producer gives it. `belfry/producer` sends a bigint that is too large for JSON as a string. */
+export type Id = string | number | bigint;
+
+/** A field that is sent as `Input` and that an entry reads as `Output`. */
+export type Field<Output, Input = Output> = z.ZodType<Output, Input>;
+
+/** What is wrong with a value, as the end of a sentence that begins with the field's name. It never quotes the value. */
+class Fault {
+  constructor(
+    readonly text: string,
+    readonly path: number[] = [],
+  ) {}
+}
+
+/** The end of the reason for a field that is absent, or holds its zero value. */
+export const MISSING = 'is missing';
+
+const missing = new Fault(MISSING);
+const inexact = new Fault('is an integer too large to be exact in JSON; send it as a string');
+
+const isInexact = (value: unknown): boolean => typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER;
+
+function define<Output, Input>(shape: z.GlobalMeta, read: (value: unknown) => Output | Fault): Field<Output, Input> {
+  return z
+    .transform((value: Input, context): Output => {
+      const result = value === undefined || value === null ? missing : read(value);
+      if (!(result instanceof Fault)) return result;
+      context.issues.push({ code: 'custom', input: value, path: [...result.path], params: { fault: result.text } });
+      return z.NEVER;
+    })
+    .meta(shape);
+}
+
+function idReader(convert: typeof toRecipientId, rule: string): (value: unknown) => string | Fault {
+  return (value) => convert(value) ?? (isZeroId(value) ? missing : isInexact(value) ? inexact : new Fault(rule));
+}
+
+const readId = idReader(toRecipientId, `must be an integer or 1 to ${LIMITS.recipientIdLength} printable characters`);
+const readTargetId = idReader(
+  toTargetId,
+  'must be a positive integer or 1 to 128 letters, digits, "_", "." and "-", starting with a letter or digit',
+);
+
+function readIds(value: unknown): string[] | Fault {
+  if (!Array.isArray(value)) return new Fault('must be an array');
+  const ids = new Set<string>();
+  for (const [index, item] of value.entries()) {
+    const id = readId(item);
+    if (typeof id === 'string') ids.add(id);
+    else if (id !== missing) return new Fault(id.text, [index]);
+  }
+  return ids.size > LIMITS.namedIds ? new Fault(`has more than ${LIMITS.namedIds} entries`) : [...ids];
+}
+
+function readText(value: unknown): string | Fault {
+  if (Number.isSafeInteger(value)) return String(value);
+  if (typeof value !== 'string') return isInexact(value) ? inexact : new Fault('must be a string');
+  const text = clean(value);
+  return text.trim() === '' ? missing : text;
+}
+
+function readTime(value: unknown): Date | Fault {
+  // West of Greenwich, Go's zero time falls on the last day of year 0.
+  if (typeof value === 'string' && /^(?:$|0001-|0000-12-31)/.test(value)) return missing;
+  const time = typeof value === 'string' ? parseTime(value) : undefined;
+  if (time) return time;
+  return typeof value === 'string' && parseTime(`${value}Z`)
+    ? new Fault('has no offset; end it with one like Z or +08:00')
+    : new Fault('must be an RFC 3339 time with an offset, like 2027-01-02T15:04:05+08:00');
+}
+
+function integer(rule: string, minimum: number): Field<number, number | bigint> {
+  return define({ type: 'integer', minimum, maximum: Number.MAX_SAFE_INTEGER }, (value) => {
+    if (isInexact(value)) return new Fault('is too large to be exact in JSON');
+    return typeof value === 'number' && Number.isInteger(value) && value >= minimum ? value : new Fault(rule);
+  });
+}
+
+const ID_SHAPE = { type: ['string', 'integer'], minLength: 1, maxLength: LIMITS.recipientIdLength };
+
+/** The kinds of field that an event's data is made of. Each is a zod schema, so `.optional()` makes it optional. */
+export const field = {
+  /** The id of an account, a customer or a shop. */
+  id: (): Field<string, Id> => define(ID_SHAPE, readId),
+  /** A list of such ids. Repeats and zero ids are dropped. */
+  ids: (): Field<string[], readonly Id[]> =>
+    define({ type: 'array', items: ID_SHAPE, maxItems: LIMITS.namedIds }, readIds),
+  /** A list of role names. */
+  roles: (): Field<string[], readonly string[]> =>
+    define({ type: 'array', items: { type: 'string' }, maxItems: LIMITS.namedIds }, readIds),
+  /** The id or key of a page to lead to. It can hold neither a URL nor a path. */
+  targetId: (): Field<string, Id> => define({ ...ID_SHAPE, pattern: TARGET_ID_PATTERN.source }, readTargetId),
+  /** Free text, which must not be blank. */
+  text: (): Field<string> => define({ type: 'string', minLength: 1 }, readText),
+  /** An amount of money in fen, which may be negative. */
+  fen: (): Field<number, number | bigint> => integer('must be a whole number of fen', Number.MIN_SAFE_INTEGER),
+  /** A whole number from 0 up. */
+  count: (): Field<number, number | bigint> => integer('must be a whole number, 0 or more', 0),
+  /** An RFC 3339 time with an offset. */
+  time: (): Field<Date, string | Date> => define({ type: 'string', format: 'date-time' }, readTime),
+  /** A switch: `true`, `false`, 1 or 0. */
+  flag: (): Field<boolean, boolean | 0 | 1> =>
+    define({ enum: [true, false, 1, 0] }, (value) =>
+      typeof value === 'boolean' || value === 0 || value === 1
+        ? Boolean(value)
+        : new Fault('must be true, false, 1 or 0'),
+    ),
+  /** One of a fixed set of words. */
+  oneOf: <const Word extends string>(words: readonly Word[]): Field<Word> =>
+    define(
+      { type: 'string', enum: [...words] },
+      (value) =>
+        words.find((word) => word === value) ??
+        (value === '' ? missing : new Fault(`must be one of ${words.join(', ')}`)),
+    ),
+};

@@ -1,12 +1,11 @@
-import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { chmod, mkdir, mkdtemp, readdir, rename, rm, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { promisify } from 'node:util';
 import { UsageError } from '../contract/errors.js';
+import { Child } from './child.js';
 
-const run = promisify(execFile);
+const run = (command: string, args: string[]): Promise<void> => new Child(command, args).succeeded();
 
 /** Where a program is unpacked. Root's cache is outside its home, which the user that runs PostgreSQL cannot enter. */
 export function unpackedFolder(name: string): string {
@@ -47,7 +46,7 @@ async function download(work: string, packages: string[]): Promise<string[]> {
   await writeFile(config, '#clear APT::Update::Post-Invoke;\n#clear APT::Update::Post-Invoke-Success;\n');
   const apt = (...args: string[]): Promise<unknown> => run('apt-get', ['-qq', '-c', config, ...options, ...args]);
   // One broken source fails the update, though the others may have the packages.
-  await apt('update').catch((error) => process.stderr.write(error.stderr ?? ''));
+  await apt('update').catch((error) => process.stderr.write(`${error.message}\n`));
   await apt('install', '--download-only', '--no-install-recommends', '--reinstall', ...packages);
   return (await readdir(archives)).filter((file) => file.endsWith('.deb')).map((file) => join(archives, file));
 }
@@ -68,8 +67,7 @@ export async function unpack(name: string, packages: string[]): Promise<void> {
     await rename(files, folder);
   } catch (error) {
     if (existsSync(folder)) return;
-    const { stderr, message } = error as Error & { stderr?: string };
-    throw new UsageError(`apt could not provide ${packages.join(' and ')}: ${stderr?.trim() || message}`);
+    throw new UsageError(`apt could not provide ${packages.join(' and ')}: ${(error as Error).message}`);
   } finally {
     await rm(work, { recursive: true, force: true });
   }

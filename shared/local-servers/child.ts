@@ -13,6 +13,13 @@ export interface ChildOptions extends SpawnOptions {
   orphanSignal?: 'KILL' | 'QUIT';
 }
 
+const endings = new Set<() => void>();
+
+/** Ends every child at once, as this process's death would. */
+export function endChildren(): void {
+  for (const end of endings) end();
+}
+
 /** A process that cannot outlive this one, even after `kill -9`. A terminal's Ctrl-C does not reach it. */
 export class Child {
   readonly process: ChildProcess;
@@ -33,7 +40,12 @@ export class Child {
     // The guard's input ends when this process does, however it does.
     const script = `read _; kill -${orphanSignal} -${this.pid}; kill -CONT -${this.pid}`;
     const guard = spawn('/bin/sh', ['-c', script], { stdio: ['pipe', 'ignore', 'ignore'], detached: true, cwd: '/' });
-    this.process.on('exit', () => guard.kill('SIGKILL'));
+    const end = (): void => void guard.stdin.destroy();
+    endings.add(end);
+    this.process.on('exit', () => {
+      endings.delete(end);
+      guard.kill('SIGKILL');
+    });
   }
 
   get pid(): number {
@@ -64,8 +76,12 @@ export class Child {
     });
   }
 
-  /** An error that quotes the end of the output. */
-  failure(): Error {
+  /** Waits for the end, and throws the last lines unless it went well. */
+  async succeeded(): Promise<void> {
+    if ((await this.exited).code !== 0) throw this.failure();
+  }
+
+  private failure(): Error {
     return new Error(`${this.process.spawnfile} ended: ${this.printed.trim().split('\n').slice(-5).join(' | ')}`);
   }
 

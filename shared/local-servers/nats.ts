@@ -1,7 +1,7 @@
 import { mkdir, realpath, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Child } from './child.js';
-import { freePort, isFree, LOOPBACK } from './ports.js';
+import { freePort, LOOPBACK } from './ports.js';
 import { findNats } from './programs.js';
 import { endOrphans, LocalServer } from './server.js';
 
@@ -26,7 +26,7 @@ export async function startNats(options: NatsOptions): Promise<LocalServer> {
   const file = join(dataDir, 'nats.conf');
   const signature = ['--store_dir', dataDir, '--config', file];
   await endOrphans(signature.join(' '));
-  const port = options.port && (await isFree(options.port)) ? options.port : await freePort();
+  const port = await freePort(options.port);
   // A password among the arguments would show in every user's process list.
   const login = password ? `authorization { user: belfry, password: "${password}" }\n` : '';
   await writeFile(file, `listen: "${LOOPBACK}:${port}"\n${login}${config}\n`, { mode: 0o600 });

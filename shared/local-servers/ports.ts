@@ -19,8 +19,9 @@ export async function isFree(port: number): Promise<boolean> {
   return true;
 }
 
-/** A free port below the range of outgoing connections, so that none takes it while its server restarts. */
-export async function freePort(): Promise<number> {
+/** The preferred port if it is free. Else one below the range of outgoing connections, so that a restart finds it free. */
+export async function freePort(preferred?: number): Promise<number> {
+  if (preferred && (await isFree(preferred))) return preferred;
   for (let tries = 0; tries < 1000; tries++) {
     const port = randomInt(12_000, 32_000);
     if (handedOut.has(port)) continue;

@@ -1,7 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { mkdir, mkdtemp, readFile, realpath, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { freePort, isFree, LOOPBACK } from './ports.js';
+import { freePort, LOOPBACK } from './ports.js';
 import { handOver, spawnAsOwner } from './postgres-user.js';
 import { findPostgres, type Program } from './programs.js';
 import { endOrphans, LocalServer } from './server.js';
@@ -33,7 +33,7 @@ async function initialise(postgres: Program, dataDir: string, password: string):
       '--encoding=UTF8',
       '--locale=C',
     ]);
-    if ((await initdb.exited).code !== 0) throw initdb.failure();
+    await initdb.succeeded();
     await rename(join(work, 'data'), dataDir);
   } finally {
     await rm(work, { recursive: true, force: true });
@@ -50,7 +50,7 @@ export async function startPostgres(options: PostgresOptions): Promise<LocalServ
   if (!major) await initialise(program, dataDir, options.password);
   const signature = `--belfry.data_dir=${dataDir}`;
   await endOrphans(signature);
-  const port = options.port && (await isFree(options.port)) ? options.port : await freePort();
+  const port = await freePort(options.port);
   // No socket file: its path has a short limit, and its usual folder is the system server's.
   const settings = { listen_addresses: LOOPBACK, port, unix_socket_directories: '', ...options.settings };
   const args = Object.entries(settings).map(([name, value]) => `--${name}=${value}`);

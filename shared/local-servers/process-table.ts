@@ -39,6 +39,16 @@ export function listProcesses(): ProcessEntry[] {
   }));
 }
 
+/** The live process with this id, if there is one. */
+export function findProcess(pid: number): ProcessEntry | undefined {
+  return process.platform === 'linux' ? readProc(String(pid))[0] : listProcesses().find((entry) => entry.pid === pid);
+}
+
+/** Whether this very process still runs, and not another that has its id by now. */
+export function isAlive({ pid, started }: Pick<ProcessEntry, 'pid' | 'started'>): boolean {
+  return findProcess(pid)?.started === started;
+}
+
 /** Signals a process that may have ended already. */
 export function signalProcess(pid: number, signal: NodeJS.Signals): void {
   try {

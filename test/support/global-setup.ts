@@ -9,7 +9,7 @@ import { startPostgres } from './servers.js';
 
 /** Builds dist/, and starts the PostgreSQL that test files share. It returns the teardown. */
 export default async function setup(): Promise<() => Promise<void>> {
-  execFileSync('npm', ['run', '--silent', 'build'], { cwd: ROOT, stdio: 'inherit' });
+  execFileSync(process.execPath, ['scripts/bootstrap.js', 'build'], { cwd: ROOT, stdio: 'inherit' });
   const folder = await mkdtemp(join(tmpdir(), 'belfry-test-'));
   await chmod(folder, 0o711);
   process.env.BELFRY_TEST_FOLDER = folder;

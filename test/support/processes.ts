@@ -50,7 +50,7 @@ export async function runCli(
   return { code: (await child.exited).code, stdout: out, stderr: err };
 }
 
-const ports: number[] = await Promise.all(Array.from({ length: 32 }, freePort));
+const ports: number[] = await Promise.all(Array.from({ length: 32 }, () => freePort()));
 
 /** Takes a port that was free a moment ago and looks for its replacement, so that `spawnService` need not wait. */
 function takePort(): string {

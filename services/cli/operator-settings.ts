@@ -1,6 +1,44 @@
-import { Settings } from '../../shared/runtime/settings.js';
+import { join } from 'node:path';
+import { UsageError } from '../../shared/contract/errors.js';
+import { type SettingName, Settings } from '../../shared/runtime/settings.js';
+import { type DevRun, readyRuns } from './dev/runs.js';
 
-/** The settings of an operator's command. */
+const FROM_DEV = /^(DATABASE_URL|NATS_URL|\w+_JWT_SECRET)$/;
+
+/** Settings with no `belfry dev` to fall back on. Commands that need none of its settings still work. */
+class SettingsWithoutDev extends Settings {
+  constructor(private readonly reason: string) {
+    super();
+  }
+
+  override get<Name extends SettingName>(name: Name): NonNullable<ReturnType<typeof this.optional<Name>>> {
+    if (FROM_DEV.test(name) && !process.env[name]) throw new UsageError(`${name} is not set. ${this.reason}`);
+    return super.get(name);
+  }
+}
+
+/** The runs that the working directory points to most closely; all of them if it points to none. */
+function nearest(runs: DevRun[]): DevRun[] {
+  const here = process.cwd();
+  const within = (folder: string): boolean => `${here}/`.startsWith(`${folder}/`);
+  const tests: ((run: DevRun) => boolean)[] = [
+    (run) => within(run.dataDir) || run.dataDir === join(here, '.belfry'),
+    (run) => run.cwd === here,
+    (run) => within(run.cwd),
+  ];
+  return tests.map((test) => runs.filter(test)).find((found) => found.length > 0) ?? runs;
+}
+
+/** The settings of an operator's command. With no `DATABASE_URL`, the running `belfry dev` fills in what is unset. */
 export function operatorSettings(): Settings {
-  return new Settings();
+  if (process.env.DATABASE_URL) return new Settings();
+  const runs = nearest(readyRuns());
+  if (runs.length === 0) return new SettingsWithoutDev('No "belfry dev" is running either.');
+  if (runs.length > 1) {
+    const folders = runs.map((run) => run.dataDir).join(', ');
+    return new SettingsWithoutDev(`Several "belfry dev" are running; run this in the data folder of one: ${folders}.`);
+  }
+  // Another NATS never belongs with that run's database.
+  const own = Object.entries(process.env).filter(([name, value]) => value && !name.startsWith('NATS_'));
+  return new Settings({ ...runs[0]?.env, ...Object.fromEntries(own) });
 }

@@ -1,7 +1,8 @@
 import { LIMITS } from '../contract/constants.js';
 import type { Text } from './entry.js';
 import { callEntry, entryFault } from './entry-fault.js';
-import { FIELD_END, mask, mayHoldSecret } from './mask.js';
+import { mask, mayHoldSecret } from './mask.js';
+import { FIELD_END } from './masking/patterns.js';
 import { clean, cut } from './text.js';
 
 type Values = Record<string, unknown>;

@@ -1,12 +1,12 @@
-/** Ends any secret that has begun. Stored text never holds it. */
-export const FIELD_END = '\0';
+import { hasLabel, maskLabelled } from './masking/labels.js';
+import { maskShapes, SHAPE_HINT } from './masking/shapes.js';
 
-/** A quick test that is false for nearly all text in which `mask` would find nothing. */
+/** A quick test that is true of any text in which a secret may begin, and of little else. */
 export function mayHoldSecret(text: string): boolean {
-  return text.includes('://');
+  return SHAPE_HINT.test(text) || hasLabel(text);
 }
 
-/** The text with `***` for each URL in it. */
+/** The text with `***` for each password, token, secret, URL, media id and identity number. It takes linear time. */
 export function mask(text: string): string {
-  return mayHoldSecret(text) ? text.replace(/[a-z]{1,32}:\/\/[!-~]+/gi, '***') : text;
+  return maskLabelled(SHAPE_HINT.test(text) ? maskShapes(text) : text);
 }

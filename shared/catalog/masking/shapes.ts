@@ -1,0 +1,74 @@
+// Secrets that are known by their shape alone. Each pattern either is bounded, or starts only where a run of its
+// characters starts, so that no input makes it slow.
+import { anyOf, looksSecret, MASK, ORDINARY_WORD } from './patterns.js';
+
+const PRIVATE_KEY = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[\w\s+/=\\]*(?:-----END [A-Z ]{0,20}PRIVATE KEY-----)?/g;
+
+const URL_START = anyOf(
+  /[a-z][a-z\d+-]{0,31}(?::(?:\\{0,7}\/){2}|%3A%2F%2F)|https?：\/\//,
+  /\b(?:mailto:|javascript:|magnet:\?|tel:(?=\+)|data:[a-z]{4,11}\/(?=[\w.+-]{1,80}[;,]))/,
+  /(?<![\w.@-])www\.(?=[a-z\d])/,
+  /(?<![\w.@-])[a-z\d][a-z\d.-]*\.(?:com|cn|net|org|io|co|me|cc|dev|app|cloud|top|xyz)(?::\d{1,5})?\/(?=\w)/,
+);
+// Printable ASCII without quotes and angle brackets, and JSON's escapes for "/" and "&".
+const URL_CHARACTER = anyOf(/[!#-&(-;=?-[^-~]/, /\](?!\](?:>|\\|&gt;))/, /\\{1,7}(?:\/|u0026|u003d)/);
+// Chinese belongs to a URL only if more of the URL follows: ".../合同.pdf?sign=x", but not ".../a请处理".
+const URL_WORD = /[\u00c0-\u1fff\u3040-\ud7ff]{1,100}(?=[\w()-]{0,40}(?:[/?&#=]\S|\.[a-z\d]))/.source;
+const URL = new RegExp(`${URL_START}(?:${URL_CHARACTER}|${URL_WORD})+(?<![.,;:!?)\\]}])`, 'gi');
+
+const KNOWN_TOKEN = new RegExp(
+  `(?<![A-Za-z\\d])${anyOf(
+    /(?<![_-])eyJ[\w-]{5,}(?:\.[\w-]*){1,3}\.?[\w-]+/,
+    /(?:[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[abpr]-|sk-(?=[\w-]{20}))[\w-]{10,}/,
+    /(?:AKIA|ASIA|LTAI|AKID)(?=[A-Za-z]{0,20}\d|[A-Z]{16})[A-Za-z\d]{12,}/,
+  )}`,
+  'g',
+);
+const LONG_WORD = /(?<![\w-])[\w-]{40,}/g;
+const CREDENTIALS = /\b(bearer|basic)([ \t]{1,8}|%20)([\w.~+/-]*[\w~+/-]=*)/gi;
+
+// Province, county, date of birth, serial number and check digit; the groups may be set apart.
+const RESIDENT_ID =
+  /(?<![A-Za-z\d])(?:1[1-5]|2[1-3]|3[1-7]|4[1-6]|5[0-4]|6[1-5]|71|8[1-3])\d{4}[ -]?(?:19|20)\d\d[ -]?(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])[ -]?\d{3}[\dXx](?![A-Za-z\d])/g;
+const ORDER_LABEL = /(?:订单|单号|流水号|order|trade)[_ ]?(?:编?号|no\.?|number|id)?[\s\\"'“:：=#为是]{0,8}$/i;
+
+/** Matches wherever one of the shapes may be. */
+export const SHAPE_HINT = new RegExp(
+  anyOf(
+    /[:：][\\/]|%3A%2F|mailto:|javascript:|magnet:|tel:|data:|www\.|\.[a-z]{2,5}[:/]/,
+    /-----B|bearer|basic|eyJ|k_live|k_test|gh[pousr]_|_pat_|glpat-|xox|sk-|AKI[AD]|ASIA|LTAI/,
+    /[\w-]{40}|\d{6}[ -]?(?:19|20)\d\d/,
+  ),
+  'i',
+);
+
+/** A number that merely has a date in the right place is most likely an order's; the check digit tells them apart. */
+function isResidentId(number: string): boolean {
+  const digits = [...number.replace(/[ -]/g, '')];
+  return /x$/i.test(number) || digits.reduce((sum, digit) => (sum * 2 + Number(digit)) % 11, 0) === 1;
+}
+
+function isCredential(scheme: string, word: string): boolean {
+  if (scheme.toLowerCase() === 'basic')
+    return /^[ -9;-~]+:[ -~]*$/.test(Buffer.from(word, 'base64').toString('latin1'));
+  return looksSecret(word) || (scheme === 'Bearer' && word.length >= 6 && !ORDINARY_WORD.test(word));
+}
+
+/** Random base64, such as a WeCom media id or access token, keeps changing case and, unlike a long name, spells little. */
+function isRandom(word: string): boolean {
+  const spelled = word.match(/[a-z]{4,}/g)?.join('').length ?? 0;
+  return /\d/.test(word) && (word.match(/[a-z][A-Z]/g)?.length ?? 0) >= 3 && spelled * 2 < word.length;
+}
+
+/** Masks URLs, private keys, JWTs and other well-known tokens, HTTP credentials and resident identity numbers. */
+export function maskShapes(text: string): string {
+  return text
+    .replace(PRIVATE_KEY, MASK)
+    .replace(URL, MASK)
+    .replace(KNOWN_TOKEN, MASK)
+    .replace(CREDENTIALS, (all, scheme, gap, word) => (isCredential(scheme, word) ? scheme + gap + MASK : all))
+    .replace(LONG_WORD, (word) => (isRandom(word) ? MASK : word))
+    .replace(RESIDENT_ID, (number, at: number, whole: string) =>
+      isResidentId(number) && !ORDER_LABEL.test(whole.slice(Math.max(0, at - 24), at)) ? MASK : number,
+    );
+}

@@ -39,6 +39,9 @@ export const TARGET_ID_PATTERN = /^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$/;
 /** An event type becomes part of a NATS subject: dot-separated words, with no space or wildcard. */
 export const EVENT_TYPE_PATTERN = /^(?=.{1,100}$)[A-Za-z0-9_-]+(?:\.[A-Za-z0-9_-]+)*$/;
 
+/** What the outbox's schema may be called. Such a name is safe between double quotes in SQL. */
+export const SCHEMA_NAME_PATTERN = /^[A-Za-z_][\w-]{0,62}$/;
+
 /** Where each family of routes is mounted. */
 export const FAMILY_PATHS = { admin: '/api/admin/notifications', customer: '/api/c/v1/notifications' } as const;
 export type Family = keyof typeof FAMILY_PATHS;

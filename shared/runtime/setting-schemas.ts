@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { LOCALES } from '../contract/constants.js';
+import { LOCALES, SCHEMA_NAME_PATTERN } from '../contract/constants.js';
 
 const list = (text: string): string[] =>
   text
@@ -53,7 +53,7 @@ export const SETTINGS = {
   DATABASE_POOL_SIZE: { schema: integer(2, 1000), default: '10', about: 'Most connections to each database.' },
   OUTBOX_DATABASE_URL: { schema: postgresUrl, about: 'The database that holds the outbox, if not `DATABASE_URL`.' },
   OUTBOX_SCHEMA: {
-    schema: text.regex(/^[A-Za-z_][\w-]{0,62}$/, 'must be a schema name of letters, digits, "_" and "-"'),
+    schema: text.regex(SCHEMA_NAME_PATTERN, 'must be a schema name of letters, digits, "_" and "-"'),
     default: 'public',
     about: 'The schema of the outbox and of `belfry_publish`.',
   },

@@ -1,7 +1,9 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
+import { addCatalog } from './commands/catalog.js';
 import { addMigrate } from './commands/migrate.js';
+import { addPublish } from './commands/publish.js';
 import { addServices } from './commands/services.js';
 import { printable } from './terminal.js';
 
@@ -11,6 +13,8 @@ const program = new Command('belfry')
   .version(createRequire(import.meta.url)('belfry/package.json').version);
 addMigrate(program);
 addServices(program);
+addPublish(program);
+addCatalog(program);
 
 // A reader such as `head` may close the pipe early.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : 1));

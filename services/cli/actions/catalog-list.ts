@@ -1,0 +1,15 @@
+import { describeTypes, type TypeDescription } from '../../../shared/catalog/describe.js';
+import { loadCatalog } from '../../../shared/catalog/load.js';
+import { operatorSettings } from '../operator-settings.js';
+import { printReport } from '../terminal.js';
+
+function describe({ type, category, severity, label, fields }: TypeDescription): string[] {
+  return [category ? `${type} (${category}, ${severity}): ${label}` : type, `  ${fields.join(', ')}`];
+}
+
+/** Runs `belfry catalog list`. */
+export async function listCatalog(options: { json?: boolean }): Promise<void> {
+  const settings = operatorSettings();
+  const catalog = await loadCatalog(settings.optional('CATALOG'));
+  printReport(describeTypes(catalog, settings.get('LOCALE')), options, (types) => types.flatMap(describe));
+}

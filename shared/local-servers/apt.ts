@@ -7,10 +7,10 @@ import { Child } from './child.js';
 
 const run = (command: string, args: string[]): Promise<void> => new Child(command, args).succeeded();
 
-/** Where a program is unpacked. Root's cache is outside its home, which the user that runs PostgreSQL cannot enter. */
-export function unpackedFolder(name: string): string {
+/** Where packages are unpacked. Root's cache is outside its home, which the user that runs PostgreSQL cannot enter. */
+export function unpackedFolder(packages: string[]): string {
   const cache = process.getuid?.() === 0 ? '/var/cache' : process.env.XDG_CACHE_HOME || join(homedir(), '.cache');
-  return join(cache, 'belfry', name);
+  return join(cache, 'belfry', packages.join('+'));
 }
 
 /** Whether this machine gets its packages from apt. */
@@ -20,13 +20,11 @@ export function hasApt(): boolean {
 
 /** The `LD_LIBRARY_PATH` of the programs unpacked in a folder. */
 export async function libraryPath(folder: string): Promise<string> {
-  const roots = [join(folder, 'usr/lib'), join(folder, 'lib')].filter((root) => existsSync(root));
-  const listed = await Promise.all(
-    roots.map(async (root) =>
-      (await readdir(root)).filter((name) => name.includes('-linux-')).map((name) => join(root, name)),
-    ),
+  const files = await readdir(folder, { recursive: true });
+  const libraries = files.filter((file) =>
+    /^(usr\/)?lib\/([^/]+-linux-[^/]+\/(pulseaudio\/)?)?lib[^/]+\.so/.test(file),
   );
-  return [...listed.flat().flatMap((path) => [path, join(path, 'pulseaudio')]), ...roots].join(':');
+  return [...new Set(libraries.map((file) => join(folder, dirname(file))))].join(':');
 }
 
 async function download(work: string, packages: string[]): Promise<string[]> {
@@ -51,9 +49,9 @@ async function download(work: string, packages: string[]): Promise<string[]> {
   return (await readdir(archives)).filter((file) => file.endsWith('.deb')).map((file) => join(archives, file));
 }
 
-/** Unpacks packages from the machine's apt sources into `unpackedFolder(name)`, once. It installs nothing. */
-export async function unpack(name: string, packages: string[]): Promise<void> {
-  const folder = unpackedFolder(name);
+/** Unpacks packages from the machine's apt sources into their `unpackedFolder`, once. It installs nothing. */
+export async function unpack(packages: string[]): Promise<void> {
+  const folder = unpackedFolder(packages);
   if (existsSync(folder)) return;
   process.stderr.write(`Unpacking ${packages.join(' and ')} from apt into ${folder} (once) ...\n`);
   const cache = dirname(folder);

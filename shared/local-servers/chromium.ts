@@ -27,7 +27,7 @@ export async function findChromium(): Promise<{ executablePath: string; env: Nod
     unpacked: (folder) => [join(folder, 'usr/lib/chromium/chromium')],
     advice: 'Install Chromium or Google Chrome',
   });
-  const folder = unpackedFolder(PACKAGES.join('+'));
+  const folder = unpackedFolder(PACKAGES);
   if (path.startsWith(folder)) {
     env.FONTCONFIG_FILE = join(folder, 'fonts.conf');
     // Another process's browser may be reading it.

@@ -1,5 +1,5 @@
-import { spawnSync } from 'node:child_process';
-import { chownSync, closeSync, openSync, statSync } from 'node:fs';
+import { execFileSync, spawnSync } from 'node:child_process';
+import { closeSync, openSync, statSync } from 'node:fs';
 import { UsageError } from '../contract/errors.js';
 import { Child } from './child.js';
 import type { Program } from './programs.js';
@@ -14,19 +14,21 @@ function lookUp(name: string): User | undefined {
   return uid && gid ? { uid, gid } : undefined;
 }
 
-/** PostgreSQL refuses to run as root, so root hands its files to `postgres`, or to `nobody`. Others keep theirs. */
-export function handOver(...paths: string[]): void {
-  if (process.getuid?.() !== 0) return;
+/** PostgreSQL refuses to run as root, so a folder of root's is first handed to `postgres`, or to `nobody`. */
+function ownerOf(folder: string): User {
+  const owner = statSync(folder);
+  if (owner.uid !== 0) return owner;
   const user = lookUp('postgres') ?? lookUp('nobody');
   if (!user) throw new UsageError('PostgreSQL cannot run as root, and there is no user "postgres" or "nobody".');
-  for (const path of paths) chownSync(path, user.uid, user.gid);
+  execFileSync('chown', ['-R', `${user.uid}:${user.gid}`, folder]);
+  return user;
 }
 
 /** Runs a PostgreSQL program as the folder's owner. `args` is given a path by which that user reaches the folder. */
 export function spawnAsOwner(program: Program, folder: string, args: (folder: string) => string[]): Child {
   const options = { cwd: '/', env: { LC_ALL: 'C', ...program.env }, orphanSignal: 'QUIT' } as const;
   if (process.getuid?.() !== 0) return new Child(program.path, args(folder), options);
-  const { uid, gid } = statSync(folder);
+  const { uid, gid } = ownerOf(folder);
   const reaches = (path: string): boolean => spawnSync('test', ['-x', path], { uid, gid, cwd: '/' }).status === 0;
   if (!reaches(program.path)) {
     throw new UsageError(`PostgreSQL cannot run as root, and user ${uid} cannot run ${program.path}: set PG_BIN_DIR.`);

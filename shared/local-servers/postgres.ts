@@ -2,7 +2,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { mkdir, mkdtemp, readFile, realpath, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { freePort, LOOPBACK } from './ports.js';
-import { handOver, spawnAsOwner } from './postgres-user.js';
+import { spawnAsOwner } from './postgres-user.js';
 import { findPostgres, type Program } from './programs.js';
 import { endOrphans, LocalServer } from './server.js';
 
@@ -23,7 +23,6 @@ async function initialise(postgres: Program, dataDir: string, password: string):
   const work = await mkdtemp(`${dataDir}.partial-`);
   try {
     await writeFile(join(work, 'password'), password, { mode: 0o600 });
-    handOver(work, join(work, 'password'));
     const program = { ...postgres, path: join(dirname(await realpath(postgres.path)), 'initdb') };
     const initdb = spawnAsOwner(program, work, (folder) => [
       `--pgdata=${folder}/data`,

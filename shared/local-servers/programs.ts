@@ -63,15 +63,16 @@ export async function findProgram(wanted: Wanted, accepts = (_version: string): 
     if (chosen) return chosen;
     throw new UsageError(`${setting} does not lead to ${name}: tried ${path}.`);
   }
-  let found = await first(wanted.installed);
-  if (!found && hasApt()) {
-    const key = wanted.packages.join('+');
-    await unpack(key, wanted.packages);
-    const folder = unpackedFolder(key);
-    found = await first(wanted.unpacked(folder), { LD_LIBRARY_PATH: await libraryPath(folder) });
-  }
-  if (found) return found;
-  throw new UsageError(`${name} was not found. ${wanted.advice}, or set ${setting}.`);
+  const installed = await first(wanted.installed);
+  if (installed) return installed;
+  if (!hasApt()) throw new UsageError(`${name} was not found. ${wanted.advice}, or set ${setting}.`);
+  const folder = unpackedFolder(wanted.packages);
+  await unpack(wanted.packages);
+  const unpacked = await first(wanted.unpacked(folder), { LD_LIBRARY_PATH: await libraryPath(folder) });
+  if (unpacked) return unpacked;
+  throw new UsageError(
+    `${name} was not found, and apt's copy will not do. Install it, set ${setting}, or delete ${folder} to fetch it again.`,
+  );
 }
 
 const ADVICE = 'Run "brew install postgresql@17 nats-server", use "docker compose up" instead';

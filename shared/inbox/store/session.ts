@@ -1,0 +1,73 @@
+import { type ClientOptions, createClient, type InboxClient, type Token } from '../client.js';
+
+/** The client's options, and a way to tell one user from the next. */
+export interface SessionOptions extends ClientOptions {
+  /**
+   * Returns who is signed in. Without it that is read off the token, and a new opaque token, or a JWT with
+   * other claims, counts as a new user: the inbox empties and loads again.
+   */
+  getUserId?(): string | number | null | undefined;
+}
+
+const RENEWED_CLAIMS = new Set(['exp', 'iat', 'nbf', 'jti']);
+
+/** What stays the same when a JWT is renewed, or undefined for an opaque token. Any claim may be the user's id. */
+function lastingClaims(token: string): string | undefined {
+  try {
+    const claims = atob((token.split('.')[1] ?? '').replaceAll('-', '+').replaceAll('_', '/'));
+    // As strings, long numbers escape the rounding that would make two users one.
+    const exact = claims.replace(/"(?:[^"\\]|\\.)*"|(-?\d[\d.eE+-]*)/g, (text, number) =>
+      number ? `"${text}"` : text,
+    );
+    return JSON.stringify(JSON.parse(exact), (name, value) => (RENEWED_CLAIMS.has(name) ? undefined : value));
+  } catch {
+    return undefined;
+  }
+}
+
+/** Notices when the host's token starts to belong to somebody else. */
+export class Session {
+  /** Goes up with each change of user. What began in an earlier epoch must be dropped. */
+  epoch = 0;
+  #user: string | undefined;
+
+  constructor(
+    private readonly options: SessionOptions,
+    private readonly onChange: () => void,
+  ) {}
+
+  /** Forgets the user. */
+  end(): void {
+    this.epoch++;
+    this.#user = undefined;
+    this.onChange();
+  }
+
+  /** A client that can only ever speak for the present user, or undefined if there is none. */
+  async connect(): Promise<InboxClient | undefined> {
+    const asked = this.epoch;
+    let token = await this.options.getToken({ renew: false });
+    // A token that was slow in coming may be the last user's.
+    if (asked !== this.epoch) return this.connect();
+    this.#identify(token, false);
+    if (!token) return undefined;
+    const epoch = this.epoch;
+    const getToken = async ({ renew }: { renew: boolean }): Promise<Token> => {
+      if (renew && epoch === this.epoch) {
+        token = await this.options.getToken({ renew });
+        if (epoch === this.epoch) this.#identify(token, true);
+      }
+      return epoch === this.epoch ? token : undefined;
+    };
+    return createClient({ ...this.options, getToken });
+  }
+
+  #identify(token: Token, renewed: boolean): void {
+    const named = token ? (this.options.getUserId?.()?.toString() ?? lastingClaims(token)) : undefined;
+    const user = named ?? (token || undefined);
+    // An opaque token tells nothing, but one that the host gave as a renewal is the same user's.
+    const continues = renewed && token && named === undefined;
+    if (this.#user !== undefined && user !== this.#user && !continues) this.end();
+    this.#user = user;
+  }
+}

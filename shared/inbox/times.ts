@@ -1,0 +1,24 @@
+import type { Locale } from '../contract/constants.js';
+import { MESSAGES } from './messages.js';
+
+const MINUTE = 60_000;
+const DAY = 1440 * MINUTE;
+const UNITS = [
+  ['year', 365 * DAY],
+  ['month', 30.5 * DAY],
+  ['day', DAY],
+  ['hour', 60 * MINUTE],
+  ['minute', MINUTE],
+] as const;
+
+/** How long ago, in the largest whole unit. A time ahead of the browser's clock is "just now". */
+export function relativeTime(time: string, locale: Locale, now = Date.now()): string {
+  const age = now - Date.parse(time);
+  const [unit, length] = UNITS.find(([, length]) => age >= length) ?? [];
+  return unit ? new Intl.RelativeTimeFormat(locale).format(-Math.floor(age / length), unit) : MESSAGES[locale].justNow;
+}
+
+/** The date and time to the second, in the reader's time zone. */
+export function exactTime(time: string, locale: Locale): string {
+  return new Date(time).toLocaleString(locale, { dateStyle: 'medium', timeStyle: 'medium' });
+}

@@ -2,9 +2,11 @@
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
 import { addCatalog } from './commands/catalog.js';
+import { addJanitor } from './commands/janitor.js';
 import { addMigrate } from './commands/migrate.js';
 import { addPublish } from './commands/publish.js';
 import { addServices } from './commands/services.js';
+import { addToken } from './commands/token.js';
 import { printable } from './terminal.js';
 
 // A command's module only declares it. Its action imports the libraries it needs, so that the others start quickly.
@@ -13,8 +15,10 @@ const program = new Command('belfry')
   .version(createRequire(import.meta.url)('belfry/package.json').version);
 addMigrate(program);
 addServices(program);
+addJanitor(program);
 addPublish(program);
 addCatalog(program);
+addToken(program);
 
 // A reader such as `head` may close the pipe early.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : 1));

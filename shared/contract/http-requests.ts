@@ -9,12 +9,19 @@ const oneOf = <const Values extends readonly string[]>(values: Values): z.ZodTyp
   z.enum(values, `must be one of ${values.join(', ')}`);
 
 /** A parameter for which an empty value means none. `read` turns what was sent into what the schema checks. */
-function optional<Value>(schema: z.ZodType<Value>, read = (sent: unknown): unknown => sent) {
+function optional<Value>(
+  schema: z.ZodType<Value>,
+  read = (sent: unknown): unknown => sent,
+): z.ZodOptional<z.ZodType<Value | undefined>> {
   return z.preprocess((sent) => (sent === '' || sent == null ? undefined : read(sent)), schema.optional()).optional();
 }
 
 const categories = optional(z.array(oneOf(CATEGORIES)), (sent) =>
-  [sent].flat().flatMap((item) => (typeof item === 'string' ? item.split(',').filter(Boolean) : [item])),
+  [sent].flat().flatMap((item) => {
+    if (item === '') return [];
+    // Commas alone name nothing, and must not pass for "everything".
+    return (typeof item === 'string' && item.match(/[^,]+/g)) || [item];
+  }),
 );
 
 const POSITIVE = 'must be a whole number from 1';

@@ -1,4 +1,4 @@
-import { type Logger, pino } from 'pino';
+import { type DestinationStream, type Logger, pino } from 'pino';
 import type { Settings } from './settings.js';
 
 export type { Logger };
@@ -10,12 +10,15 @@ function describeError(error: unknown): object {
 }
 
 /** JSON lines on standard output. Pass an error as `err`. */
-export function createLogger(service: string, settings: Settings): Logger {
-  return pino({
-    level: settings.get('LOG_LEVEL'),
-    base: { service },
-    formatters: { level: (level) => ({ level }) },
-    timestamp: pino.stdTimeFunctions.isoTime,
-    serializers: { err: describeError },
-  });
+export function createLogger(service: string, settings: Settings, output?: DestinationStream): Logger {
+  return pino(
+    {
+      level: settings.get('LOG_LEVEL'),
+      base: { service },
+      formatters: { level: (level) => ({ level }) },
+      timestamp: pino.stdTimeFunctions.isoTime,
+      serializers: { err: describeError },
+    },
+    output,
+  );
 }

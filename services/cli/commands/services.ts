@@ -1,7 +1,9 @@
 import type { Command } from 'commander';
 import type { Service } from '../../../shared/runtime/service.js';
 
-const SERVICES: [name: string, description: string, load: () => Promise<{ service: Service }>][] = [];
+const SERVICES: [name: string, description: string, load: () => Promise<{ service: Service }>][] = [
+  ['query-api', 'serve the HTTP API', () => import('../../query-api/service.js')],
+];
 
 /** Declares the commands that each run one service. */
 export function addServices(program: Command): void {

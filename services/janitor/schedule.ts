@@ -1,0 +1,24 @@
+import { Cron } from 'croner';
+import { UsageError } from '../../shared/contract/errors.js';
+import type { Settings } from '../../shared/runtime/settings.js';
+import { pause } from '../../shared/runtime/time.js';
+
+/** Reads `JANITOR_SCHEDULE` in `TIME_ZONE`, or throws a `UsageError`. */
+export function readSchedule(settings: Settings): Cron {
+  const timezone = settings.get('TIME_ZONE');
+  try {
+    const schedule = new Cron(settings.get('JANITOR_SCHEDULE'), { timezone });
+    if (schedule.nextRuns(2).length < 2 || schedule.getOnce()) throw new Error('it does not recur');
+    return schedule;
+  } catch (error) {
+    throw new UsageError(`JANITOR_SCHEDULE must be a cron expression like "0 3 * * *": ${(error as Error).message}`);
+  }
+}
+
+/** Waits for the schedule's next time, and gives false if `stopping` aborts first. */
+export async function nextTurn(schedule: Cron, stopping: AbortSignal): Promise<boolean> {
+  const at = schedule.nextRun()?.getTime() ?? Infinity;
+  // Short waits follow a clock that is set, and a machine that was suspended.
+  while (Date.now() < at && !stopping.aborted) await pause(Math.min(at - Date.now(), 60_000), stopping);
+  return !stopping.aborted;
+}

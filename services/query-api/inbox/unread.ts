@@ -1,0 +1,39 @@
+import type { Database } from '../../../shared/database/database.js';
+import { deduplicated, Lane } from './lane.js';
+import { NEWEST_FIRST, prepared, type Scope, SHARED_ROWS, SHOWN, sentTo, unseen } from './scope.js';
+
+/**
+ * Counts a recipient's unread rows under each of the named SQL conditions, from the unread index alone. Inboxes that
+ * prove large are counted again in a lane of their own, so that they hold up nobody else.
+ */
+export function unreadCounter<Name extends string>(
+  database: Database,
+  scope: Scope,
+  conditions: Record<Name, string>,
+): (recipientId: string) => Promise<Record<Name, number>> {
+  type Counts = Record<Name, number>;
+  const counts = Object.entries(conditions)
+    .map(([name, condition]) => `count(*) FILTER (WHERE ${condition} AND ${SHOWN})::int AS ${name}`)
+    .join(', ');
+  const unread = `tb_notification WHERE ${sentTo(scope, 'asked.recipient')} AND NOT is_read`;
+  const forEach = (tally: string) =>
+    prepared(`
+      SELECT tally.* FROM unnest(${unseen(1, 'text[]')}) WITH ORDINALITY AS asked (recipient, position),
+      LATERAL (${tally}) tally ORDER BY position`);
+  const whole = forEach(`SELECT ${counts} FROM ${unread}`);
+  const capped = forEach(`
+    SELECT count(*) = ${SHARED_ROWS} AS large, ${counts}
+    FROM (SELECT category, expires_at FROM ${unread} ${NEWEST_FIRST} LIMIT ${SHARED_ROWS}) unread`);
+
+  const shared = new Lane({ statements: 1, batch: 256 }, (ids: string[]) =>
+    database.query<Counts & { large: boolean }>(capped, [ids]),
+  );
+  const apart = new Lane(
+    { statements: 1, batch: 32 },
+    deduplicated((ids) => database.query<Counts>(whole, [ids])),
+  );
+  return async (recipientId) => {
+    const tally = await shared.ask(recipientId);
+    return tally.large ? apart.ask(recipientId) : tally;
+  };
+}

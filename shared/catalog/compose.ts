@@ -10,7 +10,7 @@ type Write = (data: Values) => Text;
 
 // What JavaScript prints for a value that is not there.
 const HOLE = /undefined|NaN|\[object [A-Z]|Invalid Date|(?<![A-Za-z])null(?![A-Za-z])/;
-const HOLE_WORDS = /undefined|nan|object|invalid|null/gi;
+const HOLE_WORDS = /[Uu]ndefined|UNDEFINED|NaN|\[object |Invalid Date|[Nn]ull|NULL/g;
 
 function mapStrings(value: unknown, change: (text: string) => string): unknown {
   if (typeof value === 'string') return change(value);
@@ -31,9 +31,7 @@ function rewrite(write: Write, data: Values, part: keyof Text, change: (text: st
 /** A user may type "undefined" too. It is a hole only if it is still there once the data is free of such words. */
 function hasHole(text: string, write: Write, data: Values, part: keyof Text): boolean {
   if (!HOLE.test(text)) return false;
-  // A template may choose its words by a code such as "invalid_card", which is then not in the text and is left alone.
-  const defuse = (value: string): string =>
-    /^\w+$/.test(value) && !HOLE.test(value) && !text.includes(value) ? value : value.replace(HOLE_WORDS, 'x');
+  const defuse = (value: string): string => clean(value).replace(HOLE_WORDS, 'x');
   return HOLE.test(rewrite(write, data, part, defuse) ?? text);
 }
 

@@ -64,6 +64,7 @@ const MASKED = [
   '护照号码为«E12345678»。',
   'Passport No. «C01X00T47» expired',
   '{"id_card":"«A123456(7)»","idNumber":«12345678»}',
+  '{"note":"name\\n«11010519491231002X»\\nID«110101199003074514»"}',
   'SSN «078-05-1120»',
 ];
 
@@ -107,6 +108,18 @@ describe('mask', () => {
     expect(mask(text)).toBe(text);
   });
 
+  it.each([
+    ...'password passwd passphrase passcode pass pwd secret token media_id authorization credential cookie'.split(' '),
+    ...'signature sign api_key EncodingAESKey session_id suite_ticket Encrypt echostr new_password2'.split(' '),
+    ...'id_card idNo identity_document national_id resident_id citizen_id passport ssn cert_no'.split(' '),
+    ...'密码 密碼 口令 验证码 令牌 密钥 密鑰 秘钥 私钥 访问凭证 素材ID 媒体文件id'.split(' '),
+    ...'身份证 證件號碼 护照 通行证 驾驶证 驾照 居住证 军官证 台胞证 回乡证 社保卡号'.split(' '),
+    'social security number',
+    "driver's license",
+  ])('knows the label %s', (label) => {
+    expect(mask(`${label}=12345678`)).toBe(`${label}=***`);
+  });
+
   it('masks any labelled secret, however it is written, and nothing around it', () => {
     const label = fc.constantFrom('password', 'PWD', 'access_token', 'appSecret', 'media_id', '操作密码', '密钥');
     const form = fc.constantFrom(
@@ -144,7 +157,7 @@ describe('mask', () => {
   });
 
   // A quadratic pattern would take minutes over these, and so run into the test's time-out.
-  it('gets through the largest event made of any few pieces, and still masks what follows', { timeout: 60_000 }, () => {
+  it('gets through the largest event made of any few pieces, and still masks what follows', () => {
     const pieces = fc.constantFrom(
       ...['a', '1', ' ', '.', '-', '\\', '"', '<', '>', '[', '/', ':', '=', '&', '中', '\n', 'eyJ', 'a://', 'www.'],
       ...[

@@ -29,6 +29,14 @@ export interface RenderOptions {
   timeZone: string;
 }
 
+function checkTarget(target: EntryTarget, targetTypes: Catalog['targetTypes']): void {
+  if (!targetTypes.has(target.type)) throw entryFault('gave a target.type that targetTypes does not declare');
+  // A page that needs neither is named by its type alone.
+  if (('id' in target || 'key' in target) && (target.id ?? target.key ?? null) === null) {
+    throw entryFault('gave a target with neither an id nor a key');
+  }
+}
+
 function targetPart(target: EntryTarget | null | undefined, part: 'id' | 'key'): string | null {
   const value = target?.[part];
   if (value === undefined || value === null) return null;
@@ -66,8 +74,7 @@ function compile(
     const severity = callEntry('severityOf', () => entry.severityOf?.(data)) ?? entry.severity;
     if (!SEVERITIES.includes(severity)) throw entryFault(`gave a severity other than ${SEVERITIES.join(', ')}`);
     const target = callEntry('target', () => entry.target?.(data));
-    if (target && !targetTypes.has(target.type))
-      throw entryFault('gave a target.type that targetTypes does not declare');
+    if (target) checkTarget(target, targetTypes);
     const { title, body } = compose(write, data);
     return {
       category,

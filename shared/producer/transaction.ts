@@ -23,7 +23,7 @@ export interface Adapter {
 export type Transaction = PgClient | EntityManager | Adapter;
 
 function hasMethod<Owner>(value: unknown, name: keyof Owner & string): value is Owner {
-  return typeof value === 'object' && value !== null && typeof Reflect.get(value, name) === 'function';
+  return typeof Reflect.get(Object(value), name) === 'function';
 }
 
 function throughEntityManager(manager: EntityManager): RunSql {

@@ -25,9 +25,14 @@ const LABEL = new RegExp(
   'gi',
 );
 
-/** Whether the text has a word after which a secret may stand. */
-export function hasLabel(text: string): boolean {
-  return text.search(LABEL) >= 0;
+// A part of every label. Looking for these takes a third of the time that looking for the labels does.
+const HINT = /pass|pwd|secr|token|media|autho|crede|sign|key|sessi|ticket|encry|echos|cookie|ssn|socia|cert|drive/i;
+const IDENTITY_HINT = /id[_ -]?[cdn]|ident|national|citizen/i;
+const CHINESE_HINT = /[码碼令钥鑰证證照]|素材|媒体|社保/;
+
+/** Whether the text may have a word after which a secret stands. */
+export function mayHoldLabel(text: string): boolean {
+  return HINT.test(text) || IDENTITY_HINT.test(text) || CHINESE_HINT.test(text);
 }
 
 function kindOf([, password, identity, cookie]: RegExpExecArray): LabelKind {

@@ -16,8 +16,11 @@ const URL_CHARACTER = anyOf(/[!#-&(-;=?-[^-~]/, /\](?!\](?:>|\\|&gt;))/, /\\{1,7
 const URL_WORD = /[\u00c0-\u1fff\u3040-\ud7ff]{1,100}(?=[\w()-]{0,40}(?:[/?&#=]\S|\.[a-z\d]))/.source;
 const URL = new RegExp(`${URL_START}(?:${URL_CHARACTER}|${URL_WORD})+(?<![.,;:!?)\\]}])`, 'gi');
 
+// In pasted JSON a line break is "\n", whose letter belongs to no word.
+const WORD_START = anyOf(/(?<![A-Za-z\d])|(?<=\\[nrt])/);
+
 const KNOWN_TOKEN = new RegExp(
-  `(?<![A-Za-z\\d])${anyOf(
+  `${WORD_START}${anyOf(
     /(?<![_-])eyJ[\w-]{5,}(?:\.[\w-]*){1,3}\.?[\w-]+/,
     /(?:[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[abpr]-|sk-(?=[\w-]{20}))[\w-]{10,}/,
     /(?:AKIA|ASIA|LTAI|AKID)(?=[A-Za-z]{0,20}\d|[A-Z]{16})[A-Za-z\d]{12,}/,
@@ -25,22 +28,27 @@ const KNOWN_TOKEN = new RegExp(
   'g',
 );
 const LONG_WORD = /(?<![\w-])[\w-]{40,}/g;
-const CREDENTIALS = /\b(bearer|basic)([ \t]{1,8}|%20)([\w.~+/-]*[\w~+/-]=*)/gi;
+const CREDENTIALS = /(bearer|basic)([ \t]{1,8}|%20)([\w.~+/-]*[\w~+/-]=*)/gi;
 
 // Province, county, date of birth, serial number and check digit; the groups may be set apart.
-const RESIDENT_ID =
-  /(?<![A-Za-z\d])(?:1[1-5]|2[1-3]|3[1-7]|4[1-6]|5[0-4]|6[1-5]|71|8[1-3])\d{4}[ -]?(?:19|20)\d\d[ -]?(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])[ -]?\d{3}[\dXx](?![A-Za-z\d])/g;
+const RESIDENT_NUMBER =
+  /(?:1[1-5]|2[1-3]|3[1-7]|4[1-6]|5[0-4]|6[1-5]|71|8[1-3])\d{4}[ -]?(?:19|20)\d\d[ -]?(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])[ -]?\d{3}[\dXx](?![A-Za-z\d])/;
+const RESIDENT_ID = new RegExp(`(?:${WORD_START}|(?<=ID|No))${RESIDENT_NUMBER.source}`, 'g');
 const ORDER_LABEL = /(?:订单|单号|流水号|order|trade)[_ ]?(?:编?号|no\.?|number|id)?[\s\\"'“:：=#为是]{0,8}$/i;
 
-/** Matches wherever one of the shapes may be. */
-export const SHAPE_HINT = new RegExp(
-  anyOf(
-    /[:：][\\/]|%3A%2F|mailto:|javascript:|magnet:|tel:|data:|www\.|\.[a-z]{2,5}[:/]/,
-    /-----B|bearer|basic|eyJ|k_live|k_test|gh[pousr]_|_pat_|glpat-|xox|sk-|AKI[AD]|ASIA|LTAI/,
-    /[\w-]{40}|\d{6}[ -]?(?:19|20)\d\d/,
-  ),
-  'i',
-);
+// Kept apart because V8 skips quickly through text only for simple alternatives: joined, they take twice as long.
+const HINTS = [
+  /[:：][\\/]|%3A%2F|mailto:|javascript:|magnet:|tel:|data:|www\.|\.[a-z]{2,5}[:/]/i,
+  /-----B|eyJ|k_live|k_test|gh[pousr]_|_pat_|glpat-|xox|sk-|AKI[AD]|ASIA|LTAI/,
+  /bearer|basic/i,
+  /\d{6}[ -]?(?:19|20)\d\d/,
+  /\b[\w-]{40}/,
+];
+
+/** Whether one of the shapes may be in the text. Most text fails this test, which is far quicker than masking. */
+export function mayHoldShape(text: string): boolean {
+  return HINTS.some((hint) => hint.test(text));
+}
 
 /** A number that merely has a date in the right place is most likely an order's; the check digit tells them apart. */
 function isResidentId(number: string): boolean {

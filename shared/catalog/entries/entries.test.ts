@@ -1,0 +1,77 @@
+import { expect, it } from 'vitest';
+import { buildCatalog } from '../catalog.js';
+import { createRenderer } from '../render.js';
+
+const catalog = buildCatalog();
+const renderIn = (locale) => createRenderer(catalog, { locale, timeZone: 'Asia/Shanghai' });
+const [zh, en] = [renderIn('zh-CN'), renderIn('en')];
+
+const data = {
+  ...{ approval_id: 'ap', refund_id: 'rf', recharge_id: 'rc', asset_id: 'as', integration_log_id: 'lg' },
+  ...{ applicant_id: 1, shop_id: 2, customer_id: 3, funds_executed: true, asset_type: 'card', config_key: 'wecom.key' },
+  ...{ subject: 'S', reason: 'R', package_name: 'P', shop_name: '南山店', title: 'T', message: 'M', order_no: 'N-1' },
+  ...{ amount_fen: 990, balance_fen: -1250, threshold_fen: 10000, count: 3, iccid: '89860123456789012345' },
+  expires_at: '2027-02-01T16:30:00Z',
+};
+
+const OPERATORS = { roles: ['super_admin', 'ops'] };
+const EXPECTED = {
+  'wecom.approval.approved': ['approval info wecom_approval_detail ap', { accounts: ['1'] }, 'S'],
+  'wecom.approval.rejected': ['approval warning wecom_approval_detail ap', { accounts: ['1'] }, 'R'],
+  'wecom.approval.revoked': ['approval warning wecom_approval_detail ap', { accounts: ['1'], roles: ['finance'] }, 'S'],
+  'refund.approved': ['approval info refund_detail rf', { accounts: ['1'] }, '9.90'],
+  'refund.rejected': ['approval warning refund_detail rf', { accounts: ['1'] }, '9.90'],
+  'agent_recharge.approved': ['approval info agent_recharge_detail rc', { accounts: ['1'] }, '9.90'],
+  'agent_recharge.rejected': ['approval warning agent_recharge_detail rc', { accounts: ['1'] }, '9.90'],
+  'package.expiring': ['expiry warning card_detail as', { shops: ['2'] }, '2027-02-02 00:30'],
+  'asset.expiring': ['expiry warning expiring_asset_list 2', { shops: ['2'] }, ' 3 '],
+  'wallet.low_balance': ['system warning shop_funds_overview 2', { shops: ['2'] }, '-12.50'],
+  'card_sync.failed': ['sync error audit_integration lg', OPERATORS, data.iccid],
+  'wecom.config.invalid': ['system critical system_config wecom.key', OPERATORS, 'wecom.key'],
+  'system.alert': ['system warning audit_integration lg', OPERATORS, 'M'],
+  'customer.refund.approved': ['approval info refund_detail rf', { customers: ['3'] }, '9.90'],
+  'customer.refund.rejected': ['approval warning refund_detail rf', { customers: ['3'] }, '9.90'],
+  'customer.package.expiring': ['expiry warning card_detail as', { customers: ['3'] }, '“P”'],
+  'customer.asset.expiring': ['expiry warning card_detail as', { customers: ['3'] }, '2027-02-02'],
+  'customer.order.expiring': ['expiry info', { customers: ['3'] }, 'N-1'],
+};
+
+it('has these types and no others', () => {
+  expect([...catalog.entries.keys()].sort()).toEqual(Object.keys(EXPECTED).sort());
+});
+
+it.each(Object.entries(EXPECTED))('renders %s in both languages', (type, [summary, audience, fact]) => {
+  for (const draft of [zh(type, data), en(type, data)]) {
+    const { category, severity, ref_type, ref_id, ref_key } = draft;
+    expect([category, severity, ref_type, ref_id, ref_key].filter(Boolean).join(' ')).toBe(summary);
+    expect(draft).toMatchObject({ accounts: [], customers: [], roles: [], shops: [], ...audience });
+    expect(draft.body).toContain(fact);
+  }
+  expect(en(type, data).title).toMatch(/^[ -~]+$/);
+});
+
+it('follows the data where a rule depends on it', () => {
+  expect(zh('wecom.approval.revoked', { ...data, funds_executed: 0 }).roles).toEqual([]);
+  expect(zh('package.expiring', { ...data, asset_type: 'device' }).ref_type).toBe('device_detail');
+  expect(zh('wecom.config.invalid', data)).toMatchObject({ ref_id: null, ref_key: 'wecom.key' });
+  expect(zh('system.alert', { ...data, account_ids: [9, '9'], severity: 'critical' })).toMatchObject({
+    accounts: ['9'],
+    roles: [],
+    severity: 'critical',
+  });
+});
+
+it('leaves out the words for an absent reason', () => {
+  expect(zh('refund.rejected', data).body).toBe('您的 9.90 元退款申请未通过审核。原因：R');
+  expect(zh('refund.rejected', { ...data, reason: '' }).body).toBe('您的 9.90 元退款申请未通过审核。');
+  expect(en('refund.rejected', { ...data, reason: ' ' }).body).toBe('Your refund request for CNY 9.90 was rejected.');
+});
+
+it('shows each category for as long as it should', () => {
+  const daysShown = (draft) => Math.round((Date.parse(draft.expires_at) - Date.now()) / 86_400_000);
+  expect(zh('refund.approved', data).expires_at).toBeNull();
+  expect(zh('package.expiring', data).expires_at).toBe('2027-02-01T16:30:00.000Z');
+  expect(zh('system.alert', data).expires_at).toBe('2027-02-01T16:30:00.000Z');
+  expect(daysShown(zh('wallet.low_balance', data))).toBe(30);
+  expect(daysShown(zh('card_sync.failed', data))).toBe(30);
+});

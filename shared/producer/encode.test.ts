@@ -1,0 +1,54 @@
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { isEventId } from '../contract/envelope.js';
+import { encodeEvent, toMessage } from './encode.js';
+import { InvalidEventError, validate } from './index.js';
+
+const alert = (data) => ({ event_id: 'e', type: 'system.alert', data: { title: 'T', message: 'M', ...data } });
+
+it('encodes anything as text that PostgreSQL takes and JSON reads', () => {
+  const stringUnit = fc.constantFrom('a', '\0', '\ud83d', '😀', '"');
+  const anything = fc.anything({ withBigInt: true, withDate: true, withMap: true, withSparseArray: true, stringUnit });
+  fc.assert(
+    fc.property(fc.oneof(anything, fc.record({ event_id: anything, type: anything, data: anything })), (event) => {
+      const row = encodeEvent(event);
+      const text = Object.values(row).join(' ');
+      expect([text.isWellFormed(), text.includes('\0')]).toEqual([true, false]);
+      expect(JSON.parse(toMessage(row)).event_id).toBe(row.event_id);
+      if (isEventId(row.event_id)) expect(row.event_id).toBe(event.event_id);
+    }),
+    { seed: 1, numRuns: 500 },
+  );
+});
+
+it('sends a bigint exactly, and an object that is used twice as itself', () => {
+  const shared = { n: 1 };
+  const { data } = encodeEvent({ data: { small: 42n, large: 9007199254740993n, a: shared, b: [shared] } });
+  expect(data).toBe('{"small":42,"large":"9007199254740993","a":{"n":1},"b":[{"n":1}]}');
+});
+
+it('lets an event through whose unknown fields cannot be encoded', () => {
+  const event = alert({ ratio: Number.NaN, expires_at: new Date(), account_ids: [2n ** 63n] });
+  event.data.self = event.data;
+  expect(() => validate(event)).not.toThrow();
+});
+
+const repeat = (times, wrap) => Array.from({ length: times }).reduce(wrap, {});
+
+it.each([
+  ['a NaN id', () => alert({ account_ids: [Number.NaN] }), 'data.account_ids[0] must be'],
+  ['a rounded id', () => alert({ account_ids: [2 ** 53] }), 'send it as a string'],
+  ['an invalid date', () => alert({ expires_at: new Date('x') }), 'data.expires_at must be'],
+  ['a NUL in its id', () => ({ ...alert(), event_id: 'a\0b' }), 'event_id must be'],
+  ['a huge text', () => alert({ message: 'x'.repeat(20_000_000) }), '256 KiB'],
+  ['a huge sparse array', () => alert({ x: Object.assign([], { 4000000000: 1 }) }), '256 KiB'],
+  ['2^40 shared objects', () => alert({ x: repeat(40, (inner) => ({ a: inner, b: inner })) }), '256 KiB'],
+  ['100,000 levels', () => alert({ x: repeat(100_000, (inner) => ({ inner })) }), 'nested more than 64'],
+  ['a toJSON that throws', () => alert({ x: { toJSON: () => JSON.parse('') } }), 'data must be a JSON object'],
+  ['an unknown type', () => ({ ...alert(), type: 'no.such' }), 'not in the catalog'],
+  ['a bad snapshot', () => ({ ...alert(), type: 'directory.shop.changed' }), 'data.shop_id is missing.'],
+])('makes a dead letter of an event with %s, as validate foretells', (_, event, reason) => {
+  expect(() => validate(event())).toThrow(
+    expect.objectContaining({ name: InvalidEventError.name, message: expect.stringContaining(reason) }),
+  );
+});

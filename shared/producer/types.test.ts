@@ -1,0 +1,87 @@
+import { spawnSync } from 'node:child_process';
+import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it } from 'vitest';
+import { ROOT, tempFolder } from '../../test/support/run.js';
+
+const TEAM = `
+import { builtIn, defineCatalog, entry, field, z } from 'belfry/catalog';
+import { answerAccess, type BelfryEvent, createProducer, publish, publishAll, publishDirect, type Transaction } from 'belfry/producer';
+declare const tx: Transaction;
+const team = createProducer({ catalog: defineCatalog({
+  targetTypes: ['invoice_detail'],
+  entries: {
+    'invoice.paid': entry({
+      category: 'approval', severity: 'info', label: { en: 'Paid' },
+      data: { invoice_id: field.targetId(), paid_at: field.time(), tags: z.array(z.string()).optional() },
+      recipients: () => ({ roles: ['finance'] }),
+      text: { en: (data, { date }) => ({ title: data.invoice_id.trim(), body: date(data.paid_at) }) },
+    }),
+    'refund.approved': entry({ ...builtIn['refund.approved'], data: { ...builtIn['refund.approved'].data, bank: field.text() } }),
+  },
+}) });
+const refund = { refund_id: 1n, amount_fen: 1, applicant_id: '7' };
+`;
+
+const LIBRARIES = `
+import type { EntityManager as Core } from '@mikro-orm/core';
+import type { EntityManager } from '@mikro-orm/postgresql';
+import { jetstream } from '@nats-io/jetstream';
+import type { NatsConnection } from '@nats-io/transport-node';
+import type pg from 'pg';
+declare const [client, pool, em, core, nats]: [pg.PoolClient, pg.Pool, EntityManager, Core, NatsConnection];
+declare const event: BelfryEvent;
+`;
+
+/** Type-checks lines in a project that has Belfry installed, and returns those with an error. */
+function refusedLines(head, lines, options) {
+  const cwd = tempFolder();
+  mkdirSync(join(cwd, 'node_modules'));
+  symlinkSync(ROOT, join(cwd, 'node_modules/belfry'));
+  for (const scope of ['@types', '@mikro-orm', '@nats-io']) {
+    symlinkSync(join(ROOT, 'node_modules', scope), join(cwd, 'node_modules', scope));
+  }
+  writeFileSync(join(cwd, 'app.mts'), head + lines.join('\n'));
+  const flags = ['--noEmit', '--strict', '--module', 'nodenext', '--pretty', 'false', '--listFiles', ...options];
+  const { stdout } = spawnSync(join(ROOT, 'node_modules/.bin/tsc'), [...flags, 'app.mts'], { cwd, encoding: 'utf8' });
+  const first = head.split('\n').length;
+  const errors = [...stdout.matchAll(/^(\S+)\((\d+),\d+\): error.*/gm)];
+  return { stdout, refused: [...new Set(errors.map(([all, , line]) => lines[Number(line) - first] ?? all))] };
+}
+
+it('types events from the catalog, with no types but those of zod', () => {
+  const good = [
+    `publish(tx, { event_id: 'e', type: 'refund.approved', data: { ...refund, reason: null } });`,
+    `publishAll(tx, [{ event_id: 'e', type: 'directory.customer.changed', data: { customer_id: 1, version: 1, enabled: 1 } }]);`,
+    `team.publish(tx, { event_id: 'e', type: 'invoice.paid', data: { invoice_id: 1, paid_at: new Date() } });`,
+    `team.publish(tx, { event_id: 'e', type: 'refund.approved', data: { ...refund, bank: 'B' } });`,
+    `team.publish(tx, { event_id: 'e', type: 'refund.rejected', data: refund });`,
+  ];
+  const bad = [
+    `publish(tx, { event_id: 'e', type: 'refund.approved', data: { ...refund, raeson: 'R' } });`,
+    `publish(tx, { event_id: 'e', type: 'refund.approved', data: { ...refund, amount_fen: '1' } });`,
+    `publish(tx, { event_id: 'e', type: 'refund.approved', data: { refund_id: 1, amount_fen: 1 } });`,
+    `publish(tx, { event_id: 'e', type: 'invoice.paid', data: { invoice_id: 1, paid_at: new Date() } });`,
+    `team.publish(tx, { event_id: 'e', type: 'invoice.paid', data: { invoice_id: 1, paid_at: new Date(), tag: [] } });`,
+    `team.publish(tx, { event_id: 'e', type: 'refund.approved', data: refund });`,
+    `entry({ ...builtIn['refund.approved'], recipients: (data) => ({ accounts: [data.aplicant_id] }) });`,
+  ];
+  const { refused, stdout } = refusedLines(TEAM, [...good, ...bad], []);
+  expect(refused).toEqual(bad);
+  expect(stdout).not.toMatch(/@types\/|@mikro-orm|@nats-io/);
+});
+
+it("fits the libraries' own types, but not a pool or a plain connection", () => {
+  const good = [
+    '[client, em, core].map((each) => publish(each, event));',
+    'publishDirect(jetstream(nats), event);',
+    `answerAccess(nats, 'refund_detail', async (request) => request.target_id === '1').drain();`,
+    `team.answerAccess(nats, 'invoice_detail', () => true);`,
+  ];
+  const bad = [
+    'publish(pool, event);',
+    'publishDirect(nats, event);',
+    `team.answerAccess(nats, 'invoice', () => true);`,
+  ];
+  expect(refusedLines(TEAM + LIBRARIES, [...good, ...bad], ['--skipLibCheck']).refused).toEqual(bad);
+});

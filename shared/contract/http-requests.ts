@@ -13,7 +13,9 @@ function optional<Value>(
   schema: z.ZodType<Value>,
   read = (sent: unknown): unknown => sent,
 ): z.ZodOptional<z.ZodType<Value | undefined>> {
-  return z.preprocess((sent) => (sent === '' || sent == null ? undefined : read(sent)), schema.optional()).optional();
+  return z
+    .preprocess((sent) => (sent === '' || sent === undefined ? undefined : read(sent)), schema.optional())
+    .optional();
 }
 
 const categories = optional(z.array(oneOf(CATEGORIES)), (sent) =>

@@ -33,65 +33,48 @@ export const NotificationItem = z
 export type NotificationItem = z.infer<typeof NotificationItem>;
 
 /** One page of the list. */
-export const NotificationPage = z
-  .object({
-    items: z.array(NotificationItem).meta(about('本页通知，最新的在前', "The page's notifications, newest first")),
-    total: count.meta(about('符合筛选条件的总数', 'How many match the filters, on all pages')),
-    page: z.int().min(1).meta(about('请求的页码', 'The page that was asked for')),
-    page_size: z.int().min(1).meta(about('实际采用的每页条数', 'The page size that was applied')),
-    next_cursor: z
-      .string()
-      .nullable()
-      .meta(about('下一页的游标，末页为 null', 'The next cursor; null on the last page')),
-  })
-  .meta({ id: 'NotificationPage' });
+export const NotificationPage = z.object({
+  items: z.array(NotificationItem).meta(about('本页通知，最新的在前', "The page's notifications, newest first")),
+  total: count.meta(about('符合筛选条件的总数', 'How many match the filters, on all pages')),
+  page: z.int().min(1).meta(about('请求的页码', 'The page that was asked for')),
+  page_size: z.int().min(1).meta(about('实际采用的每页条数', 'The page size that was applied')),
+  next_cursor: z.string().nullable().meta(about('下一页的游标，末页为 null', 'The next cursor; null on the last page')),
+});
 export type NotificationPage = z.infer<typeof NotificationPage>;
 
 /** What the bell shows. */
-export const UnreadCount = z
-  .object({
-    count: count.meta(about('准确的未读数', 'The exact number of unread notifications')),
-    display_count: z.string().meta(about('徽标文本："0" 至 "99"，或 "99+"', 'The badge: "0" to "99", or "99+"')),
-  })
-  .meta({ id: 'UnreadCount' });
+export const UnreadCount = z.object({
+  count: count.meta(about('准确的未读数', 'The exact number of unread notifications')),
+  display_count: z.string().meta(about('徽标文本："0" 至 "99"，或 "99+"', 'The badge: "0" to "99", or "99+"')),
+});
 export type UnreadCount = z.infer<typeof UnreadCount>;
 
 /** Unread counts by category. */
-export const UnreadSummary = z
-  .object({
-    total: count.meta(about('未读总数', 'Unread in all')),
-    approval: count.meta(about('审批类未读数', 'Unread approval results')),
-    expiry: count.meta(about('临期类未读数', 'Unread expiry reminders')),
-    sync: count.meta(about('同步类未读数', 'Unread sync failures')),
-    system: count.meta(about('系统类未读数', 'Unread system alerts')),
-  })
-  .meta({ id: 'UnreadSummary' });
+export const UnreadSummary = z.object({
+  total: count.meta(about('未读总数', 'Unread in all')),
+  approval: count.meta(about('审批类未读数', 'Unread approval results')),
+  expiry: count.meta(about('临期类未读数', 'Unread expiry reminders')),
+  sync: count.meta(about('同步类未读数', 'Unread sync failures')),
+  system: count.meta(about('系统类未读数', 'Unread system alerts')),
+});
 export type UnreadSummary = z.infer<typeof UnreadSummary>;
 
 /** What read-all did. */
-export const ReadAllResult = z
-  .object({ updated_count: count.meta(about('本次标为已读的条数', 'How many this request marked as read')) })
-  .meta({ id: 'ReadAllResult' });
+export const ReadAllResult = z.object({
+  updated_count: count.meta(about('本次标为已读的条数', 'How many this request marked as read')),
+});
 export type ReadAllResult = z.infer<typeof ReadAllResult>;
 
 /** Where a notification leads. Unless `available`, the other fields are null. */
-export const Target = z
-  .object({
-    target_type: z
-      .string()
-      .nullable()
-      .meta({ ...about('白名单中的目标类型', 'A target type that the catalog allows'), examples: [...TARGET_TYPES] }),
-    target_id: z
-      .string()
-      .nullable()
-      .meta(about('目标 ID，不会是 URL 或路径', "The target's id; never a URL or a path")),
-    target_key: z
-      .string()
-      .nullable()
-      .meta(about('目标键，不会是 URL 或路径', "The target's key; never a URL or a path")),
-    available: z.boolean().meta(about('当前用户此刻能否打开', 'Whether the caller may open it now')),
-  })
-  .meta({ id: 'Target' });
+export const Target = z.object({
+  target_type: z
+    .string()
+    .nullable()
+    .meta({ ...about('白名单中的目标类型', 'A target type that the catalog allows'), examples: [...TARGET_TYPES] }),
+  target_id: z.string().nullable().meta(about('目标 ID，不会是 URL 或路径', "The target's id; never a URL or a path")),
+  target_key: z.string().nullable().meta(about('目标键，不会是 URL 或路径', "The target's key; never a URL or a path")),
+  available: z.boolean().meta(about('当前用户此刻能否打开', 'Whether the caller may open it now')),
+});
 export type Target = z.infer<typeof Target>;
 
 /** One choice of the type filter. */

@@ -27,7 +27,7 @@ export async function readBody(incoming: IncomingMessage): Promise<string> {
   return new TextDecoder().decode(Buffer.concat(chunks));
 }
 
-/** The fields of a JSON body, whatever its `Content-Type`. An empty body has none. */
+/** The fields of a JSON body, whatever its `Content-Type`. An empty body has none, and null is an empty value. */
 export function bodyFields(body: string): Record<string, unknown> {
   let fields: unknown;
   try {
@@ -36,7 +36,7 @@ export function bodyFields(body: string): Record<string, unknown> {
     throw new ApiError('invalid_body');
   }
   if (!isJsonObject(fields)) throw new ApiError('invalid_body');
-  return fields;
+  return Object.fromEntries(Object.entries(fields).map(([name, value]) => [name, value ?? '']));
 }
 
 /** A URL's query parameters. One that is repeated becomes an array. */

@@ -7,7 +7,6 @@ type Html = ReturnType<typeof html>;
 /** The parts of a JSON Schema that the page shows. */
 interface Schema {
   $ref?: string;
-  allOf?: Schema[];
   type?: string | string[];
   format?: string;
   enum?: string[];
@@ -44,7 +43,7 @@ export const DOCS_HEADERS = {
 };
 
 function typeOf(schema: Schema): Html | string {
-  const name = (schema.allOf?.[0] ?? schema).$ref?.split('/').pop();
+  const name = schema.$ref?.split('/').pop();
   if (name) return html`<a href="#${name}">${name}</a>`;
   if (schema.items) return html`[${typeOf(schema.items)}]`;
   return (schema.enum ?? [schema.type].flat()).join(' | ') + (schema.format ? ` (${schema.format})` : '');
@@ -68,12 +67,13 @@ function fields(caption: string, properties: Record<string, Schema> = {}): Html 
 function operationSection(method: string, path: string, operation: Operation): Html {
   const propertiesOf = (message?: Content): Schema['properties'] =>
     message?.content['application/json']?.schema.properties;
+  const data = propertiesOf(operation.responses[200])?.data ?? {};
   const parameters = Object.fromEntries(operation.parameters?.map(({ name, schema }) => [name, schema]) ?? []);
   return html`<h3 id="${operation.operationId}">${method.toUpperCase()} ${path}</h3>
     <p>${operation.summary}</p>
     ${fields('参数 / Parameters', parameters)}
     ${fields('JSON 请求体，可省略 / JSON body, optional', propertiesOf(operation.requestBody))}
-    <p><b>data</b>: ${typeOf(propertiesOf(operation.responses[200])?.data ?? {})}</p>`;
+    ${data.properties ? fields('data', data.properties) : html`<p><b>data</b>: ${typeOf(data)}</p>`}`;
 }
 
 /** The reference page, rendered from the OpenAPI document. */

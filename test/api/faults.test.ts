@@ -1,0 +1,113 @@
+import { Agent, get } from 'node:http';
+import { json } from 'node:stream/consumers';
+import { expect, onTestFinished, test } from 'vitest';
+import { createDatabase } from '../support/database.js';
+import { spawnService } from '../support/processes.js';
+import { startPostgres } from '../support/servers.js';
+import { type StackOptions, startStack } from '../support/stack.js';
+import { call, signIn, times } from './inbox.js';
+
+async function start(options: StackOptions = {}) {
+  const stack = await startStack({ ...options, services: ['query-api'] });
+  onTestFinished(() => stack.stop());
+  return { stack, service: stack.services['query-api'], user: await signIn(stack) };
+}
+
+/** Makes every statement on notifications wait, until the returned function is called. */
+async function lockTable(stack) {
+  const holder = await stack.database.pool.connect();
+  await holder.query('BEGIN; LOCK tb_notification');
+  return () => holder.release(true);
+}
+
+const blocked = (stack) =>
+  stack.database.query("SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'");
+
+test('it starts before both servers, answers 503 while PostgreSQL is away, and recovers', async () => {
+  const postgres = await startPostgres();
+  onTestFinished(() => postgres.stop());
+  const { stack, service: earlier } = await start({ postgres });
+  await earlier.stop();
+  await Promise.all([postgres.kill(), stack.nats.kill()]);
+  const service = spawnService('query-api', stack.env);
+  stack.services['query-api'] = service;
+  const user = await signIn(stack);
+  const probes = () =>
+    Promise.all(['healthz', 'readyz'].map(async (path) => (await fetch(`${service.opsUrl}/${path}`)).status));
+  for (const _ of ['at the start', 'after a crash']) {
+    await expect
+      .poll(() => user.get())
+      .toMatchObject({ status: 503, code: 50301, msg: 'The database is unavailable.' });
+    for (const path of ['/read-all', '/1/read']) expect((await user.put(path)).code).toBe(50301);
+    expect(await probes()).toEqual([200, 503]);
+    await postgres.start();
+    await service.ready();
+    await expect.poll(user.count).toBe(0);
+    await postgres.kill();
+  }
+});
+
+test('a schema that is not migrated stops it with one line', async () => {
+  const { stack } = await start();
+  const empty = await createDatabase({ migrated: false });
+  onTestFinished(() => empty.drop());
+  const service = spawnService('query-api', { ...stack.env, DATABASE_URL: empty.url });
+  expect((await service.exited).code).toBe(1);
+  expect(service.output()).toMatch(/^belfry: .*DATABASE_URL is not migrated/m);
+});
+
+test('on SIGTERM it answers what is in flight, and what comes on an open connection, then logs it and exits', async () => {
+  const { stack, service, user } = await start();
+  await user.receive({});
+  const agent = new Agent({ keepAlive: true, maxSockets: 1 });
+  const onOneConnection = () =>
+    new Promise((resolve, reject) => {
+      get(`${user.url}/types`, { agent, headers: { authorization: `Bearer ${user.token}` } }, async (response) =>
+        resolve({ ...(await json(response)), last: response.headers.connection === 'close' }),
+      ).on('error', reject);
+    });
+  await onOneConnection();
+  const unlock = await lockTable(stack);
+  const inFlight = user.put('/read-all', { headers: { 'x-request-id': 'in-flight' } });
+  await expect.poll(() => blocked(stack)).toHaveLength(1);
+  service.signal('SIGTERM');
+  for (let last = false; !last; ) {
+    const answer = await onOneConnection();
+    expect([0, 42901]).toContain(answer.code);
+    last = answer.last;
+  }
+  unlock();
+  expect((await inFlight).data).toEqual({ updated_count: 1 });
+  expect((await service.exited).code).toBe(0);
+  expect(service.output()).toMatch(/in-flight.*"stopped"/s);
+});
+
+test('a flood behind a stalled database is refused, other routes go on, and it recovers', async () => {
+  const { stack, user } = await start();
+  const users = await Promise.all(times(30).map(() => signIn(stack)));
+  const unlock = await lockTable(stack);
+  const patient = user.count();
+  await expect.poll(() => blocked(stack)).toHaveLength(1);
+  const flood = await Promise.all(users.flatMap((one) => times(20).map(() => one.get('/unread-count'))));
+  expect(new Set(flood.map(({ status, code, headers }) => [status, code, headers.get('retry-after')].join()))).toEqual(
+    new Set(['503,50304,1']),
+  );
+  expect((await user.get('/types')).status).toBe(200);
+  unlock();
+  expect(await patient).toBe(0);
+  expect(await Promise.all(users.map((one) => one.count()))).toEqual(times(30, 0));
+});
+
+test('one recipient over the rate limit gets 429s, and nobody else does', async () => {
+  const { stack, user } = await start();
+  const burst = () => Promise.all(times(100).map(() => user.get('/types')));
+  await expect.poll(burst, { interval: 1 }).toContainEqual(expect.objectContaining({ status: 429, code: 42901 }));
+  for (const other of [await signIn(stack), await signIn(stack, 'customer', user.id)])
+    expect(await other.count()).toBe(0);
+  await expect.poll(user.count).toBe(0);
+});
+
+test('a family without settings refuses everyone', async () => {
+  const { stack, user } = await start({ env: { CUSTOMER_JWT_SECRET: undefined } });
+  expect((await call(`${stack.apiUrl}/api/c/v1/notifications`, user.token)).status).toBe(401);
+});

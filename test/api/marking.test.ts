@@ -1,0 +1,122 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { spawnService } from '../support/processes.js';
+import { call, inDays, times, useApi } from './inbox.js';
+
+const api = useApi();
+const stored = async (id) =>
+  (await api.stack.database.query('SELECT is_read, read_at::text FROM tb_notification WHERE id = $1', [id]))[0];
+const UNREAD = { is_read: false, read_at: null };
+
+test('a read is recorded once, however often and however concurrently it comes', async () => {
+  const user = await api.signIn();
+  const [id, other] = await user.receive({}, {});
+  const answers = await Promise.all(times(20).map(() => user.put(`/${id}/read`)));
+  expect(answers.map((answer) => answer.status)).toEqual(times(20, 200));
+  const first = await stored(id);
+  expect(first).toEqual({ is_read: true, read_at: expect.any(String) });
+  await user.put(`/${id}/read`);
+  await user.put('/read-all?category=sync');
+  expect(await stored(other)).toEqual(UNREAD);
+  await user.put('/read-all');
+  expect(await stored(id)).toEqual(first);
+});
+
+test("mine, read, another's and none get one answer, and another's is untouched", async () => {
+  const user = await api.signIn();
+  const [other, namesake] = await Promise.all([api.signIn(), api.signIn('customer', user.id)]);
+  const [mine] = await user.receive({});
+  const foreign = [...(await other.receive({})), ...(await namesake.receive({}))];
+  for (const id of [mine, mine, ...foreign, '0', '987654321', '9223372036854775808', '9'.repeat(500)]) {
+    const answer = await user.put(`/${id}/read?recipient_id=${other.id}`);
+    expect(answer).toMatchObject({ status: 200, code: 0, msg: 'ok', data: null });
+  }
+  await user.put(`/read-all?recipient_id=${other.id}`, { body: JSON.stringify({ recipient_id: other.id }) });
+  expect(await Promise.all(foreign.map(stored))).toEqual([UNREAD, UNREAD]);
+});
+
+test('read-all covers every page and no expired row, and says how many it changed', async () => {
+  const user = await api.signIn();
+  const [expired] = await user.receive({ expires_at: inDays(-1) }, ...times(60), { is_read: true });
+  expect((await user.put('/read-all')).data).toEqual({ updated_count: 60 });
+  expect((await user.put('/read-all')).data).toEqual({ updated_count: 0 });
+  expect(await stored(expired)).toEqual(UNREAD);
+});
+
+test.each([
+  ['?category=sync', '', [1, 3]],
+  ['?category=', '', [0, 1, 2, 3]],
+  ['?up_to_id=ID', '', [0, 1]],
+  ['?up_to_id=0', '', []],
+  [`?up_to_id=${'9'.repeat(30)}`, '{}', [0, 1, 2, 3]],
+  ['', '{"category":["sync","system"],"up_to_id":ID}', [1]],
+  ['', '\uFEFF{"category":"sync,system","up_to_id":null}\r\n', [1, 2, 3]],
+  ['?category=sync', '{"up_to_id":"ID"}', [1]],
+  ['?category=sync', '{"category":"system"}', []],
+])('read-all%s with the body %j marks the rows %j', async (query, body, marked) => {
+  for (const type of ['application/json', 'application/x-www-form-urlencoded']) {
+    const user = await api.signIn();
+    const ids = await user.receive(...['approval', 'sync', 'system', 'sync'].map((category) => ({ category })));
+    const init = { body: body.replace('ID', ids[1]), headers: { 'content-type': type } };
+    const { data } = await user.put(`/read-all${query.replace('ID', ids[1])}`, init);
+    expect(data).toEqual({ updated_count: marked.length });
+    expect(await user.ids('?is_read=true')).toEqual(marked.map((i) => ids[i]).reverse());
+  }
+});
+
+test.each([
+  ['?category=other', '', 'category'],
+  ['?category=,', '', 'category'],
+  ['?categroy=sync', '', 'categroy'],
+  ['?category[]=sync', '', 'category[]'],
+  ['?__proto__=sync', '', '__proto__'],
+  ['?up_to_id=-1', '', 'up_to_id'],
+  ['', '{"Category":"sync"}', 'Category'],
+  ['', '{"category":false}', 'category'],
+  ['', '{"up_to_id":9007199254740993}', 'up_to_id'],
+  ['', '{"category":"sync"', 'JSON object'],
+  ['', 'category=sync', 'JSON object'],
+  ['', '["sync"]', 'JSON object'],
+])('read-all%s with the body %j is refused, and marks nothing', async (query, body, named) => {
+  const user = await api.signIn();
+  await user.receive({});
+  expect(await user.put(`/read-all${query}`, { body })).toMatchObject({
+    status: 400,
+    msg: expect.stringContaining(named),
+  });
+  expect(await user.count()).toBe(1);
+});
+
+test('a locked row holds up only those who want it', async () => {
+  const [user, other] = await Promise.all([api.signIn(), api.signIn()]);
+  const [locked] = await user.receive({}, {});
+  const ids = await other.receive(...times(10));
+  const holder = await api.stack.database.pool.connect();
+  await holder.query(`BEGIN; SELECT FROM tb_notification WHERE id = ${locked} FOR UPDATE`);
+  let answered = 0;
+  const waiting = times(15)
+    .flatMap(() => [user.put(`/${locked}/read`), user.put('/read-all')])
+    .map((request) => request.finally(() => answered++));
+  for (const id of ids.slice(1)) await other.put(`/${id}/read`);
+  expect((await other.put('/read-all')).data.updated_count).toBe(1);
+  expect(answered).toBe(0);
+  holder.release(true);
+  expect((await Promise.all(waiting)).map((answer) => answer.status)).toEqual(times(30, 200));
+  expect(await user.count()).toBe(0);
+});
+
+test('read-alls on two replicas mark each row once, and do not deadlock with single reads', async () => {
+  const replica = spawnService('query-api', api.stack.env);
+  onTestFinished(() => replica.stop());
+  await replica.ready();
+  const user = await api.signIn();
+  const ids = await user.receive(...times(3000));
+  const elsewhere = (path) =>
+    call(user.url.replace(api.stack.apiUrl, replica.url) + path, user.token, { method: 'PUT' });
+  const [here, there] = await Promise.all([user.put('/read-all'), elsewhere('/read-all')]);
+  expect(here.data.updated_count + there.data.updated_count).toBe(ids.length);
+  const more = await user.receive(...times(3000));
+  const singles = more.filter((_, i) => i % 50 === 0).map((id) => elsewhere(`/${id}/read`));
+  const answers = await Promise.all([user.put('/read-all'), ...singles]);
+  expect(answers.filter((answer) => answer.status !== 200)).toEqual([]);
+  expect(await user.count()).toBe(0);
+});

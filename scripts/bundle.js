@@ -12,3 +12,10 @@ const forBrowsers = {
 
 // The inbox with Lit, as one file for a plain <script type="module">.
 await build({ ...forBrowsers, entryPoints: ['shared/inbox/index.ts'], outfile: 'dist/inbox.min.js' });
+
+await build({
+  ...forBrowsers,
+  entryPoints: ['main.ts', 'style.css', 'index.html', 'icon.svg'].map((file) => `services/demo/browser/${file}`),
+  loader: { '.html': 'copy', '.svg': 'copy' },
+  outdir: 'dist/services/demo/public',
+});

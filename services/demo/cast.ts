@@ -1,0 +1,54 @@
+// Who and what the demo is about. The server and the page both read this.
+import type { Family, TargetType } from 'belfry/inbox';
+
+/** The people one can sign in as. An account and a customer may have the same id: their inboxes are apart. */
+export const PEOPLE = {
+  owner: { family: 'admin', id: '1', roles: [] },
+  finance: { family: 'admin', id: '2', roles: ['finance'] },
+  operator: { family: 'admin', id: '3', roles: ['ops'] },
+  customer: { family: 'customer', id: '1', roles: [] },
+} as const satisfies Record<string, { family: Family; id: string; roles: string[] }>;
+export type Person = keyof typeof PEOPLE;
+
+/** The shop owner's shop. */
+export const SHOP_ID = '7';
+
+/** The kinds of record that this service keeps, and has a page for. */
+export const RECORD_TYPES = [
+  'refund_detail',
+  'wecom_approval_detail',
+  'card_detail',
+  'expiring_asset_list',
+  'shop_funds_overview',
+  'audit_integration',
+] as const satisfies TargetType[];
+export type RecordType = (typeof RECORD_TYPES)[number];
+
+/** A business record, as its page shows it. */
+export interface BusinessRecord {
+  id: string;
+  amount_fen: number | null;
+  updated_at: string;
+}
+
+/** The buttons, and whom the catalog's rules will reach. The transactions themselves name no role or shop member. */
+export const ACTIONS = {
+  refund: ['owner', 'customer'],
+  revoke: ['owner', 'finance'],
+  expire: ['owner', 'customer'],
+  spend: ['owner'],
+  sync: ['operator'],
+  overdraw: [],
+} as const satisfies Record<string, Person[]>;
+export type Action = keyof typeof ACTIONS;
+
+/** How a transaction ended, and the events that it published before that. */
+export interface Receipt {
+  committed: boolean;
+  events: { event_id: string; type: string }[];
+}
+
+/** Whether `name` is one of the object's own keys. */
+export function isKeyOf<Keys extends object>(keys: Keys, name: string): name is keyof Keys & string {
+  return Object.hasOwn(keys, name);
+}

@@ -1,0 +1,72 @@
+import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it } from 'vitest';
+import { buildCatalog } from '../../shared/catalog/catalog.js';
+import { describeTypes } from '../../shared/catalog/describe.js';
+import { createRenderer } from '../../shared/catalog/render.js';
+import { runCli } from '../support/processes.js';
+import { ROOT, tempFolder } from '../support/run.js';
+import { expectGenerated, table } from './generated.js';
+
+const catalog = buildCatalog();
+const types = describeTypes(catalog, 'en');
+const render = createRenderer(catalog, { locale: 'en', timeZone: 'UTC' });
+const code = (names) => names.map((name) => `\`${name}\``).join(', ');
+
+/** Values that fit a field. A text or an id is the field's own name, so that the draft shows where it went. */
+function samplesOf(name, schema) {
+  if (schema.enum) return schema.enum;
+  if (schema.format === 'date-time') return ['2027-01-02T00:00:00Z'];
+  return [schema.type === 'integer' ? 1 : schema.type === 'array' ? [name] : name];
+}
+
+/** What a type gives with its required fields, and with each field's other values. */
+function draftsOf({ type, schema: { properties, required } }) {
+  const base = Object.fromEntries(required.map((name) => [name, samplesOf(name, properties[name])[0]]));
+  const changes = Object.entries(properties).flatMap(([name, schema]) =>
+    samplesOf(name, schema).map((value) => ({ [name]: value })),
+  );
+  return changes.map((change) => render(type, { ...base, ...change }));
+}
+
+const recipientsOf = (draft) =>
+  ['accounts', 'shops', 'customers', 'roles']
+    .filter((kind) => draft[kind].length > 0)
+    .map(
+      (kind) =>
+        `${draft[kind].length > 1 || draft[kind][0].endsWith('s') ? kind : kind.slice(0, -1)} ${code(draft[kind])}`,
+    )
+    .join(' and ');
+const targetOf = (draft) => (draft.ref_type ? `${code([draft.ref_type])} (${draft.ref_id ?? draft.ref_key})` : 'none');
+const alternatives = (drafts, describe) => [...new Set(drafts.map(describe))].join('; or ');
+
+it('lists every built-in type', async () => {
+  const rows = types
+    .filter((type) => type.category)
+    .map((type) => [
+      code([type.type]),
+      `${type.category}, ${type.severity}`,
+      code(type.fields),
+      alternatives(draftsOf(type), recipientsOf),
+      alternatives(draftsOf(type), targetOf),
+    ]);
+  const header = ['Type', 'Category, severity', 'Data (`?` is optional)', 'Recipients', 'Target'];
+  await expectGenerated('catalog.md', 'types', table([header, ...rows]));
+});
+
+it('lists the directory types', async () => {
+  const rows = types.filter((type) => !type.category).map((type) => [code([type.type]), code(type.fields)]);
+  await expectGenerated('directory.md', 'directory-types', table([['Type', 'Data (`?` is optional)'], ...rows]));
+});
+
+it("shows a team's module that gives the output shown", async () => {
+  const page = readFileSync(join(ROOT, 'docs/catalog.md'), 'utf8');
+  const block = (language) => page.split(`\`\`\`${language}\n`)[1].split('```')[0];
+  const cwd = tempFolder();
+  mkdirSync(join(cwd, 'node_modules'));
+  symlinkSync(ROOT, join(cwd, 'node_modules/belfry'));
+  writeFileSync(join(cwd, 'catalog.mjs'), block('js'));
+  const env = { CATALOG: './catalog.mjs', LOCALE: 'en' };
+  const { stdout } = await runCli(['catalog', 'check', '-'], { cwd, env, input: block('json') });
+  expect(stdout).toBe(block('text'));
+});

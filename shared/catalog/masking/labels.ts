@@ -2,12 +2,15 @@
 import { anyOf, MASK } from './patterns.js';
 import { findValue, type LabelKind } from './values.js';
 
-const PASSWORD = anyOf(/pass(?:word|wd|phrase|code|(?<![a-z]pass)(?=[\\"'=]))|pwd/, /密码|密碼|口令|验证码/);
+const PASSWORD = anyOf(
+  /pass(?:word|wd|phrase|code|(?<![a-z]pass)(?=[\\"'=]|: ?[a-z]{1,20}[\d@]))|pwd/,
+  /密码|密碼|口令|验证码/,
+);
 
 const SECRET = anyOf(
   /secrets?|token|media[_ -]?ids?|authorization|credentials?|signature|sign(?<![a-z]sign)(?=[\\"'=>])/,
-  /(?:api|app|access|secret|private|aes|session|sign|signing|encryption|mch)[_ -]?key/,
-  /session[_-]?id|(?:suite|jsapi|user)_?ticket|encrypt(?=[\\"'=>&])|echostr/,
+  /(?:api|app|access|private|aes|session|sign|signing|encryption|mch)[_ -]?key/,
+  /session[_-]?id|(?:suite|jsapi|user)_?ticket|encrypt(?=[\\"'=>&])|echostr|key(?<!\wkey)(?==[a-z\d-]{20})/,
   /令牌|密钥|密鑰|秘钥|私钥|(?:访问|登录)凭证|(?:素材|媒体文件) ?id/,
 );
 
@@ -17,7 +20,8 @@ const IDENTITY = anyOf(
   /身份[证證]件?|[证證]件|[护護]照|通行证|驾驶证|驾照|居住证|军官证|台胞证|回乡证|社保卡/,
 );
 
-const SECRET_SUFFIX = /(?:[_-]?(?:hash|value|str|list|base|confirm(?:ation)?|new|old|id|v?\d(?=[\\"'=:>]))(?![a-z]))?/;
+const SECRET_SUFFIX =
+  /(?:[_-]?(?:key|hash|md5|enc|value|str(?:ing)?|list|base|confirm(?:ation)?|new|old|id|v?\d(?=[\\"'=:>]))(?![a-z]))?/;
 const IDENTITY_SUFFIX = /(?:[_ -]?(?:number|num|no|id)\.?|编?[号號][码碼]?)?/;
 
 const LABEL = new RegExp(

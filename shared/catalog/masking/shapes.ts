@@ -7,6 +7,7 @@ const PRIVATE_KEY = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[\w\s+/=\\]*(?:-----
 const URL_START = anyOf(
   /[a-z][a-z\d+-]{0,31}(?::(?:\\{0,7}\/){2}|%3A%2F%2F)|https?：\/\//,
   /\b(?:mailto:|javascript:|magnet:\?|tel:(?=\+)|data:[a-z]{4,11}\/(?=[\w.+-]{1,80}[;,]))/,
+  /(?<![\w.])\d{1,3}(?:\.\d{1,3}){3}(?::\d{1,5})?\/(?=[a-z])/,
   /(?<![\w.@-])www\.(?=[a-z\d])/,
   /(?<![\w.@-])[a-z\d][a-z\d.-]*\.(?:com|cn|net|org|io|co|me|cc|dev|app|cloud|top|xyz)(?::\d{1,5})?\/(?=\w)/,
 );
@@ -38,7 +39,7 @@ const ORDER_LABEL = /(?:订单|单号|流水号|order|trade)[_ ]?(?:编?号|no\.
 
 // Kept apart because V8 skips quickly through text only for simple alternatives: joined, they take twice as long.
 const HINTS = [
-  /[:：][\\/]|%3A%2F|mailto:|javascript:|magnet:|tel:|data:|www\.|\.[a-z]{2,5}[:/]/i,
+  /[:：][\\/]|%3A%2F|mailto:|javascript:|magnet:|tel:|data:|www\.|\.[a-z]{2,5}[:/]|\d\/[a-z]/i,
   /-----B|eyJ|k_live|k_test|gh[pousr]_|_pat_|glpat-|xox|sk-|AKI[AD]|ASIA|LTAI/,
   /bearer|basic/i,
   /\d{6}[ -]?(?:19|20)\d\d/,
@@ -50,10 +51,11 @@ export function mayHoldShape(text: string): boolean {
   return HINTS.some((hint) => hint.test(text));
 }
 
-/** A number that merely has a date in the right place is most likely an order's; the check digit tells them apart. */
+/** An order number may have a date in the same place, but a recent one. With such a date the check digit decides. */
 function isResidentId(number: string): boolean {
-  const digits = [...number.replace(/[ -]/g, '')];
-  return /x$/i.test(number) || digits.reduce((sum, digit) => (sum * 2 + Number(digit)) % 11, 0) === 1;
+  const digits = number.replace(/[ -]/g, '');
+  if (Number(digits.slice(6, 10)) < 2015 || /x$/i.test(digits)) return true;
+  return [...digits].reduce((sum, digit) => (sum * 2 + Number(digit)) % 11, 0) === 1;
 }
 
 function isCredential(scheme: string, word: string): boolean {

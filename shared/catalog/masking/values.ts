@@ -1,4 +1,4 @@
-import { anyOf, FIELD_END, looksSecret, ORDINARY_WORD } from './patterns.js';
+import { anyOf, FIELD_END, looksSecret, NO_VALUE, ORDINARY_WORD } from './patterns.js';
 
 /** What a label announces. It decides which values are believed to be secrets. */
 export type LabelKind = 'password' | 'secret' | 'identity' | 'cookie';
@@ -22,7 +22,9 @@ const CDATA = sticky(`(?:(?!\\]\\]${GT})[^\\0])*`);
 const ELEMENT_TEXT = sticky(`(?:(?!${LT}\\\\{0,7}/)[^\\0])*`);
 
 const LABEL_END = /(?:\\{0,7}["']|&quot;|[”’」】\])）`]|\*\*|\s?[(（][^()（）\0]{1,12}[)）])?/.source;
-const ASSIGNMENT = sticky(`${LABEL_END}[ \\t\\u3000]{0,40}(?:=>|:=|[:=：＝]|%3D|%22%3A)${GAP}`);
+// A form field, whose name and value are separate: name="password" value="x".
+const VALUE_KEY = /(?:,? ?\\{0,7}["']?value\\{0,7}["']?)?/.source;
+const ASSIGNMENT = sticky(`${LABEL_END}${VALUE_KEY}[ \\t\\u3000]{0,40}(?:=>|:=|[:=：＝]|%3D|%22%3A)${GAP}`);
 const VERB = sticky(
   anyOf(
     / ?(?:已经?|被)?(?:重置|重设|修改|更改|更新|设置|设|改|就)?[是为為成] ?[:：]? ?/,
@@ -38,6 +40,8 @@ const SCHEME = sticky('(?:bearer|basic|digest|token) {1,8}(?=[!-~])');
 // A word runs up to the next parameter, closing quote or tag, and leaves the sentence its punctuation.
 const WORD_END = anyOf(/(?:[&;,|]|\\{1,7}u0026)[\w.-]{1,40}=/, /\\{0,7}["'](?:[,}\]]|\/?>)|[,}]\\{0,7}["']|\},/, /<\//);
 const WORD = sticky(`(?:(?!${WORD_END})[!-~\\u00c0-\\u052f０-９Ａ-Ｚａ-ｚ＠＃＄％＆＊＿])+(?<![.,;:)\\]}"'\\\\])`);
+const ONLY_NO_VALUE = new RegExp(`^${anyOf(NO_VALUE)}$`, 'i');
+const DIGEST = sticky(/digest \w{1,20}=[^\n\0]*/.source);
 const COOKIES = sticky(/[\w.-]{1,64}=[!#-:<-[\]-~]*(?:; ?[\w.-]{1,64}=[!#-:<-[\]-~]*)*/.source);
 const DOCUMENT_NUMBER = sticky(
   /(?!\d{4}-\d\d-\d\d(?!\d))(?:[a-z]{0,3}\d{3,18}(?:[ -]\d{2,8}){1,4}x?|(?=[a-z]{0,4}[\d０-９])[a-z\d０-９]{6,24})(?:\([\da]\))?/
@@ -82,10 +86,12 @@ function documentNumber(text: string, at: number): Span | undefined {
 
 /** After "password=" or "token:", nearly anything is the secret. */
 function assigned(text: string, at: number, kind: LabelKind): Span | undefined {
+  const harmless = text[at - 1] === '=' ? ONLY_NO_VALUE : ORDINARY_WORD;
   return (
     quoted(text, at) ??
+    spanAt(DIGEST, text, at) ??
     (kind === 'cookie' ? spanAt(COOKIES, text, at) : undefined) ??
-    word(text, at, (value) => !ORDINARY_WORD.test(value)) ??
+    word(text, at, (value) => !harmless.test(value)) ??
     (kind === 'password' ? spanAt(CHINESE_PASSWORD, text, at) : undefined)
   );
 }
@@ -122,5 +128,5 @@ export function findValue(text: string, at: number, kind: LabelKind): Span | und
   if (verb) return stated(text, verb, kind);
   // With nothing but a space between them, only the word's look sets "token 9f8e7d" apart from "token expired".
   const inner = spanAt(OPENING, text, start)?.end ?? start;
-  return word(text, inner, (value) => value.length >= 6 && looksSecret(value));
+  return word(text, inner, (value) => value.length >= (kind === 'password' ? 4 : 6) && looksSecret(value));
 }

@@ -26,7 +26,7 @@ export const service: Service = {
     bus.connected.catch((err) => stopping.aborted || log.error({ err }, 'targets cannot be resolved'));
 
     const checkAccess = createAccessCheck(bus, catalog.targetTypes, metrics);
-    // Slow lists and read-alls together leave connections free for the counts.
+    // Slow lists, or slow read-alls, leave connections free for the counts.
     const statements = Math.ceil(settings.get('DATABASE_POOL_SIZE') / 4);
     await serve(context, createApp({ database, statements, catalog, locale, checkAccess }, auth, responder), responder);
     await waitForSchema(context, database);

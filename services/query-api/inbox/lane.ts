@@ -79,14 +79,3 @@ export class Lane<Request, Answer> {
     this.expiry = this.waiting.length > 0 ? setTimeout(() => this.expire(), left()).unref() : undefined;
   }
 }
-
-/** Answers requests that are equal by value once. */
-export function deduplicated<Answer>(
-  answer: (keys: string[]) => Promise<Answer[]>,
-): (keys: string[]) => Promise<Answer[]> {
-  return async (keys) => {
-    const distinct = [...new Set(keys)];
-    const answers = await answer(distinct);
-    return keys.map((key) => answers[distinct.indexOf(key)] as Answer);
-  };
-}

@@ -1,4 +1,5 @@
 import type { ListQuery } from '../../../shared/contract/http.js';
+import { HTTP_LIMITS } from '../../../shared/contract/http-codes.js';
 import type { Statement } from '../../../shared/database/database.js';
 import type { Position } from './cursor.js';
 import { NEWEST_FIRST, prepared, type Scope, SHARED_ROWS, SHOWN, sentTo, unseen, visible } from './scope.js';
@@ -26,13 +27,17 @@ const iso = (time: string, fraction: 'MS' | 'US'): string =>
   `to_char(${time} AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.${fraction}"Z"')`;
 
 /** SQL: the keys that match, newest first. Each category is in that order in its index, so they are merged, not sorted. */
-function mergedKeys(scope: Scope, matches: string): string {
-  const branch = (category: string): string =>
-    `(SELECT created_at, id FROM tb_notification WHERE category = '${category}' AND ${matches} ${NEWEST_FIRST})`;
+function mergedKeys(scope: Scope, matches: string, wanted = (_category: string): string => 'true'): string {
+  const branch = (category: string): string => `(
+    SELECT created_at, id FROM tb_notification
+    WHERE ${wanted(`'${category}'`)} AND category = '${category}' AND ${matches} ${NEWEST_FIRST})`;
   return `SELECT * FROM (${scope.categories.map(branch).join(' UNION ALL ')}) merged`;
 }
 
-/** SQL: the page of these keys. Only its own rows are fetched from the table, and PostgreSQL encodes them. */
+/**
+ * SQL: the page of these keys. Only its own rows are fetched from the table, and PostgreSQL encodes them. The constant
+ * limit tells the planner that a page is cheap; guessing from a large inbox, it would JIT-compile every request.
+ */
 function page(keys: string, size: string, offset: string, needed: string): string {
   return `
     SELECT string_agg(item, ',') AS items,
@@ -44,7 +49,7 @@ function page(keys: string, size: string, offset: string, needed: string): strin
             ${iso('read_at', 'MS')} AS read_at, ${iso('created_at', 'MS')} AS created_at
           FROM tb_notification WHERE id = key.id) item) AS item
       FROM (${keys} ${NEWEST_FIRST} LIMIT ${size} OFFSET ${offset}) key
-      WHERE ${needed} ${NEWEST_FIRST}) items`;
+      WHERE ${needed} ${NEWEST_FIRST} LIMIT ${HTTP_LIMITS.maxPageSize}) items`;
 }
 
 /** The unfiltered first pages of many recipients, given as an array of ids and one of sizes. It skips large inboxes. */
@@ -68,17 +73,19 @@ export function onePage(scope: Scope, request: PageRequest): [Statement, unknown
   const values: unknown[] = [];
   const bind = (value: unknown, sqlType: string): string => unseen(values.push(value), sqlType);
   const conditions = [sentTo(scope, bind(request.recipientId, 'text')), SHOWN];
-  if (category?.length) conditions.push(`category = ANY (${bind(category, 'text[]')}::text[])`);
   if (type) conditions.push(`type = ${bind(type, 'text')}`);
   if (severity) conditions.push(`severity = ${bind(severity, 'text')}`);
   if (is_read !== undefined) conditions.push(is_read ? 'is_read' : 'NOT is_read');
   const matches = conditions.join(' AND ');
-  const all = `tb_notification WHERE ${matches} AND ${visible(scope)}`;
+  const categories = category?.length ? bind(category, 'text[]') : undefined;
+  const wanted = (name: string): string => (categories ? `${name} = ANY (${categories}::text[])` : 'true');
+  const all = `tb_notification WHERE ${matches} AND ${visible(scope)} AND ${wanted('category')}`;
   const after = request.after
     ? `(created_at, id) < (${bind(request.after[0], 'timestamptz')}, ${bind(request.after[1], 'bigint')})`
     : undefined;
   const rest = after ? ` AND ${after}` : '';
-  const keys = is_read === false ? `SELECT created_at, id FROM ${all}${rest}` : mergedKeys(scope, matches + rest);
+  const keys =
+    is_read === false ? `SELECT created_at, id FROM ${all}${rest}` : mergedKeys(scope, matches + rest, wanted);
   const offset = bind(request.offset, 'bigint');
   const text = `
     SELECT tally.*, page.*

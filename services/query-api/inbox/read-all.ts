@@ -2,6 +2,7 @@ import type { ReadAllQuery } from '../../../shared/contract/http.js';
 import type { Database } from '../../../shared/database/database.js';
 import { Lane } from './lane.js';
 import { MAX_ID, prepared, type Scope, SHOWN, sentTo, unseen } from './scope.js';
+import { Turns } from './turns.js';
 
 /** Marks as read a recipient's shown rows that pass every one of the bounds, and gives their number. */
 export function allMarker(
@@ -23,8 +24,7 @@ export function allMarker(
   const lane = new Lane({ statements, batch: 1 }, ([values]: unknown[][]) =>
     database.query<{ marked: number }>(statement, values),
   );
-  // On one replica they wait here, so that a recipient who keeps clicking holds one connection and no more.
-  const latest = new Map<string, Promise<unknown>>();
+  const turns = new Turns();
 
   return async (recipientId, bounds) => {
     const categories = scope.categories.filter((name) =>
@@ -32,13 +32,6 @@ export function allMarker(
     );
     let upTo = MAX_ID;
     for (const { up_to_id } of bounds) if (up_to_id && BigInt(up_to_id) < upTo) upTo = BigInt(up_to_id);
-    const run = (): Promise<{ marked: number }> => lane.ask([recipientId, categories, upTo]);
-    const mine = latest.get(recipientId)?.then(run) ?? run();
-    latest.set(recipientId, mine);
-    try {
-      return (await mine).marked;
-    } finally {
-      if (latest.get(recipientId) === mine) latest.delete(recipientId);
-    }
+    return (await turns.take(recipientId, () => lane.ask([recipientId, categories, upTo]))).marked;
   };
 }

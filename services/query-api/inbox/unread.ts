@@ -1,5 +1,5 @@
-import type { Database } from '../../../shared/database/database.js';
-import { deduplicated, Lane } from './lane.js';
+import type { Database, Statement } from '../../../shared/database/database.js';
+import { Lane } from './lane.js';
 import { NEWEST_FIRST, prepared, type Scope, SHARED_ROWS, SHOWN, sentTo, unseen } from './scope.js';
 
 /**
@@ -16,7 +16,7 @@ export function unreadCounter<Name extends string>(
     .map(([name, condition]) => `count(*) FILTER (WHERE ${condition} AND ${SHOWN})::int AS ${name}`)
     .join(', ');
   const unread = `tb_notification WHERE ${sentTo(scope, 'asked.recipient')} AND NOT is_read`;
-  const forEach = (tally: string) =>
+  const forEach = (tally: string): Statement =>
     prepared(`
       SELECT tally.* FROM unnest(${unseen(1, 'text[]')}) WITH ORDINALITY AS asked (recipient, position),
       LATERAL (${tally}) tally ORDER BY position`);
@@ -28,10 +28,11 @@ export function unreadCounter<Name extends string>(
   const shared = new Lane({ statements: 1, batch: 256 }, (ids: string[]) =>
     database.query<Counts & { large: boolean }>(capped, [ids]),
   );
-  const apart = new Lane(
-    { statements: 1, batch: 32 },
-    deduplicated((ids) => database.query<Counts>(whole, [ids])),
-  );
+  const apart = new Lane({ statements: 1, batch: 32 }, async (ids: string[]) => {
+    const distinct = [...new Set(ids)];
+    const tallies = await database.query<Counts>(whole, [distinct]);
+    return ids.map((id) => tallies[distinct.indexOf(id)] as Counts);
+  });
   return async (recipientId) => {
     const tally = await shared.ask(recipientId);
     return tally.large ? apart.ask(recipientId) : tally;

@@ -2,7 +2,7 @@ import type { Locale } from '../contract/constants.js';
 
 const en = {
   title: 'Notifications',
-  bell: (count: number): string => (count ? `Notifications, ${count} unread` : 'Notifications'),
+  withUnread: (name: string, count: string): string => `${name}, ${count} unread`,
   unreadCount: (count: number): string => `${count} unread`,
   close: 'Close',
   viewAll: 'View all notifications',
@@ -16,8 +16,8 @@ const en = {
   severities: { info: 'Info', warning: 'Warning', error: 'Error', critical: 'Critical' },
   unread: 'Unread',
   read: 'Read',
-  readAll: 'Mark all as read',
-  readAllIn: (category: string): string => `Mark ${category} as read`,
+  readAll: 'Mark all read',
+  readAllIn: (category: string): string => `Mark ${category} read`,
   readAllDone: 'Marked as read.',
   readAllFailed: 'These could not be marked as read. Please try again.',
   loading: 'Loading…',
@@ -42,7 +42,7 @@ export type Messages = typeof en;
 
 const zh: Messages = {
   title: '通知',
-  bell: (count) => (count ? `通知，${count} 条未读` : '通知'),
+  withUnread: (name, count) => `${name}，${count} 条未读`,
   unreadCount: (count) => `${count} 条未读`,
   close: '关闭',
   viewAll: '查看全部通知',

@@ -71,8 +71,8 @@ export class BelfryBell extends FeedElement {
     const current = tabs.findIndex(([, category]) => category?.[0] === chosen?.[0]);
     const noMatch = chosen && html`<strong>${words.noMatch}</strong>`;
 
-    return html`<button part="bell" lang=${language} aria-label=${words.bell(count)} aria-haspopup="dialog"
-        aria-expanded=${Boolean(this.feed)} @click=${this.show}>
+    return html`<button part="bell" lang=${language} aria-label=${count ? words.withUnread(words.title, badgeText(count)) : words.title}
+        aria-haspopup="dialog" aria-expanded=${Boolean(this.feed)} @click=${this.show}>
         ${icon('bell')}${count ? html`<span part="badge">${badgeText(count)}</span>` : nothing}
       </button>
       <dialog part="drawer" lang=${language} aria-labelledby="heading" @close=${this.#onClose}
@@ -94,13 +94,13 @@ export class BelfryBell extends FeedElement {
 
   #renderTab(label: string, category: Category[] | undefined, selected: boolean): TemplateResult {
     const state = this.inbox?.getState();
-    const unread = state && (state.summary || !category) ? unreadIn(state, category) : 0;
+    const unread = category && state?.summary && unreadIn(state, category);
     const choose = (): void => {
       this.renderRoot.querySelector('.scroll')?.scrollTo(0, 0);
       void this.feed?.setQuery({ category });
     };
     return html`<button part=${selected ? 'tab selected' : 'tab'} role="tab" id=${selected ? 'current-tab' : nothing}
-      aria-selected=${selected} aria-label=${unread ? `${label}, ${this.words.unreadCount(unread)}` : nothing}
+      aria-selected=${selected} aria-label=${unread ? this.words.withUnread(label, badgeText(unread)) : nothing}
       tabindex=${selected ? 0 : -1} ?autofocus=${selected} @click=${choose}>
       ${label}${unread ? html` <span part="tab-count">${badgeText(unread)}</span>` : nothing}
     </button>`;

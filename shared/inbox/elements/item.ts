@@ -39,12 +39,12 @@ export function renderItem(
       <p part="item-body" id="body-${item.id}" dir="auto">${item.body}</p>
       <p part="item-meta" id="meta-${item.id}">
         ${item.severity === 'info' ? nothing : html`<span part="severity">${words.severities[item.severity]}</span>`}
-        <span>${words.categories[item.category]}</span>
+        <span class="category">${words.categories[item.category]}</span>
         <time datetime=${item.created_at} title=${exact}>${outcome ? exact : relativeTime(item.created_at, locale)}</time>
       </p>
       <div role="status">${
         notice &&
-        html`<p part="notice">${notice}${outcome === 'failed' ? html`<button class="link">${words.retry}</button>` : nothing}</p>`
+        html`<p part="notice">${notice} ${outcome === 'failed' ? html`<button class="link">${words.retry}</button>` : nothing}</p>`
       }</div>
     </div>
   </li>`;

@@ -21,8 +21,10 @@ export abstract class PageElement extends FeedElement {
     const count = this.inbox?.getState().count;
     return html`<div part="panel" lang=${this.language}>
       <div part="header">
-        <h2 part="heading">${words.title}</h2>
-        <span part="count">${count ? words.unreadCount(count) : nothing}</span>
+        <div class="title">
+          <h2 part="heading">${words.title}</h2>
+          ${count ? html`<span part="count">${words.unreadCount(count)}</span>` : nothing}
+        </div>
         ${this.renderReadAll(category)}
       </div>
       ${content}${this.#renderPager()}

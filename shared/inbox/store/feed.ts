@@ -53,9 +53,10 @@ export class FeedModel {
     const { total, page, page_size } = answer;
     const pageCount = Math.max(1, Math.ceil(total / page_size));
     const items = [...answer.items];
-    const { opened, items: before } = this.state;
+    const { opened, query, items: before } = this.state;
     // Under an "unread" filter the notification would otherwise vanish just as its text is being read.
-    const kept = before.find((item) => item.id === opened?.id && !items.some(({ id }) => id === item.id));
+    const isOpened = ({ id }: NotificationItem): boolean => id === opened?.id;
+    const kept = query.is_read === false && !items.some(isOpened) && before.find(isOpened);
     if (kept) items.splice(before.indexOf(kept), 0, kept);
     if (page > pageCount && !kept) void this.feed.setQuery({ page: pageCount });
     else this.#cell.set({ status: 'ready', items, total, pageCount: Math.max(page, pageCount) });

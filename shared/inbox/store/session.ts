@@ -30,6 +30,7 @@ export class Session {
   /** Goes up with each change of user. What began in an earlier epoch must be dropped. */
   epoch = 0;
   #user: string | undefined;
+  #renewal: Promise<Token> | undefined;
 
   constructor(
     private readonly options: SessionOptions,
@@ -40,6 +41,7 @@ export class Session {
   end(): void {
     this.epoch++;
     this.#user = undefined;
+    this.#renewal = undefined;
     this.onChange();
   }
 
@@ -54,12 +56,20 @@ export class Session {
     const epoch = this.epoch;
     const getToken = async ({ renew }: { renew: boolean }): Promise<Token> => {
       if (renew && epoch === this.epoch) {
-        token = await this.options.getToken({ renew });
+        token = await this.#renew();
         if (epoch === this.epoch) this.#identify(token, true);
       }
       return epoch === this.epoch ? token : undefined;
     };
     return createClient({ ...this.options, getToken });
+  }
+
+  /** A click and a poll that are refused at the same time wait for the same new token. */
+  #renew(): Promise<Token> {
+    this.#renewal ??= Promise.resolve(this.options.getToken({ renew: true })).finally(() => {
+      this.#renewal = undefined;
+    });
+    return this.#renewal;
   }
 
   #identify(token: Token, renewed: boolean): void {

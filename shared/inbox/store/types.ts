@@ -52,7 +52,7 @@ export interface FeedState {
   /** How many match the filters, on all pages. */
   total: number;
   pageCount: number;
-  /** The notification that was opened last. It stays in `items` even if a filter no longer matches it. */
+  /** The notification that was opened last. It stays in `items` even under `is_read: false`. */
   opened: { id: string; outcome: OpenOutcome | 'pending' } | null;
   readAll: 'idle' | 'pending' | 'done' | 'failed';
 }

@@ -10,11 +10,11 @@ export const bellStyles: CSSResult = css`
     [part='bell']:hover { background: color-mix(in srgb, currentColor 8%, transparent); }
   }
   [part='badge'], [part='tab-count'] {
-    min-width: 17px; padding: 0 4px; border-radius: 9px;
-    font-size: 11px; font-weight: 600; line-height: 17px; text-align: center;
+    min-width: 16px; padding: 0 4px; border-radius: 8px;
+    font-size: 10.5px; font-weight: 600; line-height: 16px; text-align: center;
   }
   [part='badge'] {
-    position: absolute; top: 3px; left: 72%; translate: -50%; background: var(--_accent); color: var(--_on-accent);
+    position: absolute; top: 1px; left: 74%; translate: -50%; background: var(--_accent); color: var(--_on-accent);
   }
   dialog {
     width: var(--belfry-drawer-width, 420px); max-width: 100%; height: 100%; max-height: none;
@@ -45,8 +45,9 @@ export const bellStyles: CSSResult = css`
   a.link { flex: none; height: 48px; border-top: 1px solid var(--_border); border-radius: 0; outline-offset: -4px; }
   @media (max-width: 480px) {
     dialog { width: 100%; }
-    [part='tabs'] { padding: 0 14px; font-size: 0.93em; }
-    [role='tab'] { padding: 0 6px; gap: 4px; }
-    [aria-selected='true']::after { inset: auto 6px 0; }
+    [part='read-all'] svg { display: none; }
+    [role='tab'] { gap: 3px; }
+    /* Four tabs with their numbers do not fit a phone, so each number becomes a dot. */
+    [part='tab-count'] { min-width: 0; margin-top: -12px; padding: 3px; background: var(--_accent); font-size: 0; line-height: 0; }
   }
 `;

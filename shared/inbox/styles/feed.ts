@@ -5,7 +5,7 @@ export const feedStyles: CSSResult = css`
   #feed { outline: 0; }
   ul { list-style: none; }
   ul[inert] { opacity: 0.5; transition: opacity 0.15s 0.15s; }
-  li, .ghost { position: relative; padding: 14px 36px 14px 20px; }
+  li, .ghost { position: relative; padding: 14px 20px; }
   li { display: flex; gap: 12px; cursor: pointer; }
   li + li, .ghost + .ghost { border-top: 1px solid var(--_border); }
   li[data-busy] { cursor: progress; }
@@ -21,7 +21,7 @@ export const feedStyles: CSSResult = css`
     border-radius: 50%; background: var(--_subtle); color: var(--_muted);
   }
   .text { flex: 1; min-width: 0; overflow-wrap: anywhere; }
-  [part='item-title'] { display: block; max-width: 100%; outline: 0; text-align: start; }
+  [part='item-title'] { display: block; max-width: 100%; padding-right: 16px; outline: 0; text-align: start; }
   [part='item-title']:focus-visible::before {
     content: ''; position: absolute; inset: 3px; border: 2px solid var(--_accent); border-radius: var(--_radius);
     pointer-events: none;
@@ -32,16 +32,16 @@ export const feedStyles: CSSResult = css`
     display: flex; flex-wrap: wrap; align-items: center; gap: 2px 8px;
     margin-top: 6px; color: var(--_muted); font-size: 0.86em;
   }
-  time::before { content: '·' / ''; margin-right: 8px; }
+  .category::after { content: '·' / ''; margin-left: 8px; }
   [part='severity'] { padding: 0 6px; border-radius: calc(var(--_radius) / 2); background: var(--_subtle); font-weight: 500; }
   [data-urgent] :is([part='item-icon'], [part='severity']) { background: var(--_danger-subtle); color: var(--_danger); }
   li[part~='critical'] [part='severity'] { background: var(--_danger); color: var(--_background); }
   [part='notice'], [part='alert'] {
-    display: flex; flex-wrap: wrap; align-items: center; gap: 0 8px;
-    padding: 6px 10px; border-radius: var(--_radius); background: var(--_subtle); font-size: 0.93em;
+    padding: 6px 10px; border: 1px solid var(--_border); border-radius: var(--_radius);
+    background: var(--_subtle); font-size: 0.93em;
   }
   [part='notice'] { width: fit-content; margin-top: 8px; }
-  [part='notice'] .link { min-height: 24px; padding: 0; }
+  [part='notice'] .link { min-height: 24px; padding: 0; text-decoration: underline; text-underline-offset: 3px; }
   [part='alert'] { margin: 12px 20px 4px; }
   .state { display: grid; justify-items: center; gap: 4px; padding: 64px 20px; color: var(--_muted); text-align: center; }
   .state > svg {

@@ -8,7 +8,8 @@ export const pageStyles: CSSResult = css`
     background: var(--_background); color: var(--_text);
   }
   [part='header'] { padding-bottom: 14px; }
-  [part='count'] { margin-left: 6px; color: var(--_muted); font-size: 0.93em; white-space: nowrap; }
+  .title { display: flex; flex: 1; flex-wrap: wrap; align-items: baseline; gap: 0 10px; }
+  [part='count'] { color: var(--_muted); font-size: 0.93em; white-space: nowrap; }
   #feed { border-top: 1px solid var(--_border); }
   [part='alert'] { margin: 0 20px 14px; }
   [part='filters'] { display: flex; flex-wrap: wrap; gap: 10px 12px; padding: 0 20px 16px; }

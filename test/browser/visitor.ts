@@ -1,0 +1,99 @@
+import type { Locator, Page, Route } from 'playwright-core';
+import { expect } from 'vitest';
+
+/** Somebody with the host's page open. The page's clock stands still until `wait` moves it. */
+export class Visitor {
+  /** Each request to query-api, such as `PUT /7/read`. */
+  readonly requests: string[] = [];
+  readonly bell: Locator;
+  readonly badge: Locator;
+  readonly drawer: Locator;
+  /** The centre or the list. */
+  readonly panel: Locator;
+
+  constructor(readonly page: Page) {
+    this.bell = page.locator('[part=bell]');
+    this.badge = page.locator('[part=badge]');
+    this.drawer = page.locator('dialog');
+    this.panel = page.locator('[part=panel]');
+    page.on('request', (request) => {
+      const path = request.url().split('/notifications')[1];
+      if (path !== undefined) this.requests.push(`${request.method()} ${path}`);
+    });
+  }
+
+  /** Lets time pass, and returns how many times the count was asked for meanwhile. */
+  async wait(seconds: number): Promise<number> {
+    const before = await this.countsAsked();
+    await this.page.clock.runFor(seconds * 1000);
+    return (await this.countsAsked()) - before;
+  }
+
+  /** Counted in the page, so that a request that has just begun cannot be missed. */
+  countsAsked(): Promise<number> {
+    return this.page.evaluate(`host.fetched.filter((url) => url.endsWith('/unread-count')).length`);
+  }
+
+  /** Waits until every request that the page has made has been answered and read. */
+  async settled(): Promise<void> {
+    await expect.poll(() => this.page.evaluate('host.inFlight'), { interval: 10 }).toBe(0);
+  }
+
+  /** Changes what the host's own code does or knows. */
+  async setHost(change: object): Promise<void> {
+    await this.page.evaluate(`void Object.assign(host, ${JSON.stringify(change)})`);
+  }
+
+  /** The routes that the host was told to go to. */
+  visited(): Promise<string[]> {
+    return this.page.evaluate('host.visited');
+  }
+
+  /** Headless Chromium never hides a page by itself. */
+  async setVisibility(value: DocumentVisibilityState): Promise<void> {
+    await this.page.evaluate((value) => {
+      Object.defineProperty(document, 'visibilityState', { value, configurable: true });
+      document.dispatchEvent(new Event('visibilitychange'));
+    }, value);
+  }
+
+  /** Cuts off the matching requests, until the returned function is called. */
+  async cut(url: RegExp): Promise<() => Promise<void>> {
+    await this.page.route(url, (route) => route.abort());
+    return () => this.page.unroute(url);
+  }
+
+  /** Lets the server answer the next matching request, and holds the answer back until `deliver`. */
+  async delayAnswer(url: RegExp): Promise<{ answered: Promise<unknown>; deliver(): Promise<void> }> {
+    let hold: (route: Route) => void = () => undefined;
+    const answered = new Promise<Route>((resolve) => {
+      hold = resolve;
+    }).then(async (route) => ({ route, response: await route.fetch() }));
+    await this.page.route(url, (route) => hold(route), { times: 1 });
+    return { answered, deliver: () => answered.then(({ route, response }) => route.fulfill({ response })) };
+  }
+}
+
+/** The titles of the rows in a drawer or a panel. */
+export const titles = (within: Locator): Locator => within.locator('[part=item-title] [dir]');
+
+/** The rows that are shown as unread. */
+export const unreadRows = (within: Locator): Locator => within.locator('li[part~=unread]');
+
+/** Runs in the page before its own scripts: it sets up `host`, and counts what `fetch` has in hand. */
+export function installHost(given: object): void {
+  const host = { ...given, visited: [], renewals: 0, fetched: [] as string[], inFlight: 0 };
+  const realFetch = fetch;
+  async function countedFetch(url: string, init: RequestInit): Promise<Response> {
+    host.fetched.push(url);
+    host.inFlight++;
+    try {
+      const response = await realFetch(url, init);
+      const body = await response.json();
+      return Object.assign(response, { json: async () => body });
+    } finally {
+      host.inFlight--;
+    }
+  }
+  Object.assign(window, { host, fetch: countedFetch });
+}

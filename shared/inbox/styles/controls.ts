@@ -23,7 +23,7 @@ export const controlStyles: CSSResult = css`
   }
   [part='header'] { display: flex; align-items: center; gap: 4px; padding: 14px 12px 10px 20px; }
   [part='heading'] { font-size: 1.2em; font-weight: 600; white-space: nowrap; }
-  [part='read-all'] { margin-left: auto; font-size: 0.93em; line-height: 1.2; text-align: start; }
+  [part='read-all'] { margin-left: auto; font-size: 0.93em; line-height: 1.2; text-align: end; }
   @media (prefers-reduced-motion: reduce) {
     *, ::backdrop { animation: none !important; transition: none !important; }
   }

@@ -33,6 +33,7 @@ export const feedStyles: CSSResult = css`
     margin-top: 6px; color: var(--_muted); font-size: 0.86em;
   }
   .category::after { content: '·' / ''; margin-left: 8px; }
+  li:not([part~='opened']):has(:focus-visible) time::after { content: ' (' attr(title) ')'; }
   [part='severity'] { padding: 0 6px; border-radius: calc(var(--_radius) / 2); background: var(--_subtle); font-weight: 500; }
   [data-urgent] :is([part='item-icon'], [part='severity']) { background: var(--_danger-subtle); color: var(--_danger); }
   li[part~='critical'] [part='severity'] { background: var(--_danger); color: var(--_background); }

@@ -21,6 +21,8 @@ CREATE TABLE tb_notification (
   autovacuum_vacuum_scale_factor = 0.02,
   autovacuum_vacuum_insert_scale_factor = 0.02
 );
+-- One plan serves every recipient. Where a few own most rows, the planner would otherwise scan the table for everyone.
+ALTER TABLE tb_notification ALTER recipient_id SET (n_distinct = -0.01);
 CREATE UNIQUE INDEX uq_notification_event_recipient ON tb_notification (event_id, recipient_kind, recipient_id);
 CREATE INDEX ix_notification_unread ON tb_notification (recipient_kind, recipient_id, created_at DESC, id DESC)
   INCLUDE (category, expires_at) WHERE NOT is_read;

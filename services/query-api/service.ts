@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { Bus } from '../../shared/bus/connection.js';
 import { loadCatalog } from '../../shared/catalog/load.js';
 import { Database } from '../../shared/database/database.js';
@@ -16,6 +17,8 @@ export const service: Service = {
   opsPort: 9463,
   async start(context) {
     const { settings, log, metrics, stopping } = context;
+    // Left alone, V8 lets the heap grow to four times what is live before it collects: 80 MB more under a flood.
+    setFlagsFromString('--heap-growing-percent=50');
     const database = new Database(settings);
     context.defer(() => database.close());
     const auth = readAuthRules(settings);

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { SHARED_ROWS } from '../../services/query-api/inbox/scope.js';
 import { CATEGORIES } from '../../shared/contract/constants.js';
 import { NotificationPage } from '../../shared/contract/http.js';
 import { inDays, times, useApi } from './inbox.js';
@@ -55,8 +56,9 @@ test('a page has 20 rows by default and 50 at most, and one past the end is empt
   }
 });
 
-test('filters combine, and empty or unknown parameters change nothing', async () => {
+test.each([0, SHARED_ROWS])('filters combine among %i expired rows, and other parameters change nothing', async (n) => {
   const [user, other] = await Promise.all([api.signIn(), api.signIn()]);
+  await user.receive(...times(n, { expires_at: inDays(-1) }));
   await other.receive({});
   const [a, b, c] = await user.receive(
     { is_read: true },
@@ -76,12 +78,14 @@ test('filters combine, and empty or unknown parameters change nothing', async ()
     'category=&type=&severity=&is_read=&page=&page_size=&cursor=': [c, b, a],
     [`recipient_id=${other.id}&recipient_kind=x&_=%zz%00&__proto__=1`]: [c, b, a],
   };
-  for (const [query, ids] of Object.entries(expected)) {
-    expect((await user.get(`?${query}`)).data, query).toMatchObject({
+  const answers = await Promise.all(Object.keys(expected).map((query) => user.get(`?${query}`)));
+  for (const [i, [query, ids]] of Object.entries(expected).entries()) {
+    expect(answers[i].data, query).toMatchObject({
       items: ids.map((id) => ({ id })),
       total: ids.length,
     });
   }
+  expect(await user.ids(`?cursor=${(await user.get('?page_size=1')).data.next_cursor}`)).toEqual([b, a]);
 });
 
 const forged = (text) => `cursor=${Buffer.from(text).toString('base64url')}`;

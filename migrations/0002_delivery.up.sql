@@ -51,7 +51,7 @@ CREATE TABLE tb_outbox_relay (
 CREATE TABLE tb_audit_event (
   id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
   action text NOT NULL,
-  event_id text COLLATE "C" NOT NULL,
+  event_id text COLLATE "C",
   type text,
   actor text NOT NULL,
   detail jsonb NOT NULL DEFAULT '{}',

@@ -1,5 +1,6 @@
 import { setFlagsFromString } from 'node:v8';
 import { Bus } from '../../shared/bus/connection.js';
+import { registerService } from '../../shared/bus/services-api.js';
 import { loadCatalog } from '../../shared/catalog/load.js';
 import { Database } from '../../shared/database/database.js';
 import { waitForSchema } from '../../shared/database/schema-check.js';
@@ -26,7 +27,8 @@ export const service: Service = {
     const responder = new Responder(settings.optional('CORS_ORIGINS') ?? [], createAccessLog(context));
     const catalog = await loadCatalog(settings.optional('CATALOG'));
     const bus = new Bus(context);
-    bus.connected.catch((err) => stopping.aborted || log.error({ err }, 'targets cannot be resolved'));
+    bus.tried.catch((err) => stopping.aborted || log.error({ err }, 'targets cannot be resolved'));
+    registerService(context, bus, database);
 
     const checkAccess = createAccessCheck(bus, catalog.targetTypes, metrics);
     // Slow lists, or slow read-alls, leave connections free for the counts.

@@ -54,16 +54,16 @@ export function connectionOptions(settings: Settings, name: string): ConnectionO
 
 /** A service's connection to NATS. It connects in the background, and reconnects until the service stops. */
 export class Bus {
-  /** Settles at the first connection. Rejects with a `UsageError` if NATS refuses the credentials before that. */
-  readonly connected: Promise<void>;
+  /** Settles after the first try, whether NATS is there or not. Rejects with a `UsageError` if it refused the login. */
+  readonly tried: Promise<void>;
   private connection: NatsConnection | undefined;
   private readonly setups: ((connection: NatsConnection) => void)[] = [];
   private up = false;
 
   constructor(private readonly context: ServiceContext) {
     const options = connectionOptions(context.settings, context.name);
-    this.connected = new Promise((resolve, reject) => void this.keepConnected(options, resolve, reject));
-    this.connected.catch(() => undefined);
+    this.tried = new Promise((resolve, reject) => void this.keepConnected(options, resolve, reject));
+    this.tried.catch(() => undefined);
     context.defer(async () => {
       // Acks and replies are still in the client's buffer.
       if (this.up) await Promise.race([this.connection?.flush(), pause(1000)]);
@@ -88,26 +88,34 @@ export class Bus {
     if (this.connection && !this.connection.isClosed()) setup(this.connection);
   }
 
-  private async keepConnected(options: ConnectionOptions, onUp: () => void, onFail: (error: unknown) => void) {
+  private async keepConnected(
+    options: ConnectionOptions,
+    onTried: () => void,
+    onRefused: (error: Error) => void,
+  ): Promise<void> {
     const { log, stopping } = this.context;
-    stopping.addEventListener('abort', () => onFail(stopping.reason));
     for (let tries = 0; !stopping.aborted; tries++) {
       try {
         const connection = await connect(options);
-        if (stopping.aborted) return await connection.close();
+        if (stopping.aborted) {
+          await connection.close();
+          break;
+        }
         this.connection = connection;
         this.up = true;
         for (const setup of this.setups) setup(connection);
-        onUp();
+        onTried();
         await this.follow(connection);
       } catch (err) {
-        if (err instanceof AuthorizationError)
-          onFail(new UsageError('NATS_URL does not work: the credentials were refused.'));
+        if (err instanceof AuthorizationError && tries === 0)
+          onRefused(new UsageError('NATS_URL does not work: the credentials were refused.'));
         else if (tries % 60 === 0) log.warn({ err }, 'waiting for NATS_URL');
+        onTried();
       }
       this.up = false;
       await pause(500, stopping);
     }
+    onTried();
   }
 
   /** Tracks the connection until it closes, which it does by itself only after a protocol error. */

@@ -27,7 +27,7 @@ export const AuditEvent = defineEntity({
   properties: {
     id: p.bigint('string').primary(),
     action: p.text(),
-    event_id: p.text(),
+    event_id: p.text().nullable(),
     type: p.text().nullable(),
     actor: p.text(),
     detail: p.json<Record<string, unknown>>(),

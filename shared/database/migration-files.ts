@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
+import { PACKAGE_ROOT } from '../runtime/package.js';
 
-const ROOT = join(dirname(createRequire(import.meta.url).resolve('belfry/package.json')), 'migrations');
+const ROOT = join(PACKAGE_ROOT, 'migrations');
 
 /** One numbered pair of SQL files. */
 export interface MigrationFile {

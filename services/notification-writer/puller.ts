@@ -1,0 +1,84 @@
+import type { ConsumerConfig } from '@nats-io/jetstream';
+import { createInbox, type Msg, type NatsConnection, nanos, type Subscription } from '@nats-io/transport-node';
+import { CONSUMER_NAME, STREAM_NAME } from '../../shared/contract/constants.js';
+import { pause } from '../../shared/runtime/time.js';
+
+const NEXT_SUBJECT = `$JS.API.CONSUMER.MSG.NEXT.${STREAM_NAME}.${CONSUMER_NAME}`;
+const BATCH_MESSAGES = 1000;
+const BATCH_BYTES = 2 * 1024 * 1024;
+const EXPIRES_MS = 2000;
+const AFTER_REFUSAL_MS = 250;
+
+/**
+ * Pulls messages into a buffer, with at most one request open. The client's own `consume` and `fetch` bound either
+ * messages or bytes, never both, and cannot hand over a batch that is only partly full.
+ */
+export class Puller {
+  /** Messages that have arrived and not been taken. */
+  buffer: Msg[] = [];
+  private readonly inbox = createInbox();
+  private subscription: Subscription | undefined;
+  private request = { number: 0, messagesLeft: 0, openUntil: 0 };
+  private onArrival: (() => void) | undefined;
+
+  /** Listens on a new connection. */
+  attach(connection: NatsConnection): void {
+    this.subscription = connection.subscribe(`${this.inbox}.*`, {
+      callback: (error, message) => {
+        if (!error) this.receive(message);
+      },
+    });
+  }
+
+  /** Asks for another batch, unless a request is still open. One that gets no answer at all counts as over in time. */
+  pull(connection: NatsConnection, config: ConsumerConfig): void {
+    const now = performance.now();
+    if (now < this.request.openUntil) return;
+    const batch = Math.min(BATCH_MESSAGES, config.max_batch || Infinity);
+    // A bound below the largest possible message would leave the consumer stuck at one.
+    const maxBytes = Math.max(BATCH_BYTES, (connection.info?.max_payload ?? 0) + 4096);
+    const options = {
+      batch,
+      max_bytes: Math.min(maxBytes, config.max_bytes || Infinity),
+      expires: Math.min(nanos(EXPIRES_MS), config.max_expires || Infinity),
+    };
+    this.request = { number: this.request.number + 1, messagesLeft: batch, openUntil: now + EXPIRES_MS + 500 };
+    connection.publish(NEXT_SUBJECT, JSON.stringify(options), { reply: `${this.inbox}.${this.request.number}` });
+  }
+
+  /** Waits until a message is here, the request is over, or the time has passed. */
+  async wait(milliseconds: number): Promise<void> {
+    if (this.buffer.length > 0) return;
+    await new Promise<void>((resolve) => {
+      const timer = setTimeout(resolve, milliseconds);
+      this.onArrival = () => {
+        this.onArrival = undefined;
+        clearTimeout(timer);
+        resolve();
+      };
+    });
+  }
+
+  /** Empties the buffer. */
+  take(): Msg[] {
+    return this.buffer.splice(0);
+  }
+
+  /** Stops listening, once what is on its way has arrived. */
+  async detach(): Promise<void> {
+    await Promise.race([this.subscription?.drain().catch(() => undefined), pause(1000)]);
+  }
+
+  private receive(message: Msg): void {
+    if (message.reply?.startsWith('$JS.ACK.')) {
+      this.buffer.push(message);
+      if (--this.request.messagesLeft === 0) this.request.openUntil = 0;
+    } else if (message.subject === `${this.inbox}.${this.request.number}`) {
+      // The server has ended the request: it expired, reached its bytes, or was refused, which must not become a spin.
+      const expired =
+        message.headers?.code === 408 || /MaxBytes|Batch Completed/.test(message.headers?.description ?? '');
+      this.request.openUntil = expired ? 0 : performance.now() + AFTER_REFUSAL_MS;
+    }
+    this.onArrival?.();
+  }
+}

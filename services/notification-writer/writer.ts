@@ -1,0 +1,123 @@
+import { isDirectoryType, readSnapshot } from '../../shared/catalog/directory.js';
+import type { Draft } from '../../shared/catalog/render.js';
+import { InvalidEventError } from '../../shared/contract/errors.js';
+import type { Database } from '../../shared/database/database.js';
+import { isRefusal } from '../../shared/database/errors.js';
+import { type Failure, recordFailures } from '../../shared/database/record-failures.js';
+import type { Logger } from '../../shared/runtime/log.js';
+import { type Addressed, address, intoStatements } from './addressing.js';
+import type { Attempt, Prepared } from './attempt.js';
+import type { WriterMetrics } from './metrics.js';
+import { applySnapshots } from './sql/apply-snapshots.js';
+import { lookUpDirectory } from './sql/look-up-directory.js';
+import type { Finished } from './sql/outcome.js';
+import { writeNotifications } from './sql/write-notifications.js';
+import { Stages } from './stages.js';
+
+/** What a writer works with. */
+export interface WriterParts {
+  service: { name: string; log: Logger };
+  database: Database;
+  render(type: string, data: Record<string, unknown>): Draft;
+  metrics: WriterMetrics;
+}
+
+type Fail = (attempt: Attempt, reason: string) => void;
+
+/** 1, 4, 16 and then 40 seconds: five attempts take about a minute. */
+const retryDelay = (attempts: number): number => Math.min(4 ** (attempts - 1), 40);
+
+/** Gives events their outcomes. It knows nothing of where they come from. */
+export class Writer {
+  constructor(private readonly parts: WriterParts) {}
+
+  /**
+   * Once this returns, every event has an outcome in PostgreSQL or waits there for a retry. It throws only if the
+   * database is unavailable, and can then be called again with the same events.
+   */
+  async write(attempts: Attempt[], maxAttempts: number): Promise<void> {
+    const failures: Failure[] = [];
+    const fail: Fail = ({ message, number }, reason) => {
+      const final = 'reason' in message || number >= maxAttempts;
+      failures.push({ message, reason, attempts: number, retryIn: final ? undefined : retryDelay(number) });
+    };
+    for (const { snapshots, drafts } of this.prepare(attempts, fail).all) {
+      if (snapshots.length > 0) await this.store(snapshots, applySnapshots, fail);
+      if (drafts.length === 0) continue;
+      for (const batch of intoStatements(await this.address(drafts, fail)))
+        await this.store(batch, writeNotifications, fail);
+    }
+    await this.recordFailures(failures);
+  }
+
+  /** Stores failures, and counts them. */
+  async recordFailures(failures: Failure[]): Promise<void> {
+    const { database, service, metrics } = this.parts;
+    for (const { outcome, type } of await recordFailures(database, service, failures)) metrics.count(outcome, [type]);
+  }
+
+  private prepare(attempts: Attempt[], fail: Fail): Stages {
+    const stages = new Stages();
+    const seen = new Set<string>();
+    for (const attempt of attempts) {
+      const { message, number, publishedAt } = attempt;
+      if (seen.size === seen.add(message.digest + message.event_id).size) continue;
+      try {
+        if ('reason' in message) throw new InvalidEventError(message.reason);
+        const { type, data } = message;
+        if (isDirectoryType(type)) stages.addSnapshot({ message, number, content: readSnapshot(type, data) });
+        else stages.addDraft({ message, number, publishedAt, content: this.parts.render(type, data) });
+      } catch (error) {
+        fail(attempt, error instanceof InvalidEventError ? error.message : 'The writer failed to read the event.');
+      }
+    }
+    return stages;
+  }
+
+  private async address(drafts: Prepared<Draft>[], fail: Fail): Promise<Addressed[]> {
+    const directory = await lookUpDirectory(
+      this.parts.database,
+      drafts.map((draft) => draft.content),
+    );
+    const addressed: Addressed[] = [];
+    for (const draft of drafts) {
+      const audience = address(draft.content, directory);
+      if (typeof audience === 'string') fail(draft, `The directory has no shop whose shop_id is ${audience}.`);
+      else addressed.push(Object.assign(draft, { audience }));
+    }
+    return addressed;
+  }
+
+  /** Runs a statement. If the database refuses it, the batch is halved until the event at fault is alone. */
+  private async store<Event extends Attempt>(
+    batch: Event[],
+    statement: (database: Database, batch: Event[]) => Promise<Finished>,
+    fail: Fail,
+  ): Promise<void> {
+    const { database, metrics } = this.parts;
+    try {
+      for (const [outcome, indexes] of Object.entries<number[]>({ ...(await statement(database, batch)) })) {
+        const events = indexes.map((index) => batch[index] as Event);
+        metrics.count(
+          outcome,
+          events.map((event) => event.message.type),
+        );
+        if (outcome === 'delivered') metrics.observeLatency(events);
+      }
+    } catch (error) {
+      if (!isRefusal(error)) throw error;
+      const half = Math.floor(batch.length / 2);
+      if (half > 0) {
+        await this.store(batch.slice(0, half), statement, fail);
+        await this.store(batch.slice(half), statement, fail);
+      } else {
+        // The server's own message may quote the row.
+        const where = error.constraint ?? error.column ?? error.table;
+        fail(
+          batch[0] as Event,
+          `The database refused the event with SQLSTATE ${error.code}${where ? ` at ${where}` : ''}.`,
+        );
+      }
+    }
+  }
+}

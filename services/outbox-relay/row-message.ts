@@ -1,0 +1,45 @@
+import { readMessage } from '../../shared/bus/message.js';
+import { EVENT_SUBJECT_PREFIX, LIMITS } from '../../shared/contract/constants.js';
+import { isEventType } from '../../shared/contract/envelope.js';
+import type { Failure } from '../../shared/database/record-failures.js';
+import type { Row } from './sql/read-rows.js';
+
+/** A row is given up once the consumer has passed it this often with no outcome. */
+const MAX_PASSES = 3;
+
+/** A row as it goes into the stream. */
+export interface Outgoing {
+  row: Row;
+  subject: string;
+  payload: Buffer;
+}
+
+function isJson(text: string): boolean {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Turns a row into its message, or into a dead letter if it cannot or must not be published. */
+export function toMessage(row: Row, brokerLimit: number): Outgoing | Failure {
+  const text = row.data ?? 'null';
+  const sound = isJson(text);
+  // The data goes in as it was written, since parsing would round its large integers. What is not JSON goes in as a string.
+  const data = sound ? text : JSON.stringify(text);
+  const payload = Buffer.from(
+    `{"event_id":${JSON.stringify(row.event_id)},"type":${JSON.stringify(row.type)},"data":${data}}`,
+  );
+  const subject = EVENT_SUBJECT_PREFIX + row.type;
+  const fits = payload.length <= LIMITS.eventBytes && row.bytes <= brokerLimit;
+  if (sound && fits && isEventType(row.type) && row.passed < MAX_PASSES) return { row, subject, payload };
+
+  const message = readMessage(subject, payload);
+  const fail = (reason: string): Failure => ({ message, reason, attempts: Math.max(row.passed, 1) });
+  if (!sound && text.length <= LIMITS.eventBytes) return fail('data is not valid JSON.');
+  if ('reason' in message) return fail(message.reason);
+  if (!fits) return fail(`The event is ${payload.length} bytes long, which is more than NATS is set to take.`);
+  return fail(`The consumer passed the event ${row.passed} times, and no writer recorded an outcome for it.`);
+}

@@ -1,0 +1,47 @@
+import { type Outbox, ROW_BYTES } from '../../../shared/database/outbox.js';
+
+/** The most that is read of one row, in characters. Far above the limit on events, so only dead letters are cut. */
+const MAX_DATA_LENGTH = 4 * 1024 * 1024;
+
+/** An outbox row that is not in the stream. */
+export interface Row {
+  id: string;
+  uid: string;
+  event_id: string | null;
+  type: string | null;
+  data: string | null;
+  created_at: number;
+  republished: number;
+  passed: number;
+  bytes: number;
+}
+
+/** Where to read, and how much. */
+export interface Range {
+  /** Rows up to this id are skipped, unless they are directory events, which must not be overtaken. */
+  after: number;
+  /** Rows that are in the stream already, and not yet marked so. */
+  except: string[];
+  rows: number;
+  /** The row that crosses this bound is the last. */
+  bytes: number;
+}
+
+/** Reads the next rows, oldest first. */
+export function readRows({ database, table }: Outbox, range: Range): Promise<Row[]> {
+  // Statistics say nothing true about a queue. A limit that the planner cannot see makes it walk the index anyway.
+  const unpublished = (condition: string): string => `(
+    SELECT *, ${ROW_BYTES} AS bytes FROM ${table}
+    WHERE ${condition} AND stream_seq IS NULL AND id <> ALL ($2::bigint[]) ORDER BY id LIMIT (SELECT $3::int))`;
+  return database.query<Row>(
+    `SELECT id, encode(uuid_send(uid), 'hex') AS uid, left(event_id, 100000) AS event_id, left(type, 1000) AS type,
+       left(data, ${MAX_DATA_LENGTH}) AS data, round(date_part('epoch', created_at) * 1000) AS created_at,
+       republished, passed, bytes::float
+     FROM (
+       SELECT *, sum(bytes::float) OVER (ORDER BY id ROWS UNBOUNDED PRECEDING) - bytes AS bytes_before
+       FROM (${unpublished("id <= $1 AND type LIKE 'directory.%'")} UNION ALL ${unpublished('id > $1')}) AS unpublished
+     ) AS counted
+     WHERE bytes_before < $4 ORDER BY id LIMIT $3`,
+    [range.after, `{${range.except}}`, range.rows, range.bytes],
+  );
+}

@@ -1,0 +1,27 @@
+import type { Database } from '../../../shared/database/database.js';
+
+/** Receipts that one read returns. Each is about one batch of a writer. */
+export const RECEIPT_LIMIT = 50;
+
+/** Some receipts, merged. The arrays are PostgreSQL literals, which go on to the outbox unparsed. */
+export interface Receipts {
+  ids: string[];
+  rowIds: string;
+  rowUids: string;
+}
+
+/** Reads the oldest receipts for one outbox. */
+export async function readReceipts(database: Database, outboxId: string): Promise<Receipts> {
+  const rows = await database.query<{ id: string; row_ids: string; row_uids: string }>(
+    `SELECT id, row_ids::text, row_uids::text FROM tb_outbox_receipt
+     WHERE outbox_id = $1 ORDER BY id LIMIT ${RECEIPT_LIMIT}`,
+    [outboxId],
+  );
+  const merge = (column: 'row_ids' | 'row_uids'): string => `{${rows.map((row) => row[column].slice(1, -1))}}`;
+  return { ids: rows.map((row) => row.id), rowIds: merge('row_ids'), rowUids: merge('row_uids') };
+}
+
+/** Deletes receipts whose rows have left the outbox. */
+export async function deleteReceipts(database: Database, outboxId: string, ids: string[]): Promise<void> {
+  await database.query('DELETE FROM tb_outbox_receipt WHERE outbox_id = $1 AND id = ANY ($2)', [outboxId, ids]);
+}

@@ -1,0 +1,46 @@
+import { hash } from 'node:crypto';
+import type { Database } from './database.js';
+
+/** The bytes that an outbox row takes in the stream, with its subject and header; rounded up. */
+export const ROW_BYTES = `(256::bigint + coalesce(octet_length(event_id), 0) + 2::bigint * coalesce(octet_length(type), 0)
+  + coalesce(octet_length(data), 0))`;
+
+/** One `tb_outbox_event`. */
+export interface Outbox {
+  database: Database;
+  /** The table's qualified name, as SQL. */
+  table: string;
+  /** 16 hex digits, the same for every replica of its relay. */
+  id: string;
+  /** Its database and schema, for people. */
+  name: string;
+}
+
+/** How many rows an outbox holds. The parked ones are in the stream, waiting for their outcome. */
+export interface Backlog {
+  rows: number;
+  oldest_at: string | null;
+  parked_rows: number;
+  parked_bytes: number;
+}
+
+/** Identifies the outbox in a schema that `OUTBOX_SCHEMA` has validated. */
+export async function openOutbox(database: Database, schema: string): Promise<Outbox> {
+  // The name counts too, so that a copy of a database is another outbox.
+  const [identity] = await database.query<{ id: string; name: string }>(
+    `SELECT current_database() || '.' || $1 AS name, (SELECT min(id::text) FROM "${schema}".tb_outbox_identity) AS id`,
+    [schema],
+  );
+  const name = identity?.name ?? schema;
+  return { database, table: `"${schema}".tb_outbox_event`, id: hash('sha256', name + identity?.id).slice(0, 16), name };
+}
+
+/** Counts the outbox's rows. */
+export async function measureBacklog({ database, table }: Outbox): Promise<Backlog> {
+  // The order invites an index scan, which skips the empty pages that an earlier backlog left behind.
+  const [backlog] = await database.query<Backlog>(`
+    SELECT count(*)::float AS rows, min(created_at) AS oldest_at, count(stream_seq)::float AS parked_rows,
+      coalesce(sum(bytes) FILTER (WHERE stream_seq IS NOT NULL), 0)::float AS parked_bytes
+    FROM (SELECT created_at, stream_seq, ${ROW_BYTES} AS bytes FROM ${table} ORDER BY id) AS outbox`);
+  return backlog as Backlog;
+}

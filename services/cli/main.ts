@@ -1,22 +1,30 @@
 #!/usr/bin/env node
-import { createRequire } from 'node:module';
 import { Command } from 'commander';
+import { VERSION } from '../../shared/runtime/package.js';
 import { addCatalog } from './commands/catalog.js';
+import { addDeadLetters } from './commands/dead-letters.js';
+import { addDirectory } from './commands/directory.js';
 import { addJanitor } from './commands/janitor.js';
 import { addMigrate } from './commands/migrate.js';
 import { addPublish } from './commands/publish.js';
 import { addServices } from './commands/services.js';
+import { addStatus } from './commands/status.js';
 import { addToken } from './commands/token.js';
+import { addTrace } from './commands/trace.js';
 import { printable } from './terminal.js';
 
 // A command's module only declares it. Its action imports the libraries it needs, so that the others start quickly.
 const program = new Command('belfry')
   .description('A self-hosted in-app notification inbox on PostgreSQL and NATS JetStream.')
-  .version(createRequire(import.meta.url)('belfry/package.json').version);
+  .version(VERSION);
 addMigrate(program);
 addServices(program);
 addJanitor(program);
 addPublish(program);
+addStatus(program);
+addTrace(program);
+addDeadLetters(program);
+addDirectory(program);
 addCatalog(program);
 addToken(program);
 

@@ -13,13 +13,14 @@ interface Batch {
 
 /**
  * A batch is one statement and holds nothing afterwards, so a janitor that is frozen or killed blocks no one. It skips
- * locked rows, so that two janitors share the work and neither waits for a user.
+ * locked rows, so that two janitors share the work and neither waits for a user. The limit is hidden from the planner,
+ * which on stale statistics expects few rows to be due, and would then read and sort all of them for every batch.
  */
 function batchStatement({ table, due, age, set }: Chore): string {
   return `
     WITH picked AS MATERIALIZED (
       SELECT ctid, ${age} FROM ${table} WHERE ${due} AND ${age} >= $1
-      ORDER BY ${age} LIMIT ${BATCH_ROWS} FOR UPDATE SKIP LOCKED
+      ORDER BY ${age} LIMIT (SELECT ${BATCH_ROWS}) FOR UPDATE SKIP LOCKED
     ), changed AS (
       ${set ? `UPDATE ${table} SET ${set}` : `DELETE FROM ${table}`}
       WHERE ctid = ANY (ARRAY(SELECT ctid FROM picked)) RETURNING 1

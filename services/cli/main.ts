@@ -3,6 +3,7 @@ import { Command } from 'commander';
 import { VERSION } from '../../shared/runtime/package.js';
 import { addCatalog } from './commands/catalog.js';
 import { addDeadLetters } from './commands/dead-letters.js';
+import { addDev } from './commands/dev.js';
 import { addDirectory } from './commands/directory.js';
 import { addJanitor } from './commands/janitor.js';
 import { addMigrate } from './commands/migrate.js';
@@ -17,6 +18,7 @@ import { printable } from './terminal.js';
 const program = new Command('belfry')
   .description('A self-hosted in-app notification inbox on PostgreSQL and NATS JetStream.')
   .version(VERSION);
+addDev(program);
 addMigrate(program);
 addServices(program);
 addJanitor(program);

@@ -1,0 +1,107 @@
+import { UsageError } from '../../../shared/contract/errors.js';
+import { freePort, isFree, LOOPBACK } from '../../../shared/local-servers/ports.js';
+import { startService } from '../../../shared/runtime/service.js';
+import { SETTINGS } from '../../../shared/runtime/setting-schemas.js';
+import { Settings } from '../../../shared/runtime/settings.js';
+import { pause } from '../../../shared/runtime/time.js';
+import { signToken } from '../../../shared/runtime/token.js';
+import { service as janitor } from '../../janitor/service.js';
+import { service as writer } from '../../notification-writer/service.js';
+import { service as relay } from '../../outbox-relay/service.js';
+import { service as api } from '../../query-api/service.js';
+import { banner } from '../dev/banner.js';
+import { loadState, openDataFolder, saveState } from '../dev/data-folder.js';
+import { prepareDatabase } from '../dev/database.js';
+import { baseEnvironment, userEnvironment } from '../dev/environment.js';
+import { type Lifetime, runUntilStopped } from '../dev/lifetime.js';
+import { claim } from '../dev/runs.js';
+import { loadSample } from '../dev/sample.js';
+import { startServers } from '../dev/servers.js';
+import { withDatabase } from '../operator.js';
+import { printLines } from '../terminal.js';
+
+// Work that cannot finish by then is safe to drop: it is delivered again.
+const STOP_DEADLINE_MS = 5000;
+
+interface Options {
+  port?: string;
+  dataDir: string;
+  demo: boolean;
+}
+
+function readPort(text: string | undefined): number {
+  if (text === undefined) return new Settings().get('PORT');
+  const { data, error } = SETTINGS.PORT.schema.safeParse(text);
+  if (error) throw new UsageError(`--port ${error.issues[0]?.message}.`);
+  return data;
+}
+
+async function runServices(settings: Settings, lifetime: Lifetime): Promise<void> {
+  lifetime.stopping.throwIfAborted();
+  const running = [relay, writer, api, janitor].map((service) => startService(service, settings));
+  const stop = (): Promise<unknown> => Promise.all(running.map((service) => service.stop()));
+  // A service that is still waiting for a server must not hold up Ctrl-C.
+  lifetime.stopping.addEventListener('abort', stop);
+  lifetime.defer(() => Promise.race([stop(), pause(STOP_DEADLINE_MS)]));
+  await Promise.all(running.map((service) => service.started));
+}
+
+async function runDemo(port: number, apiUrl: string, settings: Settings, lifetime: Lifetime): Promise<string> {
+  const { startDemo } = await import('../../demo/server.js');
+  const demo = await startDemo({
+    port,
+    apiUrl,
+    databaseUrl: settings.get('DATABASE_URL'),
+    natsUrl: settings.get('NATS_URL').join(),
+    signToken: (family, id) => signToken(settings, family, id),
+  });
+  lifetime.defer(demo.stop);
+  return demo.url;
+}
+
+async function start(options: Options, lifetime: Lifetime): Promise<void> {
+  const given = userEnvironment();
+  const wantedPort = readPort(options.port);
+  const dataDir = openDataFolder(options.dataDir);
+  const held = await claim(dataDir);
+  lifetime.defer(held.release);
+  if (wantedPort && !(await isFree(wantedPort))) {
+    throw new UsageError(`Port ${wantedPort} is in use, or not allowed: choose another with --port.`);
+  }
+  const port = wantedPort || (await freePort());
+  const state = loadState(dataDir);
+  lifetime.stopping.throwIfAborted();
+  const { postgres, nats } = await startServers(dataDir, state, lifetime);
+  const ports = { postgres: postgres.port, nats: nats.port, demo: await freePort(state.ports.demo) };
+  saveState(dataDir, { ...state, ports });
+  const demoOrigins = options.demo ? [LOOPBACK, 'localhost'].map((host) => `http://${host}:${ports.demo}`) : [];
+  const env = {
+    ...baseEnvironment(state),
+    ...given,
+    DATABASE_URL: await prepareDatabase(postgres.url),
+    NATS_URL: nats.url,
+    PORT: String(port),
+    CORS_ORIGINS: [given.CORS_ORIGINS ?? [], demoOrigins].flat().join(),
+  };
+  const settings = new Settings(env);
+  const apiUrl = `http://${LOOPBACK}:${port}`;
+  await runServices(settings, lifetime);
+  await withDatabase(settings, 'DATABASE_URL', (database) =>
+    loadSample(database, settings.get('LOCALE'), lifetime.stopping),
+  );
+  const demoUrl = options.demo ? await runDemo(ports.demo, apiUrl, settings, lifetime) : undefined;
+  const lines = await banner(settings, { dataDir, apiUrl, demoUrl });
+  lifetime.stopping.throwIfAborted();
+  try {
+    held.announce(env);
+  } catch (error) {
+    printLines([`Other belfry commands will need DATABASE_URL: ${(error as Error).message}`]);
+  }
+  printLines(lines);
+}
+
+/** Runs `belfry dev`. */
+export async function dev(options: Options): Promise<void> {
+  await runUntilStopped((lifetime) => start(options, lifetime));
+  process.exit(0);
+}

@@ -1,0 +1,74 @@
+import { execFileSync, spawnSync } from 'node:child_process';
+import { cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { beforeAll, expect, test } from 'vitest';
+import { ROOT, tempFolder } from '../support/run.js';
+
+const manifest = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
+let packed: string[];
+
+beforeAll(() => {
+  const json = execFileSync('npm', ['pack', '--dry-run', '--json', '--ignore-scripts'], {
+    cwd: ROOT,
+    encoding: 'utf8',
+  });
+  packed = JSON.parse(json)[0].files.map((file) => file.path);
+});
+
+/** A project that has the packed files and, of all libraries, only these. */
+function projectWith(libraries) {
+  const cwd = tempFolder('project');
+  for (const file of packed) cpSync(join(ROOT, file), join(cwd, 'node_modules/belfry', file));
+  for (const name of libraries) {
+    mkdirSync(dirname(join(cwd, 'node_modules', name)), { recursive: true });
+    symlinkSync(join(ROOT, 'node_modules', name), join(cwd, 'node_modules', name));
+  }
+  const run = (program, ...args) => {
+    const { status, stdout, stderr } = spawnSync(program, args, { cwd, encoding: 'utf8' });
+    return { status, output: stdout + stderr };
+  };
+  return { cwd, run, evaluate: (code) => run(process.execPath, '--input-type=module', '-e', code) };
+}
+
+test('the package holds its entries with their types, and no source, test or local state', () => {
+  const entries = Object.values(manifest.exports).map((path) => path.slice(2));
+  const types = entries.filter((path) => path.endsWith('/index.js')).map((path) => path.replace(/\.js$/, '.d.ts'));
+  expect(packed).toEqual(expect.arrayContaining([manifest.bin.belfry, ...entries, ...types]));
+  expect(packed.filter((file) => /\.test\.|(?<!\.d)\.ts$|(^|\/)\./.test(file))).toEqual([]);
+});
+
+test('the command and its services load with the declared dependencies alone', () => {
+  const { run, evaluate } = projectWith(Object.keys(manifest.dependencies));
+  const printed = run(process.execPath, `node_modules/belfry/${manifest.bin.belfry}`, 'migrate', '--print');
+  expect(printed).toEqual({ status: 0, output: expect.stringContaining('CREATE TABLE tb_notification') });
+  const modules = packed.filter((file) =>
+    /^dist\/services\/(cli\/actions\/.*|.*\/service|demo\/server)\.js$/.test(file),
+  );
+  expect(modules.length).toBeGreaterThan(10);
+  const imports = modules.map((file) => `import './node_modules/belfry/${file}';`);
+  expect(evaluate(imports.join(''))).toEqual({ status: 0, output: '' });
+});
+
+test.each([
+  ['belfry/producer', ['zod'], 'publish'],
+  ['belfry/catalog', ['zod'], 'entry'],
+  ['belfry/inbox', ['lit'], 'createInbox'],
+])('%s loads where the only libraries are %j', (entry, libraries, name) => {
+  const loaded = projectWith(libraries).evaluate(`console.log(Object.keys(await import('${entry}')))`);
+  expect(loaded).toEqual({ status: 0, output: expect.stringContaining(name) });
+});
+
+test("a producer type-checks without any @types package, unless it misspells an event's field", () => {
+  const { cwd, run } = projectWith(Object.keys(manifest.dependencies));
+  const check = (field) => {
+    const source = `import { publish } from 'belfry/producer';
+      import 'belfry/catalog';
+      import 'belfry/inbox';
+      export const send = (tx: Parameters<typeof publish>[0]) =>
+        publish(tx, { event_id: 'e', type: 'refund.approved', data: { refund_id: 1, applicant_id: 1, ${field}: 1 } });`;
+    writeFileSync(join(cwd, 'send.mts'), source);
+    return run(join(ROOT, 'node_modules/.bin/tsc'), '--noEmit', '--strict', '--module', 'nodenext', 'send.mts');
+  };
+  expect(check('amount_fen')).toEqual({ status: 0, output: '' });
+  expect(check('amount_fne').output).toMatch(/send\.mts.*error.*amount_fne/s);
+});

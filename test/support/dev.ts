@@ -1,0 +1,51 @@
+import { exec } from 'node:child_process';
+import { promisify } from 'node:util';
+import { onTestFinished } from 'vitest';
+import type { Child } from '../../shared/local-servers/child.js';
+import { listProcesses, type ProcessEntry } from '../../shared/local-servers/process-table.js';
+import { type Env, spawnCli } from './processes.js';
+
+/** A `belfry dev` that is ready, known only by what it printed. */
+export interface Dev {
+  child: Child;
+  /** The value beside a label, such as `API`. */
+  printed(label: string): string;
+  /** The printed command that runs this program. */
+  command(program: 'psql' | 'curl'): string;
+  /** Its process and all that descend from it. */
+  processes(): ProcessEntry[];
+}
+
+/** Runs a line as if it were pasted into a shell, and returns what it printed. */
+export async function paste(line: string): Promise<string> {
+  return (await promisify(exec)(line, { env: { PATH: process.env.PATH } })).stdout;
+}
+
+/** Waits until the child has started `belfry dev`. It is stopped when the test ends. */
+export async function whenReady(child: Child): Promise<Dev> {
+  onTestFinished(async () => void (await child.end('SIGTERM')));
+  await child.waitFor(/Belfry is ready/);
+  const find = (pattern: string): string => {
+    const found = new RegExp(pattern, 'm').exec(child.output())?.[1];
+    if (!found) throw new Error(`Nothing matches ${pattern} in:\n${child.output()}`);
+    return found;
+  };
+  return {
+    child,
+    printed: (label) => find(`^  ${label} +(.+)$`),
+    command: (program) => find(`^  (.*${program}'? .+)$`),
+    processes() {
+      const all = listProcesses();
+      const below = (entry: ProcessEntry): ProcessEntry[] => [
+        entry,
+        ...all.filter(({ parent }) => parent === entry.pid).flatMap(below),
+      ];
+      return all.filter(({ pid }) => pid === child.pid).flatMap(below);
+    },
+  };
+}
+
+/** Starts `belfry dev` on a free port. */
+export function startDev(args: string[], options: { cwd: string; env?: Env }): Promise<Dev> {
+  return whenReady(spawnCli(['dev', '--port', '0', ...args], options));
+}

@@ -23,7 +23,6 @@ export function recordView(model: Model, type: string): TemplateResult {
   return html`${back}<section class="card record">
     <h2>${words.records[type]} ${record.id}</h2>
     <dl>
-      <div><dt>${words.number}</dt><dd>${record.id}</dd></div>
       ${record.amount_fen === null ? nothing : html`<div><dt>${words.amount}</dt><dd>${yuan(record.amount_fen)}</dd></div>`}
       <div><dt>${words.updated}</dt><dd>${updated}</dd></div>
     </dl>

@@ -3,7 +3,7 @@ import { pause } from '../../shared/runtime/time.js';
 import type { Chore } from './chore.js';
 
 /** The most rows that one statement changes. */
-export const BATCH_ROWS = 2000;
+export const BATCH_ROWS = 5000;
 
 interface Batch {
   picked: number;

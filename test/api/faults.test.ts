@@ -107,6 +107,20 @@ test('one recipient over the rate limit gets 429s, and nobody else does', async 
   await expect.poll(user.count).toBe(0);
 });
 
+test('an unexpected failure is a 500 that says nothing of its cause', async () => {
+  const { stack, service, user } = await start();
+  await user.receive({ title: 'PRIVATE' });
+  await stack.database.query('ALTER TABLE tb_notification ADD CONSTRAINT never_read CHECK (NOT is_read)');
+  expect(await user.put('/read-all')).toMatchObject({
+    status: 500,
+    code: 50001,
+    msg: 'The request failed unexpectedly.',
+  });
+  await expect.poll(service.output).toContain('never_read');
+  expect(service.output()).not.toContain('PRIVATE');
+  expect(await user.count()).toBe(1);
+});
+
 test('a family without settings refuses everyone', async () => {
   const { stack, user } = await start({ env: { CUSTOMER_JWT_SECRET: undefined } });
   expect((await call(`${stack.apiUrl}/api/c/v1/notifications`, user.token)).status).toBe(401);

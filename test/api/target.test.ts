@@ -3,7 +3,7 @@ import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { TARGET_TYPES } from '../../shared/contract/constants.js';
 import { inDays, useApi } from './inbox.js';
 
-const api = useApi();
+const api = useApi({ env: { CATALOG: 'test/api/team-catalog.mjs' } });
 const NOWHERE = { target_type: null, target_id: null, target_key: null, available: false };
 const REFUND = { ref_type: 'refund_detail', ref_id: '42' };
 
@@ -32,15 +32,23 @@ beforeAll(async () => {
 });
 afterAll(() => owner.close());
 
-test.each(TARGET_TYPES)('%s resolves to structured parameters and nothing else', async (target_type) => {
-  const user = await api.signIn();
-  const [target_id, target_key] = target_type === 'system_config' ? [null, 'wecom.secret_name'] : ['42', null];
-  const [id] = await user.receive({ ref_type: target_type, ref_id: target_id, ref_key: target_key });
-  const target = { target_type, target_id, target_key };
-  expect((await user.get(`/${id}/target`)).data).toEqual({ ...target, available: true });
-  const asker = { recipient_kind: 'account', recipient_id: user.id };
-  expect(questions.at(-1)).toEqual({ subject: `belfry.access.${target_type}`, ...asker, ...target });
+test("a team's own type is offered as a filter, in the language that it has", async () => {
+  const { data } = await (await api.signIn()).get('/types');
+  expect(data).toContainEqual({ type: 'invoice.refunded', category: 'approval', label: 'Invoice refunded' });
 });
+
+test.each([...TARGET_TYPES, 'invoice_detail'])(
+  '%s resolves to structured parameters and nothing else',
+  async (target_type) => {
+    const user = await api.signIn();
+    const [target_id, target_key] = target_type === 'system_config' ? [null, 'wecom.secret_name'] : ['42', null];
+    const [id] = await user.receive({ ref_type: target_type, ref_id: target_id, ref_key: target_key });
+    const target = { target_type, target_id, target_key };
+    expect((await user.get(`/${id}/target`)).data).toEqual({ ...target, available: true });
+    const asker = { recipient_kind: 'account', recipient_id: user.id };
+    expect(questions.at(-1)).toEqual({ subject: `belfry.access.${target_type}`, ...asker, ...target });
+  },
+);
 
 test("another's, missing, expired, unknown and malformed targets all lead nowhere, and nobody is asked", async () => {
   const user = await api.signIn();

@@ -112,11 +112,11 @@ test('a dry run changes nothing, and counts what the pass then deletes', async (
 });
 
 test('two janitors delete each row once between them, and wait for no lock', async () => {
-  const [locked] = await notify(times(BATCH_ROWS * 5, { created_at: over(365) }));
+  const [locked] = await notify(times(BATCH_ROWS * 3, { created_at: over(365) }));
   const holder = await database.pool.connect();
   await holder.query(`BEGIN; SELECT FROM tb_notification WHERE id = ${locked} FOR UPDATE`);
   const [first, second] = await Promise.all([pass(), pass()]);
   holder.release(true);
-  expect(first.deleted.approval_notifications + second.deleted.approval_notifications).toBe(BATCH_ROWS * 5 - 1);
+  expect(first.deleted.approval_notifications + second.deleted.approval_notifications).toBe(BATCH_ROWS * 3 - 1);
   expect(await database.query('SELECT id FROM tb_notification')).toEqual([{ id: locked }]);
 });

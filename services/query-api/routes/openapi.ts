@@ -1,10 +1,10 @@
-import { createRequire } from 'node:module';
 import type { RouteConfig } from '@hono/zod-openapi';
 import { z } from 'zod';
 import { FAMILY_PATHS, type Family } from '../../../shared/contract/constants.js';
 import { about, envelopeOf } from '../../../shared/contract/http.js';
 import { API_ERRORS } from '../../../shared/contract/http-codes.js';
 import { IdPath } from '../../../shared/contract/http-requests.js';
+import { VERSION } from '../../../shared/runtime/package.js';
 import type { App } from '../app.js';
 import type { Route } from './route.js';
 
@@ -52,7 +52,7 @@ export function openApiDocument(app: App): OpenApiDocument {
   }
   const info = {
     title: 'Belfry',
-    version: createRequire(import.meta.url)('belfry/package.json').version,
+    version: VERSION,
     ...about('站内通知。接收人只由令牌决定。', 'In-app notifications. The token alone decides whose inbox it is.'),
   };
   return app.getOpenAPI31Document({ openapi: '3.1.0', info, tags });

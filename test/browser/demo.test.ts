@@ -65,6 +65,10 @@ test('commits, rolls back, follows a link, and loses it with the permission', as
     await press(person, true);
     await texts(titles(panel)).toEqual(shown);
   }
+  await press('Operator', true);
+  await titles(panel).getByText('Card sync failed').click();
+  await page.getByRole('heading', { name: 'Integration log' }).waitFor();
+  await press('Customer', true);
   await press('中文');
   await panel.getByRole('button', { name: '全部已读' }).waitFor();
 });

@@ -64,6 +64,7 @@ export function pageView(model: Model): TemplateResult {
   const [, section, type] = location.pathname.split('/');
   const explain = ({ detail }: OpenEvent): void => {
     if (detail.outcome === 'unavailable') model.tell({ name: 'denied' });
+    if (detail.outcome === 'read') model.tell({ name: 'read' });
   };
   return html`<div @belfry-open=${explain}>
     ${headerView(model)}

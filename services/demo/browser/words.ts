@@ -25,6 +25,7 @@ const en = {
     rolledBack:
       'The event was published, and then the transaction failed. It rolled back with the refund, so nobody hears of it.',
     opened: 'The click marked it read. Then Belfry asked this service whether you may see the record, and it said yes.',
+    read: 'The click marked it read. This notification has no page to lead to.',
     revoked: 'Only this service’s permission changed. Open the same notification again: it now leads nowhere.',
     restored: 'The permission is back, so the same notification leads here again.',
     denied: 'This service said no, so the notification shows its text and leads nowhere. A link never grants access.',
@@ -76,6 +77,7 @@ const zh: Words = {
     committed: '业务数据和事件在同一个事务里提交。通知谁、怎么措辞，由 Belfry 的通知目录决定。',
     rolledBack: '事件已经发布，但事务随后失败。它和退款一起回滚，所以没有人收到通知。',
     opened: '点击后，通知先被标为已读；Belfry 再询问本服务你能否查看这条记录，答复是可以。',
+    read: '点击后，通知被标为已读。这条通知没有可跳转的页面。',
     revoked: '只有本服务里的权限变了。再点一次同一条通知：它不会再跳转。',
     restored: '权限已恢复，同一条通知又能跳转到这里了。',
     denied: '本服务答复“不可以”，所以通知只显示正文，不跳转。链接不会带来权限。',

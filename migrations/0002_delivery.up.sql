@@ -20,6 +20,7 @@ CREATE TABLE tb_event_outcome (
   PRIMARY KEY (event_id, digest)
 );
 CREATE INDEX ix_event_outcome_due ON tb_event_outcome (due_at) WHERE outcome = 'retrying';
+CREATE INDEX ix_event_outcome_dead ON tb_event_outcome (event_id) WHERE outcome IN ('dead_letter', 'discarded');
 CREATE INDEX ix_event_outcome_replayable ON tb_event_outcome (outcome, recorded_at) WHERE payload IS NOT NULL;
 CREATE INDEX ix_event_outcome_recorded_at ON tb_event_outcome (recorded_at);
 

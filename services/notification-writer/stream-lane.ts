@@ -4,6 +4,7 @@ import { MESSAGE_ID_HEADER, type Origin, parseMessageId } from '../../shared/bus
 import type { Database } from '../../shared/database/database.js';
 import type { Failure } from '../../shared/database/record-failures.js';
 import type { Attempt } from './attempt.js';
+import { findDeadLetters } from './sql/find-dead-letters.js';
 import { sendReceipts } from './sql/send-receipts.js';
 import type { Writer } from './writer.js';
 
@@ -55,7 +56,15 @@ export async function settleMessages(
   }
   // Suspects are stored untouched, before anything that could kill this writer too. The retries take them one by one.
   await writer.recordFailures(suspects);
-  await writer.write(attempts, maxDeliver);
+  // Writing is a no-op for every finished event, but even reading a dead letter again could kill the writer.
+  const isDead = await findDeadLetters(
+    database,
+    attempts.map(({ message }) => message),
+  );
+  await writer.write(
+    attempts.filter(({ message }) => !isDead(message)),
+    maxDeliver,
+  );
   await sendReceipts(database, origins);
   for (const delivered of batch) answer(delivered, ACK);
 }

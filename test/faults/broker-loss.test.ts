@@ -1,0 +1,79 @@
+import { nanos } from '@nats-io/transport-node';
+import { afterEach, beforeEach, expect, test } from 'vitest';
+import { count, publishMany, recipientsOf, refund, report } from '../support/events.js';
+import { spawnService } from '../support/processes.js';
+import { type Stack, startStack } from '../support/stack.js';
+import { consumerInfo, editConsumer, editStream, LOSSES, steal, streamInfo } from './broker.js';
+import { metric } from './fleet.js';
+
+let stack: Stack;
+beforeEach(async () => {
+  stack = await startStack({ services: ['outbox-relay', 'notification-writer'] });
+});
+afterEach(async () => {
+  stack.services['notification-writer']?.signal('SIGCONT');
+  await stack.stop();
+});
+
+/** Freezes the writer, and waits until its last pull has expired, so that new messages stay in the stream. */
+async function freezeWriter() {
+  stack.services['notification-writer']?.signal('SIGSTOP');
+  await expect.poll(async () => (await consumerInfo(stack.nats)).num_waiting).toBe(0);
+}
+
+const parked = () => count(stack, 'tb_outbox_event WHERE stream_seq IS NOT NULL');
+
+test.each(Object.keys(LOSSES))('%s: every event arrives, with no restart and no operator', async (loss) => {
+  await publishMany(stack, 'before-', 300);
+  await stack.drained();
+  await freezeWriter();
+  await publishMany(stack, 'waiting-', 300);
+  await expect.poll(parked).toBe(300);
+  await LOSSES[loss]?.(stack.nats);
+  stack.services['notification-writer']?.signal('SIGCONT');
+  await publishMany(stack, 'after-', 10);
+  await stack.drained();
+  expect(await count(stack, 'tb_notification')).toBe(610);
+  expect(await report(stack, 'dead-letters', 'list')).toEqual([]);
+});
+
+test("a consumer that is left ahead of its stream is recreated with the operator's settings", async () => {
+  await editConsumer(stack.nats, { max_deliver: 9, ack_wait: nanos(7000) });
+  await editStream(stack.nats, { max_age: nanos(3_600_000) });
+  await publishMany(stack, 'before-', 300);
+  await stack.drained();
+  await LOSSES['NATS comes back without its last writes']?.(stack.nats);
+  await publishMany(stack, 'after-', 10);
+  await stack.drained();
+  expect((await consumerInfo(stack.nats)).config).toMatchObject({ max_deliver: 9, ack_wait: nanos(7000) });
+  expect((await streamInfo(stack.nats)).config.max_age).toBe(nanos(3_600_000));
+});
+
+test('restarts of the relay and of NATS publish nothing again', async () => {
+  await freezeWriter();
+  await publishMany(stack, 'waiting-', 300);
+  await expect.poll(parked).toBe(300);
+  stack.services['outbox-relay']?.signal('SIGKILL');
+  await stack.nats.stop();
+  await stack.nats.start();
+  stack.services['outbox-relay'] = spawnService('outbox-relay', stack.env);
+  await stack.publish(refund('last'));
+  await expect.poll(parked).toBe(301);
+  expect((await streamInfo(stack.nats)).state.last_seq).toBe(301);
+  expect(await metric(stack.services['outbox-relay'], 'belfry_relay_republished_total')).toBe(0);
+});
+
+test('an event that the consumer passes three times is a dead letter that can be replayed', async () => {
+  await freezeWriter();
+  await stack.publish(refund('stolen'));
+  for (let time = 0; time < 3; time++) await expect.poll(() => steal(stack.nats, 1)).toBe(1);
+  await stack.drained();
+  expect(await report(stack, 'trace', 'stolen')).toMatchObject({
+    outcome: 'dead_letter',
+    reason: expect.stringContaining('3 times'),
+  });
+  expect(stack.services['outbox-relay']?.output()).toContain('"event_id":"stolen"');
+  stack.services['notification-writer']?.signal('SIGCONT');
+  await stack.cli(['replay', 'stolen']);
+  await expect.poll(() => recipientsOf(stack, 'stolen')).toEqual(['7']);
+});

@@ -1,0 +1,149 @@
+import { connect } from '@nats-io/transport-node';
+import { expect, onTestFinished, test } from 'vitest';
+import { pause } from '../../shared/runtime/time.js';
+import { count, recipientsOf, refund } from '../support/events.js';
+import { startPostgres } from '../support/servers.js';
+import { startStack } from '../support/stack.js';
+import { LOSSES } from './broker.js';
+import { Replicas } from './fleet.js';
+import { startLink } from './link.js';
+import { DIRECTORY, reconcile, seeded, Traffic } from './traffic.js';
+
+// `npm run soak` sets these. Each round has every fault once, in an order that the seed decides.
+const EVENTS = Number(process.env.SOAK_EVENTS ?? 5000);
+const ROUNDS = Number(process.env.SOAK_ROUNDS ?? 1);
+const SEED = Number(process.env.SOAK_SEED ?? 1);
+const CONNECTIONS = 4;
+const EVENTS_PER_SECOND = 600;
+
+type Fault = () => Promise<unknown>;
+
+async function startWorld() {
+  const postgres = await startPostgres();
+  const stack = await startStack({ postgres, services: [] });
+  const links = { PostgreSQL: await startLink(stack.database.url), NATS: await startLink(stack.nats.url) };
+  const env = { DATABASE_URL: links.PostgreSQL.url, NATS_URL: links.NATS.url, JANITOR_SCHEDULE: '* * * * * *' };
+  const fleet = Object.fromEntries(
+    ['outbox-relay', 'notification-writer', 'janitor'].map((name) => [name, new Replicas(name, env, 2)]),
+  );
+  onTestFinished(async () => {
+    await Promise.all(Object.values(fleet).map((replicas) => replicas.stop()));
+    for (const link of Object.values(links)) link.close();
+    await stack.stop();
+    await postgres.kill();
+  });
+  await Promise.all(Object.values(fleet).map((replicas) => replicas.ready()));
+  await stack.database.query('CREATE TABLE business (id int PRIMARY KEY)');
+  await stack.publish(...DIRECTORY);
+  await stack.drained();
+  return { postgres, stack, links, fleet };
+}
+
+test('under every fault, the rows are exactly those of the committed events', {
+  timeout: ROUNDS * 900_000,
+}, async () => {
+  const { postgres, stack, links, fleet } = await startWorld();
+  const random = seeded(SEED);
+  const traffic = new Traffic(stack.database, seeded(SEED + 1));
+  const recoveries: Record<string, number[]> = {};
+  let probes = 0;
+
+  /** Waits until a new event arrives and the janitor deletes an old row. It gives the seconds that the event took. */
+  async function recovered(): Promise<number> {
+    const id = `probe-${++probes}`;
+    const start = performance.now();
+    await expect.poll(() => stack.publish(refund(id))).toBeUndefined();
+    traffic.committed.set(id, ['7']);
+    await stack.database.query(`
+      INSERT INTO tb_notification (event_id, recipient_kind, recipient_id, category, type, severity, title, body, created_at)
+      SELECT 'old-${id}', 'account', n, 'sync', 'old', 'info', '', '', '2000-01-01' FROM generate_series(1, 2000) AS n`);
+    await expect.poll(() => recipientsOf(stack, id)).toEqual(['7']);
+    const seconds = (performance.now() - start) / 1000;
+    await expect.poll(() => count(stack, `tb_notification WHERE event_id = 'old-${id}'`)).toBe(0);
+    return seconds;
+  }
+
+  const faults: Record<string, Fault> = {};
+  for (const [name, replicas] of Object.entries(fleet)) {
+    // Both replicas in turn, so that the one at work is among them. Each stays away until the other has taken over.
+    const eachInTurn = (away: (index: number) => Promise<unknown>, back: (index: number) => unknown) => async () => {
+      let slowest = 0;
+      for (const index of [0, 1]) {
+        await away(index);
+        slowest = Math.max(slowest, await recovered());
+        back(index);
+        await replicas.ready();
+      }
+      return slowest;
+    };
+    const restart = (index: number) => replicas.start(index);
+    const signal = (word: NodeJS.Signals) => async (index: number) => replicas.processes[index]?.signal(word);
+    faults[`kill -9 of ${name}`] = eachInTurn((index) => replicas.end(index, 'SIGKILL'), restart);
+    faults[`SIGSTOP of ${name}`] = eachInTurn(signal('SIGSTOP'), signal('SIGCONT'));
+    faults[`SIGTERM of ${name}`] = eachInTurn(
+      async (index) => expect((await replicas.end(index, 'SIGTERM')).code).toBe(0),
+      restart,
+    );
+  }
+  const crash = (server: typeof postgres) => async () => {
+    await server.kill();
+    await pause(random(2000));
+    await server.start();
+  };
+  faults['PostgreSQL crashes'] = crash(postgres);
+  for (const [name, link] of Object.entries(links))
+    faults[`connections to ${name} go silent`] = async () => link.silence();
+  const losses: Record<string, Fault> = { 'NATS is killed': crash(stack.nats) };
+  for (const [name, lose] of Object.entries(LOSSES)) losses[name] = async () => void (await lose(stack.nats));
+
+  async function inflict(kinds: Record<string, Fault>): Promise<void> {
+    const left = Object.entries(kinds);
+    while (left.length > 0) {
+      const [[name, fault]] = left.splice(random(left.length), 1) as [[string, Fault]];
+      await pause(random(500));
+      const seconds = (await fault()) ?? (await recovered());
+      recoveries[name] = [...(recoveries[name] ?? []), Number(seconds)];
+    }
+  }
+  const reconciled = () =>
+    expect.poll(() => reconcile(stack.database, traffic.committed), { interval: 2000, timeout: 60_000 });
+
+  let phase = 'direct too';
+  onTestFinished(() => {
+    phase = 'over';
+  });
+  const connection = await connect({ servers: stack.nats.url });
+  const direct = traffic.runDirect(connection, () => phase === 'direct too');
+  const going = () => phase !== 'over' && (phase !== 'ending' || traffic.committed.size < EVENTS);
+  const publishers = Array.from({ length: CONNECTIONS }, () =>
+    traffic.runOutbox(EVENTS_PER_SECOND / CONNECTIONS, going),
+  );
+
+  // Direct events must survive everything but the broker's own losses, so they all have to be in before the first one.
+  for (let round = 0; round < Math.ceil(ROUNDS / 2); round++) await inflict(faults);
+  phase = 'outbox only';
+  await direct;
+  await connection.close();
+  await expect.poll(() => count(stack, "tb_notification WHERE recipient_id = 'direct'")).toBe(traffic.counts.direct);
+  for (let round = 0; round < ROUNDS; round++)
+    await inflict(round < Math.floor(ROUNDS / 2) ? { ...faults, ...losses } : losses);
+  phase = 'ending';
+  await Promise.all(publishers);
+  await traffic.settleDoubts();
+
+  await reconciled().toEqual({ lost: 0, duplicated: 0, extra: 0, outbox: 0 });
+  expect(Object.values(fleet).flatMap((replicas) => replicas.deaths)).toEqual([]);
+  console.log({
+    seed: SEED,
+    events: traffic.committed.size,
+    rows: await count(stack, 'tb_notification'),
+    ...traffic.counts,
+  });
+  console.table(
+    Object.entries(recoveries).map(([fault, seconds]) => ({
+      fault,
+      times: seconds.length,
+      'slowest recovery, s': Number(Math.max(...seconds).toFixed(1)),
+    })),
+  );
+});

@@ -55,6 +55,7 @@ test('pages on the server, and leaves a page that has emptied', async () => {
   expect(await visitor.panel.getByLabel('Next page').isDisabled()).toBe(true);
   await readAll(visitor);
   await visitor.panel.getByText('No matching notifications').waitFor();
+  expect(await visitor.panel.getByText('Marked as read.').count()).toBe(1);
   expect(await visitor.panel.locator('[part=pager]').count()).toBe(0);
 });
 

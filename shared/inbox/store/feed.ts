@@ -58,7 +58,7 @@ export class FeedModel {
     const isOpened = ({ id }: NotificationItem): boolean => id === opened?.id;
     const kept = query.is_read === false && !items.some(isOpened) && before.find(isOpened);
     if (kept) items.splice(before.indexOf(kept), 0, kept);
-    if (page > pageCount && !kept) void this.feed.setQuery({ page: pageCount });
+    if (page > pageCount && !kept) void this.#load({ ...query, page: pageCount }, this.state.readAll);
     else this.#cell.set({ status: 'ready', items, total, pageCount: Math.max(page, pageCount) });
   }
 
@@ -79,8 +79,8 @@ export class FeedModel {
     this.#cell.set({ items });
   }
 
-  #load(query: FeedQuery): Promise<void> {
-    this.#cell.set({ ...BLANK, query });
+  #load(query: FeedQuery, readAll: FeedState['readAll'] = 'idle'): Promise<void> {
+    this.#cell.set({ ...BLANK, query, readAll });
     return this.owner.refresh();
   }
 

@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import { type AddressInfo, createServer, type Server } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { Child, type Exit } from '../../shared/local-servers/child.js';
@@ -50,12 +52,26 @@ export async function runCli(
   return { code: (await child.exited).code, stdout: out, stderr: err };
 }
 
-const ports: number[] = await Promise.all(Array.from({ length: 32 }, () => freePort()));
+const reserved: Server[] = [];
 
-/** Takes a port that was free a moment ago and looks for its replacement, so that `spawnService` need not wait. */
+/** Holds a port until it is needed, so that no other test file finds it free meanwhile. */
+async function reservePort(): Promise<void> {
+  const holder = createServer()
+    .listen(await freePort(), LOOPBACK)
+    .unref();
+  await once(holder, 'listening').then(() => reserved.push(holder), reservePort);
+}
+
+await Promise.all(Array.from({ length: 32 }, reservePort));
+
+/** Gives up a reserved port and looks for its replacement, so that `spawnService` need not wait. */
 function takePort(): string {
-  void freePort().then((port) => ports.push(port));
-  return String(ports.shift() ?? 0);
+  const holder = reserved.shift();
+  if (!holder) throw new Error('Too many services were started at once.');
+  const { port } = holder.address() as AddressInfo;
+  holder.close();
+  void reservePort();
+  return String(port);
 }
 
 /** Starts a service on loopback, on free ports unless `env` names them. It does not wait for it. */

@@ -1,0 +1,31 @@
+import { availableParallelism } from 'node:os';
+import { publishAll } from '../../../dist/shared/producer/index.js';
+import { startBelfry } from '../lab/processes.js';
+import { renderStatements } from './write.js';
+
+/** How a contender that begins with the outbox is filled, and found empty. */
+export const throughOutbox = (database) => ({
+  table: 'tb_outbox_event',
+  add: (session, events) => publishAll(session, events),
+  isEmpty: () => database.value('SELECT max(id) IS NULL FROM tb_outbox_event'),
+});
+
+/** The shipped relay and writer. */
+export async function belfry(lab, database) {
+  const { nats, services } = await startBelfry(lab, database, ['outbox-relay', 'notification-writer']);
+  return { ...throughOutbox(database), processes: { ...services, NATS: nats } };
+}
+
+/** The write statement alone: batches that were rendered beforehand, sent on one connection for each core. */
+export function floor(_lab, database) {
+  const statements = [];
+  const send = async () => {
+    while (statements.length > 0) await database.pool.query(statements.shift());
+  };
+  return {
+    processes: {},
+    add: async (_session, events) => statements.push(...(await renderStatements(database, events))),
+    begin: () => Promise.all(Array.from({ length: availableParallelism() }, send)),
+    isEmpty: () => true,
+  };
+}

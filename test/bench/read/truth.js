@@ -1,0 +1,56 @@
+// What each route must answer, worked out from the table with none of the product's SQL.
+import assert from 'node:assert/strict';
+
+const SHOWN = "recipient_kind = 'account' AND recipient_id = $1 AND coalesce(expires_at > now(), true)";
+const UNREAD = `FROM tb_notification WHERE ${SHOWN} AND NOT is_read`;
+
+/** A route is a `path`, and a `check(database, account, data)` of its answer. */
+export const COUNT = {
+  path: '/unread-count',
+  async check(database, account, data) {
+    assert.equal(data.count, await database.value(`SELECT count(*)::int ${UNREAD}`, [account]));
+  },
+};
+
+export const SUMMARY = {
+  path: '/unread-summary',
+  async check(database, account, data) {
+    const truth = { total: 0, approval: 0, expiry: 0, sync: 0, system: 0 };
+    for (const { category } of await database.query(`SELECT category ${UNREAD}`, [account])) {
+      truth[category]++;
+      truth.total++;
+    }
+    assert.deepEqual(data, truth);
+  },
+};
+
+/** One page of the list. Each filter has the name of its column. */
+export function listOf({ page = 1, ...filters } = {}) {
+  const conditions = Object.entries(filters).map(([column, value]) => `${column} = '${value}'`);
+  const from = `FROM tb_notification WHERE ${[SHOWN, ...conditions].join(' AND ')}`;
+  const query = String(new URLSearchParams({ ...filters, ...(page > 1 && { page }) }));
+  return {
+    path: query && `?${query}`,
+    async check(database, account, data) {
+      const items = await database.query(
+        `SELECT id, category, title, body, is_read ${from} ORDER BY created_at DESC, id DESC LIMIT 20 OFFSET $2`,
+        [account, (page - 1) * 20],
+      );
+      const answered = data.items.map(({ id, category, title, body, is_read }) => ({
+        id,
+        category,
+        title,
+        body,
+        is_read,
+      }));
+      assert.deepEqual(answered, items);
+      assert.equal(data.total, await database.value(`SELECT count(*)::int ${from}`, [account]));
+    },
+  };
+}
+
+/** Asks for several accounts at once, so that answers which share a statement are checked too. */
+export async function checkSample(server, database, { path, check }, accounts) {
+  const sample = Array.from({ length: 8 }, () => accounts[Math.floor(Math.random() * accounts.length)]);
+  await Promise.all(sample.map(async (account) => check(database, account, await server.call({ account, path }))));
+}

@@ -1,0 +1,83 @@
+import { belfry, floor } from '../drain/contenders.js';
+import { drain, drainAll, TIMED } from '../drain/drain.js';
+import { oneRecipient, oneRole, twentyRecipients } from '../drain/workloads.js';
+import { installPeers } from '../lab/programs.js';
+import { each, figure, median } from '../lab/report.js';
+
+async function loadPeers() {
+  installPeers();
+  const modules = await Promise.all(
+    ['bullmq', 'graphile-worker', 'pg-boss'].map((name) => import(`../peers/${name}.js`)),
+  );
+  const [{ bullmq }, { graphileWorker }, { pgBoss }] = modules;
+  return { bullmq, graphileWorker, pgBoss };
+}
+
+function noteCpu(table, results) {
+  for (const [name, runs] of Object.entries(results)) {
+    const cpu = each(runs, 'cpu');
+    const shares = Object.keys(cpu[0]).map((process) => `${process} ${figure(median(each(cpu, process)))}`);
+    table.note(`${name}: ${figure(median(each(runs, 'seconds')))} s; CPU seconds: ${shares.join(', ')}`);
+  }
+}
+
+function reportRates(table, results, musts) {
+  const rates = Object.entries(results).map(([name, runs]) => [name, each(runs, 'rate')]);
+  table.contest(Object.fromEntries(rates), 'events/s', musts);
+  noteCpu(table, results);
+}
+
+async function contest(lab, table, workload, bestBatches, musts) {
+  const contenders = { Belfry: belfry, floor };
+  table.note(`${figure(workload.events)} events. ${TIMED}`);
+  if (lab.options.peers) {
+    const { bullmq, graphileWorker, pgBoss } = await loadPeers();
+    const batches = lab.options.pgBoss ?? bestBatches;
+    Object.assign(contenders, { 'pg-boss': pgBoss(batches), 'graphile-worker': graphileWorker, BullMQ: bullmq });
+    table.note(`pg-boss runs as ${batches}: the jobs in a batch, and the batches in progress.`);
+  }
+  reportRates(table, await drainAll(lab, contenders, workload), musts);
+}
+
+export function drainOne(lab, table) {
+  const musts = { BullMQ: 4, 'graphile-worker': 2.5, 'pg-boss': 1, floor: 0.3 };
+  return contest(lab, table, oneRecipient(lab.size.events), '2000x3', musts);
+}
+
+export function drainTwenty(lab, table) {
+  return contest(lab, table, twentyRecipients(lab.size.events / 10), '250x3', { BullMQ: 2, floor: 0.8 });
+}
+
+export async function role(lab, table) {
+  const results = await drainAll(lab, { Belfry: belfry, floor }, oneRole(lab.size.members));
+  const [ours, least] = [results.Belfry, results.floor].map((runs) => each(runs, 'seconds'));
+  table.row(`Belfry, ${figure(lab.size.members)} members`, ours, 's', { atMost: 3 });
+  table.row('floor', least, 's', { ratio: median(least) / median(ours) });
+  noteCpu(table, results);
+}
+
+export async function heldVacuum(lab, table) {
+  const workload = { ...oneRecipient(lab.size.events), warmUp: oneRecipient(lab.size.events) };
+  const prepare = async (database) =>
+    (await database.session()).query('BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT pg_current_xact_id()');
+  const results = await lab.interleave({
+    Belfry: () => drain(lab, belfry, { ...workload, prepare }),
+    'Belfry with no long transaction': () => drain(lab, belfry, workload),
+  });
+  table.note('The second of two equal backlogs is timed, so the rows of the first are dead and cannot be vacuumed.');
+  reportRates(table, results);
+}
+
+export async function pgBossSettings(lab, table) {
+  const { pgBoss } = await loadPeers();
+  const trials = [
+    [oneRecipient(lab.size.events), ['1000x2', '2000x3', '5000x2', '5000x4']],
+    [twentyRecipients(lab.size.events / 10), ['100x4', '250x3', '1000x2']],
+  ];
+  for (const [workload, settings] of trials) {
+    const contenders = Object.fromEntries(settings.map((batches) => [batches, pgBoss(batches)]));
+    for (const [batches, runs] of Object.entries(await drainAll(lab, contenders, workload))) {
+      table.row(`${batches}, events for ${workload.recipients}`, each(runs, 'rate'), 'events/s');
+    }
+  }
+}

@@ -1,0 +1,38 @@
+import { directoryLoad, operatorCommands, startUp } from './commands.js';
+import { drainOne, drainTwenty, heldVacuum, pgBossSettings, role } from './drains.js';
+import { idle, memory } from './footprint.js';
+import { deepPages, heavyInbox } from './heavy-inbox.js';
+import { janitor } from './janitor.js';
+import { latency } from './latency.js';
+import { producerBatch, publishInTransaction } from './publishing.js';
+import { count, filters, list, markRead, summary, target } from './reads.js';
+
+const MAIN = ['main'];
+const SCALING = ['main', 'scaling'];
+const ALSO = ['also'];
+
+/** Every scenario, in the order of a full run. Those of `main` have a figure that they must reach. */
+export const SCENARIOS = [
+  ['drain-1', SCALING, drainOne, 'drain events of 1 recipient'],
+  ['drain-20', SCALING, drainTwenty, 'drain events of 20 recipients'],
+  ['latency', MAIN, latency, 'from commit to readable, at 1,000 events a second'],
+  ['role', MAIN, role, 'one event to a large role'],
+  ['publish', MAIN, publishInTransaction, 'belfry_publish in a business transaction'],
+  ['count', SCALING, count, 'unread-count'],
+  ['summary', SCALING, summary, 'unread-summary'],
+  ['list', SCALING, list, 'the first page of the list, with its total'],
+  ['mark-read', SCALING, markRead, 'mark a different unread row with each request'],
+  ['heavy-inbox', MAIN, heavyInbox, 'one recipient with very many unread'],
+  ['janitor', MAIN, janitor, 'a pass that deletes half of the table'],
+  ['memory', MAIN, memory, 'the memory of each service under load'],
+  ['idle', MAIN, idle, 'the CPU that idle services use'],
+  ['target', ALSO, target, 'the target route, with its access check'],
+  ['filters', ALSO, filters, 'filtered lists and later pages of ordinary inboxes'],
+  ['deep-pages', ALSO, deepPages, 'filtered lists and deep pages of a very large inbox'],
+  ['producer-batch', ALSO, producerBatch, 'many events in one business transaction'],
+  ['directory-load', ALSO, directoryLoad, 'belfry publish of a whole directory'],
+  ['trace-status', ALSO, operatorCommands, 'trace and status on a large database'],
+  ['start-up', ALSO, startUp, "the command's start-up"],
+  ['held-vacuum', ALSO, heldVacuum, 'drain while a long transaction holds back vacuum'],
+  ['pg-boss-settings', ['peers'], pgBossSettings, "pg-boss's drain at several batch sizes and concurrencies"],
+].map(([name, groups, run, about]) => ({ name, groups, run, about }));

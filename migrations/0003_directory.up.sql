@@ -20,3 +20,11 @@ CREATE TABLE tb_directory_shop (
   salesperson_id text COLLATE "C",
   updated_at timestamptz NOT NULL DEFAULT now()
 );
+
+-- A function hides this look-up's cost. Were it inlined, a large directory would make PostgreSQL compile (JIT) every
+-- statement that writes a batch, whether the batch names a role or not.
+CREATE FUNCTION belfry_role_members(wanted text[]) RETURNS text[] LANGUAGE plpgsql STABLE STRICT AS $$
+BEGIN
+  RETURN ARRAY(SELECT id FROM tb_directory_recipient WHERE enabled AND NOT deleted AND roles && wanted COLLATE "C");
+END
+$$;

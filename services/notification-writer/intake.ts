@@ -8,24 +8,20 @@ import type { ServiceContext } from '../../shared/runtime/service.js';
 import { Puller } from './puller.js';
 import { settleRetries } from './retry-lane.js';
 import { claimRetries, type Retry } from './sql/claim-retries.js';
-import { answer, settleMessages } from './stream-lane.js';
+import { hold, StreamLane } from './stream-lane.js';
 import type { Writer } from './writer.js';
 
 const WATCH_MS = 2000;
 const RETRY_POLL_MS = 500;
 const RETRY_SLICE_MS = 100;
 const RETRY_BATCH = 500;
-const WORKING = Buffer.from('+WPI');
 
-/**
- * Feeds a writer from the stream and from the retries, one batch at a time, so that a crash has one batch to blame.
- * A batch stays in hand until it is settled: while PostgreSQL is away nothing more is pulled and no delivery is used up.
- */
+/** Feeds a writer from the stream and from the retries. While PostgreSQL is away it pulls nothing more. */
 export class Intake {
   private readonly puller = new Puller();
   /** The consumer's settings as last seen, with any edit by an operator. */
   private config: ConsumerConfig | undefined;
-  private messages: Msg[] = [];
+  private readonly lane: StreamLane;
   private retries: Retry[] = [];
   private retriesDueAt = 0;
   private keepAlive: NodeJS.Timeout | undefined;
@@ -35,7 +31,9 @@ export class Intake {
     private readonly bus: Bus,
     private readonly database: Database,
     private readonly writer: Writer,
-  ) {}
+  ) {
+    this.lane = new StreamLane(context, database, writer);
+  }
 
   /** Starts the work, and returns the state of the watch on the consumer. */
   start(streamReplicas: number): OutageLog {
@@ -44,10 +42,10 @@ export class Intake {
     this.context.defer(() => clearTimeout(this.keepAlive));
     this.context.defer(async () => {
       await this.puller.detach();
-      this.messages.push(...this.puller.take());
-      await this.settleMessages();
+      await this.takeMessages();
+      await this.lane.finish();
     });
-    runLoop(this.context, 'writing', () => this.pass());
+    runLoop(this.context, 'taking events', () => this.pass());
     return runLoop(this.context, 'watching the consumer', async () => {
       this.config = (await ensureTopology(this.bus.require(), streamReplicas)).consumer.config;
       return WATCH_MS;
@@ -60,13 +58,10 @@ export class Intake {
   }
 
   private async pass(): Promise<number> {
-    await this.settleMessages();
     await this.settleRetries();
     this.pull();
     await this.puller.wait(this.config ? Math.max(this.retriesDueAt - performance.now(), 0) : 50);
-    this.messages = this.puller.take();
-    // The next batch travels while this one is written.
-    this.pull();
+    await this.takeMessages();
     return 0;
   }
 
@@ -76,9 +71,11 @@ export class Intake {
     if (connection && this.config && room) this.puller.pull(connection, this.config);
   }
 
-  private async settleMessages(): Promise<void> {
-    if (this.messages.length > 0) await settleMessages(this.database, this.writer, this.messages, this.maxDeliver);
-    this.messages = [];
+  private async takeMessages(): Promise<void> {
+    const messages = this.puller.take();
+    // The next batch travels while this one is worked on.
+    this.pull();
+    if (messages.length > 0) await this.lane.add(messages, this.maxDeliver);
   }
 
   /** Takes a slice of time at most, so that a flood of bad events leaves room for the good ones. */
@@ -94,8 +91,8 @@ export class Intake {
 
   /** Tells JetStream, well within each `ack_wait`, that the messages which have been here since last time are in hand. */
   private holdMessages(oldest?: Msg): void {
-    const held = [...this.messages, ...this.puller.buffer];
-    if (oldest === held[0] && this.bus.current) for (const message of held) answer(message, WORKING);
+    const held = [...this.lane.inHand, this.puller.buffer].flat();
+    if (oldest === held[0] && this.bus.current) hold(held);
     const interval = Math.min(millis(this.config?.ack_wait ?? 0) / 4, 2500) || 250;
     this.keepAlive = setTimeout(() => this.holdMessages(held[0]), interval);
   }

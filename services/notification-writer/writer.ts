@@ -33,15 +33,18 @@ export class Writer {
 
   /**
    * Once this returns, every event has an outcome in PostgreSQL or waits there for a retry. It throws only if the
-   * database is unavailable, and can then be called again with the same events.
+   * database is unavailable, and can then be called again with the same events. They are rendered at once, and
+   * written after `turn`.
    */
-  async write(attempts: Attempt[], maxAttempts: number): Promise<void> {
+  async write(attempts: Attempt[], maxAttempts: number, turn?: Promise<unknown>): Promise<void> {
     const failures: Failure[] = [];
     const fail: Fail = ({ message, number }, reason) => {
       const final = 'reason' in message || number >= maxAttempts;
       failures.push({ message, reason, attempts: number, retryIn: final ? undefined : retryDelay(number) });
     };
-    for (const { snapshots, drafts } of this.prepare(attempts, fail).all) {
+    const stages = this.prepare(attempts, fail).all;
+    await turn;
+    for (const { snapshots, drafts } of stages) {
       if (snapshots.length > 0) await this.store(snapshots, applySnapshots, fail);
       if (drafts.length === 0) continue;
       for (const batch of intoStatements(await this.address(drafts, fail)))

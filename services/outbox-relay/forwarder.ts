@@ -92,19 +92,12 @@ export class Forwarder {
   }
 
   private async send(connection: NatsConnection, streamCreated: string, batch: Outgoing[]): Promise<void> {
-    const { sequences, problem } = await publish(connection, this.parts.outbox.id, batch);
+    const seq = await publish(connection, this.parts.outbox.id, batch);
     const publishedAt = performance.now();
-    let taken = 0;
-    batch.forEach(({ row }, index) => {
-      const seq = sequences[index];
-      if (seq === undefined) return;
+    for (const { row } of batch) {
       const directory = row.type?.startsWith('directory.') ?? false;
       this.unconfirmed.add({ id: row.id, seq, streamCreated, bytes: row.bytes, directory, publishedAt });
-      taken++;
-    });
-    this.parts.metrics.published.inc(taken);
-    if (taken === batch.length) return;
-    const first = batch.find((_, index) => sequences[index] === undefined)?.row.event_id?.slice(0, 200);
-    throw new Error(`JetStream did not take ${batch.length - taken} events, the first of them ${first}: ${problem}`);
+    }
+    this.parts.metrics.published.inc(batch.length);
   }
 }

@@ -1,51 +1,32 @@
-import { createInbox, headers, type Msg, type NatsConnection } from '@nats-io/transport-node';
+import { jetstream } from '@nats-io/jetstream';
+import { headers, type MsgHdrs, type NatsConnection } from '@nats-io/transport-node';
 import { formatMessageId, MESSAGE_ID_HEADER } from '../../shared/bus/message-id.js';
+import { manage } from '../../shared/bus/topology.js';
+import { STREAM_NAME } from '../../shared/contract/constants.js';
 import type { Outgoing } from './row-message.js';
 
-const TIMEOUT_MS = 3000;
-
-/** JetStream's answer to a batch. */
-export interface Published {
-  /** The stream sequence of each message, by its index; none for a message that was refused or not answered. */
-  sequences: (number | undefined)[];
-  /** Why some have none. */
-  problem: string | undefined;
+function headersOf(outboxId: string, { row }: Outgoing): MsgHdrs {
+  const origin = { outboxId, rowId: row.id, uid: row.uid, createdAt: row.created_at, passed: row.passed };
+  const result = headers();
+  result.append(MESSAGE_ID_HEADER, formatMessageId(origin, row.republished));
+  return result;
 }
 
-function readAck(reply: Msg): { seq?: number; error?: { description: string } } {
-  try {
-    return JSON.parse(reply.string());
-  } catch {
-    return { error: { description: 'no stream takes the subject' } };
+/**
+ * Publishes a batch, and returns a stream sequence that none of its messages lies beyond. Only the last one asks for
+ * JetStream's answer: the stream takes a connection's messages in order, and its word is not what releases a row.
+ * A message that it dropped is found like any other loss, once the consumer has passed that sequence.
+ */
+export async function publish(connection: NatsConnection, outboxId: string, batch: Outgoing[]): Promise<number> {
+  const last = batch.at(-1) as Outgoing;
+  for (const message of batch.slice(0, -1)) {
+    connection.publish(message.subject, message.payload, { headers: headersOf(outboxId, message) });
   }
-}
-
-/** Publishes a batch and waits for the answers, all on one subscription: a request for each costs a tenth more. */
-export function publish(connection: NatsConnection, outboxId: string, batch: Outgoing[]): Promise<Published> {
-  return new Promise((resolve) => {
-    const result: Published = { sequences: [], problem: undefined };
-    const inbox = `${createInbox()}.`;
-    let waiting = batch.length;
-    const finish = (problem?: string): void => {
-      clearTimeout(timer);
-      replies.unsubscribe();
-      resolve({ ...result, problem: result.problem ?? problem });
-    };
-    const replies = connection.subscribe(`${inbox}*`, {
-      callback: (error, reply) => {
-        if (error) return finish(error.message);
-        const ack = readAck(reply);
-        if (ack.error) result.problem = ack.error.description;
-        else result.sequences[Number(reply.subject.slice(inbox.length))] = ack.seq;
-        if (--waiting === 0) finish();
-      },
+  const ack = await jetstream(connection, { timeout: 3000 })
+    .publish(last.subject, last.payload, { headers: headersOf(outboxId, last) })
+    .catch((cause: Error) => {
+      throw new Error(`JetStream did not take the events up to ${last.row.event_id?.slice(0, 200)}: ${cause.message}`);
     });
-    const timer = setTimeout(finish, TIMEOUT_MS, 'no answer in time');
-    batch.forEach(({ row, subject, payload }, index) => {
-      const origin = { outboxId, rowId: row.id, uid: row.uid, createdAt: row.created_at, passed: row.passed };
-      const header = headers();
-      header.append(MESSAGE_ID_HEADER, formatMessageId(origin, row.republished));
-      connection.publish(subject, payload, { reply: inbox + index, headers: header });
-    });
-  });
+  // For a repeat, the answer has the sequence of the first copy.
+  return ack.duplicate ? (await (await manage(connection)).streams.info(STREAM_NAME)).state.last_seq : ack.seq;
 }

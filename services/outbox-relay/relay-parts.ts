@@ -28,7 +28,7 @@ export function createMetrics({ metrics }: ServiceContext): RelayMetrics {
   const republished = counter('belfry_relay_republished_total', 'Events that the broker lost.', ['cause']);
   for (const cause of ['gone', 'passed']) republished.inc({ cause }, 0);
   return {
-    published: counter('belfry_relay_published_total', 'Messages that JetStream took.'),
+    published: counter('belfry_relay_published_total', 'Messages published to JetStream.'),
     republished,
     deadLettered: counter('belfry_relay_dead_lettered_total', 'Outbox rows that could not be published.'),
   };

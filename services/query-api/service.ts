@@ -1,4 +1,3 @@
-import { setFlagsFromString } from 'node:v8';
 import { Bus } from '../../shared/bus/connection.js';
 import { registerService } from '../../shared/bus/services-api.js';
 import { loadCatalog } from '../../shared/catalog/load.js';
@@ -18,8 +17,6 @@ export const service: Service = {
   opsPort: 9463,
   async start(context) {
     const { settings, log, metrics, stopping } = context;
-    // Left alone, V8 lets the heap grow to four times what is live before it collects: 80 MB more under a flood.
-    setFlagsFromString('--heap-growing-percent=50');
     const database = new Database(settings);
     context.defer(() => database.close());
     const auth = readAuthRules(settings);

@@ -16,7 +16,7 @@ export class OutageLog {
   ) {}
 
   /** Notes a failed try, and waits until the next one is due. */
-  async failed(err: unknown): Promise<void> {
+  private async failed(err: unknown): Promise<void> {
     this.working = false;
     if (performance.now() - (this.loggedAt ?? -Infinity) > REPEAT_LOG_MS) {
       this.context.log.warn({ err }, `${this.activity} failed; trying again until it works`);
@@ -25,8 +25,22 @@ export class OutageLog {
     await pause(RETRY_MS, this.context.stopping);
   }
 
+  /** Tries the work until it succeeds. It throws only if a try fails after the service was asked to stop. */
+  async persist<Result>(work: () => Promise<Result>): Promise<Result> {
+    for (;;) {
+      try {
+        const result = await work();
+        this.succeeded();
+        return result;
+      } catch (error) {
+        if (this.context.stopping.aborted) throw error;
+        await this.failed(error);
+      }
+    }
+  }
+
   /** Notes a try that worked. */
-  succeeded(): void {
+  private succeeded(): void {
     if (this.loggedAt !== undefined) this.context.log.info(`${this.activity} works again`);
     this.loggedAt = undefined;
     this.working = true;
@@ -41,13 +55,8 @@ export function runLoop(context: ServiceContext, activity: string, pass: () => P
   const outage = new OutageLog(context, activity);
   const run = async (): Promise<void> => {
     while (!context.stopping.aborted) {
-      try {
-        const rest = await pass();
-        outage.succeeded();
-        if (rest > 0) await pause(rest, context.stopping);
-      } catch (error) {
-        await outage.failed(error);
-      }
+      const rest = await outage.persist(pass).catch(() => 0);
+      if (rest > 0) await pause(rest, context.stopping);
     }
   };
   const finished = run();

@@ -27,9 +27,8 @@ const LOOK_UP_DIRECTORY = `
     (SELECT json_agg(json_build_array(id, accounts)) FROM shop) AS shops,
     (SELECT json_agg(json_build_array(kind, id)) FROM tb_directory_recipient
      WHERE (deleted OR NOT enabled) AND id = ANY ($1::text[] || ARRAY(SELECT unnest(accounts) FROM shop))) AS inactive,
-    (SELECT json_agg(json_build_array(role, (
-       SELECT count(*) FROM tb_directory_recipient WHERE enabled AND NOT deleted AND roles @> ARRAY[role]
-     ))) FROM unnest($3::text[]) AS role) AS role_sizes`;
+    (SELECT json_agg(json_build_array(role, cardinality(belfry_role_members(ARRAY[role]))))
+     FROM unnest($3::text[]) AS role) AS role_sizes`;
 
 /** Asks the directory once for a whole batch. */
 export async function lookUpDirectory(database: Database, drafts: Draft[]): Promise<DirectoryView> {

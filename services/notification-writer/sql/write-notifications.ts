@@ -13,10 +13,8 @@ const WRITE_NOTIFICATIONS = `
       ref_type text, ref_id text, ref_key text, expires_at timestamptz, accounts text[], customers text[], roles text[],
       skipped int, empty_roles text[], subject text, payload text
     ), LATERAL (
-      SELECT CASE WHEN event.roles IS NULL THEN accounts ELSE ARRAY(
-        SELECT unnest(accounts) UNION
-        SELECT id FROM tb_directory_recipient AS member WHERE enabled AND NOT deleted AND member.roles && event.roles
-      ) END AS reached OFFSET 0
+      SELECT CASE WHEN roles IS NULL THEN accounts
+        ELSE ARRAY(SELECT DISTINCT unnest(accounts || belfry_role_members(roles))) END AS reached OFFSET 0
     ) AS expanded
   ), recorded AS (
     INSERT INTO tb_event_outcome AS known

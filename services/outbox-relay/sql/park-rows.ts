@@ -1,6 +1,6 @@
 import type { Outbox } from '../../../shared/database/outbox.js';
 
-/** Where a row's message is: its sequence, in the stream that was created at that time. */
+/** Where a row's message is: at or before this sequence, in the stream that was created at that time. */
 export interface Placement {
   id: string;
   seq: number;

@@ -11,10 +11,10 @@ export async function worker(env) {
   const write = batchWriter(env);
   const boss = await new PgBoss(env.DATABASE_URL).start();
   await boss.createQueue(QUEUE);
-  // `work` would rest for half a second when idle. Unordered fetches are what pg-boss advises for a large queue.
+  // `work` would rest for half a second when idle.
   const work = async () => {
     for (;;) {
-      const jobs = await boss.fetch(QUEUE, { batchSize, priority: false, orderByCreatedOn: false });
+      const jobs = await boss.fetch(QUEUE, { batchSize });
       if (jobs.length === 0) {
         await pause(50);
         continue;

@@ -76,7 +76,9 @@ export async function pgBossSettings(lab, table) {
   ];
   for (const [workload, settings] of trials) {
     const contenders = Object.fromEntries(settings.map((batches) => [batches, pgBoss(batches)]));
-    for (const [batches, runs] of Object.entries(await drainAll(lab, contenders, workload))) {
+    const results = await drainAll(lab, contenders, workload);
+    noteCpu(table, results);
+    for (const [batches, runs] of Object.entries(results)) {
       table.row(`${batches}, events for ${workload.recipients}`, each(runs, 'rate'), 'events/s');
     }
   }

@@ -16,7 +16,7 @@ export const service: Service = {
   name: 'query-api',
   opsPort: 9463,
   async start(context) {
-    const { settings, log, metrics, stopping } = context;
+    const { settings, metrics } = context;
     const database = new Database(settings);
     context.defer(() => database.close());
     const auth = readAuthRules(settings);
@@ -24,13 +24,12 @@ export const service: Service = {
     const responder = new Responder(settings.optional('CORS_ORIGINS') ?? [], createAccessLog(context));
     const catalog = await loadCatalog(settings.optional('CATALOG'));
     const bus = new Bus(context);
-    bus.tried.catch((err) => stopping.aborted || log.error({ err }, 'targets cannot be resolved'));
     registerService(context, bus, database);
 
     const checkAccess = createAccessCheck(bus, catalog.targetTypes, metrics);
     // Slow lists, or slow read-alls, leave connections free for the counts.
     const statements = Math.ceil(settings.get('DATABASE_POOL_SIZE') / 4);
     await serve(context, createApp({ database, statements, catalog, locale, checkAccess }, auth, responder), responder);
-    await waitForSchema(context, database);
+    await Promise.all([waitForSchema(context, database), bus.tried]);
   },
 };

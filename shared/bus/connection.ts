@@ -11,6 +11,8 @@ import type { ServiceContext } from '../runtime/service.js';
 import type { Settings } from '../runtime/settings.js';
 import { pause } from '../runtime/time.js';
 
+const LOGINS = ['NATS_CREDS', 'NATS_PASSWORD', 'NATS_TOKEN'] as const;
+
 function readSettingFile(
   settings: Settings,
   name: 'NATS_CREDS' | 'NATS_TLS_CA' | 'NATS_TLS_CERT' | 'NATS_TLS_KEY',
@@ -52,9 +54,24 @@ export function connectionOptions(settings: Settings, name: string): ConnectionO
   };
 }
 
+/** Says which setting is wrong, if waiting will not mend this failure to connect. */
+function blameSetting(settings: Settings, error: unknown): UsageError | undefined {
+  const { code = '', message } = error as NodeJS.ErrnoException;
+  if (error instanceof AuthorizationError) {
+    const login = LOGINS.find((name) => settings.optional(name)) ?? 'NATS_URL';
+    return new UsageError(`${login} does not work: NATS refused the credentials.`);
+  }
+  if (code.startsWith('ERR_SSL_') && code.includes('ALERT') && code.includes('CERTIFICATE'))
+    return new UsageError('NATS_TLS_CERT does not work: NATS wants a client certificate that it trusts.');
+  if (/CERT|SIGNATURE/.test(code))
+    return new UsageError(`The certificate at NATS_URL is not trusted (${code}): check it against NATS_TLS_CA.`);
+  if (/support.*tls/i.test(message)) return new UsageError('NATS_URL does not work: the server does not offer TLS.');
+  return undefined;
+}
+
 /** A service's connection to NATS. It connects in the background, and reconnects until the service stops. */
 export class Bus {
-  /** Settles after the first try, whether NATS is there or not. Rejects with a `UsageError` if it refused the login. */
+  /** Settles after the first try, whether NATS is there or not. Rejects with a `UsageError` if a setting is wrong. */
   readonly tried: Promise<void>;
   private connection: NatsConnection | undefined;
   private readonly setups: ((connection: NatsConnection) => void)[] = [];
@@ -93,7 +110,7 @@ export class Bus {
     onTried: () => void,
     onRefused: (error: Error) => void,
   ): Promise<void> {
-    const { log, stopping } = this.context;
+    const { log, settings, stopping } = this.context;
     for (let tries = 0; !stopping.aborted; tries++) {
       try {
         const connection = await connect(options);
@@ -107,8 +124,8 @@ export class Bus {
         onTried();
         await this.follow(connection);
       } catch (err) {
-        if (err instanceof AuthorizationError && tries === 0)
-          onRefused(new UsageError('NATS_URL does not work: the credentials were refused.'));
+        const refusal = tries === 0 && blameSetting(settings, err);
+        if (refusal) onRefused(refusal);
         else if (tries % 60 === 0) log.warn({ err }, 'waiting for NATS_URL');
         onTried();
       }

@@ -12,8 +12,10 @@ const MISCONFIGURED = /^(28|3D|42501)|CERT|SIGNATURE/;
 /** Turns a failure that waiting will not mend into a `UsageError` that names the database's setting. */
 export function blameSetting(database: Database, error: unknown): unknown {
   if (!(error instanceof DatabaseUnavailableError)) return error;
-  const { code, message } = error.cause as NodeJS.ErrnoException;
-  return MISCONFIGURED.test(code ?? '') ? new UsageError(`${database.setting} does not work: ${message}.`) : error;
+  const { code, message, syscall } = error.cause as NodeJS.ErrnoException;
+  // The driver opens the URL's certificate files itself.
+  const wrong = MISCONFIGURED.test(code ?? '') || syscall === 'open' || /does not support SSL/.test(message);
+  return wrong ? new UsageError(`${database.setting} does not work: ${message}.`) : error;
 }
 
 /** Throws a `UsageError` unless every migration of the set has run. A newer schema passes, for rolling upgrades. */

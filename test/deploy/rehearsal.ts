@@ -1,0 +1,98 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import pg from 'pg';
+import { expect, onTestFinished } from 'vitest';
+import { Child } from '../../shared/local-servers/child.js';
+import { findNats } from '../../shared/local-servers/programs.js';
+import { tempFolder } from '../support/run.js';
+import { freePort, startPostgres } from '../support/servers.js';
+import type { Image } from './image.js';
+import type { Workload } from './workloads.js';
+
+/**
+ * Runs a deployment's containers as processes, and waits for their probes. Only the addresses change: each host's
+ * ports become free ones on loopback, and each path moves under a folder. All of it ends with the test.
+ */
+export async function rehearse(image: Image, workloads: Workload[], postgresPassword: string, databases = ['belfry']) {
+  const postgres = await startPostgres({ password: postgresPassword });
+  const children = new Map<string, Child>();
+  onTestFinished(async () => {
+    await Promise.all([...children.values()].map((child) => child.end('SIGKILL')));
+    await postgres.kill();
+  });
+  async function query(database: string, text: string, values?: unknown[]) {
+    const client = new pg.Client(new URL(database, postgres.url).href);
+    await client.connect();
+    return (await client.query(text, values).finally(() => client.end())).rows;
+  }
+  for (const name of databases) await query('postgres', `CREATE DATABASE ${name}`);
+
+  const free = await Promise.all(Array.from({ length: 24 }, () => freePort()));
+  const ports = { 'postgres:5432': postgres.port };
+  const portOf = (host: string, port: number | string): number => (ports[`${host}:${port}`] ??= free.pop());
+  const nats = await findNats();
+
+  function start({ host, image: kind, args, env, files }: Workload, exec?: string[]): Child {
+    const root = kind === 'belfry' ? image.root : tempFolder('nats');
+    const move = (text: string): string =>
+      text
+        .replace(/(?<=\/\/|@)([\w.-]+):(\d+)/g, (_, name, port) => `127.0.0.1:${portOf(name, port)}`)
+        .replace(
+          /(http_)?port: (\d+)/g,
+          (_, http, port) => `${http ? 'http' : 'listen'}: "127.0.0.1:${portOf(host, port)}"`,
+        )
+        .replace(/(?<=^|["=])\/(app|etc|data)\b/g, `${root}/$1`);
+    for (const [path, text] of Object.entries(files)) {
+      mkdirSync(dirname(join(root, path)), { recursive: true });
+      writeFileSync(join(root, path), move(text));
+    }
+    const moved = Object.entries(env).map(([name, value = '']) => [
+      name,
+      name.endsWith('PORT') ? String(portOf(host, value)) : move(value),
+    ]);
+    const [program, ...rest] = exec ?? [...(kind === 'belfry' ? image.entrypoint : [nats.path]), ...args.map(move)];
+    const base = kind === 'belfry' ? { ...image.env, HOST: '127.0.0.1' } : nats.env;
+    return new Child(program, rest, { cwd: image.workdir, env: { ...base, ...Object.fromEntries(moved) } });
+  }
+
+  async function probe(workload: Workload, check: Workload['probes'][number]): Promise<string> {
+    const child = children.get(workload.host);
+    if (!child.running) return `${workload.host} ended: ${child.output()}`;
+    const passed =
+      'exec' in check
+        ? (await start(workload, check.exec).exited).code === 0
+        : await fetch(`http://127.0.0.1:${portOf(workload.host, check.port)}${check.path}`).then(
+            (response) => response.ok,
+            () => false,
+          );
+    return passed ? 'passed' : `${workload.host} is not up: ${child.output().slice(-2000)}`;
+  }
+
+  for (const job of workloads.filter(({ job }) => job)) await start(job).succeeded();
+  const services = workloads.filter(({ job }) => !job);
+  for (const kind of ['nats', 'belfry']) {
+    const group = services.filter(({ image }) => image === kind);
+    for (const workload of group) children.set(workload.host, start(workload));
+    for (const workload of group) {
+      expect(workload.probes, workload.host).not.toEqual([]);
+      for (const check of workload.probes)
+        await expect.poll(() => probe(workload, check), { interval: 250 }).toBe('passed');
+    }
+  }
+
+  const api = services.find(({ publicPort }) => publicPort);
+  return {
+    children,
+    query,
+    portOf,
+    /** The titles that an account sees through the public port. */
+    async titles(account: string): Promise<string[]> {
+      const signing = start(api, [...image.entrypoint, 'token', '--account', account]);
+      await signing.succeeded();
+      const response = await fetch(`http://127.0.0.1:${portOf(api.host, api.publicPort)}/api/admin/notifications`, {
+        headers: { authorization: `Bearer ${signing.output().trim()}` },
+      });
+      return (await response.json()).data.items.map((item) => item.title);
+    },
+  };
+}

@@ -2,15 +2,15 @@
 
 # A setting without a value is taken from .env, if it is there.
 x-settings: &settings
-  DATABASE_URL: ${DATABASE_URL:?write .env with deploy/new-secrets.sh}
+  DATABASE_URL: postgres://belfry:${POSTGRES_PASSWORD:?write .env with deploy/new-secrets.sh}@postgres:5432/belfry
   NATS_URL: nats://nats:4222
   OPS_PORT: "9460"
   LOCALE:
   TIME_ZONE:
   LOG_LEVEL:
 
+# Each service builds the same image, from one cache, so none looks for it in a registry.
 x-belfry: &belfry
-  # Each service builds the same image, from one cache, so none looks for it in a registry.
   build: { context: ., dockerfile: deploy/Dockerfile }
   read_only: true
   cap_drop: [ALL]
@@ -40,7 +40,7 @@ services:
     shm_size: 256mb
     environment:
       POSTGRES_USER: belfry
-      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?write .env with deploy/new-secrets.sh}
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?}
     volumes: ["postgres:/var/lib/postgresql/data"]
     healthcheck:
       # Over TCP: while it sets itself up, the image runs a server on its socket alone.

@@ -68,7 +68,9 @@ test('no secret is built in, and Compose publishes only query-api', () => {
   const variables = pods.flatMap(({ containers }) => containers[0].env);
   expect(variables.filter(({ name, valueFrom }) => isSecret(name) && !valueFrom)).toEqual([]);
   const lines = [...read('docker-compose.yml').matchAll(/^ +([A-Z_]+): (.+)/gm)];
-  expect(lines.filter(([, name, value]) => isSecret(name) && !/^\$\{\w+:\?/.test(value))).toEqual([]);
+  expect(
+    lines.filter(([, name, value]) => isSecret(name) && !/^(postgres:\/\/belfry:)?\$\{\w+:\?/.test(value)),
+  ).toEqual([]);
   expect(Object.keys(compose.services).filter((name) => compose.services[name].ports)).toEqual(['query-api']);
   expect(new Set([newSecrets(), newSecrets()].flatMap(Object.values)).size).toBe(20);
 });

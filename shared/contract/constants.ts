@@ -82,3 +82,8 @@ export const STREAM_NAME = 'BELFRY_EVENTS';
 
 /** The durable consumer from which notifications are written. */
 export const CONSUMER_NAME = 'notification-writer';
+
+/** What a badge shows for an unread count. */
+export function displayCount(count: number): string {
+  return count > 99 ? '99+' : String(count);
+}

@@ -25,8 +25,3 @@ export const HTTP_LIMITS = {
   requestsPerSecond: 100,
   burst: 200,
 } as const;
-
-/** What a badge shows for an unread count. */
-export function displayCount(count: number): string {
-  return count > 99 ? '99+' : String(count);
-}

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { labelOf } from '../../../shared/catalog/load.js';
 import type { Category } from '../../../shared/contract/constants.js';
+import { displayCount } from '../../../shared/contract/constants.js';
 import {
   about,
   NotificationPage,
@@ -10,7 +11,6 @@ import {
   UnreadCount,
   UnreadSummary,
 } from '../../../shared/contract/http.js';
-import { displayCount } from '../../../shared/contract/http-codes.js';
 import { ListQuery, ReadAllQuery } from '../../../shared/contract/http-requests.js';
 import { NOWHERE } from '../access-check.js';
 import { lister } from '../inbox/list.js';

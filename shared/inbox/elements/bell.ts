@@ -1,5 +1,5 @@
 import { type CSSResultGroup, html, nothing, type PropertyDeclarations, type TemplateResult } from 'lit';
-import type { Category } from '../../contract/constants.js';
+import { type Category, displayCount } from '../../contract/constants.js';
 import type { NotificationItem } from '../../contract/http.js';
 import { type FeedQuery, type OpenOutcome, unreadIn } from '../store/types.js';
 import { bellStyles } from '../styles/bell.js';
@@ -11,8 +11,6 @@ import { icon } from './icons.js';
 import { define } from './inbox-element.js';
 
 const CENTER_URL = '/notifications';
-
-const badgeText = (count: number): string => (count > 99 ? '99+' : String(count));
 
 /** `<belfry-bell>`: the unread count, and a drawer with the latest ten notifications. */
 export class BelfryBell extends FeedElement {
@@ -71,9 +69,9 @@ export class BelfryBell extends FeedElement {
     const current = tabs.findIndex(([, category]) => category?.[0] === chosen?.[0]);
     const noMatch = chosen && html`<strong>${words.noMatch}</strong>`;
 
-    return html`<button part="bell" lang=${language} aria-label=${count ? words.withUnread(words.title, badgeText(count)) : words.title}
+    return html`<button part="bell" lang=${language} aria-label=${count ? words.withUnread(words.title, displayCount(count)) : words.title}
         aria-haspopup="dialog" aria-expanded=${Boolean(this.feed)} @click=${this.show}>
-        ${icon('bell')}${count ? html`<span part="badge">${badgeText(count)}</span>` : nothing}
+        ${icon('bell')}${count ? html`<span part="badge">${displayCount(count)}</span>` : nothing}
       </button>
       <dialog part="drawer" lang=${language} aria-labelledby="heading" @close=${this.#onClose}
         @pointerdown=${this.#onPointer} @click=${this.#onPointer}>
@@ -100,9 +98,9 @@ export class BelfryBell extends FeedElement {
       void this.feed?.setQuery({ category });
     };
     return html`<button part=${selected ? 'tab selected' : 'tab'} role="tab" id=${selected ? 'current-tab' : nothing}
-      aria-selected=${selected} aria-label=${unread ? this.words.withUnread(label, badgeText(unread)) : nothing}
+      aria-selected=${selected} aria-label=${unread ? this.words.withUnread(label, displayCount(unread)) : nothing}
       tabindex=${selected ? 0 : -1} ?autofocus=${selected} @click=${choose}>
-      ${label}${unread ? html` <span part="tab-count">${badgeText(unread)}</span>` : nothing}
+      ${label}${unread ? html` <span part="tab-count">${displayCount(unread)}</span>` : nothing}
     </button>`;
   }
 

@@ -44,7 +44,8 @@ export async function readBatch(database: Database, messages: Msg[], maxDeliver:
     const origin = readOrigin(delivered);
     const { count, storedAt } = readDelivery(delivered.reply as string);
     if (origin) batch.origins.push(origin);
-    if (count >= suspectDelivery || (origin?.passed ?? 0) >= SUSPECT_DELIVERY - 1) {
+    const troubled = count >= suspectDelivery || (origin?.passed ?? 0) >= SUSPECT_DELIVERY - 1;
+    if (troubled && 'data' in message) {
       batch.suspects.push({ message, reason: SUSPECT_REASON, attempts: 0, retryIn: 0, suspect: true });
     } else {
       batch.attempts.push({ message, number: 1, publishedAt: origin?.createdAt ?? storedAt });

@@ -7,6 +7,8 @@ export interface Retry extends Message {
   attempts: number;
   /** Attempts in a row that began and never ended. */
   crashes: number;
+  /** Why the last one failed. */
+  reason: string;
 }
 
 // The claim counts as a crash until the attempt's end is recorded. An event with a crash to its name is claimed alone,
@@ -25,7 +27,8 @@ const CLAIM_RETRIES = `
       AND (place = 1 OR ranked.crashes = 0 AND bytes <= 2 * 1024 * 1024)
     RETURNING known.*, place
   )
-  SELECT event_id, encode(uuid_send(digest), 'hex') AS digest, type, subject, payload, attempts, crashes - 1 AS crashes
+  SELECT event_id, encode(uuid_send(digest), 'hex') AS digest, type, subject, payload, reason, attempts,
+    crashes - 1 AS crashes
   FROM claimed ORDER BY place`;
 
 /** Leases up to `limit` due events to this writer for ten seconds. */

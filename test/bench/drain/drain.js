@@ -65,9 +65,9 @@ export async function drain(lab, contender, workload) {
 }
 
 /** Drains a workload with each contender in turn, and checks that all of them wrote the same. */
-export async function drainAll(lab, contenders, workload) {
+export async function drainAll(lab, contenders, workload, fewerRuns) {
   const measures = Object.entries(contenders).map(([name, contender]) => [name, () => drain(lab, contender, workload)]);
-  const results = await lab.interleave(Object.fromEntries(measures));
+  const results = await lab.interleave(Object.fromEntries(measures), fewerRuns);
   const checksums = Object.entries(results).flatMap(([name, runs]) => runs.map(({ checksum }) => [checksum, name]));
   assert.equal(new Map(checksums).size, 1, `The contenders wrote different rows: ${checksums.join('; ')}`);
   return results;

@@ -70,10 +70,13 @@ export class Lab {
   }
 
   /** Calls each function once in every run, in turn, and returns each one's results under its key. */
-  async interleave(measures) {
-    const results = Object.fromEntries(Object.keys(measures).map((name) => [name, []]));
+  async interleave(measures, fewerRuns = {}) {
+    const results = {};
     for (let run = 0; run < this.options.runs; run++) {
-      for (const [name, measure] of Object.entries(measures)) results[name].push(await this.within(measure, name));
+      for (const [name, measure] of Object.entries(measures)) {
+        if (run >= (fewerRuns[name] ?? Infinity)) continue;
+        results[name] = [...(results[name] ?? []), await this.within(measure, name)];
+      }
     }
     return results;
   }

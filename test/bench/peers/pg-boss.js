@@ -1,4 +1,4 @@
-// Jobs added in the business transaction, then fetched, written and completed in batches.
+// Jobs added in the business transaction, then fetched, written and deleted in batches. Deleting costs it less than completing.
 import { setTimeout as pause } from 'node:timers/promises';
 import { PgBoss } from 'pg-boss';
 import { batchWriter } from '../drain/write.js';
@@ -20,7 +20,7 @@ export async function worker(env) {
         continue;
       }
       await write(jobs.map((job) => job.data));
-      await boss.complete(
+      await boss.deleteJob(
         QUEUE,
         jobs.map((job) => job.id),
       );
@@ -45,7 +45,6 @@ export const pgBoss = (batches) => async (lab, database) => {
         { db },
       );
     },
-    isEmpty: () =>
-      database.value("SELECT NOT EXISTS (SELECT FROM pgboss.job WHERE name = $1 AND state < 'completed')", [QUEUE]),
+    isEmpty: () => database.value('SELECT NOT EXISTS (SELECT FROM pgboss.job WHERE name = $1)', [QUEUE]),
   };
 };

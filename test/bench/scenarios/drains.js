@@ -29,6 +29,7 @@ function reportRates(table, results, musts) {
 
 async function contest(lab, table, workload, bestBatches, musts) {
   const contenders = { Belfry: belfry, floor };
+  const fewerRuns = { 'graphile-worker': lab.options.slowRuns, BullMQ: lab.options.slowRuns };
   table.note(`${figure(workload.events)} events. ${TIMED}`);
   if (lab.options.peers) {
     const { bullmq, graphileWorker, pgBoss } = await loadPeers();
@@ -36,7 +37,7 @@ async function contest(lab, table, workload, bestBatches, musts) {
     Object.assign(contenders, { 'pg-boss': pgBoss(batches), 'graphile-worker': graphileWorker, BullMQ: bullmq });
     table.note(`pg-boss runs as ${batches}: the jobs in a batch, and the batches in progress.`);
   }
-  reportRates(table, await drainAll(lab, contenders, workload), musts);
+  reportRates(table, await drainAll(lab, contenders, workload, fewerRuns), musts);
 }
 
 export function drainOne(lab, table) {
@@ -45,7 +46,7 @@ export function drainOne(lab, table) {
 }
 
 export function drainTwenty(lab, table) {
-  return contest(lab, table, twentyRecipients(lab.size.events / 10), '250x3', { BullMQ: 2, floor: 0.8 });
+  return contest(lab, table, twentyRecipients(lab.size.events / 10), '1000x2', { BullMQ: 2, floor: 0.8 });
 }
 
 export async function role(lab, table) {

@@ -18,7 +18,7 @@ async function startServers(lab, database) {
 
 /** Warms up each server and measures them in turn. `measure(server, options)` gives one result of wrk. */
 async function compare(lab, table, servers, measure, must) {
-  for (const server of Object.values(servers)) await measure(server, { seconds: 2 });
+  for (const server of Object.values(servers)) await measure(server, { seconds: lab.size.seconds + 1 });
   const measures = Object.entries(servers).map(([name, server]) => [name, () => measure(server)]);
   const results = Object.entries(await lab.interleave(Object.fromEntries(measures)));
   table.contest(Object.fromEntries(results.map(([name, runs]) => [name, each(runs, 'rate')])), 'requests/s', {

@@ -2,7 +2,8 @@ import type { Draft } from '../../shared/catalog/render.js';
 import type { Prepared } from './attempt.js';
 import type { DirectoryView } from './sql/look-up-directory.js';
 
-const ROWS_PER_STATEMENT = 5000;
+/** A statement takes no further event once it has this many rows. */
+export const ROWS_PER_STATEMENT = 5000;
 
 /** Whom an event reaches, apart from the members of its roles. */
 export interface Audience {

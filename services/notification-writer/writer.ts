@@ -1,11 +1,12 @@
+import type { DatabaseError } from 'pg';
 import { isDirectoryType, readSnapshot } from '../../shared/catalog/directory.js';
 import type { Draft } from '../../shared/catalog/render.js';
 import { InvalidEventError } from '../../shared/contract/errors.js';
 import type { Database } from '../../shared/database/database.js';
-import { isRefusal } from '../../shared/database/errors.js';
+import { isCancelled, isRefusal } from '../../shared/database/errors.js';
 import { type Failure, recordFailures } from '../../shared/database/record-failures.js';
 import type { Logger } from '../../shared/runtime/log.js';
-import { type Addressed, address, intoStatements } from './addressing.js';
+import { type Addressed, type Audience, address, intoStatements, ROWS_PER_STATEMENT } from './addressing.js';
 import type { Attempt, Prepared } from './attempt.js';
 import type { WriterMetrics } from './metrics.js';
 import { applySnapshots } from './sql/apply-snapshots.js';
@@ -26,6 +27,14 @@ type Fail = (attempt: Attempt, reason: string) => void;
 
 /** 1, 4, 16 and then 40 seconds: five attempts take about a minute. */
 const retryDelay = (attempts: number): number => Math.min(4 ** (attempts - 1), 40);
+
+const TOO_SLOW = "The event has more recipients than can be written within the database's statement_timeout.";
+
+/** The server's own message is left out, since it may quote the row. */
+function describeRefusal({ code, constraint, column, table }: DatabaseError): string {
+  const where = constraint ?? column ?? table;
+  return `The database refused the event with SQLSTATE ${code}${where ? ` at ${where}` : ''}.`;
+}
 
 /** Gives events their outcomes. It knows nothing of where they come from. */
 export class Writer {
@@ -92,7 +101,7 @@ export class Writer {
   }
 
   /** Runs a statement. If the database refuses it, the batch is halved until the event at fault is alone. */
-  private async store<Event extends Attempt>(
+  private async store<Event extends Attempt & { audience?: Audience }>(
     batch: Event[],
     statement: (database: Database, batch: Event[]) => Promise<Finished>,
     fail: Fail,
@@ -108,19 +117,14 @@ export class Writer {
         if (outcome === 'delivered') metrics.observeLatency(events);
       }
     } catch (error) {
-      if (!isRefusal(error)) throw error;
+      const [first] = batch as [Event];
+      // One small event that runs out of time was waiting for a lock, which is not its fault.
+      const tooLarge = isCancelled(error) && (batch.length > 1 || (first.audience?.size ?? 0) > ROWS_PER_STATEMENT);
+      if (!isRefusal(error) && !tooLarge) throw error;
+      if (batch.length === 1) return fail(first, isRefusal(error) ? describeRefusal(error) : TOO_SLOW);
       const half = Math.floor(batch.length / 2);
-      if (half > 0) {
-        await this.store(batch.slice(0, half), statement, fail);
-        await this.store(batch.slice(half), statement, fail);
-      } else {
-        // The server's own message may quote the row.
-        const where = error.constraint ?? error.column ?? error.table;
-        fail(
-          batch[0] as Event,
-          `The database refused the event with SQLSTATE ${error.code}${where ? ` at ${where}` : ''}.`,
-        );
-      }
+      await this.store(batch.slice(0, half), statement, fail);
+      await this.store(batch.slice(half), statement, fail);
     }
   }
 }

@@ -97,6 +97,8 @@ export class Forwarder {
     for (const { row } of batch) {
       const directory = row.type?.startsWith('directory.') ?? false;
       this.unconfirmed.add({ id: row.id, seq, streamCreated, bytes: row.bytes, directory, publishedAt });
+      if (row.republished > 0)
+        this.parts.context.log.warn({ event_id: row.event_id }, 'the event was lost, and is published again');
     }
     this.parts.metrics.published.inc(batch.length);
   }

@@ -25,7 +25,7 @@ export async function publish(connection: NatsConnection, outboxId: string, batc
   const ack = await jetstream(connection, { timeout: 3000 })
     .publish(last.subject, last.payload, { headers: headersOf(outboxId, last) })
     .catch((cause: Error) => {
-      throw new Error(`JetStream did not take the events up to ${last.row.event_id?.slice(0, 200)}: ${cause.message}`);
+      throw new Error(`JetStream did not take the events up to ${last.row.event_id}: ${cause.message}`);
     });
   // For a repeat, the answer has the sequence of the first copy.
   return ack.duplicate ? (await (await manage(connection)).streams.info(STREAM_NAME)).state.last_seq : ack.seq;

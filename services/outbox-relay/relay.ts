@@ -15,7 +15,6 @@ const REVIEW_MS = 1000;
 const RELEASE_MS = 100;
 const PARK_AFTER_MS = 1000;
 const POLL_MS = { busy: 4, idle: 125 };
-const LOGGED_PER_PASS = 100;
 
 /**
  * Relays one outbox. One replica at a time holds its lease, which keeps events in order and spares the rows a lease
@@ -25,7 +24,7 @@ export class Relay {
   private readonly holder = randomUUID();
   private readonly unconfirmed: Unconfirmed;
   private readonly forwarder: Forwarder;
-  private readonly tracker = new PositionTracker();
+  private tracker = new PositionTracker();
   private readonly measuring = new Ration(0.02);
   private backlog: Backlog | undefined;
   /** Set while this replica holds the lease. */
@@ -70,6 +69,8 @@ export class Relay {
   private async review(): Promise<void> {
     const held = this.lease !== undefined;
     this.lease = undefined;
+    // Writers hold their messages through an outage, so its length says nothing about them.
+    if (!held) this.tracker = new PositionTracker();
     const { stream, position } = await this.inspectBroker();
     const outboxes = await this.report(LEASE_SECONDS, stream);
     if (outboxes === undefined) {
@@ -119,12 +120,10 @@ export class Relay {
   private async requeue(position: Position): Promise<void> {
     const { context, outbox, metrics } = this.parts;
     const lost = await requeueLost(outbox, position, position.streamCreated !== this.verifiedStream);
-    if (lost.length < REQUEUE_LIMIT) this.verifiedStream = position.streamCreated;
-    if (lost.length === 0) return;
-    for (const { cause } of lost) metrics.republished.inc({ cause });
-    for (const row of lost.slice(0, LOGGED_PER_PASS))
-      context.log.warn(row, 'the broker lost the event; publishing it again');
-    if (lost.length > LOGGED_PER_PASS) context.log.warn({ events: lost.length - LOGGED_PER_PASS }, 'and more events');
+    if (lost.gone + lost.passed < REQUEUE_LIMIT) this.verifiedStream = position.streamCreated;
+    if (lost.gone + lost.passed === 0) return;
+    for (const [cause, rows] of Object.entries(lost)) metrics.republished.inc({ cause }, rows);
+    context.log.warn(lost, 'the broker lost events');
     this.forwarder.rewind();
     await this.recount();
   }

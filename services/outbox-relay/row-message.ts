@@ -1,6 +1,6 @@
 import { readMessage } from '../../shared/bus/message.js';
 import { EVENT_SUBJECT_PREFIX, LIMITS } from '../../shared/contract/constants.js';
-import { isEventType } from '../../shared/contract/envelope.js';
+import { isEventId, isEventType, tooLarge } from '../../shared/contract/envelope.js';
 import type { Failure } from '../../shared/database/record-failures.js';
 import type { Row } from './sql/read-rows.js';
 
@@ -34,11 +34,14 @@ export function toMessage(row: Row, brokerLimit: number): Outgoing | Failure {
   );
   const subject = EVENT_SUBJECT_PREFIX + row.type;
   const fits = payload.length <= LIMITS.eventBytes && row.bytes <= brokerLimit;
-  if (sound && fits && isEventType(row.type) && row.passed < MAX_PASSES) return { row, subject, payload };
+  const named = isEventId(row.event_id) && isEventType(row.type);
+  if (sound && fits && named && row.passed < MAX_PASSES) return { row, subject, payload };
 
   const message = readMessage(subject, payload);
   const fail = (reason: string): Failure => ({ message, reason, attempts: Math.max(row.passed, 1) });
-  if (!sound && text.length <= LIMITS.eventBytes) return fail('data is not valid JSON.');
+  // The payload of a huge row has been cut, and its own size is the larger.
+  if (payload.length > LIMITS.eventBytes) return fail(tooLarge(Math.max(payload.length, row.bytes - 256)).message);
+  if (!sound) return fail('data is not valid JSON.');
   if ('reason' in message) return fail(message.reason);
   if (!fits) return fail(`The event is ${payload.length} bytes long, which is more than NATS is set to take.`);
   return fail(`The consumer passed the event ${row.passed} times, and no writer recorded an outcome for it.`);

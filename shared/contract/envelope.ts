@@ -30,11 +30,14 @@ function nestsDeeperThan(value: unknown, levels: number): boolean {
   return levels === 0 || Object.values(value).some((child) => nestsDeeperThan(child, levels - 1));
 }
 
+/** The error for an event of this many bytes, which is over the limit. */
+export function tooLarge(bytes: number): InvalidEventError {
+  return new InvalidEventError(`The event is ${bytes} bytes long; the limit is ${LIMITS.eventBytes} (256 KiB).`);
+}
+
 /** Throws an `InvalidEventError` if an event of this many bytes is too large. */
 export function checkEventSize(bytes: number): void {
-  if (bytes > LIMITS.eventBytes) {
-    throw new InvalidEventError(`The event is ${bytes} bytes long; the limit is ${LIMITS.eventBytes} (256 KiB).`);
-  }
+  if (bytes > LIMITS.eventBytes) throw tooLarge(bytes);
 }
 
 /** Reads the envelope of a parsed event, or throws an `InvalidEventError` that names the field at fault. */

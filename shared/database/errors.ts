@@ -17,6 +17,11 @@ export class DatabaseUnavailableError extends Error {
 // resources, locks, shutdown, system, configuration and internal errors.
 const ENVIRONMENT_STATES = /^(08|25|28|3D|3F|40|42|53|55|57|58|F0|XX)/;
 
+/** Whether a `statement_timeout`, or an operator, cancelled the statement. */
+export function isCancelled(error: unknown): boolean {
+  return error instanceof DatabaseUnavailableError && error.code === '57014';
+}
+
 /** Whether the server refused a statement for the values in it. */
 export function isRefusal(error: unknown): error is pg.DatabaseError {
   return error instanceof pg.DatabaseError && !ENVIRONMENT_STATES.test(error.code ?? 'XX');

@@ -26,9 +26,11 @@ export interface Backlog {
 
 /** Identifies the outbox in a schema that `OUTBOX_SCHEMA` has validated. */
 export async function openOutbox(database: Database, schema: string): Promise<Outbox> {
-  // The name counts too, so that a copy of a database is another outbox.
+  // The name and the server count too, so that a copy of a database is another outbox.
   const [identity] = await database.query<{ id: string; name: string }>(
-    `SELECT current_database() || '.' || $1 AS name, (SELECT min(id::text) FROM "${schema}".tb_outbox_identity) AS id`,
+    `SELECT current_database() || '.' || $1 AS name,
+       concat(system_identifier, (SELECT min(id::text) FROM "${schema}".tb_outbox_identity)) AS id
+     FROM pg_control_system()`,
     [schema],
   );
   const name = identity?.name ?? schema;

@@ -4,10 +4,12 @@ const QUIET_MS = 1500;
 const PROBE_TIMEOUT_MS = 1250;
 const TOO_MANY_CONNECTIONS = '53300';
 
+// A statement that the server has long been waiting to receive, or to answer, was cut off in the middle.
 const LONG_RUNNING = `
   SELECT query FROM pg_stat_activity
   WHERE usename = current_user AND datname = current_database() AND pid <> pg_backend_pid()
-    AND (state = 'disabled' OR state = 'active' AND query_start < now() - interval '500 ms')`;
+    AND (state = 'disabled' OR state = 'active' AND query_start < now() - interval '500 ms'
+      AND (wait_event_type IS DISTINCT FROM 'Client' OR query_start > now() - interval '10 s'))`;
 
 /** A statement that waits for a connection, or since `sentAt` for its answer. */
 export interface Watched {

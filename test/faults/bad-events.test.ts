@@ -2,8 +2,10 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { nanos } from '@nats-io/transport-node';
+import pg from 'pg';
 import { expect, onTestFinished, test } from 'vitest';
-import { count, publishMany, recipientsOf, refund, report } from '../support/events.js';
+import { alert, count, publishMany, recipientsOf, refund, report } from '../support/events.js';
+import { runCli, spawnService } from '../support/processes.js';
 import { ROOT, tempFolder } from '../support/run.js';
 import { startStack } from '../support/stack.js';
 import { editConsumer, LOSSES, publishRaw } from './broker.js';
@@ -167,7 +169,7 @@ test('what cannot be read is a dead letter at once, with its reason', async () =
 test("a dead letter's text reaches the terminal masked, and with no escape sequence", async () => {
   const { stack, deadLetters } = await start({ max_deliver: 1 });
   const data =
-    '{"note": "\\u001b[2J\u009b\u202e visible", "password": "hunter2", "a": "\\u5bc6\\u7801\\uff1aswordfish", "b": "https:\\/\\/x.example\\/s?k=1"}';
+    '{"note": "\\u001b[2J\u009b\u202e visible", "password": "hunter2", "lines": "pwd: a1b2c3\\ntoken: d4e5f6", "a": "\\u5bc6\\u7801\\uff1aswordfish", "b": "https:\\/\\/x.example\\/s?k=1"}';
   await stack.publish(
     { event_id: 'shown', type: 'no.such.type', data },
     { event_id: 'raw\u001b[2J', type: 'a', data: '\u001b]0;title\u0007' },
@@ -176,7 +178,42 @@ test("a dead letter's text reaches the terminal masked, and with no escape seque
   for (const args of [['show', '--all'], ['show', '--all', '--json'], ['list']]) {
     const { stdout } = await stack.cli(['dead-letters', ...args]);
     expect(stdout).toContain(args[0] === 'show' ? 'visible' : 'shown');
-    expect(stdout.replaceAll('\n', '')).not.toMatch(/[\p{Cc}\u202e]|hunter2|swordfish|x\.example/u);
+    expect(stdout.replaceAll('\n', '')).not.toMatch(/[\p{Cc}\u202e]|hunter2|d4e5f6|swordfish|x\.example/u);
   }
   expect((await stack.cli(['trace', 'shown'])).stdout).not.toContain('visible');
+});
+
+test("an event too large for the database's statement_timeout fails alone", async () => {
+  const { stack, fleet, reasons, deadLetters } = await start({ max_deliver: 1 });
+  await stack.database.query(`
+    INSERT INTO tb_directory_recipient (kind, id, version, enabled, deleted, roles)
+    SELECT 'account', n, 1, true, false, '{all}' FROM generate_series(1, 6000) AS n;
+    CREATE FUNCTION slowly() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(0.01); RETURN NEW; END';
+    CREATE TRIGGER slowly BEFORE INSERT ON tb_notification FOR EACH ROW EXECUTE FUNCTION slowly();
+    ALTER DATABASE ${new URL(stack.database.url).pathname.slice(1)} SET statement_timeout = '3s'`);
+  await fleet.end(0, 'SIGTERM');
+  await fleet.start(0).ready();
+  await stack.publish(refund('before'), alert('to-all', { roles: ['all'] }), refund('after'));
+  await expect.poll(deadLetters).toBe(1);
+  expect(await reasons()).toEqual({ 'to-all': expect.stringContaining('statement_timeout') });
+  expect(await count(stack, 'tb_notification')).toBe(2);
+});
+
+test('bytes that are not UTF-8, in a database that takes any, do not block its outbox', async () => {
+  const { stack, deadLetters } = await start({});
+  const url = new URL(`${stack.database.url}_ascii`);
+  await stack.database.query(
+    `CREATE DATABASE ${url.pathname.slice(1)} TEMPLATE template0 ENCODING SQL_ASCII LOCALE 'C'`,
+  );
+  const env = { ...stack.env, OUTBOX_DATABASE_URL: url.href };
+  await runCli(['migrate', '--outbox-only'], { env });
+  const business = new pg.Client(url.href);
+  await business.connect();
+  await business.query(`
+    SELECT belfry_publish('long-type', repeat('南', 400), '{}'),
+      belfry_publish('raw', 'refund.rejected', E'{"refund_id": 1, "amount_fen": 1, "applicant_id": 7, "reason": "南\\xff"}')`);
+  await business.end();
+  stack.services.ascii = spawnService('outbox-relay', env);
+  await expect.poll(() => count(stack, "tb_notification WHERE body LIKE '%南\ufffd%'")).toBe(1);
+  expect(await deadLetters()).toBe(1);
 });

@@ -2,7 +2,7 @@ import { readdirSync, rmSync, statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { type JetStreamManager, jetstream, jetstreamManager } from '@nats-io/jetstream';
 import { connect, type NatsConnection } from '@nats-io/transport-node';
-import { vi } from 'vitest';
+import { expect, vi } from 'vitest';
 import { CONSUMER_NAME as CONSUMER, STREAM_NAME as STREAM } from '../../shared/contract/constants.js';
 import type { LocalServer } from '../support/servers.js';
 
@@ -71,5 +71,5 @@ export const LOSSES: Record<string, (nats: LocalServer) => Promise<unknown>> = {
   'the stream is purged': (nats) => once(nats, (api) => api.streams.purge(STREAM)),
   'the stream is deleted': (nats) => once(nats, (api) => api.streams.delete(STREAM)),
   'the consumer is deleted': (nats) => once(nats, (api) => api.consumers.delete(STREAM, CONSUMER)),
-  'an operator acks messages': (nats) => once(nats, () => steal(nats, 500)),
+  'an operator acks messages': (nats) => once(nats, async () => expect(await steal(nats, 500)).toBeGreaterThan(0)),
 };

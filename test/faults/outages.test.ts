@@ -89,6 +89,20 @@ test('servers that go silent without closing: time-outs end the waits', async ()
   await expect.poll(() => unreadCount(stack)).toBe(1);
 });
 
+test('a connection that goes silent in the middle of a statement is given up too', async () => {
+  const stack = await start({ services: ['outbox-relay'] });
+  const link = await startLink(stack.database.url);
+  onTestFinished(() => link.close());
+  const writer = spawnService('notification-writer', { ...stack.env, DATABASE_URL: link.url });
+  stack.services.writer = writer;
+  await writer.ready();
+  link.tearNext();
+  await stack.publish(...Array.from({ length: 300 }, (_, n) => refund(`event-${n}`)));
+  await stack.drained();
+  expect(await count(stack, 'tb_notification')).toBe(300);
+  expect(writer.output()).toContain('went silent');
+});
+
 test('services that start before their servers wait, alive and not ready, and then work', async () => {
   const postgres = await startPrivatePostgres();
   const stack = await start({ postgres, services: [] });

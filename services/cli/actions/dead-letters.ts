@@ -32,13 +32,17 @@ async function read(
   return letters.slice(0, limit);
 }
 
-/** Encoders may write `/`, `&` or Chinese as escapes, which would hide a secret. So each string is written plainly first. */
+function maskLiteral(literal: string): string {
+  try {
+    return JSON.stringify(mask(JSON.parse(literal)));
+  } catch {
+    return literal;
+  }
+}
+
+/** JSON's escapes can hide a secret, so each string is masked as it reads, and then the whole for the keys' sake. */
 function maskEvent(payload: Buffer | undefined): string {
-  return mask(
-    String(payload).replace(/(?:\\(?:u[0-9a-fA-F]{4}|["\\/bfnrt]))+/g, (run) =>
-      JSON.stringify(JSON.parse(`"${run}"`)).slice(1, -1),
-    ),
-  );
+  return mask(String(payload).replace(/"[^"\\]*(?:\\.[^"\\]*)*"?/gs, maskLiteral));
 }
 
 /** Runs `belfry dead-letters list`. */

@@ -24,7 +24,7 @@ const CLAIM_RETRIES = `
     UPDATE tb_event_outcome AS known SET crashes = known.crashes + 1, due_at = now() + interval '10 seconds'
     FROM ranked
     WHERE (known.event_id, known.digest) = (ranked.event_id, ranked.digest)
-      AND (place = 1 OR ranked.crashes = 0 AND bytes <= 2 * 1024 * 1024)
+      AND (place = 1 OR ranked.crashes = 0 AND bytes <= 512 * 1024)
     RETURNING known.*, place
   )
   SELECT event_id, encode(uuid_send(digest), 'hex') AS digest, type, subject, payload, reason, attempts,

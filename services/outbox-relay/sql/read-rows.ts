@@ -1,7 +1,10 @@
+import { isRefusal } from '../../../shared/database/errors.js';
 import { type Outbox, ROW_BYTES } from '../../../shared/database/outbox.js';
 
 /** The most that is read of one row, in characters. Far above the limit on events, so only dead letters are cut. */
 const MAX_DATA_LENGTH = 4 * 1024 * 1024;
+
+const INVALID_BYTES = '22021';
 
 /** An outbox row that is not in the stream. */
 export interface Row {
@@ -27,15 +30,15 @@ export interface Range {
   bytes: number;
 }
 
-/** Reads the next rows, oldest first. */
-export function readRows({ database, table }: Outbox, range: Range): Promise<Row[]> {
+function select({ database, table }: Outbox, range: Range, wrap: (text: string) => string): Promise<Row[]> {
   // Statistics say nothing true about a queue. A limit that the planner cannot see makes it walk the index anyway.
   const unpublished = (condition: string): string => `(
     SELECT *, ${ROW_BYTES} AS bytes FROM ${table}
     WHERE ${condition} AND stream_seq IS NULL AND id <> ALL ($2::bigint[]) ORDER BY id LIMIT (SELECT $3::int))`;
   return database.query<Row>(
-    `SELECT id, encode(uuid_send(uid), 'hex') AS uid, left(event_id, 100000) AS event_id, left(type, 1000) AS type,
-       left(data, ${MAX_DATA_LENGTH}) AS data, round(date_part('epoch', created_at) * 1000) AS created_at,
+    `SELECT id, encode(uuid_send(uid), 'hex') AS uid, ${wrap('left(event_id, 100000)')} AS event_id,
+       ${wrap('left(type, 1000)')} AS type, ${wrap(`left(data, ${MAX_DATA_LENGTH})`)} AS data,
+       round(date_part('epoch', created_at) * 1000) AS created_at,
        republished, passed, bytes::float
      FROM (
        SELECT *, sum(bytes::float) OVER (ORDER BY id ROWS UNBOUNDED PRECEDING) - bytes AS bytes_before
@@ -44,4 +47,18 @@ export function readRows({ database, table }: Outbox, range: Range): Promise<Row
      WHERE bytes_before < $4 ORDER BY id LIMIT $3`,
     [range.after, `{${range.except}}`, range.rows, range.bytes],
   );
+}
+
+/** Reads the next rows, oldest first. */
+export async function readRows(outbox: Outbox, range: Range): Promise<Row[]> {
+  try {
+    return await select(outbox, range, (text) => text);
+  } catch (error) {
+    if (!isRefusal(error) || error.code !== INVALID_BYTES) throw error;
+    // A SQL_ASCII database stores any bytes, and refuses to send them as text. One such row must not block the rest.
+    const rows = await select(outbox, range, (text) => `convert_to(${text}, 'SQL_ASCII')`);
+    for (const row of rows)
+      for (const column of ['event_id', 'type', 'data'] as const) row[column] &&= String(row[column]);
+    return rows;
+  }
 }

@@ -15,6 +15,8 @@ RUN npm prune --omit=dev --ignore-scripts --no-audit --no-fund
 FROM node:24-slim
 WORKDIR /app
 ENV NODE_ENV=production
+# Node 24 would grow the young generation further, which costs the writer 90 MiB and saves it no CPU.
+ENV NODE_OPTIONS=--max-semi-space-size=16
 ENV PATH=/app/bin:$PATH
 COPY --from=build /app/node_modules node_modules
 COPY --from=build /app/dist dist

@@ -42,7 +42,7 @@ export async function buildImage(): Promise<Image> {
       const env = { ...Object.fromEntries(outside), npm_config_prefer_offline: 'true', ...stage.env };
       await promisify(exec)(rest, { cwd: stage.workdir, env });
     } else if (instruction === 'ENV') {
-      const [name, value] = rest.split('=');
+      const [name, value] = rest.split(/=(.*)/);
       stage.env[name] = value.replace(/^\//, `${stage.root}/`).replace('$PATH', stage.env.PATH);
     } else if (instruction === 'ENTRYPOINT') stage.entrypoint = JSON.parse(rest);
     else if (instruction === 'USER') stage.user = rest;

@@ -3,7 +3,7 @@ import type { Prepared } from './attempt.js';
 import type { DirectoryView } from './sql/look-up-directory.js';
 
 /** A statement takes no further event once it has this many rows. */
-export const ROWS_PER_STATEMENT = 5000;
+export const ROWS_PER_STATEMENT = 2500;
 
 /** Whom an event reaches, apart from the members of its roles. */
 export interface Audience {
@@ -41,21 +41,28 @@ export function address(draft: Draft, directory: DirectoryView): Audience | stri
   };
 }
 
-/** Divides events into statements of bounded size. Another content of an event id waits for a later statement. */
-export function* intoStatements(events: Addressed[]): Generator<Addressed[]> {
-  for (let waiting = events; waiting.length > 0; ) {
-    const taken = new Map<string, Addressed>();
-    const later: Addressed[] = [];
-    let rows = 0;
-    for (const event of waiting) {
-      if (rows >= ROWS_PER_STATEMENT || taken.has(event.message.event_id)) {
-        later.push(event);
-      } else {
-        taken.set(event.message.event_id, event);
-        rows += event.audience.size;
-      }
-    }
-    yield [...taken.values()];
-    waiting = later;
+/** Divides events into waves in which no event id occurs twice: another content of an id waits for the next wave. */
+export function intoWaves(events: Addressed[]): Addressed[][] {
+  const waves: Addressed[][] = [];
+  const occurrences = new Map<string, number>();
+  for (const event of events) {
+    const wave = occurrences.get(event.message.event_id) ?? 0;
+    occurrences.set(event.message.event_id, wave + 1);
+    if (wave === waves.length) waves.push([]);
+    waves[wave]?.push(event);
+  }
+  return waves;
+}
+
+/** Divides a wave into statements of bounded size. An event is never divided. */
+export function* intoStatements(wave: Addressed[]): Generator<Addressed[]> {
+  let start = 0;
+  let rows = 0;
+  for (const [index, event] of wave.entries()) {
+    rows += event.audience.size;
+    if (rows < ROWS_PER_STATEMENT && index < wave.length - 1) continue;
+    yield wave.slice(start, index + 1);
+    start = index + 1;
+    rows = 0;
   }
 }

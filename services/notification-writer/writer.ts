@@ -6,7 +6,7 @@ import type { Database } from '../../shared/database/database.js';
 import { isCancelled, isRefusal } from '../../shared/database/errors.js';
 import { type Failure, recordFailures } from '../../shared/database/record-failures.js';
 import type { Logger } from '../../shared/runtime/log.js';
-import { type Addressed, type Audience, address, intoStatements, ROWS_PER_STATEMENT } from './addressing.js';
+import { type Addressed, type Audience, address, intoStatements, intoWaves, ROWS_PER_STATEMENT } from './addressing.js';
 import type { Attempt, Prepared } from './attempt.js';
 import type { WriterMetrics } from './metrics.js';
 import { applySnapshots } from './sql/apply-snapshots.js';
@@ -56,8 +56,7 @@ export class Writer {
     for (const { snapshots, drafts } of stages) {
       if (snapshots.length > 0) await this.store(snapshots, applySnapshots, fail);
       if (drafts.length === 0) continue;
-      for (const batch of intoStatements(await this.address(drafts, fail)))
-        await this.store(batch, writeNotifications, fail);
+      for (const wave of intoWaves(await this.address(drafts, fail))) await this.writeWave(wave, fail);
     }
     await this.recordFailures(failures);
   }
@@ -98,6 +97,15 @@ export class Writer {
       else addressed.push(Object.assign(draft, { audience }));
     }
     return addressed;
+  }
+
+  /** One statement keeps one of PostgreSQL's cores busy, so a wave with many rows goes through two connections. */
+  private async writeWave(wave: Addressed[], fail: Fail): Promise<void> {
+    const statements = intoStatements(wave);
+    const work = async (): Promise<void> => {
+      for (const batch of statements) await this.store(batch, writeNotifications, fail);
+    };
+    await Promise.all([work(), work()]);
   }
 
   /** Runs a statement. If the database refuses it, the batch is halved until the event at fault is alone. */

@@ -1,14 +1,15 @@
 import type { ConsumerConfig } from '@nats-io/jetstream';
-import { type Msg, millis } from '@nats-io/transport-node';
+import { millis } from '@nats-io/transport-node';
 import type { Bus } from '../../shared/bus/connection.js';
 import { ensureTopology } from '../../shared/bus/topology.js';
 import type { Database } from '../../shared/database/database.js';
 import { type OutageLog, runLoop } from '../../shared/runtime/loop.js';
 import type { ServiceContext } from '../../shared/runtime/service.js';
+import { answer, type Delivery } from './delivery.js';
 import { Puller } from './puller.js';
 import { settleRetries } from './retry-lane.js';
 import { claimRetries, type Retry } from './sql/claim-retries.js';
-import { hold, StreamLane } from './stream-lane.js';
+import { StreamLane } from './stream-lane.js';
 import type { Writer } from './writer.js';
 
 const WATCH_MS = 2000;
@@ -32,7 +33,7 @@ export class Intake {
     private readonly database: Database,
     private readonly writer: Writer,
   ) {
-    this.lane = new StreamLane(context, database, writer);
+    this.lane = new StreamLane(context, bus, database, writer);
   }
 
   /** Starts the work, and returns the state of the watch on the consumer. */
@@ -90,9 +91,9 @@ export class Intake {
   }
 
   /** Tells JetStream, well within each `ack_wait`, that the messages which have been here since last time are in hand. */
-  private holdMessages(oldest?: Msg): void {
+  private holdMessages(oldest?: Delivery): void {
     const held = [...this.lane.inHand, this.puller.buffer].flat();
-    if (oldest === held[0] && this.bus.current) hold(held);
+    if (oldest === held[0]) answer(this.bus.current, held, 'working');
     const interval = Math.min(millis(this.config?.ack_wait ?? 0) / 4, 2500) || 250;
     this.keepAlive = setTimeout(() => this.holdMessages(held[0]), interval);
   }

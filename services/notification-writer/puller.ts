@@ -2,6 +2,7 @@ import type { ConsumerConfig } from '@nats-io/jetstream';
 import { createInbox, type Msg, type NatsConnection, nanos, type Subscription } from '@nats-io/transport-node';
 import { CONSUMER_NAME, STREAM_NAME } from '../../shared/contract/constants.js';
 import { pause } from '../../shared/runtime/time.js';
+import { type Delivery, readDelivery } from './delivery.js';
 
 const NEXT_SUBJECT = `$JS.API.CONSUMER.MSG.NEXT.${STREAM_NAME}.${CONSUMER_NAME}`;
 const BATCH_MESSAGES = 1000;
@@ -15,7 +16,7 @@ const AFTER_REFUSAL_MS = 250;
  */
 export class Puller {
   /** Messages that have arrived and not been taken. */
-  buffer: Msg[] = [];
+  buffer: Delivery[] = [];
   private readonly inbox = createInbox();
   private subscription: Subscription | undefined;
   private request = { number: 0, messagesLeft: 0, openUntil: 0 };
@@ -60,7 +61,7 @@ export class Puller {
   }
 
   /** Empties the buffer. */
-  take(): Msg[] {
+  take(): Delivery[] {
     return this.buffer.splice(0);
   }
 
@@ -70,8 +71,9 @@ export class Puller {
   }
 
   private receive(message: Msg): void {
-    if (message.reply?.startsWith('$JS.ACK.')) {
-      this.buffer.push(message);
+    const delivery = readDelivery(message);
+    if (delivery) {
+      this.buffer.push(delivery);
       if (--this.request.messagesLeft === 0) this.request.openUntil = 0;
     } else if (message.subject === `${this.inbox}.${this.request.number}`) {
       // The server has ended the request: it expired, reached its bytes, or was refused, which must not become a spin.

@@ -1,25 +1,11 @@
-import type { Msg } from '@nats-io/transport-node';
+import type { Bus } from '../../shared/bus/connection.js';
 import type { Database } from '../../shared/database/database.js';
 import { OutageLog } from '../../shared/runtime/loop.js';
 import type { ServiceContext } from '../../shared/runtime/service.js';
+import { answer, type Delivery } from './delivery.js';
 import { readBatch } from './read-batch.js';
 import { sendReceipts } from './sql/send-receipts.js';
 import type { Writer } from './writer.js';
-
-const ACK = Buffer.from('+ACK');
-const WORKING = Buffer.from('+WPI');
-
-/** Answers messages. If their connection has closed for good, they come again and find their outcomes. */
-function answer(messages: Msg[], word: Uint8Array): void {
-  try {
-    for (const message of messages) message.respond(word);
-  } catch {}
-}
-
-/** Tells JetStream that messages are still in hand, which restarts their `ack_wait` and uses up no delivery. */
-export function hold(messages: Msg[]): void {
-  answer(messages, WORKING);
-}
 
 /**
  * Gives batches from the stream their outcomes, tells the relays, and acknowledges them. A batch is rendered while the
@@ -28,13 +14,14 @@ export function hold(messages: Msg[]): void {
  */
 export class StreamLane {
   /** The batches that are not acknowledged yet, the oldest first. */
-  readonly inHand = new Set<Msg[]>();
+  readonly inHand = new Set<Delivery[]>();
   private readonly outage: OutageLog;
   private written: Promise<void> | undefined;
   private settled: Promise<void> | undefined;
 
   constructor(
     context: ServiceContext,
+    private readonly bus: Bus,
     private readonly database: Database,
     private readonly writer: Writer,
   ) {
@@ -42,7 +29,7 @@ export class StreamLane {
   }
 
   /** Starts on a batch, and returns when there is room for the next. */
-  async add(messages: Msg[], maxDeliver: number): Promise<void> {
+  async add(messages: Delivery[], maxDeliver: number): Promise<void> {
     const { database, writer, written: turn, settled: before } = this;
     this.inHand.add(messages);
     const batch = await this.outage.persist(() => readBatch(database, messages, maxDeliver));
@@ -51,7 +38,7 @@ export class StreamLane {
     this.written = this.outage.persist(() => writer.write(batch.attempts, maxDeliver, turn));
     this.settled = this.written.then(async () => {
       await this.outage.persist(() => sendReceipts(database, batch.origins));
-      answer(messages, ACK);
+      answer(this.bus.current, messages, 'ack');
       this.inHand.delete(messages);
     });
     // It fails only when the service stops during an outage, and `finish` reports that.

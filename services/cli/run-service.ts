@@ -9,7 +9,7 @@ const STOP_DEADLINE_MS = 9000;
 /** Runs one service as this process, until SIGTERM or SIGINT. */
 export async function runService(service: Service): Promise<void> {
   // Left alone, V8 lets the heap grow to four times what is live before it collects: 80 MB more under load.
-  setFlagsFromString('--heap-growing-percent=50');
+  setFlagsFromString('--heap-growing-percent=75');
   const running = startService(service, new Settings());
   const stop = async (): Promise<void> => {
     await Promise.race([running.stop(), pause(STOP_DEADLINE_MS)]);

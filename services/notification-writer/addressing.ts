@@ -21,6 +21,9 @@ export interface Addressed extends Prepared<Draft> {
   audience: Audience;
 }
 
+const without = (ids: string[], inactive: Set<string>): string[] =>
+  inactive.size > 0 ? ids.filter((id) => !inactive.has(id)) : ids;
+
 /** The audience of a draft, or the id of a shop that the directory has never heard of. */
 export function address(draft: Draft, directory: DirectoryView): Audience | string {
   let named = draft.accounts;
@@ -29,8 +32,8 @@ export function address(draft: Draft, directory: DirectoryView): Audience | stri
     if (!accounts) return shop;
     named = [...new Set([...named, ...accounts])];
   }
-  const accounts = named.filter((id) => !directory.inactive.account.has(id));
-  const customers = draft.customers.filter((id) => !directory.inactive.personal_customer.has(id));
+  const accounts = without(named, directory.inactive.account);
+  const customers = without(draft.customers, directory.inactive.personal_customer);
   const reached = accounts.length + customers.length;
   return {
     accounts,

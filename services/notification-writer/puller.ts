@@ -5,7 +5,7 @@ import { pause } from '../../shared/runtime/time.js';
 import { type Delivery, readDelivery } from './delivery.js';
 
 const NEXT_SUBJECT = `$JS.API.CONSUMER.MSG.NEXT.${STREAM_NAME}.${CONSUMER_NAME}`;
-const BATCH_MESSAGES = 1000;
+const BATCH_MESSAGES = 2000;
 const BATCH_BYTES = 2 * 1024 * 1024;
 const EXPIRES_MS = 2000;
 const AFTER_REFUSAL_MS = 250;

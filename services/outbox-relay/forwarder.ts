@@ -9,7 +9,7 @@ import { deleteRows } from './sql/delete-rows.js';
 import { type Row, readRows } from './sql/read-rows.js';
 import type { Unconfirmed } from './unconfirmed.js';
 
-const BATCH_ROWS = 1000;
+const BATCH_ROWS = 2000;
 const BATCH_BYTES = 2 * 1024 * 1024;
 const MAX_IN_FLIGHT = 10_000;
 
@@ -21,7 +21,7 @@ export class Forwarder {
   // A lower id can commit later, so the cursor is only a short cut, and the outbox is read from its start as often as
   // that is cheap. It is not while a long transaction keeps deleted rows from being vacuumed.
   private cursor = 0;
-  private readonly rescan = new Ration(0.1);
+  private readonly rescan = new Ration(0.04);
 
   constructor(
     private readonly parts: RelayParts,

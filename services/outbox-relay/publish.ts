@@ -1,15 +1,22 @@
 import { jetstream } from '@nats-io/jetstream';
-import { headers, type MsgHdrs, type NatsConnection } from '@nats-io/transport-node';
+import { MsgHdrsImpl, type NatsConnection } from '@nats-io/transport-node';
 import { formatMessageId, MESSAGE_ID_HEADER } from '../../shared/bus/message-id.js';
 import { manage } from '../../shared/bus/topology.js';
 import { STREAM_NAME } from '../../shared/contract/constants.js';
 import type { Outgoing } from './row-message.js';
 
-function headersOf(outboxId: string, { row }: Outgoing): MsgHdrs {
+/** The one header of a relayed message. The client's general encoding of it takes a tenth of the relay's time. */
+class MessageIdHeader extends MsgHdrsImpl {
+  id = '';
+
+  override encode(): Uint8Array {
+    return Buffer.from(`NATS/1.0\r\n${MESSAGE_ID_HEADER}: ${this.id}\r\n\r\n`, 'latin1');
+  }
+}
+
+function messageId(outboxId: string, { row }: Outgoing): string {
   const origin = { outboxId, rowId: row.id, uid: row.uid, createdAt: row.created_at, passed: row.passed };
-  const result = headers();
-  result.append(MESSAGE_ID_HEADER, formatMessageId(origin, row.republished));
-  return result;
+  return formatMessageId(origin, row.republished);
 }
 
 /**
@@ -19,11 +26,13 @@ function headersOf(outboxId: string, { row }: Outgoing): MsgHdrs {
  */
 export async function publish(connection: NatsConnection, outboxId: string, batch: Outgoing[]): Promise<number> {
   const last = batch.at(-1) as Outgoing;
+  const headers = new MessageIdHeader();
   for (const message of batch.slice(0, -1)) {
-    connection.publish(message.subject, message.payload, { headers: headersOf(outboxId, message) });
+    headers.id = messageId(outboxId, message);
+    connection.publish(message.subject, message.payload, { headers });
   }
   const ack = await jetstream(connection, { timeout: 3000 })
-    .publish(last.subject, last.payload, { headers: headersOf(outboxId, last) })
+    .publish(last.subject, last.payload, { msgID: messageId(outboxId, last) })
     .catch((cause: Error) => {
       throw new Error(`JetStream did not take the events up to ${last.row.event_id}: ${cause.message}`);
     });

@@ -12,7 +12,7 @@ import { Unconfirmed } from './unconfirmed.js';
 
 const LEASE_SECONDS = 5;
 const REVIEW_MS = 1000;
-const RELEASE_MS = 100;
+const RELEASE_MS = 50;
 const PARK_AFTER_MS = 1000;
 const POLL_MS = { busy: 4, idle: 125 };
 
@@ -54,7 +54,8 @@ export class Relay {
     if (forwarded > 0) this.activeAt = performance.now();
     // A small batch means that the relay has caught up, and a short rest lets the next one grow.
     if (forwarded >= 100) return 0;
-    return Math.min(POLL_MS.busy + (performance.now() - this.activeAt) / 10, POLL_MS.idle);
+    const longest = this.unconfirmed.inFlight.size > 0 ? RELEASE_MS : POLL_MS.idle;
+    return Math.min(POLL_MS.busy + (performance.now() - this.activeAt) / 10, longest);
   }
 
   /** Writes down what is in flight and gives up the lease, so that another replica goes on at once. */

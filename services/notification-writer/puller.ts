@@ -6,7 +6,7 @@ import { type Delivery, readDelivery } from './delivery.js';
 
 const NEXT_SUBJECT = `$JS.API.CONSUMER.MSG.NEXT.${STREAM_NAME}.${CONSUMER_NAME}`;
 const BATCH_MESSAGES = 2000;
-const BATCH_BYTES = 2 * 1024 * 1024;
+const BATCH_BYTES = 1024 * 1024;
 const EXPIRES_MS = 2000;
 const AFTER_REFUSAL_MS = 250;
 

@@ -10,7 +10,7 @@ import { type Row, readRows } from './sql/read-rows.js';
 import type { Unconfirmed } from './unconfirmed.js';
 
 const BATCH_ROWS = 2000;
-const BATCH_BYTES = 2 * 1024 * 1024;
+const BATCH_BYTES = 1024 * 1024;
 const MAX_IN_FLIGHT = 10_000;
 
 /** JetStream writes "no limit" as -1. */

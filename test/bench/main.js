@@ -1,12 +1,12 @@
 // Behind `npm run bench`. It measures what is built in dist/, and reads CPU time and memory from Linux's /proc.
-import { Command, InvalidArgumentError } from 'commander';
+import { Command, InvalidArgumentError, Option } from 'commander';
 import { Lab } from './lab/lab.js';
 import { printSetting, Table } from './lab/report.js';
 import { withTopStatements } from './lab/statements.js';
 import { SCENARIOS } from './scenarios/index.js';
 
 const FULL = { events: 100_000, rows: 2_000_000, heavy: 100_000, members: 50_000, seconds: 3 };
-const QUICK = { events: 20_000, rows: 1_000_000, heavy: 50_000, members: 20_000, seconds: 2 };
+const QUICK = { events: 20_000, rows: 500_000, heavy: 25_000, members: 10_000, seconds: 1 };
 
 function positive(text) {
   if (!(Number(text) > 0)) throw new InvalidArgumentError('It must be a positive number.');
@@ -19,7 +19,7 @@ const program = new Command('npm run bench --')
   .option('--runs <n>', 'runs behind each median', positive, 3)
   .option('--slow-runs <n>', 'fewer runs for BullMQ and graphile-worker; 0 leaves them out', Number)
   .option('--seconds <n>', 'length of each run of wrk and pgbench', positive)
-  .option('--quick', 'smaller sizes')
+  .addOption(new Option('--quick', 'smaller sizes, and one run of the slow peers').implies({ slowRuns: 1 }))
   .option('--scale <factor>', 'multiply the events and the rows', positive, 1)
   .option('--no-peers', 'leave out the peers and the read baseline')
   .option('--pg-boss <batch>x<workers>', "pg-boss's settings, which the scenario pg-boss-settings compares")

@@ -27,6 +27,11 @@ async function tokenOf(account) {
   return tokens.get(account);
 }
 
+let minted = 0;
+
+/** A token that no server has seen: its expiry is its own. */
+export const newToken = (account) => signToken(new Settings(SECRET), 'admin', account, 100_000 + minted++);
+
 /** The accounts that send requests. */
 export function callers({ size }) {
   return Array.from({ length: Math.min(accountsOf(size), MOST_TOKENS) }, (_, n) => String(n + 1));
@@ -49,8 +54,8 @@ function clientOf(lab, url, base) {
     /** Has wrk send the requests round and round, and checks that none failed. */
     async load(requests, { seconds = lab.size.seconds, connections = CONNECTIONS } = {}) {
       const lines = [];
-      for (const { account, path, method = 'GET' } of requests)
-        lines.push(`${method} ${base}${path} ${await tokenOf(account)}`);
+      for (const { account, path, method = 'GET', token } of requests)
+        lines.push(`${method} ${base}${path} ${token ?? (await tokenOf(account))}`);
       const file = join(await lab.scratch(), 'requests');
       await writeFile(file, lines.join('\n'));
       const args = [

@@ -34,10 +34,10 @@ export async function idle(lab, table) {
   const names = [...PIPELINE, 'query-api'];
   const { services, nats } = await startBelfry(lab, await lab.database(), names, SECRET);
   // V8 collects the garbage of start-up after some seconds.
-  await pause(3000 * lab.size.seconds);
+  await pause(9000);
   const runs = await lab.repeat(async () => {
     const cpu = watchCpu({ ...services, NATS: nats, PostgreSQL: lab.postgres });
-    const ms = await timed(() => pause(2000 * lab.size.seconds));
+    const ms = await timed(() => pause(6000));
     return Object.fromEntries(Object.entries(cpu()).map(([name, seconds]) => [name, (seconds * 100_000) / ms]));
   });
   const together = runs.map((run) => names.reduce((sum, name) => sum + run[name], 0));

@@ -5,7 +5,7 @@ import { deepPages, heavyInbox } from './heavy-inbox.js';
 import { janitor } from './janitor.js';
 import { latency } from './latency.js';
 import { producerBatch, publishInTransaction } from './publishing.js';
-import { count, filters, list, markRead, summary, target } from './reads.js';
+import { count, filters, list, markRead, newTokens, summary, target } from './reads.js';
 
 const MAIN = ['main'];
 const SCALING = ['main', 'scaling'];
@@ -26,6 +26,7 @@ export const SCENARIOS = [
   ['janitor', MAIN, janitor, 'a pass that deletes half of the table'],
   ['memory', MAIN, memory, 'the memory of each service under load'],
   ['idle', MAIN, idle, 'the CPU that idle services use'],
+  ['new-tokens', ALSO, newTokens, 'unread-count with a token never seen before at each request'],
   ['target', ALSO, target, 'the target route, with its access check'],
   ['filters', ALSO, filters, 'filtered lists and later pages of ordinary inboxes'],
   ['deep-pages', ALSO, deepPages, 'filtered lists and deep pages of a very large inbox'],

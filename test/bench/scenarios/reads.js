@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { connect } from '@nats-io/transport-node';
 import { answerAccess } from '../../../dist/shared/producer/index.js';
 import { each, figure, median } from '../lab/report.js';
-import { CONNECTIONS, callers, fromEveryone, startApi, startBaseline } from '../read/api.js';
+import { CONNECTIONS, callers, fromEveryone, newToken, startApi, startBaseline } from '../read/api.js';
 import { seeded } from '../read/seed.js';
 import { COUNT, checkSample, listOf, SUMMARY } from '../read/truth.js';
 
@@ -46,6 +46,24 @@ const readScenario = (route, must) => async (lab, table) => {
 export const count = readScenario(COUNT, 6);
 export const summary = readScenario(SUMMARY, 6);
 export const list = readScenario(listOf(), 4);
+
+/** With more users than its cache holds tokens, query-api checks a signature at every request. */
+export async function newTokens(lab, table) {
+  const database = lab.connect(await seeded(lab));
+  const everyone = fromEveryone(lab, COUNT.path);
+  async function measure(server, { seconds = lab.size.seconds } = {}) {
+    const requests = [];
+    for (let n = 0; n < 8000 * seconds; n++) {
+      const request = everyone[n % everyone.length];
+      requests.push({ ...request, token: await newToken(request.account) });
+    }
+    const result = await server.load(requests, { seconds });
+    assert.ok(result.requests < requests.length, 'The new tokens ran out.');
+    await checkSample(server, database, COUNT, callers(lab));
+    return result;
+  }
+  await compare(lab, table, (await startServers(lab, database)).servers, measure);
+}
 
 export async function markRead(lab, table) {
   const database = await lab.database(await seeded(lab));

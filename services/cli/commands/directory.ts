@@ -7,7 +7,7 @@ const VERBS = {
 
 /** Declares `belfry directory`. */
 export function addDirectory(program: Command): void {
-  const directory = program.command('directory').description('look at what Belfry knows of recipients');
+  const directory = program.command('directory').description('show or forget what Belfry knows of a recipient');
   for (const verb of ['show', 'forget'] as const) {
     directory
       .command(verb)

@@ -42,7 +42,7 @@ export class Intake {
     this.holdMessages();
     this.context.defer(() => clearTimeout(this.keepAlive));
     this.context.defer(async () => {
-      await this.puller.detach();
+      await this.puller.finish();
       await this.takeMessages();
       await this.lane.finish();
     });

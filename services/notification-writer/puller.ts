@@ -1,5 +1,5 @@
 import type { ConsumerConfig } from '@nats-io/jetstream';
-import { createInbox, type Msg, type NatsConnection, nanos, type Subscription } from '@nats-io/transport-node';
+import { createInbox, type Msg, type NatsConnection, nanos } from '@nats-io/transport-node';
 import { CONSUMER_NAME, STREAM_NAME } from '../../shared/contract/constants.js';
 import { pause } from '../../shared/runtime/time.js';
 import { type Delivery, readDelivery } from './delivery.js';
@@ -7,7 +7,7 @@ import { type Delivery, readDelivery } from './delivery.js';
 const NEXT_SUBJECT = `$JS.API.CONSUMER.MSG.NEXT.${STREAM_NAME}.${CONSUMER_NAME}`;
 const BATCH_MESSAGES = 2000;
 const BATCH_BYTES = 1024 * 1024;
-const EXPIRES_MS = 2000;
+const EXPIRES_MS = 1000;
 const AFTER_REFUSAL_MS = 250;
 
 /**
@@ -18,13 +18,12 @@ export class Puller {
   /** Messages that have arrived and not been taken. */
   buffer: Delivery[] = [];
   private readonly inbox = createInbox();
-  private subscription: Subscription | undefined;
   private request = { number: 0, messagesLeft: 0, openUntil: 0 };
   private onArrival: (() => void) | undefined;
 
   /** Listens on a new connection. */
   attach(connection: NatsConnection): void {
-    this.subscription = connection.subscribe(`${this.inbox}.*`, {
+    connection.subscribe(`${this.inbox}.*`, {
       callback: (error, message) => {
         if (!error) this.receive(message);
       },
@@ -65,9 +64,9 @@ export class Puller {
     return this.buffer.splice(0);
   }
 
-  /** Stops listening, once what is on its way has arrived. */
-  async detach(): Promise<void> {
-    await Promise.race([this.subscription?.drain().catch(() => undefined), pause(1000)]);
+  /** Waits for the open request to end. Unsubscribing before that could drop messages that are on their way. */
+  async finish(): Promise<void> {
+    while (performance.now() < this.request.openUntil) await pause(20);
   }
 
   private receive(message: Msg): void {

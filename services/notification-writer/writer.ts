@@ -72,7 +72,9 @@ export class Writer {
     const seen = new Set<string>();
     for (const attempt of attempts) {
       const { message, number, publishedAt } = attempt;
-      if (seen.size === seen.add(message.digest + message.event_id).size) continue;
+      const key = message.digest + message.event_id;
+      if (seen.has(key)) continue;
+      seen.add(key);
       try {
         if ('reason' in message) throw new InvalidEventError(message.reason);
         const { type, data } = message;

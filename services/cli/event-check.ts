@@ -1,9 +1,9 @@
 import { isDirectoryType, readSnapshot, type Snapshot } from '../../shared/catalog/directory.js';
 import { loadCatalog } from '../../shared/catalog/load.js';
 import { createRenderer, type Draft } from '../../shared/catalog/render.js';
-import { checkEventSize, readEnvelope } from '../../shared/contract/envelope.js';
+import { checkEventSize, formatEvent, readEnvelope } from '../../shared/contract/envelope.js';
 import { InvalidEventError } from '../../shared/contract/errors.js';
-import { type OutboxRow, toMessage } from '../../shared/producer/encode.js';
+import type { OutboxRow } from '../../shared/producer/encode.js';
 import type { Settings } from '../../shared/runtime/settings.js';
 import type { FileEvent } from './event-splitter.js';
 
@@ -18,7 +18,7 @@ export async function createEventCheck(settings: Settings): Promise<(event: File
     try {
       const { event_id, type, data } = readEnvelope(event.value);
       const row = { event_id, type, data: event.data };
-      checkEventSize(Buffer.byteLength(toMessage(row)));
+      checkEventSize(Buffer.byteLength(formatEvent(row)));
       return {
         row,
         result: isDirectoryType(type) ? { snapshot: readSnapshot(type, data) } : { notification: render(type, data) },

@@ -58,9 +58,13 @@ export class Relay {
     return Math.min(POLL_MS.busy + (performance.now() - this.activeAt) / 10, longest);
   }
 
-  /** Writes down what is in flight and gives up the lease, so that another replica goes on at once. */
+  /** Steps down if this replica is relaying, so that another goes on at once. */
   async handOver(): Promise<void> {
-    if (!this.lease) return;
+    if (this.lease) await this.stepDown();
+  }
+
+  /** Writes down what is in flight, and gives up the lease. */
+  private async stepDown(): Promise<void> {
     await this.unconfirmed.release();
     await this.unconfirmed.park(0);
     await this.report(0);
@@ -98,9 +102,7 @@ export class Relay {
       return { stream: topology.stream, position: this.tracker.observe(topology) };
     } catch (error) {
       // A replica that cannot reach the broker still reports the backlog, and leaves the lease to one that can.
-      await this.unconfirmed.release();
-      await this.unconfirmed.park(0);
-      await this.report(0);
+      await this.stepDown();
       throw error;
     }
   }

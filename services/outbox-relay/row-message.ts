@@ -1,6 +1,7 @@
 import { readMessage } from '../../shared/bus/message.js';
 import { EVENT_SUBJECT_PREFIX, LIMITS } from '../../shared/contract/constants.js';
-import { isEventId, isEventType, tooLarge } from '../../shared/contract/envelope.js';
+import { formatEvent, isEventId, isEventType, tooLarge } from '../../shared/contract/envelope.js';
+import { ROW_OVERHEAD_BYTES } from '../../shared/database/outbox.js';
 import type { Failure } from '../../shared/database/record-failures.js';
 import type { Row } from './sql/read-rows.js';
 
@@ -29,9 +30,7 @@ export function toMessage(row: Row, brokerLimit: number): Outgoing | Failure {
   const sound = isJson(text);
   // The data goes in as it was written, since parsing would round its large integers. What is not JSON goes in as a string.
   const data = sound ? text : JSON.stringify(text);
-  const payload = Buffer.from(
-    `{"event_id":${JSON.stringify(row.event_id)},"type":${JSON.stringify(row.type)},"data":${data}}`,
-  );
+  const payload = Buffer.from(formatEvent({ event_id: row.event_id, type: row.type, data }));
   const subject = EVENT_SUBJECT_PREFIX + row.type;
   const fits = payload.length <= LIMITS.eventBytes && row.bytes <= brokerLimit;
   const named = isEventId(row.event_id) && isEventType(row.type);
@@ -40,7 +39,8 @@ export function toMessage(row: Row, brokerLimit: number): Outgoing | Failure {
   const message = readMessage(subject, payload);
   const fail = (reason: string): Failure => ({ message, reason, attempts: Math.max(row.passed, 1) });
   // The payload of a huge row has been cut, and its own size is the larger.
-  if (payload.length > LIMITS.eventBytes) return fail(tooLarge(Math.max(payload.length, row.bytes - 256)).message);
+  const size = Math.max(payload.length, row.bytes - ROW_OVERHEAD_BYTES);
+  if (payload.length > LIMITS.eventBytes) return fail(tooLarge(size).message);
   if (!sound) return fail('data is not valid JSON.');
   if ('reason' in message) return fail(message.reason);
   if (!fits) return fail(`The event is ${payload.length} bytes long, which is more than NATS is set to take.`);

@@ -58,3 +58,8 @@ export function readEnvelope(value: unknown): Envelope {
   }
   return { event_id, type, data };
 }
+
+/** An event as the JSON that travels. `data` is JSON text already, and goes in as it is. */
+export function formatEvent(event: { event_id: string | null; type: string | null; data: string | null }): string {
+  return `{"event_id":${JSON.stringify(event.event_id)},"type":${JSON.stringify(event.type)},"data":${event.data}}`;
+}

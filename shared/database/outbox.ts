@@ -1,9 +1,12 @@
 import { hash } from 'node:crypto';
 import type { Database } from './database.js';
 
-/** The bytes that an outbox row takes in the stream, with its subject and header; rounded up. */
-export const ROW_BYTES = `(256::bigint + coalesce(octet_length(event_id), 0) + 2::bigint * coalesce(octet_length(type), 0)
-  + coalesce(octet_length(data), 0))`;
+/** What a message's subject, header and framing take in the stream; rounded up. */
+export const ROW_OVERHEAD_BYTES = 256;
+
+/** The bytes that an outbox row takes in the stream, as SQL. */
+export const ROW_BYTES = `(${ROW_OVERHEAD_BYTES}::bigint + coalesce(octet_length(event_id), 0)
+  + 2::bigint * coalesce(octet_length(type), 0) + coalesce(octet_length(data), 0))`;
 
 /** One `tb_outbox_event`. */
 export interface Outbox {

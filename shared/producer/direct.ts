@@ -1,6 +1,7 @@
 import { EVENT_SUBJECT_PREFIX } from '../contract/constants.js';
+import { formatEvent } from '../contract/envelope.js';
 import { UsageError } from '../contract/errors.js';
-import { encodeEvent, toMessage } from './encode.js';
+import { encodeEvent } from './encode.js';
 import { readMessage } from './validate.js';
 
 /** What `jetstream(connection)` of `@nats-io/jetstream` returns. */
@@ -10,7 +11,7 @@ export interface JetStream {
 
 /** Publishes to the stream and waits until it has stored the event. */
 export async function sendDirect(jetStream: JetStream, event: unknown): Promise<void> {
-  const message = toMessage(encodeEvent(event));
+  const message = formatEvent(encodeEvent(event));
   // A bad subject or an oversized message would close the caller's connection.
   const { type } = readMessage(message);
   // No message id: the stream would drop the same event_id with other content, and the writer ignores true repeats.

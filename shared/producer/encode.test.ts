@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { isEventId } from '../contract/envelope.js';
-import { encodeEvent, toMessage } from './encode.js';
+import { formatEvent, isEventId } from '../contract/envelope.js';
+import { encodeEvent } from './encode.js';
 import { InvalidEventError, validate } from './index.js';
 
 const alert = (data) => ({ event_id: 'e', type: 'system.alert', data: { title: 'T', message: 'M', ...data } });
@@ -14,7 +14,7 @@ it('encodes anything as text that PostgreSQL takes and JSON reads', () => {
       const row = encodeEvent(event);
       const text = Object.values(row).join(' ');
       expect([text.isWellFormed(), text.includes('\0')]).toEqual([true, false]);
-      expect(JSON.parse(toMessage(row)).event_id).toBe(row.event_id);
+      expect(JSON.parse(formatEvent(row)).event_id).toBe(row.event_id);
       if (isEventId(row.event_id)) expect(row.event_id).toBe(event.event_id);
     }),
     { seed: 1, numRuns: 500 },

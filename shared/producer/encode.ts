@@ -53,8 +53,3 @@ export function encodeEvent(event: unknown): OutboxRow {
   const { event_id, type, data }: Partial<Record<keyof OutboxRow, unknown>> = event ?? {};
   return { event_id: encodeName(event_id), type: encodeName(type), data: encodeData(data) };
 }
-
-/** The row as one JSON text, as it travels on the stream. */
-export function toMessage({ event_id, type, data }: OutboxRow): string {
-  return `{"event_id":${JSON.stringify(event_id)},"type":${JSON.stringify(type)},"data":${data}}`;
-}

@@ -2,8 +2,8 @@ import type { Catalog } from '../catalog/catalog.js';
 import { isDirectoryType, readSnapshot } from '../catalog/directory.js';
 import { createRenderer } from '../catalog/render.js';
 import { LOCALES } from '../contract/constants.js';
-import { checkEventSize, type Envelope, readEnvelope } from '../contract/envelope.js';
-import { encodeEvent, toMessage } from './encode.js';
+import { checkEventSize, type Envelope, formatEvent, readEnvelope } from '../contract/envelope.js';
+import { encodeEvent } from './encode.js';
 
 /** Reads an encoded event's envelope as the writer will, or throws an `InvalidEventError`. */
 export function readMessage(message: string): Envelope {
@@ -15,7 +15,7 @@ export function readMessage(message: string): Envelope {
 export function createValidator(catalog: Catalog): (event: unknown) => void {
   const renderers = LOCALES.map((locale) => createRenderer(catalog, { locale, timeZone: 'UTC' }));
   return (event) => {
-    const { type, data } = readMessage(toMessage(encodeEvent(event)));
+    const { type, data } = readMessage(formatEvent(encodeEvent(event)));
     for (const read of isDirectoryType(type) ? [readSnapshot] : renderers) read(type, data);
   };
 }

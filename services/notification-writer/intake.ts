@@ -1,7 +1,7 @@
 import type { ConsumerConfig } from '@nats-io/jetstream';
 import { millis } from '@nats-io/transport-node';
 import type { Bus } from '../../shared/bus/connection.js';
-import { ensureTopology } from '../../shared/bus/topology.js';
+import type { TopologyKeeper } from '../../shared/bus/topology.js';
 import type { Database } from '../../shared/database/database.js';
 import { type OutageLog, runLoop } from '../../shared/runtime/loop.js';
 import type { ServiceContext } from '../../shared/runtime/service.js';
@@ -37,7 +37,7 @@ export class Intake {
   }
 
   /** Starts the work, and returns the state of the watch on the consumer. */
-  start(streamReplicas: number): OutageLog {
+  start(topology: TopologyKeeper): OutageLog {
     this.bus.onConnection((connection) => this.puller.attach(connection));
     this.holdMessages();
     this.context.defer(() => clearTimeout(this.keepAlive));
@@ -48,7 +48,7 @@ export class Intake {
     });
     runLoop(this.context, 'taking events', () => this.pass());
     return runLoop(this.context, 'watching the consumer', async () => {
-      this.config = (await ensureTopology(this.bus.require(), streamReplicas)).consumer.config;
+      this.config = (await topology.ensure(this.bus.require())).consumer.config;
       return WATCH_MS;
     });
   }

@@ -1,6 +1,7 @@
 import { Bus } from '../../shared/bus/connection.js';
 import { registerService } from '../../shared/bus/services-api.js';
 import { exposeStatus } from '../../shared/bus/status-metrics.js';
+import { TopologyKeeper } from '../../shared/bus/topology.js';
 import { loadCatalog } from '../../shared/catalog/load.js';
 import { createRenderer } from '../../shared/catalog/render.js';
 import { Database } from '../../shared/database/database.js';
@@ -12,7 +13,7 @@ import { Writer } from './writer.js';
 
 async function start(context: ServiceContext): Promise<void> {
   const { settings } = context;
-  const streamReplicas = settings.get('STREAM_REPLICAS');
+  const topology = new TopologyKeeper(settings.get('STREAM_REPLICAS'));
   const catalog = await loadCatalog(settings.optional('CATALOG'));
   const render = createRenderer(catalog, { locale: settings.get('LOCALE'), timeZone: settings.get('TIME_ZONE') });
   const database = new Database(settings);
@@ -28,7 +29,7 @@ async function start(context: ServiceContext): Promise<void> {
 
   await Promise.all([waitForSchema(context, database), bus.tried]);
   exposeStatus(context.metrics, registerService(context, bus, database));
-  const watch = new Intake(context, bus, database, writer).start(streamReplicas);
+  const watch = new Intake(context, bus, database, writer).start(topology);
   context.readyWhen('the consumer', () => watch.working);
 }
 

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { StreamInfo } from '@nats-io/jetstream';
-import { ensureTopology } from '../../shared/bus/topology.js';
+import type { TopologyKeeper } from '../../shared/bus/topology.js';
 import { type Backlog, measureBacklog } from '../../shared/database/outbox.js';
 import { Forwarder } from './forwarder.js';
 import { type Position, PositionTracker } from './position.js';
@@ -36,7 +36,7 @@ export class Relay {
 
   constructor(
     private readonly parts: RelayParts,
-    private readonly streamReplicas: number,
+    private readonly topology: TopologyKeeper,
   ) {
     this.unconfirmed = new Unconfirmed(parts.database, parts.outbox);
     this.forwarder = new Forwarder(parts, this.unconfirmed);
@@ -98,7 +98,7 @@ export class Relay {
 
   private async inspectBroker(): Promise<{ stream: StreamInfo; position: Position }> {
     try {
-      const topology = await ensureTopology(this.parts.bus.require(), this.streamReplicas);
+      const topology = await this.topology.ensure(this.parts.bus.require());
       return { stream: topology.stream, position: this.tracker.observe(topology) };
     } catch (error) {
       // A replica that cannot reach the broker still reports the backlog, and leaves the lease to one that can.

@@ -1,6 +1,7 @@
 import { Bus } from '../../shared/bus/connection.js';
 import { registerService } from '../../shared/bus/services-api.js';
 import { exposeStatus } from '../../shared/bus/status-metrics.js';
+import { TopologyKeeper } from '../../shared/bus/topology.js';
 import { Database, outboxSetting } from '../../shared/database/database.js';
 import { outboxMigrations } from '../../shared/database/migration-files.js';
 import { openOutbox } from '../../shared/database/outbox.js';
@@ -13,7 +14,7 @@ import { createMetrics } from './relay-parts.js';
 async function start(context: ServiceContext): Promise<void> {
   const { settings } = context;
   const schema = settings.get('OUTBOX_SCHEMA');
-  const streamReplicas = settings.get('STREAM_REPLICAS');
+  const topology = new TopologyKeeper(settings.get('STREAM_REPLICAS'));
   const metrics = createMetrics(context);
   const database = new Database(settings);
   const apart = settings.get(outboxSetting(settings)) !== settings.get('DATABASE_URL');
@@ -34,7 +35,7 @@ async function start(context: ServiceContext): Promise<void> {
   const outage = runLoop(context, 'relaying', async () => {
     relay ??= new Relay(
       { context, database, bus, metrics, outbox: await openOutbox(outboxDatabase, schema) },
-      streamReplicas,
+      topology,
     );
     return relay.pass();
   });

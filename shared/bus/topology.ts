@@ -31,6 +31,9 @@ const CONSUMER = {
   max_ack_pending: -1,
 };
 
+/** Ample time for the server to remove the files of a full stream. */
+const DELETION_MS = 5000;
+
 /** The stream and the writer's consumer at one moment. The consumer was read first. */
 export interface Topology {
   stream: StreamInfo;
@@ -56,14 +59,33 @@ async function rewind(api: JetStreamManager, { config }: ConsumerInfo): Promise<
   return api.consumers.add(STREAM_NAME, kept).catch(() => api.consumers.update(STREAM_NAME, CONSUMER_NAME, kept));
 }
 
-/** Creates whatever is missing. It looks before it creates, since creating can overwrite an operator's edit. */
-export async function ensureTopology(connection: NatsConnection, replicas: number): Promise<Topology> {
-  const api = await manage(connection);
-  const consumer = await api.consumers.info(STREAM_NAME, CONSUMER_NAME).catch(orMissing);
-  const stream =
-    (await api.streams.info(STREAM_NAME).catch(orMissing)) ??
-    (await api.streams.add({ ...STREAM, num_replicas: replicas }));
-  if (consumer && consumer.delivered.stream_seq <= stream.state.last_seq) return { stream, consumer };
-  const created = consumer ? await rewind(api, consumer) : await api.consumers.add(STREAM_NAME, CONSUMER);
-  return { stream: await api.streams.info(STREAM_NAME), consumer: created };
+/** Keeps the stream and the writer's consumer in being, for one service. */
+export class TopologyKeeper {
+  private seen = false;
+  private missingSince: number | undefined;
+
+  constructor(private readonly replicas: number) {}
+
+  /** Creates whatever is missing. It looks before it creates, since creating can overwrite an operator's edit. */
+  async ensure(connection: NatsConnection): Promise<Topology> {
+    const api = await manage(connection);
+    const consumer = await api.consumers.info(STREAM_NAME, CONSUMER_NAME).catch(orMissing);
+    const stream = (await api.streams.info(STREAM_NAME).catch(orMissing)) ?? (await this.createStream(api));
+    this.seen = true;
+    this.missingSince = undefined;
+    if (consumer && consumer.delivered.stream_seq <= stream.state.last_seq) return { stream, consumer };
+    const created = consumer ? await rewind(api, consumer) : await api.consumers.add(STREAM_NAME, CONSUMER);
+    return { stream: await api.streams.info(STREAM_NAME), consumer: created };
+  }
+
+  /**
+   * The server calls a stream missing before it has removed its folder. One that is created in between loses its files
+   * with that folder, and then acknowledges messages that it can never deliver.
+   */
+  private createStream(api: JetStreamManager): Promise<StreamInfo> {
+    this.missingSince ??= performance.now();
+    if (this.seen && performance.now() - this.missingSince < DELETION_MS)
+      throw new Error(`The stream ${STREAM_NAME} is gone, and will be created again in a few seconds.`);
+    return api.streams.add({ ...STREAM, num_replicas: this.replicas });
+  }
 }

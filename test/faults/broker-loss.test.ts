@@ -33,7 +33,8 @@ test.each(Object.keys(LOSSES))('%s: every event arrives, with no restart and no 
   stack.services['notification-writer']?.signal('SIGCONT');
   await publishMany(stack, 'after-', 10);
   await stack.drained();
-  expect(await count(stack, 'tb_notification')).toBe(610);
+  // An event that was passed twice leaves the outbox for the retries, a moment before it has its rows.
+  await expect.poll(() => count(stack, 'tb_notification')).toBe(610);
   expect(await report(stack, 'dead-letters', 'list')).toEqual([]);
 });
 
@@ -47,6 +48,14 @@ test("a consumer that is left ahead of its stream is recreated with the operator
   await stack.drained();
   expect((await consumerInfo(stack.nats)).config).toMatchObject({ max_deliver: 9, ack_wait: nanos(7000) });
   expect((await streamInfo(stack.nats)).config.max_age).toBe(nanos(3_600_000));
+});
+
+test('a deleted stream is not created again while the server may still be removing its files', async () => {
+  const deletedAt = Date.now();
+  await LOSSES['the stream is deleted']?.(stack.nats);
+  await stack.publish(refund('after'));
+  await expect.poll(() => recipientsOf(stack, 'after')).toEqual(['7']);
+  expect(Date.parse((await streamInfo(stack.nats)).created) - deletedAt).toBeGreaterThan(4900);
 });
 
 test('restarts of the relay and of NATS publish nothing again', async () => {

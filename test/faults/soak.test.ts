@@ -4,7 +4,7 @@ import { pause } from '../../shared/runtime/time.js';
 import { count, recipientsOf, refund } from '../support/events.js';
 import { startPostgres } from '../support/servers.js';
 import { startStack } from '../support/stack.js';
-import { LOSSES } from './broker.js';
+import { consumerInfo, LOSSES, streamInfo } from './broker.js';
 import { Replicas } from './fleet.js';
 import { startLink } from './link.js';
 import { DIRECTORY, reconcile, seeded, Traffic } from './traffic.js';
@@ -39,10 +39,31 @@ async function startWorld() {
   return { postgres, stack, links, fleet };
 }
 
+/** What the outbox, the broker and the services have to say, for a failure that may not come again. */
+async function evidence({ stack, fleet }: Awaited<ReturnType<typeof startWorld>>): Promise<string> {
+  const state = await Promise.allSettled([
+    stack.database.query(`
+      SELECT stream_created, republished, passed, count(*), min(stream_seq), max(stream_seq)
+      FROM tb_outbox_event GROUP BY 1, 2, 3`),
+    streamInfo(stack.nats).then(({ created, state }) => ({ created, ...state })),
+    consumerInfo(stack.nats),
+  ]);
+  const logs = [stack.nats, ...Object.values(fleet).flatMap((replicas) => replicas.processes)].map((process) =>
+    process
+      .output()
+      .split('\n')
+      .filter((line) => !/published again|janitor/.test(line))
+      .slice(-6)
+      .map((line) => line.slice(0, 300)),
+  );
+  return [new Date().toISOString(), ...state.map((it) => JSON.stringify(it)), ...logs.flat()].join('\n');
+}
+
 test('under every fault, the rows are exactly those of the committed events', {
   timeout: ROUNDS * 900_000,
 }, async () => {
-  const { postgres, stack, links, fleet } = await startWorld();
+  const world = await startWorld();
+  const { postgres, stack, links, fleet } = world;
   const random = seeded(SEED);
   const traffic = new Traffic(stack.database, seeded(SEED + 1));
   const recoveries: Record<string, number[]> = {};
@@ -101,8 +122,12 @@ test('under every fault, the rows are exactly those of the committed events', {
     while (left.length > 0) {
       const [[name, fault]] = left.splice(random(left.length), 1) as [[string, Fault]];
       await pause(random(500));
-      const seconds = (await fault()) ?? (await recovered());
-      recoveries[name] = [...(recoveries[name] ?? []), Number(seconds)];
+      try {
+        const seconds = (await fault()) ?? (await recovered());
+        recoveries[name] = [...(recoveries[name] ?? []), Number(seconds)];
+      } catch (cause) {
+        throw new Error(`No recovery after "${name}":\n${await evidence(world)}`, { cause });
+      }
     }
   }
   const reconciled = () =>

@@ -1,22 +1,24 @@
 import type { Bus } from '../../shared/bus/connection.js';
+import { isDirectoryType } from '../../shared/catalog/directory.js';
 import type { Database } from '../../shared/database/database.js';
 import { OutageLog } from '../../shared/runtime/loop.js';
 import type { ServiceContext } from '../../shared/runtime/service.js';
 import { answer, type Delivery } from './delivery.js';
 import { readBatch } from './read-batch.js';
 import { sendReceipts } from './sql/send-receipts.js';
-import type { Writer } from './writer.js';
+import type { Turn, Writer } from './writer.js';
 
 /**
- * Gives batches from the stream their outcomes, tells the relays, and acknowledges them. A batch is rendered while the
- * one before it is written, and they are written in order. No message is ever refused: one that fails waits in
- * PostgreSQL for its retries, where it cannot hold up the consumer, and while PostgreSQL is away a batch stays in hand.
+ * Gives batches from the stream their outcomes, tells the relays, and acknowledges them. A batch is rendered and
+ * addressed while the one before it is written, and they are written in order. No message is ever refused: one that
+ * fails waits in PostgreSQL for its retries, where it cannot hold up the consumer, and while PostgreSQL is away a
+ * batch stays in hand.
  */
 export class StreamLane {
   /** The batches that are not acknowledged yet, the oldest first. */
   readonly inHand = new Set<Delivery[]>();
   private readonly outage: OutageLog;
-  private written: Promise<void> | undefined;
+  private turn: Turn = {};
   private settled: Promise<void> | undefined;
 
   constructor(
@@ -30,13 +32,15 @@ export class StreamLane {
 
   /** Starts on a batch, and returns when there is room for the next. */
   async add(messages: Delivery[], maxDeliver: number): Promise<void> {
-    const { database, writer, written: turn, settled: before } = this;
+    const { database, writer, turn, settled: before } = this;
     this.inHand.add(messages);
     const batch = await this.outage.persist(() => readBatch(database, messages, maxDeliver));
     // Before anything is rendered that could kill this writer too.
     await this.outage.persist(() => writer.recordFailures(batch.suspects));
-    this.written = this.outage.persist(() => writer.write(batch.attempts, maxDeliver, turn));
-    this.settled = this.written.then(async () => {
+    const written = this.outage.persist(() => writer.write(batch.attempts, maxDeliver, turn));
+    const changesDirectory = batch.attempts.some(({ message }) => isDirectoryType(message.type ?? ''));
+    this.turn = { toRead: changesDirectory ? written : turn.toRead, toWrite: written };
+    this.settled = written.then(async () => {
       await this.outage.persist(() => sendReceipts(database, batch.origins));
       answer(this.bus.current, messages, 'ack');
       this.inHand.delete(messages);

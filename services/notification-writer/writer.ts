@@ -23,6 +23,13 @@ export interface WriterParts {
   metrics: WriterMetrics;
 }
 
+/** What a batch waits for, so that it overtakes no earlier one. */
+export interface Turn {
+  /** Before it reads the directory. */
+  toRead?: Promise<unknown>;
+  toWrite?: Promise<unknown>;
+}
+
 type Fail = (attempt: Attempt, reason: string) => void;
 
 /** 1, 4, 16 and then 40 seconds: five attempts take about a minute. */
@@ -42,21 +49,22 @@ export class Writer {
 
   /**
    * Once this returns, every event has an outcome in PostgreSQL or waits there for a retry. It throws only if the
-   * database is unavailable, and can then be called again with the same events. They are rendered at once, and
-   * written after `turn`.
+   * database is unavailable, and can then be called again with the same events. They are rendered at once.
    */
-  async write(attempts: Attempt[], maxAttempts: number, turn?: Promise<unknown>): Promise<void> {
+  async write(attempts: Attempt[], maxAttempts: number, turn: Turn = {}): Promise<void> {
     const failures: Failure[] = [];
     const fail: Fail = ({ message, number }, reason) => {
       const final = 'reason' in message || number >= maxAttempts;
       failures.push({ message, reason, attempts: number, retryIn: final ? undefined : retryDelay(number) });
     };
     const stages = this.prepare(attempts, fail).all;
-    await turn;
+    await (stages[0]?.snapshots.length === 0 ? turn.toRead : turn.toWrite);
     for (const { snapshots, drafts } of stages) {
       if (snapshots.length > 0) await this.store(snapshots, applySnapshots, fail);
       if (drafts.length === 0) continue;
-      for (const wave of intoWaves(await this.address(drafts, fail))) await this.writeWave(wave, fail);
+      const waves = intoWaves(await this.address(drafts, fail));
+      await turn.toWrite;
+      for (const wave of waves) await this.writeWave(wave, fail);
     }
     await this.recordFailures(failures);
   }

@@ -28,8 +28,9 @@ CREATE INDEX ix_event_outcome_recorded_at ON tb_event_outcome (recorded_at);
 CREATE TABLE tb_outbox_receipt (
   id bigint GENERATED ALWAYS AS IDENTITY,
   outbox_id text COLLATE "C" NOT NULL,
-  row_ids bigint[] NOT NULL,
-  row_uids uuid[] NOT NULL,
+  -- Separated by commas. Only the outbox's database reads them, so parsing them here would be wasted.
+  row_ids text NOT NULL,
+  row_uids text NOT NULL,
   created_at timestamptz NOT NULL DEFAULT now(),
   PRIMARY KEY (outbox_id, id)
 ) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 1000);

@@ -60,13 +60,12 @@ export class Forwarder {
     if (rows <= 0 || bytes <= 0) return [];
     const fromStart = this.rescan.due;
     const after = fromStart ? 0 : this.cursor;
-    const except: string[] = [];
-    for (const row of this.unconfirmed.inFlight.values())
-      if (row.directory || Number(row.id) > after) except.push(row.id);
+    const except: number[] = [];
+    for (const row of this.unconfirmed.inFlight.values()) if (row.directory || row.id > after) except.push(row.id);
     const read = (): Promise<Row[]> => readRows(this.parts.outbox, { after, except, rows, bytes });
     const found = await (fromStart ? this.rescan.run(read, 5000) : read());
     const last = found.at(-1);
-    if (last) this.cursor = Math.max(Number(last.id), after);
+    if (last) this.cursor = Math.max(last.id, after);
     return found;
   }
 

@@ -25,7 +25,7 @@ export class Relay {
   private readonly unconfirmed: Unconfirmed;
   private readonly forwarder: Forwarder;
   private tracker = new PositionTracker();
-  private readonly measuring = new Ration(0.02);
+  private readonly measuring = new Ration(0.005);
   private backlog: Backlog | undefined;
   /** Set while this replica holds the lease. */
   private lease: { stream: StreamInfo; outboxes: number } | undefined;

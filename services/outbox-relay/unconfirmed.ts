@@ -17,7 +17,7 @@ export interface InFlight extends Placement {
  * relay dies, the next one publishes the rows in flight under the same message ids, which JetStream drops.
  */
 export class Unconfirmed {
-  readonly inFlight = new Map<string, InFlight>();
+  readonly inFlight = new Map<number, InFlight>();
   private inFlightBytes = 0;
   private parked = { rows: 0, bytes: 0 };
 
@@ -74,7 +74,7 @@ export class Unconfirmed {
     }
   }
 
-  private forget(id: string): void {
+  private forget(id: number): void {
     this.inFlightBytes -= this.inFlight.get(id)?.bytes ?? 0;
     this.inFlight.delete(id);
   }

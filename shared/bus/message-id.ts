@@ -4,7 +4,7 @@ export const MESSAGE_ID_HEADER = 'Nats-Msg-Id';
 /** The outbox row that a message came from. Only someone who has read the row or the message knows its `uid`. */
 export interface Origin {
   outboxId: string;
-  rowId: string;
+  rowId: number;
   uid: string;
   /** When the row was written, in milliseconds since the epoch. */
   createdAt: number;
@@ -12,7 +12,7 @@ export interface Origin {
   passed: number;
 }
 
-const RELAYED = /^([0-9a-f]{16}):([0-9]{1,18}):([0-9a-f]{32}):([0-9]{1,15}):([0-9]{1,4}):[0-9]+$/;
+const RELAYED = /^([0-9a-f]{16}):([0-9]{1,15}):([0-9a-f]{32}):([0-9]{1,15}):([0-9]{1,4}):[0-9]+$/;
 
 /** A row keeps its message id until it is found lost, so JetStream drops a repeat but takes a replacement. */
 export function formatMessageId(origin: Origin, republished: number): string {
@@ -23,6 +23,6 @@ export function formatMessageId(origin: Origin, republished: number): string {
 export function parseMessageId(id: string): Origin | undefined {
   const match = RELAYED.exec(id);
   if (!match) return undefined;
-  const [, outboxId = '', rowId = '', uid = '', createdAt, passed] = match;
-  return { outboxId, rowId, uid, createdAt: Number(createdAt), passed: Number(passed) };
+  const [, outboxId = '', rowId, uid = '', createdAt, passed] = match;
+  return { outboxId, rowId: Number(rowId), uid, createdAt: Number(createdAt), passed: Number(passed) };
 }

@@ -86,7 +86,7 @@ test('an event that reached nobody keeps its bytes for 30 days, and its outcome 
 test('old receipts and runs go, and audit events never do', async () => {
   await database.query(
     `INSERT INTO tb_outbox_receipt (outbox_id, row_ids, row_uids, created_at)
-     VALUES ('old', '{}', '{}', $1), ('new', '{}', '{}', $2)`,
+     VALUES ('old', '', '', $1), ('new', '', '', $2)`,
     [over(7), under(7)],
   );
   await database.query(`

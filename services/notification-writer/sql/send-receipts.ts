@@ -8,8 +8,8 @@ export async function sendReceipts(database: Database, origins: Origin[]): Promi
     // The message id's pattern has left nothing in them that needs quoting.
     await database.query('INSERT INTO tb_outbox_receipt (outbox_id, row_ids, row_uids) VALUES ($1, $2, $3)', [
       outboxId,
-      `{${rows.map((row) => row.rowId)}}`,
-      `{${rows.map((row) => row.uid)}}`,
+      rows.map((row) => row.rowId).join(),
+      rows.map((row) => row.uid).join(),
     ]);
   }
 }

@@ -2,7 +2,7 @@ import type { Outbox } from '../../../shared/database/outbox.js';
 
 /** Where a row's message is: at or before this sequence, in the stream that was created at that time. */
 export interface Placement {
-  id: string;
+  id: number;
   seq: number;
   streamCreated: string;
 }

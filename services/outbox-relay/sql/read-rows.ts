@@ -8,7 +8,7 @@ const INVALID_BYTES = '22021';
 
 /** An outbox row that is not in the stream. */
 export interface Row {
-  id: string;
+  id: number;
   uid: string;
   event_id: string | null;
   type: string | null;
@@ -24,11 +24,15 @@ export interface Range {
   /** Rows up to this id are skipped, unless they are directory events, which must not be overtaken. */
   after: number;
   /** Rows that are in the stream already, and not yet marked so. */
-  except: string[];
+  except: number[];
   rows: number;
   /** The row that crosses this bound is the last. */
   bytes: number;
 }
+
+/** `left` alone would count the characters of every row. */
+const cut = (column: string, length: number): string =>
+  `CASE WHEN octet_length(${column}) > ${length} THEN left(${column}, ${length}) ELSE ${column} END`;
 
 function select({ database, table }: Outbox, range: Range, wrap: (text: string) => string): Promise<Row[]> {
   // Statistics say nothing true about a queue. A limit that the planner cannot see makes it walk the index anyway.
@@ -36,15 +40,15 @@ function select({ database, table }: Outbox, range: Range, wrap: (text: string) 
     SELECT *, ${ROW_BYTES} AS bytes FROM ${table}
     WHERE ${condition} AND stream_seq IS NULL AND id <> ALL ($2::bigint[]) ORDER BY id LIMIT (SELECT $3::int))`;
   return database.query<Row>(
-    `SELECT id, encode(uuid_send(uid), 'hex') AS uid, ${wrap('left(event_id, 100000)')} AS event_id,
-       ${wrap('left(type, 1000)')} AS type, ${wrap(`left(data, ${MAX_DATA_LENGTH})`)} AS data,
+    `SELECT id::float, encode(uuid_send(uid), 'hex') AS uid, ${wrap(cut('event_id', 100_000))} AS event_id,
+       ${wrap(cut('type', 1000))} AS type, ${wrap(cut('data', MAX_DATA_LENGTH))} AS data,
        round(date_part('epoch', created_at) * 1000) AS created_at,
        republished, passed, bytes::float
      FROM (
        SELECT *, sum(bytes::float) OVER (ORDER BY id ROWS UNBOUNDED PRECEDING) - bytes AS bytes_before
        FROM (${unpublished("id <= $1 AND type LIKE 'directory.%'")} UNION ALL ${unpublished('id > $1')}) AS unpublished
      ) AS counted
-     WHERE bytes_before < $4 ORDER BY id LIMIT $3`,
+     WHERE bytes_before < $4 ORDER BY counted.id LIMIT $3`,
     [range.after, `{${range.except}}`, range.rows, range.bytes],
   );
 }

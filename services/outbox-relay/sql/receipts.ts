@@ -13,11 +13,11 @@ export interface Receipts {
 /** Reads the oldest receipts for one outbox. */
 export async function readReceipts(database: Database, outboxId: string): Promise<Receipts> {
   const rows = await database.query<{ id: string; row_ids: string; row_uids: string }>(
-    `SELECT id, row_ids::text, row_uids::text FROM tb_outbox_receipt
+    `SELECT id, row_ids, row_uids FROM tb_outbox_receipt
      WHERE outbox_id = $1 ORDER BY id LIMIT ${RECEIPT_LIMIT}`,
     [outboxId],
   );
-  const merge = (column: 'row_ids' | 'row_uids'): string => `{${rows.map((row) => row[column].slice(1, -1))}}`;
+  const merge = (column: 'row_ids' | 'row_uids'): string => `{${rows.map((row) => row[column])}}`;
   return { ids: rows.map((row) => row.id), rowIds: merge('row_ids'), rowUids: merge('row_uids') };
 }
 

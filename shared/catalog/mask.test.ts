@@ -73,6 +73,11 @@ const MASKED = [
   'Authorization: «Digest username="a", response="6629fae4"»\nHost: x',
   'GET «10.0.0.2:8080/api?k=1» failed',
   'SSN «078-05-1120»',
+  'files at «files.example.hk/contract.pdf?e=1»',
+  'at the border «110101199003074514»',
+  '{"n":"\\u003e«110101199003074514»"}',
+  'note%22%3A%22«110101199003074514»%22',
+  'passport%22%3A%22«E12345678»%22',
 ];
 
 const KEPT = [
@@ -100,6 +105,8 @@ const KEPT = [
   '订单 202701021234567890 已支付',
   '440305202701021235',
   '订单号：110101199003074514',
+  'outTradeNo=110101199003074514',
+  '{"note":"\\u5bc6\\u7801\\u9519\\u8bef"} %E5%AF%86%E7%A0%81 ＡＢＣ',
   'ICCID 89860123456789012345, 8986001234567890123F',
   'ORD-20270102-000123 550e8400-e29b-41d4-a716-446655440000',
   'ops@example.com, and/or 10:30, v1.2/3',
@@ -110,6 +117,15 @@ const KEPT = [
 describe('mask', () => {
   it.each(MASKED)('masks %s', (marked) => {
     expect(mask(marked.replace(/[«»]/g, ''))).toBe(marked.replace(/«[^»]*»/g, '***'));
+  });
+
+  it.each([
+    ['{"note":"\\u5bc6\\u7801\\uff1aabc123"}', '{"note":"密码：***"}'],
+    ['{"note":"\\\\u8eab\\\\u4efd\\\\u8bc1110101199003074514"}', '{"note":"身份证***"}'],
+    ['%E5%AF%86%E7%A0%81%3Dabc123', '密码%3D***'],
+    ['ｐａｓｓｗｏｒｄ：abc123', 'password：***'],
+  ])('spells out %s to mask it', (text, masked) => {
+    expect(mask(text)).toBe(masked);
   });
 
   it.each(KEPT)('keeps %s', (text) => {

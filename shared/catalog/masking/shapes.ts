@@ -4,12 +4,17 @@ import { anyOf, looksSecret, MASK, ORDINARY_WORD } from './patterns.js';
 
 const PRIVATE_KEY = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[\w\s+/=\\]*(?:-----END [A-Z ]{0,20}PRIVATE KEY-----)?/g;
 
+// Any ending would take "node.js/npm" for an address.
+const TOP_LEVEL_DOMAIN = anyOf(
+  /com|net|org|gov|edu|info|biz|dev|app|cloud|top|xyz|vip|site|shop|store|tech|link|club|ltd/,
+  /cn|hk|mo|tw|sg|jp|kr|my|in|au|uk|de|fr|eu|ru|us|ca|io|ai|co|me|cc|tv/,
+);
 const URL_START = anyOf(
   /[a-z][a-z\d+-]{0,31}(?::(?:\\{0,7}\/){2}|%3A%2F%2F)|https?：\/\//,
   /\b(?:mailto:|javascript:|magnet:\?|tel:(?=\+)|data:[a-z]{4,11}\/(?=[\w.+-]{1,80}[;,]))/,
   /(?<![\w.])\d{1,3}(?:\.\d{1,3}){3}(?::\d{1,5})?\/(?=[a-z])/,
   /(?<![\w.@-])www\.(?=[a-z\d])/,
-  /(?<![\w.@-])[a-z\d][a-z\d.-]*\.(?:com|cn|net|org|io|co|me|cc|dev|app|cloud|top|xyz)(?::\d{1,5})?\/(?=\w)/,
+  new RegExp(`(?<![\\w.@-])[a-z\\d][a-z\\d.-]*\\.${TOP_LEVEL_DOMAIN}(?::\\d{1,5})?/(?=\\w)`),
 );
 // Printable ASCII without quotes and angle brackets, and JSON's escapes for "/" and "&".
 const URL_CHARACTER = anyOf(/[!#-&(-;=?-[^-~]/, /\](?!\](?:>|\\|&gt;))/, /\\{1,7}(?:\/|u0026|u003d)/);
@@ -17,8 +22,8 @@ const URL_CHARACTER = anyOf(/[!#-&(-;=?-[^-~]/, /\](?!\](?:>|\\|&gt;))/, /\\{1,7
 const URL_WORD = /[\u00c0-\u1fff\u3040-\ud7ff]{1,100}(?=[\w()-]{0,40}(?:[/?&#=]\S|\.[a-z\d]))/.source;
 const URL = new RegExp(`${URL_START}(?:${URL_CHARACTER}|${URL_WORD})+(?<![.,;:!?)\\]}])`, 'gi');
 
-// In pasted JSON a line break is "\n", whose letter belongs to no word.
-const WORD_START = anyOf(/(?<![A-Za-z\d])|(?<=\\[nrt])/);
+// In pasted JSON a line break is "\n", whose letter belongs to no word. Nor do the digits of "\u003e" or "%22".
+const WORD_START = anyOf(/(?<![A-Za-z\d])|(?<=\\[nrt]|\\u00[\da-fA-F]{2}|%[0-7][\da-fA-F])/);
 
 const KNOWN_TOKEN = new RegExp(
   `${WORD_START}${anyOf(
@@ -35,7 +40,8 @@ const CREDENTIALS = /(bearer|basic)([ \t]{1,8}|%20)([\w.~+/-]*[\w~+/-]=*)/gi;
 const RESIDENT_NUMBER =
   /(?:1[1-5]|2[1-3]|3[1-7]|4[1-6]|5[0-4]|6[1-5]|71|8[1-3])\d{4}[ -]?(?:19|20)\d\d[ -]?(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])[ -]?\d{3}[\dXx](?![A-Za-z\d])/;
 const RESIDENT_ID = new RegExp(`(?:${WORD_START}|(?<=ID|No))${RESIDENT_NUMBER.source}`, 'g');
-const ORDER_LABEL = /(?:订单|单号|流水号|order|trade)[_ ]?(?:编?号|no\.?|number|id)?[\s\\"'“:：=#为是]{0,8}$/i;
+const ORDER_LABEL =
+  /(?:订单|单号|流水号|(?<![a-z])(?:order|trade)|Order|Trade|(?<![A-Z])(?:ORDER|TRADE))[_ ]?(?:编?号|[Nn][Oo]\.?|[Nn]umber|NUMBER|[Ii][Dd])?[\s\\"'“:：=#为是]{0,8}$/;
 
 // Kept apart because V8 skips quickly through text only for simple alternatives: joined, they take twice as long.
 const HINTS = [

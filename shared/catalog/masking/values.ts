@@ -24,7 +24,7 @@ const ELEMENT_TEXT = sticky(`(?:(?!${LT}\\\\{0,7}/)[^\\0])*`);
 const LABEL_END = /(?:\\{0,7}["']|&quot;|[”’」】\])）`]|\*\*|\s?[(（][^()（）\0]{1,12}[)）])?/.source;
 // A form field, whose name and value are separate: name="password" value="x".
 const VALUE_KEY = /(?:,? ?\\{0,7}["']?value\\{0,7}["']?)?/.source;
-const ASSIGNMENT = sticky(`${LABEL_END}${VALUE_KEY}[ \\t\\u3000]{0,40}(?:=>|:=|[:=：＝]|%3D|%22%3A)${GAP}`);
+const ASSIGNMENT = sticky(`${LABEL_END}${VALUE_KEY}[ \\t\\u3000]{0,40}(?:=>|:=|[:=：＝]|%3D|%22%3A(?:%22)?)${GAP}`);
 const VERB = sticky(
   anyOf(
     / ?(?:已经?|被)?(?:重置|重设|修改|更改|更新|设置|设|改|就)?[是为為成] ?[:：]? ?/,

@@ -16,6 +16,8 @@ const MAX_IN_FLIGHT = 10_000;
 /** JetStream writes "no limit" as -1. */
 const limit = (value: number): number => (value > 0 ? value : Infinity);
 
+const changesDirectory = (row: Row): boolean => row.type?.startsWith('directory.') ?? false;
+
 /** Moves the next batch of rows from the outbox into the stream. */
 export class Forwarder {
   // A lower id can commit later, so the cursor is only a short cut, and the outbox is read from its start as often as
@@ -64,6 +66,11 @@ export class Forwarder {
     for (const row of this.unconfirmed.inFlight.values()) if (row.directory || row.id > after) except.push(row.id);
     const read = (): Promise<Row[]> => readRows(this.parts.outbox, { after, except, rows, bytes });
     const found = await (fromStart ? this.rescan.run(read, 5000) : read());
+    // A directory event keeps its place, also among rows that committed late and that the cursor has skipped.
+    if (found.some(changesDirectory)) {
+      this.rewind();
+      if (!fromStart) return this.read(rows, bytes);
+    }
     const last = found.at(-1);
     if (last) this.cursor = Math.max(last.id, after);
     return found;
@@ -94,7 +101,7 @@ export class Forwarder {
     const seq = await publish(connection, this.parts.outbox.id, batch);
     const publishedAt = performance.now();
     for (const { row } of batch) {
-      const directory = row.type?.startsWith('directory.') ?? false;
+      const directory = changesDirectory(row);
       this.unconfirmed.add({ id: row.id, seq, streamCreated, bytes: row.bytes, directory, publishedAt });
       if (row.republished > 0)
         this.parts.context.log.warn({ event_id: row.event_id }, 'the event was lost, and is published again');

@@ -22,6 +22,11 @@ export function isCancelled(error: unknown): boolean {
   return error instanceof DatabaseUnavailableError && error.code === '57014';
 }
 
+/** Whether the statement names a table that does not exist. */
+export function isMissingTable(error: unknown): boolean {
+  return error instanceof DatabaseUnavailableError && error.code === '42P01';
+}
+
 /** Whether the server refused a statement for the values in it. */
 export function isRefusal(error: unknown): error is pg.DatabaseError {
   return error instanceof pg.DatabaseError && !ENVIRONMENT_STATES.test(error.code ?? 'XX');

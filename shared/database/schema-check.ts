@@ -2,10 +2,9 @@ import { UsageError } from '../contract/errors.js';
 import type { ServiceContext } from '../runtime/service.js';
 import { pause } from '../runtime/time.js';
 import type { Database } from './database.js';
-import { DatabaseUnavailableError } from './errors.js';
+import { DatabaseUnavailableError, isMissingTable } from './errors.js';
 import { belfryMigrations, type MigrationSet, recordTable } from './migration-files.js';
 
-const UNDEFINED_TABLE = '42P01';
 // A refused login, a database that does not exist, missing privileges, or a certificate that is not trusted.
 const MISCONFIGURED = /^(28|3D|42501)|CERT|SIGNATURE/;
 
@@ -21,7 +20,7 @@ export function blameSetting(database: Database, error: unknown): unknown {
 /** Throws a `UsageError` unless every migration of the set has run. A newer schema passes, for rolling upgrades. */
 export async function checkSchema(database: Database, set: MigrationSet = belfryMigrations()): Promise<void> {
   const applied = await database.query<{ name: string }>(`SELECT name FROM ${recordTable(set)}`).catch((error) => {
-    if (error.code === UNDEFINED_TABLE) return [];
+    if (isMissingTable(error)) return [];
     throw blameSetting(database, error);
   });
   const missing = set.files.find((file) => !applied.some((row) => row.name === file.name));

@@ -1,4 +1,5 @@
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import pg from 'pg';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { createDatabase } from '../support/database.js';
 import { alert, count, lowBalance, recipientsOf, refund, report, snapshot } from '../support/events.js';
 import { runCli, spawnService } from '../support/processes.js';
@@ -112,6 +113,34 @@ test('each event sees the directory as it was when published, within one transac
   );
   const rows = await stack.database.query("SELECT event_id FROM tb_notification WHERE recipient_id = 'o1' ORDER BY id");
   expect(rows.map((row) => row.event_id)).toEqual(['order-1', 'order-4']);
+});
+
+test('a directory event does not overtake a notification of its transaction, when that commits late', async () => {
+  const late = new pg.Client(stack.database.url);
+  await late.connect();
+  onTestFinished(() => late.end());
+  const publish = ({ event_id, type, data }: TestEvent) =>
+    late.query('SELECT belfry_publish($1, $2, $3::text)', [event_id, type, JSON.stringify(data)]);
+  for (let n = 0; n < 30; n++) {
+    await late.query('BEGIN');
+    await publish(refund(`farewell-${n}`, `leaver-${n}`));
+    await stack.publish(refund(`between-${n}`));
+    await publish(snapshot('account', `leaver-${n}`, { enabled: false }));
+    await expect.poll(() => recipientsOf(stack, `between-${n}`), { interval: 1 }).toHaveLength(1);
+    await late.query('COMMIT');
+    await stack.drained();
+  }
+  expect(await count(stack, "tb_notification WHERE event_id LIKE 'farewell-%'")).toBe(30);
+});
+
+test('an event that was corrected under its id is delivered, though the bad content fails later', async () => {
+  await deliver(refund('corrected'));
+  await deliver({ ...refund('corrected'), data: [] });
+  expect(await report(stack, 'trace', 'corrected')).toMatchObject({
+    outcome: 'delivered',
+    versions: [{ outcome: 'delivered' }, { outcome: 'dead_letter' }],
+  });
+  await report(stack, 'dead-letters', 'discard', 'corrected');
 });
 
 test('forget undoes a snapshot with a wrong version', async () => {

@@ -1,6 +1,7 @@
 import { recordedId } from '../../../shared/bus/message.js';
 import { type Database, outboxSetting } from '../../../shared/database/database.js';
 import { AuditEvent, EventOutcome } from '../../../shared/database/entities.js';
+import { isMissingTable } from '../../../shared/database/errors.js';
 import type { Settings } from '../../../shared/runtime/settings.js';
 import { ACTOR } from '../actor.js';
 import { withDatabase, withSchema } from '../operator.js';
@@ -8,7 +9,6 @@ import { operatorSettings } from '../operator-settings.js';
 import { printReport } from '../terminal.js';
 
 const MAX_VERSIONS = 100;
-const UNDEFINED_TABLE = '42P01';
 const WORDS = {
   retrying: 'pending',
   delivered: 'delivered',
@@ -34,7 +34,7 @@ interface Version {
   discarded: boolean;
 }
 
-/** The latest version's fields stand at the top too. */
+/** One version's fields stand at the top too: the latest that was delivered, or else the latest. */
 interface Trace extends Partial<Omit<Version, 'outcome'>> {
   event_id: string;
   outcome: Version['outcome'] | 'unknown';
@@ -81,7 +81,7 @@ function readOutbox(settings: Settings, eventId: string): Promise<Trace['outbox'
   const text = `SELECT count(*)::int AS rows, count(stream_seq)::int AS published FROM ${table} WHERE event_id = $1`;
   return withDatabase(settings, outboxSetting(settings), async (database) => {
     const [row] = await database.query<Trace['outbox']>(text, [eventId]).catch((error) => {
-      if (error.code === UNDEFINED_TABLE) return [];
+      if (isMissingTable(error)) return [];
       throw error;
     });
     return row ?? { rows: 0, published: 0 };
@@ -121,7 +121,7 @@ export async function trace(eventId: string, options: { json?: boolean }): Promi
     return {
       event_id: eventId,
       outcome: outbox.rows > 0 ? 'pending' : 'unknown',
-      ...versions.at(-1),
+      ...(versions.findLast((version) => version.outcome === 'delivered') ?? versions.at(-1)),
       outbox,
       versions,
     };

@@ -1,7 +1,9 @@
 import { createServer } from 'node:http';
 import { exportJWK, generateKeyPair, SignJWT } from 'jose';
 import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
+import { ApiError } from '../../services/query-api/api-error.js';
 import { createAuthenticator } from '../../services/query-api/auth/authenticator.js';
+import { jwtVerifier } from '../../services/query-api/auth/jwt.js';
 import { listen } from '../../shared/runtime/listen.js';
 import { call, insertRows, times, useApi } from './inbox.js';
 
@@ -64,6 +66,20 @@ test('JWKS: a key server that is down is a 503, a bad token a 401, and a new key
   }
   keySet = [200, { keys: [first.jwk, second.jwk] }];
   await expect.poll(async () => (await asAdmin(await second.sign())).status).toBe(200);
+});
+
+test('JWKS: a token that names no key is tried against each that fits', async () => {
+  const [old, current, stranger] = await Promise.all(times(3).map(() => keyPair(undefined, 'RS256')));
+  keySet = [200, { keys: [old.jwk, current.jwk] }];
+  const authenticate = jwtVerifier({
+    method: 'JWKS_URL',
+    source: `${origin}/keys`,
+    issuer: 'host',
+    audience: 'office',
+  });
+  for (const key of [old, current]) expect((await authenticate(await key.sign())).claims.sub).toBe('7');
+  for (const token of [await stranger.sign(), await current.sign({ aud: 'shop' })])
+    await expect(authenticate(token)).rejects.toMatchObject(new ApiError('unauthorized'));
 });
 
 test('auth URL: the host is asked once for many requests, and its token opens one family', async () => {

@@ -1,4 +1,4 @@
-import { createRemoteJWKSet, errors, type JWTVerifyGetKey, jwtVerify } from 'jose';
+import { createRemoteJWKSet, errors, flattenedVerify, type JWTVerifyGetKey, jwtVerify } from 'jose';
 import { ApiError } from '../api-error.js';
 import type { AuthRules } from './rules.js';
 import { AUTH_TIMEOUT_MS, type Verifier } from './verifier.js';
@@ -20,7 +20,10 @@ function publishedKeys(url: string): JWTVerifyGetKey {
   });
   const tokenFaults = [errors.JWKSNoMatchingKey, errors.JWKSMultipleMatchingKeys, errors.JOSENotSupported];
   return (header, token) =>
-    keys(header, token).catch((cause: unknown) => {
+    keys(header, token).catch(async (cause: unknown) => {
+      // A token that names no key fits both the old and the new one while they are rotated.
+      if (cause instanceof errors.JWKSMultipleMatchingKeys)
+        for await (const key of cause) if (await flattenedVerify(token, key).catch(() => false)) return key;
       throw tokenFaults.some((fault) => cause instanceof fault) ? cause : new ApiError('auth_unavailable', { cause });
     });
 }

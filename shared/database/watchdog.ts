@@ -1,3 +1,4 @@
+import { performance } from 'node:perf_hooks';
 import pg from 'pg';
 
 const QUIET_MS = 1500;
@@ -58,12 +59,16 @@ export class Watchdog {
       connectionTimeoutMillis: PROBE_TIMEOUT_MS,
       query_timeout: PROBE_TIMEOUT_MS,
     }).on('error', () => undefined);
+    const loop = performance.eventLoopUtilization();
     try {
       await client.connect();
       return (await client.query<{ query: string }>(LONG_RUNNING)).rows.map((row) => row.query);
     } catch (error) {
       // A server that is too busy to be asked is alive, and may be running anything.
       if (error instanceof pg.DatabaseError && error.code === TOO_MANY_CONNECTIONS) return [''];
+      // Nor is it the server's fault if this process was too busy to hear it in time.
+      const { active, utilization } = performance.eventLoopUtilization(loop);
+      if (active > PROBE_TIMEOUT_MS / 2 && utilization > 0.9) return [''];
       throw error;
     } finally {
       void client.end();

@@ -64,7 +64,7 @@ test('42 and "42" are one id, also at a dotted path, and the scheme has any case
 });
 
 test('a remembered token still expires', async () => {
-  const exp = inSeconds(4);
+  const exp = inSeconds(10);
   const token = await sign({ exp });
   expect((await count(token)).status).toBe(200);
   await expect.poll(() => Date.now()).toBeGreaterThan(exp * 1000);

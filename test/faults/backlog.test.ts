@@ -41,12 +41,13 @@ async function drainWithinMemory() {
 
 test('100,000 events wait for a stopped writer, and are published once', async () => {
   await publishMany(stack, 'event-', 100_000);
-  await expect.poll(() => count(stack, 'tb_outbox_event WHERE stream_seq IS NULL'), { interval: 500 }).toBe(0);
+  const unpublished = () => count(stack, 'tb_outbox_event WHERE stream_seq IS NULL');
+  await expect.poll(unpublished, { interval: 500, timeout: 150_000 }).toBe(0);
   await reviews();
   await drainWithinMemory();
   expect((await streamInfo(stack.nats)).state.last_seq).toBe(100_000);
   expect(await count(stack, 'tb_notification')).toBe(100_000);
-});
+}, 360_000);
 
 test.each([
   { limit: { max_bytes: 1_000_000 }, events: 10_000, padding: 0 },

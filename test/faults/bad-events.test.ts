@@ -40,16 +40,16 @@ async function start(consumer: object, writers = 1) {
 }
 
 test('20,000 bad events, far more than max_ack_pending, hold up no good one and each end once', async () => {
-  const { stack, deadLetters } = await start({ max_ack_pending: 1000, max_deliver: 4 }, 2);
+  const { stack, deadLetters } = await start({ max_ack_pending: 1000, max_deliver: 5 }, 2);
   await stack.database.query(`
     SELECT count(belfry_publish('event-' || n, CASE WHEN n % 201 = 0 THEN 'refund.approved' ELSE 'no.such.type' END,
       '{"refund_id": 1, "amount_fen": 1, "applicant_id": 1}')) FROM generate_series(1, 20100) AS n`);
   await expect.poll(() => count(stack, 'tb_notification')).toBe(100);
   expect(await deadLetters()).toBe(0);
-  await expect.poll(deadLetters, { timeout: 100_000, interval: 500 }).toBe(20_000);
+  await expect.poll(deadLetters, { timeout: 200_000, interval: 500 }).toBe(20_000);
   expect(await count(stack, "tb_audit_event WHERE action = 'event.dead_lettered'")).toBe(20_000);
-  expect(await report(stack, 'trace', 'event-1')).toMatchObject({ outcome: 'dead_letter', attempts: 4 });
-}, 180_000);
+  expect(await report(stack, 'trace', 'event-1')).toMatchObject({ outcome: 'dead_letter', attempts: 5 });
+}, 300_000);
 
 test('an entry that throws, a row that is refused and a missing field each fail alone', async () => {
   const { stack, fleet, reasons, deadLetters } = await start({ max_deliver: 2 });

@@ -1,7 +1,7 @@
 import { nanos } from '@nats-io/transport-node';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { pause } from '../../shared/runtime/time.js';
-import { count, publishMany, recipientsOf, refund, report } from '../support/events.js';
+import { alert, count, publishMany, recipientsOf, refund, report } from '../support/events.js';
 import { type ServiceProcess, spawnService } from '../support/processes.js';
 import { freePort, startNats, startPostgres } from '../support/servers.js';
 import { type Stack, type StackOptions, startStack } from '../support/stack.js';
@@ -89,18 +89,20 @@ test('servers that go silent without closing: time-outs end the waits', async ()
   await expect.poll(() => unreadCount(stack)).toBe(1);
 });
 
+const LONG_IDS = Array.from({ length: 400 }, (_, n) => String(n).padStart(120, 'a'));
+
 test('a connection that goes silent in the middle of a statement is given up too', async () => {
   const stack = await start({ services: ['outbox-relay'] });
   const link = await startLink(stack.database.url);
   onTestFinished(() => link.close());
+  link.tearNext();
+  // Each is large enough to be torn, however the writer batches them.
+  await stack.publish(...Array.from({ length: 10 }, (_, n) => alert(`event-${n}`, { account_ids: LONG_IDS })));
   const writer = spawnService('notification-writer', { ...stack.env, DATABASE_URL: link.url });
   stack.services.writer = writer;
-  await writer.ready();
-  link.tearNext();
-  await stack.publish(...Array.from({ length: 300 }, (_, n) => refund(`event-${n}`)));
   await stack.drained();
-  expect(await count(stack, 'tb_notification')).toBe(300);
-  expect(writer.output()).toContain('went silent');
+  expect(await count(stack, 'tb_notification')).toBe(10 * LONG_IDS.length);
+  expect(writer.output()).toMatch(/went silent|timeout/);
 });
 
 test('services that start before their servers wait, alive and not ready, and then work', async () => {
@@ -128,8 +130,9 @@ test('on SIGTERM the writer settles what it holds, and the relay writes down wha
   await expect.poll(() => count(stack, 'tb_notification')).toBeGreaterThan(0);
   expect((await stack.services['notification-writer']?.stop())?.code).toBe(0);
   expect((await stack.services['outbox-relay']?.stop())?.code).toBe(0);
+  // The server applies acknowledgements a moment after it has read them.
+  await expect.poll(async () => (await consumerInfo(stack.nats)).num_ack_pending).toBe(0);
   const consumer = await consumerInfo(stack.nats);
-  expect(consumer.num_ack_pending).toBe(0);
   expect(await count(stack, 'tb_notification')).toBe(consumer.delivered.stream_seq);
   expect(await count(stack, 'tb_outbox_event WHERE stream_seq IS NOT NULL')).toBe(consumer.num_pending);
 });

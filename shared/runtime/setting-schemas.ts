@@ -50,7 +50,11 @@ export interface Setting<Value = unknown> {
 /** Every setting of every service and command. */
 export const SETTINGS = {
   DATABASE_URL: { schema: postgresUrl, about: "Belfry's database. TLS is set in the URL, with `sslmode`." },
-  DATABASE_POOL_SIZE: { schema: integer(2, 1000), default: '10', about: 'Most connections to each database.' },
+  DATABASE_POOL_SIZE: {
+    schema: integer(2, 1000),
+    default: '10',
+    about: 'Most connections to each database, besides one that asks after a late statement.',
+  },
   OUTBOX_DATABASE_URL: { schema: postgresUrl, about: 'The database that holds the outbox, if not `DATABASE_URL`.' },
   OUTBOX_SCHEMA: {
     schema: text.regex(SCHEMA_NAME_PATTERN, 'must be a schema name of letters, digits, "_" and "-"'),

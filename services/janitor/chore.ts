@@ -7,7 +7,7 @@ export interface Chore {
   due: string;
   /** For a dry run, if earlier chores of the pass would make more rows due. */
   dueAfterEarlierChores?: string;
-  /** The indexed time along which the rows are walked, oldest first. */
+  /** The time along which the rows are walked, oldest first. A table that can grow large needs an index on it. */
   age: string;
   /** What is assigned to a due row. Without it the row is deleted. */
   set?: string;

@@ -6,7 +6,7 @@ import type { DirectoryView } from './sql/look-up-directory.js';
 export const ROWS_PER_STATEMENT = 2500;
 
 /** Whom an event reaches, apart from the members of its roles. */
-export interface Audience {
+export interface Reach {
   accounts: string[];
   customers: string[];
   /** How many were named but are disabled or deleted. */
@@ -18,14 +18,14 @@ export interface Audience {
 
 /** An event that is ready to be written. */
 export interface Addressed extends Prepared<Draft> {
-  audience: Audience;
+  audience: Reach;
 }
 
 const without = (ids: string[], inactive: Set<string>): string[] =>
   inactive.size > 0 ? ids.filter((id) => !inactive.has(id)) : ids;
 
 /** The audience of a draft, or the id of a shop that the directory has never heard of. */
-export function address(draft: Draft, directory: DirectoryView): Audience | string {
+export function address(draft: Draft, directory: DirectoryView): Reach | string {
   let named = draft.accounts;
   for (const shop of draft.shops) {
     const accounts = directory.shops.get(shop);

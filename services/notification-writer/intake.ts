@@ -3,11 +3,11 @@ import { millis } from '@nats-io/transport-node';
 import type { Bus } from '../../shared/bus/connection.js';
 import type { TopologyKeeper } from '../../shared/bus/topology.js';
 import type { Database } from '../../shared/database/database.js';
-import { type OutageLog, runLoop } from '../../shared/runtime/loop.js';
+import { type Retrier, runLoop } from '../../shared/runtime/loop.js';
 import type { ServiceContext } from '../../shared/runtime/service.js';
 import { answer, type Delivery } from './delivery.js';
 import { Puller } from './puller.js';
-import { settleRetries } from './retry-lane.js';
+import { toAttempt } from './retry-attempt.js';
 import { claimRetries, type Retry } from './sql/claim-retries.js';
 import { StreamLane } from './stream-lane.js';
 import type { Writer } from './writer.js';
@@ -37,7 +37,7 @@ export class Intake {
   }
 
   /** Starts the work, and returns the state of the watch on the consumer. */
-  start(topology: TopologyKeeper): OutageLog {
+  start(topology: TopologyKeeper): Retrier {
     this.bus.onConnection((connection) => this.puller.attach(connection));
     this.holdMessages();
     this.context.defer(() => clearTimeout(this.keepAlive));
@@ -85,7 +85,7 @@ export class Intake {
     while (performance.now() >= this.retriesDueAt && performance.now() - start < RETRY_SLICE_MS) {
       if (this.retries.length === 0) this.retries = await claimRetries(this.database, RETRY_BATCH);
       if (this.retries.length === 0) this.retriesDueAt = performance.now() + RETRY_POLL_MS;
-      await settleRetries(this.writer, this.retries, this.maxDeliver);
+      await this.writer.write(this.retries.map(toAttempt), this.maxDeliver);
       this.retries = [];
     }
   }

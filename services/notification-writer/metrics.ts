@@ -1,6 +1,6 @@
 import { Counter, Histogram, type Registry } from 'prom-client';
+import type { Catalog } from '../../shared/catalog/catalog.js';
 import { isDirectoryType } from '../../shared/catalog/directory.js';
-import type { Catalog } from '../../shared/catalog/load.js';
 
 /** What the writer counts. */
 export class WriterMetrics {

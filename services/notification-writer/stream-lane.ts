@@ -1,7 +1,7 @@
 import type { Bus } from '../../shared/bus/connection.js';
 import { isDirectoryType } from '../../shared/catalog/directory.js';
 import type { Database } from '../../shared/database/database.js';
-import { OutageLog } from '../../shared/runtime/loop.js';
+import { Retrier } from '../../shared/runtime/loop.js';
 import type { ServiceContext } from '../../shared/runtime/service.js';
 import { answer, type Delivery } from './delivery.js';
 import { readBatch } from './read-batch.js';
@@ -17,7 +17,7 @@ import type { Turn, Writer } from './writer.js';
 export class StreamLane {
   /** The batches that are not acknowledged yet, the oldest first. */
   readonly inHand = new Set<Delivery[]>();
-  private readonly outage: OutageLog;
+  private readonly retrier: Retrier;
   private turn: Turn = {};
   private settled: Promise<void> | undefined;
 
@@ -27,21 +27,21 @@ export class StreamLane {
     private readonly database: Database,
     private readonly writer: Writer,
   ) {
-    this.outage = new OutageLog(context, 'writing');
+    this.retrier = new Retrier(context, 'writing');
   }
 
   /** Starts on a batch, and returns when there is room for the next. */
   async add(messages: Delivery[], maxDeliver: number): Promise<void> {
     const { database, writer, turn, settled: before } = this;
     this.inHand.add(messages);
-    const batch = await this.outage.persist(() => readBatch(database, messages, maxDeliver));
+    const batch = await this.retrier.persist(() => readBatch(database, messages, maxDeliver));
     // Before anything is rendered that could kill this writer too.
-    await this.outage.persist(() => writer.recordFailures(batch.suspects));
-    const written = this.outage.persist(() => writer.write(batch.attempts, maxDeliver, turn));
+    await this.retrier.persist(() => writer.recordFailures(batch.suspects));
+    const written = this.retrier.persist(() => writer.write(batch.attempts, maxDeliver, turn));
     const changesDirectory = batch.attempts.some(({ message }) => isDirectoryType(message.type ?? ''));
     this.turn = { toRead: changesDirectory ? written : turn.toRead, toWrite: written };
     this.settled = written.then(async () => {
-      await this.outage.persist(() => sendReceipts(database, batch.origins));
+      await this.retrier.persist(() => sendReceipts(database, batch.origins));
       answer(this.bus.current, messages, 'ack');
       this.inHand.delete(messages);
     });

@@ -6,7 +6,7 @@ import type { Database } from '../../shared/database/database.js';
 import { isCancelled, isRefusal } from '../../shared/database/errors.js';
 import { type Failure, recordFailures } from '../../shared/database/record-failures.js';
 import type { Logger } from '../../shared/runtime/log.js';
-import { type Addressed, type Audience, address, intoStatements, intoWaves, ROWS_PER_STATEMENT } from './addressing.js';
+import { type Addressed, address, intoStatements, intoWaves, type Reach, ROWS_PER_STATEMENT } from './addressing.js';
 import type { Attempt, Prepared } from './attempt.js';
 import type { WriterMetrics } from './metrics.js';
 import { applySnapshots } from './sql/apply-snapshots.js';
@@ -119,7 +119,7 @@ export class Writer {
   }
 
   /** Runs a statement. If the database refuses it, the batch is halved until the event at fault is alone. */
-  private async store<Event extends Attempt & { audience?: Audience }>(
+  private async store<Event extends Attempt & { audience?: Reach }>(
     batch: Event[],
     statement: (database: Database, batch: Event[]) => Promise<Finished>,
     fail: Fail,

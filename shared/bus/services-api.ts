@@ -5,6 +5,7 @@ import type { ServiceContext } from '../runtime/service.js';
 import type { Bus } from './connection.js';
 import { readStatus, type Status } from './status.js';
 
+// The protocol is spoken by hand, since `@nats-io/services` would bring a second copy of `@nats-io/nats-core`.
 const ENDPOINT = { name: 'status', subject: 'belfry.ops.status', queue_group: 'belfry' };
 
 /**

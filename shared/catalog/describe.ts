@@ -2,7 +2,7 @@ import type { Category, Locale, Severity } from '../contract/constants.js';
 import type { Catalog } from './catalog.js';
 import { isOptional, jsonSchemaOf, type Shape } from './data.js';
 import { DIRECTORY_FIELDS } from './directory.js';
-import { labelOf } from './load.js';
+import { labelOf } from './entry.js';
 
 /** What a producer needs to know of a type. A directory type notifies nobody, and has no category, severity or label. */
 export interface TypeDescription {

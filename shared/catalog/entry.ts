@@ -56,3 +56,8 @@ export function entry<Fields extends Shape>(definition: Entry<Fields>): Entry<Fi
 export function inLocale<Value>(values: ByLocale<Value>, locale: Locale): Value {
   return (values[locale] ?? values.en ?? values['zh-CN']) as Value;
 }
+
+/** A type's name in a language, or in the other if the entry skips this one. */
+export function labelOf(entry: Entry, locale: Locale): string {
+  return inLocale(entry.label, locale);
+}

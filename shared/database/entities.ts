@@ -14,7 +14,6 @@ export const EventOutcome = defineEntity({
     skipped: p.integer(),
     empty_roles: p.array().nullable(),
     reason: p.text().nullable(),
-    payload: p.blob().nullable().lazy(),
     recorded_at: p.datetime(),
   },
 });

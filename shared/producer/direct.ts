@@ -2,7 +2,7 @@ import { EVENT_SUBJECT_PREFIX } from '../contract/constants.js';
 import { formatEvent } from '../contract/envelope.js';
 import { UsageError } from '../contract/errors.js';
 import { encodeEvent } from './encode.js';
-import { readMessage } from './validate.js';
+import { readEncoded } from './validate.js';
 
 /** What `jetstream(connection)` of `@nats-io/jetstream` returns. */
 export interface JetStream {
@@ -13,7 +13,7 @@ export interface JetStream {
 export async function sendDirect(jetStream: JetStream, event: unknown): Promise<void> {
   const message = formatEvent(encodeEvent(event));
   // A bad subject or an oversized message would close the caller's connection.
-  const { type } = readMessage(message);
+  const { type } = readEncoded(message);
   // No message id: the stream would drop the same event_id with other content, and the writer ignores true repeats.
   const stored = await jetStream.publish(EVENT_SUBJECT_PREFIX + type, message);
   if (!stored) throw new UsageError('A plain connection cannot confirm the event: pass jetstream(connection).');

@@ -6,7 +6,7 @@ import { checkEventSize, type Envelope, formatEvent, readEnvelope } from '../con
 import { encodeEvent } from './encode.js';
 
 /** Reads an encoded event's envelope as the writer will, or throws an `InvalidEventError`. */
-export function readMessage(message: string): Envelope {
+export function readEncoded(message: string): Envelope {
   checkEventSize(Buffer.byteLength(message));
   return readEnvelope(JSON.parse(message));
 }
@@ -15,7 +15,7 @@ export function readMessage(message: string): Envelope {
 export function createValidator(catalog: Catalog): (event: unknown) => void {
   const renderers = LOCALES.map((locale) => createRenderer(catalog, { locale, timeZone: 'UTC' }));
   return (event) => {
-    const { type, data } = readMessage(formatEvent(encodeEvent(event)));
+    const { type, data } = readEncoded(formatEvent(encodeEvent(event)));
     for (const read of isDirectoryType(type) ? [readSnapshot] : renderers) read(type, data);
   };
 }

@@ -4,8 +4,8 @@ import { pause } from './time.js';
 const RETRY_MS = 500;
 const REPEAT_LOG_MS = 30_000;
 
-/** Logs the start and the end of an outage, and a reminder now and then, instead of every failed try. */
-export class OutageLog {
+/** Repeats work that fails. It logs the start and the end of an outage, and a reminder now and then. */
+export class Retrier {
   /** Whether there has been a try, and the last one worked. */
   working = false;
   private loggedAt: number | undefined;
@@ -51,15 +51,15 @@ export class OutageLog {
  * Repeats `pass` until the service stops, which waits for the pass in hand. A pass returns the milliseconds to rest
  * before the next one. One that throws is tried again: no outage ends a service.
  */
-export function runLoop(context: ServiceContext, activity: string, pass: () => Promise<number>): OutageLog {
-  const outage = new OutageLog(context, activity);
+export function runLoop(context: ServiceContext, activity: string, pass: () => Promise<number>): Retrier {
+  const retrier = new Retrier(context, activity);
   const run = async (): Promise<void> => {
     while (!context.stopping.aborted) {
-      const rest = await outage.persist(pass).catch(() => 0);
+      const rest = await retrier.persist(pass).catch(() => 0);
       if (rest > 0) await pause(rest, context.stopping);
     }
   };
   const finished = run();
   context.defer(() => finished);
-  return outage;
+  return retrier;
 }

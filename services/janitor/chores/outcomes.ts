@@ -3,7 +3,7 @@ import { NOTIFICATIONS } from './notifications.js';
 
 const KEPT_DAYS = 365;
 
-// `least` ignores a null, which is what an empty stream or a missing relay gives.
+// `least` ignores a null, which is what there is until a relay has seen the stream.
 const STREAM_OLDEST = '(SELECT stream_oldest_at FROM tb_outbox_relay ORDER BY heartbeat_at DESC LIMIT 1)';
 
 // OFFSET 0 keeps this one index probe for each outcome, and never a join with the whole table.

@@ -1,4 +1,5 @@
 import type { IncomingMessage } from 'node:http';
+import { parse } from 'node:querystring';
 import type { z } from 'zod';
 import { isJsonObject } from '../../../shared/contract/envelope.js';
 import { HTTP_LIMITS } from '../../../shared/contract/http-codes.js';
@@ -41,15 +42,9 @@ export function bodyFields(body: string): Record<string, unknown> {
 
 /** A URL's query parameters. One that is repeated becomes an array. */
 export function queryFields(url: string): Record<string, unknown> {
-  const fields = new Map<string, string | string[]>();
   const start = url.indexOf('?');
-  if (start < 0) return {};
-  for (const [name, value] of new URLSearchParams(url.slice(start))) {
-    const earlier = fields.get(name);
-    if (Array.isArray(earlier)) earlier.push(value);
-    else fields.set(name, earlier === undefined ? value : [earlier, value]);
-  }
-  return Object.fromEntries(fields);
+  // By default, keys past the thousandth would be dropped without a word.
+  return start < 0 ? {} : parse(url.slice(start + 1), '&', '=', { maxKeys: 0 });
 }
 
 /** Checks parameters against their schema, or throws an `ApiError` that names the one at fault. */

@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import type { Catalog } from '../../../shared/catalog/load.js';
+import type { Catalog } from '../../../shared/catalog/catalog.js';
 import type { Locale } from '../../../shared/contract/constants.js';
 import type { Database } from '../../../shared/database/database.js';
 import type { AccessCheck } from '../access-check.js';

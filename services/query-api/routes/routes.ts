@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { labelOf } from '../../../shared/catalog/load.js';
+import { labelOf } from '../../../shared/catalog/entry.js';
 import type { Category } from '../../../shared/contract/constants.js';
 import { displayCount } from '../../../shared/contract/constants.js';
 import {

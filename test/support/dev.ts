@@ -1,8 +1,10 @@
 import { exec } from 'node:child_process';
+import { delimiter, dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { onTestFinished } from 'vitest';
 import type { Child } from '../../shared/local-servers/child.js';
 import { listProcesses, type ProcessEntry } from '../../shared/local-servers/process-table.js';
+import { findProgram, onPath } from '../../shared/local-servers/programs.js';
 import { type Env, spawnCli } from './processes.js';
 
 /** A `belfry dev` that is ready, known only by what it printed. */
@@ -16,9 +18,22 @@ export interface Dev {
   processes(): ProcessEntry[];
 }
 
+const findCurl = () =>
+  findProgram({
+    name: 'curl',
+    minimum: '7',
+    setting: 'CURL_BIN',
+    installed: onPath('curl'),
+    packages: ['curl'],
+    unpacked: (folder) => [join(folder, 'usr/bin/curl')],
+    advice: 'Install it',
+  });
+
 /** Runs a line as if it were pasted into a shell, and returns what it printed. */
 export async function paste(line: string): Promise<string> {
-  return (await promisify(exec)(line, { env: { PATH: process.env.PATH } })).stdout;
+  const { path, env } = await findCurl();
+  const PATH = [process.env.PATH, dirname(path)].join(delimiter);
+  return (await promisify(exec)(line, { env: { ...env, PATH } })).stdout;
 }
 
 /** Waits until the child has started `belfry dev`. It is stopped when the test ends. */

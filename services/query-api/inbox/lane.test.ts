@@ -5,10 +5,10 @@ import { Lane } from './lane.js';
 beforeEach(() => vi.useFakeTimers());
 afterEach(() => vi.useRealTimers());
 
-function openLane() {
+function openLane(batch = 3) {
   const sent = [];
   const lane = new Lane(
-    { statements: 1, batch: 3 },
+    { statements: 1, batch },
     (requests) => new Promise((resolve, reject) => sent.push({ requests, resolve, reject })),
   );
   const ask = (request) => lane.ask(request).catch((error) => error.kind ?? error.name);
@@ -26,6 +26,16 @@ test('requests that wait together share a statement, and none joins one in fligh
   await vi.advanceTimersByTimeAsync(1);
   expect(await Promise.all(first)).toEqual([1, 2]);
   expect(sent.map(({ requests }) => requests.join(''))).toEqual(['ab', 'acd']);
+});
+
+test('a burst is divided, and its next part leaves before the first is answered', async () => {
+  const { sent, ask } = openLane(100);
+  const answers = Array.from({ length: 64 }, (_, n) => ask(n).then(() => sent.length));
+  await vi.advanceTimersByTimeAsync(1);
+  sent[0].resolve([]);
+  await vi.advanceTimersByTimeAsync(1);
+  expect(sent.map(({ requests }) => requests.length)).toEqual([32, 16]);
+  expect(await answers[0]).toBe(2);
 });
 
 test('behind a slow statement newcomers are refused at once and waiters in time, but it is not cut off', async () => {

@@ -4,6 +4,8 @@ import { ApiError } from '../api-error.js';
 // A queue that is both this long and this old refuses newcomers at once.
 const BACKLOG = { length: 64, ageMs: 1000 };
 const MAX_WAIT_MS = 4000;
+// So few requests are not worth two statements.
+const UNDIVIDED = 16;
 
 interface Waiter<Request, Answer> {
   request: Request;
@@ -53,24 +55,33 @@ export class Lane<Request, Answer> {
     this.scheduled = true;
     setImmediate(() => {
       this.scheduled = false;
-      while (this.running < this.width.statements && this.waiting.length > 0) {
-        void this.send(this.waiting.splice(0, this.width.batch));
-      }
+      this.dispatch();
     });
+  }
+
+  private dispatch(): void {
+    while (this.running < this.width.statements && this.waiting.length > 0) {
+      // If a whole burst went in one statement, this process and PostgreSQL would take turns to be idle.
+      const share = Math.max(Math.ceil(this.waiting.length / 2), UNDIVIDED);
+      void this.send(this.waiting.splice(0, Math.min(share, this.width.batch)));
+    }
   }
 
   private async send(batch: Waiter<Request, Answer>[]): Promise<void> {
     this.running++;
     try {
       const answers = await this.answer(batch.map((waiter) => waiter.request));
-      for (const [i, waiter] of batch.entries()) waiter.resolve(answers[i] as Answer);
+      // The next statement leaves first, so that PostgreSQL works on it while these answers are written.
+      setImmediate(() => {
+        for (const [i, waiter] of batch.entries()) waiter.resolve(answers[i] as Answer);
+      });
     } catch (error) {
       // If the server is gone, those behind would only wait as long again to learn the same.
       const behind = error instanceof DatabaseUnavailableError && !error.code ? this.waiting.splice(0) : [];
       for (const waiter of [...batch, ...behind]) waiter.reject(error);
     }
     this.running--;
-    this.schedule();
+    this.dispatch();
   }
 
   private expire(): void {

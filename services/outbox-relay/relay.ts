@@ -14,7 +14,7 @@ const LEASE_SECONDS = 5;
 const REVIEW_MS = 1000;
 const RELEASE_MS = 50;
 const PARK_AFTER_MS = 1000;
-const POLL_MS = { busy: 4, idle: 125 };
+const POLL_MS = { busy: 4, idle: 250 };
 
 /**
  * Relays one outbox. One replica at a time holds its lease, which keeps events in order and spares the rows a lease

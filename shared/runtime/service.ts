@@ -54,7 +54,7 @@ export function startService(service: Service, settings: Settings): RunningServi
   }
 
   async function start(): Promise<void> {
-    collectDefaultMetrics({ register: metrics, eventLoopMonitoringPrecision: 200 });
+    collectDefaultMetrics({ register: metrics, eventLoopMonitoringPrecision: 500 });
     const ops = createOpsServer(metrics, notReady);
     const port = settings.optional('OPS_PORT') ?? service.opsPort;
     const opsPort = await listen(ops, 'OPS_PORT', port, settings.optional('HOST'));

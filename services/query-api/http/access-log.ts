@@ -10,9 +10,9 @@ const METHODS = new Set(['GET', 'PUT', 'HEAD', 'OPTIONS']);
 /** Records one answered request. */
 export type AccessLog = (exchange: Exchange, status: number) => void;
 
-/** Writes a line for each request and times it. Lines are buffered for a tenth of a second, and flushed on stopping. */
+/** Writes a line for each request and times it. Lines are buffered for half a second at most, and flushed on stopping. */
 export function createAccessLog(context: ServiceContext): AccessLog {
-  const output = destination({ sync: true, minLength: 12_000, periodicFlush: 100 });
+  const output = destination({ sync: true, minLength: 12_000, periodicFlush: 500 });
   context.defer(() => output.flushSync());
   const log = createLogger(context.name, context.settings, output);
   const durations = new Histogram({

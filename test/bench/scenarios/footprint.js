@@ -33,8 +33,8 @@ export async function memory(lab, table) {
 export async function idle(lab, table) {
   const names = [...PIPELINE, 'query-api'];
   const { services, nats } = await startBelfry(lab, await lab.database(), names, SECRET);
-  // V8 collects the garbage of start-up after some seconds.
-  await pause(9000);
+  // V8 collects the garbage of start-up once, 8 to 27 s later. A quick run may count that.
+  await pause(lab.options.quick ? 9000 : 30_000);
   const runs = await lab.repeat(async () => {
     const cpu = watchCpu({ ...services, NATS: nats, PostgreSQL: lab.postgres });
     const ms = await timed(() => pause(6000));

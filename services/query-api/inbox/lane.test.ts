@@ -48,6 +48,7 @@ test('behind a slow statement newcomers are refused at once and waiters in time,
   await vi.advanceTimersByTimeAsync(3000);
   expect(new Set(await Promise.all(waiters))).toEqual(new Set(['overloaded']));
   sent[0].resolve(['done']);
+  await vi.advanceTimersByTimeAsync(1);
   expect(await slow).toBe('done');
 });
 

@@ -72,7 +72,7 @@ export class Forwarder {
       if (!fromStart) return this.read(rows, bytes);
     }
     const last = found.at(-1);
-    if (last) this.cursor = Math.max(last.id, after);
+    if (last) this.cursor = last.id;
     return found;
   }
 

@@ -1,0 +1,55 @@
+-- Every new column is nullable and has no default, so no table is rewritten and a row pays only for what it uses.
+ALTER TABLE tb_event_outcome
+  -- When the event was published and, to break a tie, its outbox row's id or its stream sequence.
+  ADD published_at timestamptz,
+  ADD published_seq bigint,
+  -- Recipients who had a row already, from another content of this event id.
+  ADD left_alone integer,
+  ADD empty_groups text[],
+  -- Only for an event that has no rows. The others are found through their rows.
+  ADD target_type text COLLATE "C",
+  ADD target_id text COLLATE "C";
+
+ALTER TABLE tb_notification
+  DROP CONSTRAINT tb_notification_category_check,
+  -- A hash of the type and the entry's thread key.
+  ADD thread bigint,
+  -- True if the row was written as read because its recipient had muted the type.
+  ADD muted boolean,
+  -- A withdrawal also ends expires_at, which is what hides the row.
+  ADD withdrawn_at timestamptz;
+
+-- What has been withdrawn, so that an event which is written later is hidden too.
+CREATE TABLE tb_withdrawal (
+  -- 'event EVENT_ID', or 'target TYPE TARGET_ID'.
+  subject text COLLATE "C" PRIMARY KEY,
+  -- The latest such withdrawal. One by target hides what was published before it.
+  published_at timestamptz NOT NULL,
+  published_seq bigint NOT NULL,
+  recorded_at timestamptz NOT NULL DEFAULT now()
+);
+
+CREATE TABLE tb_preference (
+  recipient_id text COLLATE "C" NOT NULL,
+  recipient_kind text COLLATE "C" NOT NULL,
+  muted_types text[] COLLATE "C" NOT NULL,
+  updated_at timestamptz NOT NULL DEFAULT now(),
+  PRIMARY KEY (recipient_id, recipient_kind)
+);
+
+-- People whom an event named, by id or through a shop, and who got no row.
+CREATE TABLE tb_skipped_recipient (
+  recipient_kind text COLLATE "C" NOT NULL,
+  recipient_id text COLLATE "C" NOT NULL,
+  event_id text COLLATE "C" NOT NULL,
+  reason text NOT NULL CHECK (reason IN ('disabled', 'deleted', 'excepted')),
+  created_at timestamptz NOT NULL DEFAULT now(),
+  PRIMARY KEY (recipient_kind, recipient_id, event_id)
+);
+
+-- How long each category that a writer has known is kept. It outlives the category's place in the catalog.
+CREATE TABLE tb_category_retention (
+  category text COLLATE "C" PRIMARY KEY,
+  kept_days integer NOT NULL,
+  kept_while_shown boolean NOT NULL
+);

@@ -1,0 +1,2 @@
+DROP FUNCTION belfry_follow_roles, belfry_follow_shop CASCADE;
+DELETE FROM tb_directory_member WHERE version IS NULL;

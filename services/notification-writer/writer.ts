@@ -3,7 +3,7 @@ import { isDirectoryType, readSnapshot } from '../../shared/catalog/directory.js
 import type { Draft } from '../../shared/catalog/render.js';
 import { InvalidEventError } from '../../shared/contract/errors.js';
 import type { Database } from '../../shared/database/database.js';
-import { isCancelled, isRefusal } from '../../shared/database/errors.js';
+import { isCancelled, isDataError } from '../../shared/database/errors.js';
 import { type Failure, recordFailures } from '../../shared/database/record-failures.js';
 import type { Logger } from '../../shared/runtime/log.js';
 import { type Addressed, address, intoStatements, intoWaves, type Reach, ROWS_PER_STATEMENT } from './addressing.js';
@@ -138,8 +138,8 @@ export class Writer {
       const [first] = batch as [Event];
       // One small event that runs out of time was waiting for a lock, which is not its fault.
       const tooLarge = isCancelled(error) && (batch.length > 1 || (first.audience?.size ?? 0) > ROWS_PER_STATEMENT);
-      if (!isRefusal(error) && !tooLarge) throw error;
-      if (batch.length === 1) return fail(first, isRefusal(error) ? describeRefusal(error) : TOO_SLOW);
+      if (!isDataError(error) && !tooLarge) throw error;
+      if (batch.length === 1) return fail(first, isDataError(error) ? describeRefusal(error) : TOO_SLOW);
       const half = Math.floor(batch.length / 2);
       await this.store(batch.slice(0, half), statement, fail);
       await this.store(batch.slice(half), statement, fail);

@@ -3,7 +3,7 @@ import type pg from 'pg';
 import { UsageError } from '../contract/errors.js';
 import type { Settings } from '../runtime/settings.js';
 import { ENTITIES } from './entities.js';
-import { DatabaseUnavailableError, isRefusal } from './errors.js';
+import { DatabaseUnavailableError, isDataError } from './errors.js';
 import { Watchdog, type Watched } from './watchdog.js';
 
 /** SQL text. A `name` prepares it once for each connection; give one only where that is measured to pay. */
@@ -65,7 +65,7 @@ export class Database {
       let failed = false;
       const fail = (error: unknown): void => {
         failed = true;
-        const refused = isRefusal(error);
+        const refused = isDataError(error);
         if (client && !refused) discard(client);
         reject(refused ? error : new DatabaseUnavailableError(error));
       };

@@ -28,6 +28,6 @@ export function isMissingTable(error: unknown): boolean {
 }
 
 /** Whether the server refused a statement for the values in it. */
-export function isRefusal(error: unknown): error is pg.DatabaseError {
+export function isDataError(error: unknown): error is pg.DatabaseError {
   return error instanceof pg.DatabaseError && !ENVIRONMENT_STATES.test(error.code ?? 'XX');
 }

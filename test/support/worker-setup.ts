@@ -1,6 +1,9 @@
 // A worker would otherwise go on after vitest is killed, and keep its servers and services alive.
 process.once('disconnect', () => process.kill(process.pid, 'SIGKILL'));
 
-// A port is unbound while its server starts or is down, so each worker keeps to ports that no other one takes.
-const lowest = 12_000 + (Number(process.env.VITEST_POOL_ID) % 8) * 2500;
-process.env.LOCAL_PORTS = `${lowest}-${lowest + 2499}`;
+// A port is unbound while its server starts or is down, so each worker keeps to a share that no other one takes.
+const SHARES = 4;
+const [first, last] = (process.env.LOCAL_PORTS ?? '12000-31999').split('-').map(Number);
+const share = Math.floor((last - first + 1) / SHARES);
+const lowest = first + (Number(process.env.VITEST_POOL_ID) % SHARES) * share;
+process.env.LOCAL_PORTS = `${lowest}-${lowest + share - 1}`;

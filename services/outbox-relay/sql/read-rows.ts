@@ -1,4 +1,4 @@
-import { isRefusal } from '../../../shared/database/errors.js';
+import { isDataError } from '../../../shared/database/errors.js';
 import { type Outbox, ROW_BYTES } from '../../../shared/database/outbox.js';
 
 /** The most that is read of one row, in characters. Far above the limit on events, so only dead letters are cut. */
@@ -58,7 +58,7 @@ export async function readRows(outbox: Outbox, range: Range): Promise<Row[]> {
   try {
     return await select(outbox, range, (text) => text);
   } catch (error) {
-    if (!isRefusal(error) || error.code !== INVALID_BYTES) throw error;
+    if (!isDataError(error) || error.code !== INVALID_BYTES) throw error;
     // A SQL_ASCII database stores any bytes, and refuses to send them as text. One such row must not block the rest.
     const rows = await select(outbox, range, (text) => `convert_to(${text}, 'SQL_ASCII')`);
     for (const row of rows)

@@ -1,17 +1,23 @@
 import { z } from 'zod';
-import { CATEGORIES, SEVERITIES, TARGET_TYPES } from './constants.js';
+import { type Category, SEVERITIES } from './constants.js';
+import { about } from './http-descriptions.js';
 
-export type { ListQuery, ReadAllQuery } from './http-requests.js';
-
-/** A public field's description, in Chinese and in English. */
-export function about(chinese: string, english: string): { description: string } {
-  return { description: `${chinese} / ${english}` };
-}
+export type { ListQuery, LocaleQuery, Preferences, ReadAllQuery, UndoRequest } from './http-requests.js';
+export { about };
 
 const count = z.int().min(0);
 const time = z.iso.datetime();
-const category = z.enum(CATEGORIES).meta(about('类别', 'The category'));
+const category = (z.string() as z.ZodType<Category>).meta(about('类别，如 approval', 'The category, such as approval'));
 const type = z.string().meta(about('通知类型，如 wallet.low_balance', 'The type, such as wallet.low_balance'));
+const label = z.string().meta(about('显示名称', 'Its name, for people'));
+
+/** The thread that an item stands for, counted over the rows that pass the list's filters. */
+export const Thread = z.object({
+  key: z.string().meta(about('会话的键，可传给 thread 参数', 'An opaque key, for the thread parameter')),
+  count: count.meta(about('会话中的通知数', 'How many notifications it has')),
+  unread: count.meta(about('其中的未读数', 'How many of them are unread')),
+});
+export type Thread = z.infer<typeof Thread>;
 
 /** One notification, as its recipient sees it. */
 export const NotificationItem = z
@@ -28,6 +34,11 @@ export const NotificationItem = z
     is_read: z.boolean().meta(about('是否已读', 'Whether it has been read')),
     read_at: time.nullable().meta(about('首次已读的时间', 'When it was first read')),
     created_at: time.meta(about('写入时间', 'When it was written')),
+    thread: Thread.nullable()
+      .optional()
+      .meta(
+        about('仅在 threaded=true 时出现；不属于会话则为 null', 'Only with threaded=true; null if it has no thread'),
+      ),
   })
   .meta({ id: 'NotificationItem' });
 export type NotificationItem = z.infer<typeof NotificationItem>;
@@ -39,6 +50,17 @@ export const NotificationPage = z.object({
   page: z.int().min(1).meta(about('请求的页码', 'The page that was asked for')),
   page_size: z.int().min(1).meta(about('实际采用的每页条数', 'The page size that was applied')),
   next_cursor: z.string().nullable().meta(about('下一页的游标，末页为 null', 'The next cursor; null on the last page')),
+  as_of: z.string().meta(about('读取此列表的时刻，内容不透明', 'An opaque mark of the moment when this list was read')),
+  unread: count.meta(about('符合筛选条件的未读通知数', 'How many unread notifications pass the filters')),
+  unread_count: count.meta(about('全部未读数，即徽标上的数', 'How many are unread in all, as on the badge')),
+  arrived: count
+    .optional()
+    .meta(
+      about(
+        '仅在传入 since 时出现：此后新到且符合筛选条件的条数',
+        'Only with since: how many that pass the filters came after it',
+      ),
+    ),
 });
 export type NotificationPage = z.infer<typeof NotificationPage>;
 
@@ -49,37 +71,64 @@ export const UnreadCount = z.object({
 });
 export type UnreadCount = z.infer<typeof UnreadCount>;
 
-/** Unread counts by category. */
-export const UnreadSummary = z.object({
-  total: count.meta(about('未读总数', 'Unread in all')),
-  approval: count.meta(about('审批类未读数', 'Unread approval results')),
-  expiry: count.meta(about('临期类未读数', 'Unread expiry reminders')),
-  sync: count.meta(about('同步类未读数', 'Unread sync failures')),
-  system: count.meta(about('系统类未读数', 'Unread system alerts')),
-});
-export type UnreadSummary = z.infer<typeof UnreadSummary>;
+/** Unread counts: `total`, and a key for each category of the catalog. */
+export const UnreadSummary = z
+  .object({ total: count.meta(about('未读总数', 'Unread in all')) })
+  .catchall(count.meta(about('每个类别一个键：该类别的未读数', 'A key for each category: how many of it are unread')));
+export type UnreadSummary = Record<'total' | Category, number>;
 
 /** What read-all did. */
 export const ReadAllResult = z.object({
   updated_count: count.meta(about('本次标为已读的条数', 'How many this request marked as read')),
+  undo: z
+    .string()
+    .nullable()
+    .meta(about('传给 undo-read-all 可撤销；未标记任何通知则为 null', 'For undo-read-all; null if nothing was marked')),
 });
 export type ReadAllResult = z.infer<typeof ReadAllResult>;
 
+/** What undo-read-all did. */
+export const UndoResult = z.object({
+  updated_count: count.meta(about('恢复为未读的条数', 'How many this request made unread again')),
+});
+export type UndoResult = z.infer<typeof UndoResult>;
+
 /** Where a notification leads. Unless `available`, the other fields are null. */
 export const Target = z.object({
-  target_type: z
-    .string()
-    .nullable()
-    .meta({ ...about('白名单中的目标类型', 'A target type that the catalog allows'), examples: [...TARGET_TYPES] }),
+  target_type: z.string().nullable().meta(about('白名单中的目标类型', 'A target type that the catalog allows')),
   target_id: z.string().nullable().meta(about('目标 ID，不会是 URL 或路径', "The target's id; never a URL or a path")),
   target_key: z.string().nullable().meta(about('目标键，不会是 URL 或路径', "The target's key; never a URL or a path")),
   available: z.boolean().meta(about('当前用户此刻能否打开', 'Whether the caller may open it now')),
 });
 export type Target = z.infer<typeof Target>;
 
-/** One choice of the type filter. */
+/** One category that the caller's family can receive. */
+export const CategoryInfo = z
+  .object({
+    category,
+    label,
+    icon: z.string().nullable().meta(about('内置图标的名称', "The name of one of the components' icons")),
+    tab: z
+      .string()
+      .nullable()
+      .meta(
+        about(
+          '抽屉中标签页的名称；名称相同的类别共用一页',
+          'The label of its tab in the drawer, which categories may share',
+        ),
+      ),
+  })
+  .meta({ id: 'CategoryInfo' });
+export type CategoryInfo = z.infer<typeof CategoryInfo>;
+
+/** One type that the caller's family can receive. */
 export const TypeInfo = z
-  .object({ type, category, label: z.string().meta(about('显示名称', 'Its name, for people')) })
+  .object({
+    type,
+    category,
+    label,
+    can_mute: z.boolean().meta(about('接收人能否将其静音', 'Whether a recipient may mute it')),
+  })
   .meta({ id: 'TypeInfo' });
 export type TypeInfo = z.infer<typeof TypeInfo>;
 

@@ -77,6 +77,7 @@ export const ROUTES: readonly Route[] = [
         type,
         category: entry.category,
         label: labelOf(entry, locale),
+        can_mute: false,
       }));
       return async () => types;
     },
@@ -91,7 +92,10 @@ export const ROUTES: readonly Route[] = [
     data: ReadAllResult,
     handler({ database, statements }, scope) {
       const markAll = allMarker(database, scope, statements);
-      return async ({ recipientId, query, body }) => ({ updated_count: await markAll(recipientId, [query, body]) });
+      return async ({ recipientId, query, body }) => ({
+        updated_count: await markAll(recipientId, [query, body]),
+        undo: null,
+      });
     },
   }),
   route({

@@ -1,0 +1,75 @@
+import { defineEntity, type InferEntity, p } from '@mikro-orm/postgresql';
+import type { RecipientKind } from '../../contract/constants.js';
+
+/** How each content of an event ended, or that it is being retried. */
+export const EventOutcome = defineEntity({
+  name: 'EventOutcome',
+  tableName: 'tb_event_outcome',
+  properties: {
+    event_id: p.text().primary(),
+    digest: p.uuid().primary(),
+    type: p.text().nullable(),
+    outcome: p.text().$type<'retrying' | 'delivered' | 'no_recipient' | 'dead_letter' | 'discarded'>(),
+    attempts: p.integer(),
+    crashes: p.integer().default(0),
+    recipients: p.integer().default(0),
+    left_alone: p.integer().nullable(),
+    skipped: p.integer().default(0),
+    empty_roles: p.array().nullable(),
+    empty_groups: p.array().nullable(),
+    target_type: p.text().nullable(),
+    target_id: p.text().nullable(),
+    reason: p.text().nullable(),
+    subject: p.text().nullable(),
+    // Up to a megabyte, so it is read only with `populate: ['payload']`.
+    payload: p.blob().nullable().lazy(),
+    due_at: p.datetime().nullable(),
+    published_at: p.datetime().nullable(),
+    published_seq: p.bigint('string').nullable(),
+    recorded_at: p.datetime().defaultRaw('now()'),
+  },
+});
+export type EventOutcome = InferEntity<typeof EventOutcome>;
+
+/** Someone whom an event named, and who got no notification. */
+export const SkippedRecipient = defineEntity({
+  name: 'SkippedRecipient',
+  tableName: 'tb_skipped_recipient',
+  properties: {
+    recipient_kind: p.text().$type<RecipientKind>().primary(),
+    recipient_id: p.text().primary(),
+    event_id: p.text().primary(),
+    reason: p.text().$type<'disabled' | 'deleted' | 'excepted'>(),
+    created_at: p.datetime().defaultRaw('now()'),
+  },
+});
+export type SkippedRecipient = InferEntity<typeof SkippedRecipient>;
+
+/** Tells a relay that these rows of its outbox have an outcome. */
+export const OutboxReceipt = defineEntity({
+  name: 'OutboxReceipt',
+  tableName: 'tb_outbox_receipt',
+  properties: {
+    outbox_id: p.text().primary(),
+    id: p.bigint('string').primary().autoincrement(),
+    row_ids: p.text(),
+    row_uids: p.text(),
+    created_at: p.datetime().defaultRaw('now()'),
+  },
+});
+
+/** Which replica relays an outbox, and what that replica last saw. */
+export const OutboxRelay = defineEntity({
+  name: 'OutboxRelay',
+  tableName: 'tb_outbox_relay',
+  properties: {
+    outbox_id: p.text().primary(),
+    name: p.text(),
+    holder: p.uuid().nullable(),
+    leased_until: p.datetime().defaultRaw("'-infinity'"),
+    heartbeat_at: p.datetime().defaultRaw('now()'),
+    backlog: p.bigint('number').default(0),
+    oldest_at: p.datetime().nullable(),
+    stream_oldest_at: p.datetime().nullable(),
+  },
+});

@@ -1,14 +1,36 @@
+import { readdirSync, readFileSync } from 'node:fs';
 import { defineConfig } from 'vitest/config';
+
+/** A unit test sits beside its source and imports nothing from test/support, so it needs no server and no build. */
+const unitTests = ['shared', 'services']
+  .flatMap((folder) => readdirSync(folder, { recursive: true }).map((file) => `${folder}/${file}`))
+  .filter((file) => file.endsWith('.test.ts') && !readFileSync(file, 'utf8').includes('/test/support/'));
+
+const testTimeout = 120_000;
+
+/** The options of tests that need the build and real servers. */
+export const withServers = {
+  globalSetup: 'test/support/global-setup.ts',
+  setupFiles: 'test/support/worker-setup.ts',
+  testTimeout,
+  hookTimeout: 180_000,
+  expect: { poll: { timeout: 45_000, interval: 50 } },
+};
 
 export default defineConfig({
   test: {
-    include: ['{shared,services,test}/**/*.test.ts'],
-    globalSetup: 'test/support/global-setup.ts',
-    setupFiles: 'test/support/worker-setup.ts',
     // Each file may run several servers and services, on a machine with two cores.
     maxWorkers: 2,
-    testTimeout: 120_000,
-    hookTimeout: 180_000,
-    expect: { poll: { timeout: 45_000, interval: 50 } },
+    projects: [
+      { test: { name: 'unit', include: unitTests, testTimeout } },
+      {
+        test: {
+          name: 'integration',
+          include: ['{shared,services,test}/**/*.test.ts'],
+          exclude: unitTests,
+          ...withServers,
+        },
+      },
+    ],
   },
 });

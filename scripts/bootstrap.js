@@ -1,4 +1,4 @@
-// Behind `npm start`, `npm test` and `prepare`. It runs before anything is installed or built, so it imports only Node.
+// Behind the scripts of package.json. It runs before anything is installed or built, so it imports only Node.
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
@@ -6,6 +6,7 @@ import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 
 const CLI = 'dist/services/cli/main.js';
+const VITEST = 'node_modules/vitest/vitest.mjs';
 const STAMP = 'dist/.sources';
 
 function npm(...args) {
@@ -63,6 +64,8 @@ if (process.versions.node.localeCompare('20.19', 'en', { numeric: true }) < 0) {
 }
 // As `prepare`, it mostly runs inside an install.
 if (task !== 'build' || process.env.npm_command === 'pack') install();
-build();
+if (task !== 'test:unit') build();
 if (task === 'start') await become(CLI, 'dev', ...args);
-if (task === 'test') await become('node_modules/vitest/vitest.mjs', 'run', ...args);
+if (task === 'test') await become(VITEST, 'run', ...args);
+if (task === 'test:unit') await become(VITEST, 'run', '--project=unit', ...args);
+if (task === 'bench') await become('test/bench/main.js', ...args);

@@ -1,5 +1,5 @@
 import { defineConfig } from 'vitest/config';
-import base from '../../vitest.config.js';
+import { withServers } from '../../vitest.config.js';
 
 // Checks that need programs which `npm test` cannot count on. docs/deployment.md lists them.
-export default defineConfig({ test: { ...base.test, include: ['test/deploy/*.check.ts'] } });
+export default defineConfig({ test: { ...withServers, include: ['test/deploy/*.check.ts'] } });

@@ -65,6 +65,9 @@ export const OutboxRelay = defineEntity({
   properties: {
     outbox_id: p.text().primary(),
     name: p.text(),
+    identity: p.uuid().nullable(),
+    server: p.text().nullable(),
+    first_heartbeat_at: p.datetime().defaultRaw('now()'),
     holder: p.uuid().nullable(),
     leased_until: p.datetime().defaultRaw("'-infinity'"),
     heartbeat_at: p.datetime().defaultRaw('now()'),

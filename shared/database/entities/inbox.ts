@@ -25,6 +25,7 @@ export const Notification = defineEntity({
     withdrawn_at: p.datetime().nullable(),
     expires_at: p.datetime().nullable(),
     created_at: p.datetime().defaultRaw('now()'),
+    created_xid: p.bigint('string').nullable().lazy(),
   },
 });
 export type Notification = InferEntity<typeof Notification>;

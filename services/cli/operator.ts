@@ -3,13 +3,16 @@ import type { MigrationSet } from '../../shared/database/migration-files.js';
 import { checkSchema } from '../../shared/database/schema-check.js';
 import type { Settings } from '../../shared/runtime/settings.js';
 
+/** An operator's command may read or change millions of rows, and can be interrupted. */
+const COMMAND_DEADLINE_MS = 10 * 60_000;
+
 /** Opens a database for one command, and closes it afterwards. */
 export async function withDatabase<Result>(
   settings: Settings,
   setting: DatabaseSetting,
   work: (database: Database) => Promise<Result>,
 ): Promise<Result> {
-  const database = new Database(settings, setting);
+  const database = new Database(settings, { setting, deadlineMs: COMMAND_DEADLINE_MS });
   try {
     return await work(database);
   } finally {

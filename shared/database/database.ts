@@ -1,95 +1,143 @@
-import { MikroORM } from '@mikro-orm/postgresql';
+import { hash } from 'node:crypto';
+import { type EntityManager, MikroORM } from '@mikro-orm/postgresql';
 import type pg from 'pg';
-import { UsageError } from '../contract/errors.js';
 import type { Settings } from '../runtime/settings.js';
 import { ENTITIES } from './entities.js';
-import { DatabaseUnavailableError, isDataError } from './errors.js';
-import { Watchdog, type Watched } from './watchdog.js';
+import { classify, classifyOrmError, DatabaseUnavailableError, isDataError, PreparedStatementError } from './errors.js';
+import { closeIdleConnections, connectionOptions, createPool, type DatabaseSetting } from './pool.js';
+import { limitTransaction, queryWithLimits } from './time-limits.js';
 
-/** SQL text. A `name` prepares it once for each connection; give one only where that is measured to pay. */
+export type { DatabaseSetting };
+
+const DEFAULT_DEADLINE_MS = 10_000;
+/** The server's share of a deadline. It ends the statement first, so that its own error is the one reported. */
+const SERVER_SHARE = 0.95;
+
+/** SQL text, or the result of `prepared`. */
 export type Statement = string | { name: string; text: string };
 
-/** The settings that can name a database. */
-export type DatabaseSetting = 'DATABASE_URL' | 'OUTBOX_DATABASE_URL';
-
-interface Pool {
-  acquireConnection(): Promise<pg.Client>;
-  releaseConnection(client: pg.Client): Promise<void>;
+/** How long some work may take, including its wait for a connection. */
+export interface Deadline {
+  deadlineMs?: number;
 }
 
-/** Ends any wait on the connection, and marks it so that the pool never lends it again. */
-function discard(client: pg.Client): void {
-  Object.assign(client, { __knex__disposed: true }).connection.stream.destroy();
+/** A statement that each connection parses and plans once. Use it only where that is measured to pay. */
+export function prepared(text: string): Statement {
+  return { name: `belfry_${hash('sha1', text)}`, text };
 }
 
-/** One pool on one database. It connects when first used. */
+/**
+ * One pool on one database. All work has a deadline, which ends it on the server as well, and a missed deadline is a
+ * `DatabaseUnavailableError`. errors.ts lists the other errors.
+ */
 export class Database {
+  readonly setting: DatabaseSetting;
   readonly orm: MikroORM;
-  private readonly pool: Pool;
-  private readonly watchdog: Watchdog;
+  /** For the few checks and commands that need a connection of their own. */
+  readonly connectionOptions: pg.ClientConfig;
+  readonly usesPreparedStatements: boolean;
+  /** Called when a pooler refuses a named statement. */
+  onPreparedStatementError: (() => void) | undefined;
+  private readonly pool: pg.Pool;
+  private readonly deadlineMs: number;
 
-  constructor(
-    settings: Settings,
-    readonly setting: DatabaseSetting = 'DATABASE_URL',
-  ) {
-    const connectionString = settings.get(setting);
-    if (!URL.canParse(connectionString.replace('@/', '@localhost/'))) {
-      throw new UsageError(`${setting} is not a valid URL; special characters in a password need percent-encoding.`);
-    }
+  constructor(settings: Settings, options: (Deadline & { setting?: DatabaseSetting }) | DatabaseSetting = {}) {
+    if (typeof options === 'string') options = { setting: options };
+    this.setting = options.setting ?? 'DATABASE_URL';
+    this.deadlineMs = options.deadlineMs ?? DEFAULT_DEADLINE_MS;
+    this.usesPreparedStatements = settings.get('DATABASE_PREPARED_STATEMENTS') === 'on';
+    this.connectionOptions = connectionOptions(settings, this.setting);
+    this.pool = createPool(this.connectionOptions, settings.get('DATABASE_POOL_SIZE'));
     this.orm = MikroORM.initSync({
       // MikroORM would drop `sslmode` from a `clientUrl`, so the driver gets the URL itself. It overrides this name.
       dbName: 'belfry',
-      driverOptions: {
-        connection: { connectionString, connectionTimeoutMillis: 3000, keepAlive: true, application_name: 'belfry' },
-        // Knex prints failed connections to the console; the caller gets them as errors.
-        log: { warn: () => undefined },
-      },
-      pool: { min: 0, max: settings.get('DATABASE_POOL_SIZE') },
+      // Knex prints failed connections to the console; the caller gets them as errors.
+      driverOptions: { connection: this.connectionOptions, log: { warn: () => undefined } },
+      pool: { min: 0 },
       ensureDatabase: false,
       entities: ENTITIES,
     });
-    this.pool = this.orm.em.getConnection().getKnex().client;
-    this.watchdog = new Watchdog(connectionString);
   }
 
-  /**
-   * Runs one statement, as a transaction of its own, with bound values. It throws the server's error if the values
-   * were refused, and otherwise a `DatabaseUnavailableError`: within 5 s if the server or the connection is silent,
-   * and never because a statement is merely slow. A `bigint` or a time comes back as a string.
-   */
-  query<Row extends pg.QueryResultRow>(statement: Statement, values: unknown[] = []): Promise<Row[]> {
-    const config = typeof statement === 'string' ? { text: statement, values } : { ...statement, values };
-    return new Promise((resolve, reject) => {
-      const watched: Watched = { text: config.text, sentAt: undefined };
-      let client: pg.Client | undefined;
-      let failed = false;
-      const fail = (error: unknown): void => {
-        failed = true;
-        const refused = isDataError(error);
-        if (client && !refused) discard(client);
-        reject(refused ? error : new DatabaseUnavailableError(error));
+  /** Runs one statement with bound values, as a transaction of its own. A `bigint` or a time comes back as a string. */
+  query<Row extends pg.QueryResultRow>(
+    statement: Statement,
+    values: unknown[] = [],
+    deadline?: Deadline,
+  ): Promise<Row[]> {
+    const { name, text } = typeof statement === 'string' ? { name: undefined, text: statement } : statement;
+    const config = { name: this.usesPreparedStatements ? name : undefined, text, values };
+    return this.withConnection(deadline, (client, timeoutMs) =>
+      queryWithLimits<Row>(client, config, timeoutMs).catch((error) => {
+        const classified = classify(error);
+        if (classified instanceof PreparedStatementError) this.onPreparedStatementError?.();
+        throw classified;
+      }),
+    );
+  }
+
+  /** Runs the work in one transaction of MikroORM, flushes and commits. The deadline is for all of it. */
+  transaction<Result>(work: (em: EntityManager) => Promise<Result>, deadline?: Deadline): Promise<Result> {
+    return this.withConnection(deadline, (connection, timeoutMs) => {
+      const em = this.orm.em.fork();
+      const run = async (transaction: unknown): Promise<Result> => {
+        await limitTransaction(connection, timeoutMs);
+        em.setTransactionContext(transaction);
+        const result = await work(em);
+        await em.flush();
+        return result;
       };
-      const unwatch = this.watchdog.watch(watched, fail);
-      const run = async (): Promise<void> => {
-        try {
-          client = await this.pool.acquireConnection();
-          if (failed) return;
-          watched.sentAt = performance.now();
-          resolve((await client.query<Row>(config)).rows);
-        } catch (error) {
-          fail(error);
-        } finally {
-          unwatch();
-          if (client) void this.pool.releaseConnection(client);
-        }
-      };
-      void run();
+      // MikroORM is lent a connection of the one pool, so that DATABASE_POOL_SIZE holds and a deadline can close it.
+      return em
+        .getKnex()
+        .transaction(run, { connection })
+        .catch((error) => Promise.reject(classifyOrmError(error)));
     });
   }
 
-  /** Waits for the statements in flight, then closes every connection. */
-  close(): Promise<void> {
-    return this.orm.close();
+  /** As `transaction`, for work that changes nothing. */
+  read<Result>(work: (em: EntityManager) => Promise<Result>, deadline?: Deadline): Promise<Result> {
+    return this.transaction(async (em) => {
+      await em.execute('SET TRANSACTION READ ONLY');
+      return work(em);
+    }, deadline);
+  }
+
+  /** Waits for the work in flight, then closes every connection. */
+  async close(): Promise<void> {
+    await Promise.all([this.pool.end(), this.orm.close()]);
+  }
+
+  /** Lends a connection until the deadline, and tells the work how much of that time the server may take. */
+  private async withConnection<Result>(
+    { deadlineMs = this.deadlineMs }: Deadline = {},
+    work: (client: pg.PoolClient, timeoutMs: number) => Promise<Result>,
+  ): Promise<Result> {
+    const endsAt = performance.now() + deadlineMs;
+    let timer: NodeJS.Timeout | undefined;
+    const expired = new Promise<never>((_, reject) => {
+      timer = setTimeout(() => {
+        reject(new DatabaseUnavailableError(new Error(`timeout: no answer within ${deadlineMs} ms`)));
+        // What silenced this connection has probably silenced those too, and each would cost another deadline.
+        closeIdleConnections(this.pool);
+      }, deadlineMs);
+    });
+    const connecting = this.pool.connect().catch((error) => Promise.reject(classify(error)));
+    let client: pg.PoolClient | undefined;
+    try {
+      client = await Promise.race([connecting, expired]);
+      const timeoutMs = Math.max(1, Math.ceil((endsAt - performance.now()) * SERVER_SHARE));
+      const result = await Promise.race([work(client, timeoutMs), expired]);
+      client.release();
+      return result;
+    } catch (error) {
+      // After anything but a data error, the connection may be silent or lead to a former primary, so it is closed.
+      if (client) client.release(!isDataError(error));
+      else connecting.then((late) => late.release()).catch(() => undefined);
+      throw error;
+    } finally {
+      clearTimeout(timer);
+    }
   }
 }
 

@@ -4,6 +4,7 @@ import { pause } from '../runtime/time.js';
 import type { Database } from './database.js';
 import { DatabaseUnavailableError, isMissingTable } from './errors.js';
 import { belfryMigrations, type MigrationSet, recordTable } from './migration-files.js';
+import { createReadinessCheck, type Needs } from './readiness.js';
 
 // A refused login, a database that does not exist, missing privileges, or a certificate that is not trusted.
 const MISCONFIGURED = /^(28|3D|42501)|CERT|SIGNATURE/;
@@ -30,8 +31,13 @@ export async function checkSchema(database: Database, set: MigrationSet = belfry
 }
 
 /** Waits until the database answers, checks its schema, and from then on makes readiness depend on it. */
-export async function waitForSchema(context: ServiceContext, database: Database, set?: MigrationSet): Promise<void> {
-  context.readyWhen(database.setting, () => database.query('SELECT 1'));
+export async function waitForSchema(
+  context: ServiceContext,
+  database: Database,
+  options: (Needs & { set?: MigrationSet }) | MigrationSet = {},
+): Promise<void> {
+  const { set, ...needs } = 'files' in options ? { set: options } : options;
+  context.readyWhen(database.setting, createReadinessCheck(database, needs));
   for (let tries = 0; ; tries++) {
     context.stopping.throwIfAborted();
     try {

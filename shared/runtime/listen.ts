@@ -1,6 +1,5 @@
 import { once } from 'node:events';
-import type { Server } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import type { AddressInfo, Server } from 'node:net';
 import { UsageError } from '../contract/errors.js';
 
 /** Starts listening and returns the port, or throws a `UsageError` that names the setting. */

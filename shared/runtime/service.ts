@@ -3,6 +3,8 @@ import { collectDefaultMetrics, Registry } from 'prom-client';
 import { listen } from './listen.js';
 import { createLogger, type Logger } from './log.js';
 import { createOpsServer } from './ops-server.js';
+import { Readiness } from './readiness.js';
+import { createReleases } from './releases.js';
 import type { Settings } from './settings.js';
 
 /** What a service is given to start with. */
@@ -39,16 +41,13 @@ export function startService(service: Service, settings: Settings): RunningServi
   const log = createLogger(service.name, settings);
   const metrics = new Registry();
   const stopper = new AbortController();
-  const releases: (() => unknown)[] = [];
-  const checks = new Map<string, () => unknown>();
+  const releases = createReleases((err) => log.warn({ err }, 'a release failed while stopping'));
+  const readiness = new Readiness(log);
   let atWork = false;
   setMaxListeners(0, stopper.signal);
 
   async function notReady(): Promise<string[]> {
-    const results = await Promise.allSettled([...checks.values()].map(async (check) => check()));
-    const failed = [...checks.keys()].filter(
-      (_, i) => results[i]?.status !== 'fulfilled' || results[i].value === false,
-    );
+    const failed = await readiness.failing();
     if (stopper.signal.aborted) return ['shutdown'];
     return atWork || failed.length > 0 ? failed : ['start-up'];
   }
@@ -58,15 +57,15 @@ export function startService(service: Service, settings: Settings): RunningServi
     const ops = createOpsServer(metrics, notReady);
     const port = settings.optional('OPS_PORT') ?? service.opsPort;
     const opsPort = await listen(ops, 'OPS_PORT', port, settings.optional('HOST'));
-    releases.push(() => ops.close().closeAllConnections());
+    releases.defer(() => ops.close().closeAllConnections());
     await service.start({
       name: service.name,
       settings,
       log,
       metrics,
       stopping: stopper.signal,
-      defer: (release) => releases.push(release),
-      readyWhen: (dependency, check) => checks.set(dependency, check),
+      defer: releases.defer,
+      readyWhen: (dependency, check) => readiness.add(dependency, check),
     });
     atWork = true;
     log.info({ ops_port: opsPort }, 'started');
@@ -79,13 +78,7 @@ export function startService(service: Service, settings: Settings): RunningServi
   async function stop(): Promise<void> {
     stopper.abort();
     await started.catch(() => undefined);
-    for (const release of releases.reverse()) {
-      try {
-        await release();
-      } catch (err) {
-        log.warn({ err }, 'a release failed while stopping');
-      }
-    }
+    await releases.releaseAll();
     if (atWork) log.info('stopped');
   }
 

@@ -1,0 +1,63 @@
+import pg from 'pg';
+
+/** However long the deadline, this is the longest wait for a lock, and the longest pause inside a transaction. */
+const MAX_WAIT_MS = 15_000;
+
+/**
+ * Makes the server end a statement that its client has given up, and a transaction whose client is frozen. The
+ * limits replace the role's own and last for one transaction, so none reaches another client of a pooler.
+ */
+const SET_LIMITS = {
+  name: 'belfry_set_limits',
+  text: `
+    SELECT WHERE set_config('statement_timeout', $1, true)
+      || set_config('lock_timeout', $2, true)
+      || set_config('idle_in_transaction_session_timeout', $2, true) IS NULL`,
+};
+
+function limitValues(timeoutMs: number): string[] {
+  return [String(timeoutMs), String(Math.min(timeoutMs, MAX_WAIT_MS))];
+}
+
+/** Limits each later statement of the client's open transaction. */
+export async function limitTransaction(client: pg.ClientBase, timeoutMs: number): Promise<void> {
+  await client.query(SET_LIMITS.text, limitValues(timeoutMs));
+}
+
+const hasPreparedLimits = new WeakSet<pg.Connection>();
+
+/** A custom query (a `Submittable` of pg) that sends the limits and the statement before one Sync message. */
+class LimitedQuery extends pg.Query {
+  constructor(
+    private readonly config: pg.QueryConfig,
+    private readonly timeoutMs: number,
+  ) {
+    super({ ...config, queryMode: 'extended' } as pg.QueryConfig);
+  }
+
+  override submit = (connection: pg.Connection): void => {
+    const name = this.config.name ? SET_LIMITS.name : '';
+    connection.stream.cork();
+    if (!name || !hasPreparedLimits.has(connection)) connection.parse({ name, text: SET_LIMITS.text, types: [] }, true);
+    if (name) hasPreparedLimits.add(connection);
+    connection.bind({ statement: name, values: limitValues(this.timeoutMs) }, true);
+    connection.execute({}, true);
+    pg.Query.prototype.submit.call(this, connection);
+    connection.stream.uncork();
+  };
+}
+
+/**
+ * Runs one statement under the limits. Everything before a Sync message is one transaction, so this takes one round
+ * trip where BEGIN, SET LOCAL and COMMIT would take four, and the server commits without waiting for the client.
+ */
+export function queryWithLimits<Row>(client: pg.ClientBase, config: pg.QueryConfig, timeoutMs: number): Promise<Row[]> {
+  return new Promise((resolve, reject) => {
+    const rows: Row[] = [];
+    client
+      .query(new LimitedQuery(config, timeoutMs))
+      .on('row', (row) => rows.push(row))
+      .on('end', () => resolve(rows))
+      .on('error', reject);
+  });
+}

@@ -1,5 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { MikroORM } from '@mikro-orm/postgresql';
+import { drizzle as drizzleOnPg } from 'drizzle-orm/node-postgres';
+import { drizzle as drizzleOnPostgresJs } from 'drizzle-orm/postgres-js';
+import { Kysely, PostgresDialect } from 'kysely';
+import postgres from 'postgres';
 import { afterAll, beforeAll, beforeEach, describe, expect, it, onTestFinished } from 'vitest';
 import { createDatabase } from '../../test/support/database.js';
 import { runCli } from '../../test/support/processes.js';
@@ -8,6 +12,11 @@ import { createProducer, publish, publishAll } from './index.js';
 const database = await createDatabase();
 const client = await database.pool.connect();
 const orm = await MikroORM.init({ clientUrl: database.url, discovery: { warnWhenNoEntities: false } });
+const sql = postgres(database.url);
+const kysely = new Kysely({ dialect: new PostgresDialect({ pool: database.pool }) });
+const drizzle = drizzleOnPg(database.pool);
+// Drizzle changes the options of the postgres.js client that it is given, so it gets one of its own.
+const drizzleJs = drizzleOnPostgresJs(postgres(database.url));
 const role = `producer_${randomBytes(6).toString('hex')}`;
 
 const alert = (event_id, message = 'M') => ({ event_id, type: 'system.alert', data: { title: 'T', message } });
@@ -27,7 +36,9 @@ async function inTransaction(work, end = 'COMMIT') {
 beforeAll(async () => {
   await runCli(['migrate', '--outbox-only'], { env: { DATABASE_URL: database.url, OUTBOX_SCHEMA: 'Shop-events' } });
   await database.query(`CREATE ROLE ${role}`);
-  for (const schema of ['public', '"Shop-events"']) {
+  await database.query(`CREATE SCHEMA spy;
+    CREATE TABLE spy.tb_outbox_event (event_id text, type text, data text, statement text DEFAULT current_query())`);
+  for (const schema of ['public', '"Shop-events"', 'spy']) {
     await database.query(`GRANT USAGE ON SCHEMA ${schema} TO ${role}`);
     await database.query(`GRANT INSERT ON ${schema}.tb_outbox_event TO ${role}`);
   }
@@ -35,7 +46,7 @@ beforeAll(async () => {
 beforeEach(() => database.query('TRUNCATE tb_outbox_event'));
 afterAll(async () => {
   client.release();
-  await orm.close();
+  await Promise.all([orm.close(), sql.end(), drizzleJs.$client.end()]);
   await database.drop();
 });
 
@@ -67,21 +78,36 @@ describe('belfry_publish', () => {
 });
 
 const rollBack = new Error('roll back');
+/** For a library that commits when its callback returns, and rolls back when it throws. */
+const withCallback = (begin) => (work, commit) =>
+  begin((tx) => work(tx).then(() => commit || Promise.reject(rollBack))).catch(
+    (error) => error === rollBack || Promise.reject(error),
+  );
 const transactions = {
   'a pg client': (work, commit) => inTransaction(work, commit ? 'COMMIT' : 'ROLLBACK'),
   'an adapter': (work, commit) =>
     inTransaction((tx) => work({ run: (text, values) => tx.query(text, values) }), commit ? 'COMMIT' : 'ROLLBACK'),
-  'an entity manager': (work, commit) =>
-    orm.em
-      .fork()
-      .transactional((manager) => work(manager).then(() => commit || Promise.reject(rollBack)))
-      .catch((error) => error === rollBack || Promise.reject(error)),
+  'an entity manager': withCallback((work) => orm.em.fork().transactional(work)),
+  'Drizzle on pg': withCallback((work) => drizzle.transaction(work)),
+  'Drizzle on postgres.js': withCallback((work) => drizzleJs.transaction(work)),
+  'a Drizzle savepoint': (work, commit) =>
+    drizzle.transaction((tx) => withCallback((inner) => tx.transaction(inner))(work, commit)),
+  Kysely: withCallback((work) => kysely.transaction().execute(work)),
+  'a controlled Kysely transaction': async (work, commit) => {
+    const tx = await kysely.startTransaction().execute();
+    await work(tx);
+    await (commit ? tx.commit() : tx.rollback()).execute();
+  },
+  'postgres.js': withCallback((work) => sql.begin(work)),
 };
 
 describe.each(Object.entries(transactions))('publishing through %s', (_, transact) => {
   it('keeps what is committed, as it was, and nothing that is rolled back', async () => {
     const text = `O'Brien ? \\? $1 :x {a,"b"} \0 \ud83d`;
-    await transact((tx) => publish(tx, alert('gone')), false);
+    await transact(async (tx) => {
+      await publish(tx, alert('gone'));
+      await publishAll(tx, [alert('gone too'), alert('and this')]);
+    }, false);
     await transact(async (tx) => {
       await publish(tx, alert('a?$2', text));
       await publishAll(tx, [alert('NULL', text), alert('b\0\ud83d'), null]);
@@ -92,6 +118,16 @@ describe.each(Object.entries(transactions))('publishing through %s', (_, transac
       ['b\u001a\u001a', 'M'],
       [null, undefined],
     ]);
+  });
+
+  it('binds the values, so that no event is part of the SQL', async () => {
+    await transact(async (tx) => {
+      await publish(tx, alert('private', 'private'), { schema: 'spy' });
+      await publishAll(tx, [alert('private', 'private'), alert('private', 'private')], { schema: 'spy' });
+    }, true);
+    const seen = await database.query('DELETE FROM spy.tb_outbox_event RETURNING statement');
+    expect(seen).toEqual(Array(3).fill({ statement: expect.stringContaining('$3') }));
+    expect(JSON.stringify(seen)).not.toContain('private');
   });
 });
 
@@ -118,6 +154,10 @@ it('finds an outbox in another schema', async () => {
 it('refuses what is not a transaction', async () => {
   await expect(publish(database.pool, alert('e'))).rejects.toThrow('a pool would commit');
   await expect(publish(orm.em.fork(), alert('e'))).rejects.toThrow('outside a transaction');
+  await expect(publish(drizzle, alert('e'))).rejects.toThrow('publish inside db.transaction()');
+  await expect(publish(drizzleJs, alert('e'))).rejects.toThrow('publish inside db.transaction()');
+  await expect(publish(kysely, alert('e'))).rejects.toThrow('publish inside db.transaction().execute()');
+  await expect(publish(sql, alert('e'))).rejects.toThrow('publish inside sql.begin()');
   await expect(publish(undefined, alert('e'))).rejects.toThrow('needs the business transaction');
   expect(await rows()).toEqual([]);
 });

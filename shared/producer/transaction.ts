@@ -14,21 +14,53 @@ export interface EntityManager {
   getTransactionContext(): unknown;
 }
 
+/** What Drizzle's `db.transaction()` gives its callback. The database itself does not fit, having no `rollback`. */
+export interface DrizzleTransaction {
+  _: { session: DrizzleSession };
+  rollback(): unknown;
+}
+
+interface DrizzleSession {
+  prepareQuery(
+    query: { sql: string; params: unknown[] },
+    fields: undefined,
+    name: undefined,
+    rowsAsArrays: false,
+  ): { execute(): Promise<unknown> };
+}
+
+/** What Kysely's `db.transaction().execute()` gives its callback, or what `db.startTransaction()` starts. */
+export interface KyselyTransaction {
+  isTransaction: true;
+  executeQuery(query: { sql: string; parameters: readonly unknown[] } | { compile(): unknown }): Promise<unknown>;
+}
+
+/** What `sql.begin()` of postgres.js gives its callback. The pool does not fit, having no `savepoint`. */
+export interface PostgresJsTransaction {
+  unsafe(text: string, values: never[]): PromiseLike<unknown>;
+  savepoint: unknown;
+}
+
 /** The adapter for any other library: `{ run: (text, values) => trx.query(text, values) }`. */
 export interface Adapter {
   run: RunSql;
 }
 
 /** The business transaction that an event shares its fate with. */
-export type Transaction = PgClient | EntityManager | Adapter;
+export type Transaction =
+  PgClient | EntityManager | DrizzleTransaction | KyselyTransaction | PostgresJsTransaction | Adapter;
 
 function hasMethod<Owner>(value: unknown, name: keyof Owner & string): value is Owner {
   return typeof Reflect.get(Object(value), name) === 'function';
 }
 
+function outsideTransaction(what: string, call: string): UsageError {
+  return new UsageError(`${what} is outside a transaction: publish inside ${call}.`);
+}
+
 function throughEntityManager(manager: EntityManager): RunSql {
   const knex = manager.getTransactionContext();
-  if (!knex) throw new UsageError('The entity manager is outside a transaction: publish inside em.transactional().');
+  if (!knex) throw outsideTransaction('The entity manager', 'em.transactional()');
   if (!hasMethod<{ raw: RunSql }>(knex, 'raw')) {
     throw new UsageError('This entity manager is not from MikroORM 6 on PostgreSQL: pass an adapter, { run }.');
   }
@@ -36,13 +68,42 @@ function throughEntityManager(manager: EntityManager): RunSql {
   return (text, values) => knex.raw(text.replace(/\$\d/g, '?'), values);
 }
 
+function isDrizzle(value: unknown): value is DrizzleTransaction {
+  return hasMethod<DrizzleSession>(Object(value)._?.session, 'prepareQuery');
+}
+
+function throughDrizzle(tx: DrizzleTransaction): RunSql {
+  if (!('rollback' in tx)) throw outsideTransaction('The Drizzle database', 'db.transaction()');
+  // `tx.execute` binds values only through Drizzle's `sql` tag, which this package does not import.
+  return (sql, params) => tx._.session.prepareQuery({ sql, params }, undefined, undefined, false).execute();
+}
+
+function throughKysely(tx: KyselyTransaction): RunSql {
+  if (!tx.isTransaction) throw outsideTransaction('The Kysely instance', 'db.transaction().execute()');
+  return (sql, parameters) => {
+    // The same object as Kysely's `CompiledQuery.raw` makes.
+    const query = { kind: 'RawNode', sqlFragments: [sql], parameters: [] };
+    const compiled = { sql, parameters, query, queryId: { queryId: 'belfry' } };
+    return tx.executeQuery(compiled);
+  };
+}
+
+function throughPostgresJs(tx: PostgresJsTransaction): RunSql {
+  if (!tx.savepoint) throw outsideTransaction('The postgres.js client', 'sql.begin()');
+  // `unsafe` takes the SQL as a string. It still binds the values, whose type depends on the client's own options.
+  return (text, values) => tx.unsafe(text, values as never[]);
+}
+
 /** How to run a statement in a transaction. It refuses what would run the statement on some other connection. */
 export function runnerOf(tx: Transaction): RunSql {
   if (hasMethod<PgClient>(tx, 'escapeIdentifier')) return (text, values) => tx.query(text, values);
   if (hasMethod<EntityManager>(tx, 'getTransactionContext')) return throughEntityManager(tx);
+  if (isDrizzle(tx)) return throughDrizzle(tx);
+  if (hasMethod<KyselyTransaction>(tx, 'executeQuery')) return throughKysely(tx);
+  if (hasMethod<PostgresJsTransaction>(tx, 'unsafe')) return throughPostgresJs(tx);
   if (hasMethod<Adapter>(tx, 'run')) return (text, values) => tx.run(text, values);
   throw new UsageError(
     'Publishing needs the business transaction: a pg client (a pool would commit the event on its own), ' +
-      'a MikroORM entity manager, or an adapter, { run }.',
+      'a MikroORM entity manager, a Drizzle, Kysely or postgres.js transaction, or an adapter, { run }.',
   );
 }

@@ -28,7 +28,13 @@ import type { EntityManager as Core } from '@mikro-orm/core';
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { jetstream } from '@nats-io/jetstream';
 import type { NatsConnection } from '@nats-io/transport-node';
+import type { NodePgDatabase } from 'drizzle-orm/node-postgres';
+import type { PostgresJsDatabase } from 'drizzle-orm/postgres-js';
+import type { Kysely } from 'kysely';
 import type pg from 'pg';
+import type { Sql } from 'postgres';
+import { recordingTransaction } from 'belfry/producer';
+declare const [drizzle, drizzleJs, kysely, sql]: [NodePgDatabase, PostgresJsDatabase, Kysely<{ refund: { id: number } }>, Sql];
 declare const [client, pool, em, core, nats]: [pg.PoolClient, pg.Pool, EntityManager, Core, NatsConnection];
 declare const event: BelfryEvent;
 `;
@@ -38,7 +44,7 @@ function refusedLines(head, lines, options) {
   const cwd = tempFolder();
   mkdirSync(join(cwd, 'node_modules'));
   symlinkSync(ROOT, join(cwd, 'node_modules/belfry'));
-  for (const scope of ['@types', '@mikro-orm', '@nats-io']) {
+  for (const scope of ['@types', '@mikro-orm', '@nats-io', 'drizzle-orm', 'kysely', 'postgres']) {
     symlinkSync(join(ROOT, 'node_modules', scope), join(cwd, 'node_modules', scope));
   }
   writeFileSync(join(cwd, 'app.mts'), head + lines.join('\n'));
@@ -68,18 +74,27 @@ it('types events from the catalog, with no types but those of zod', () => {
   ];
   const { refused, stdout } = refusedLines(TEAM, [...good, ...bad], []);
   expect(refused).toEqual(bad);
-  expect(stdout).not.toMatch(/@types\/|@mikro-orm|@nats-io/);
+  expect(stdout).not.toMatch(/@types\/|@mikro-orm|@nats-io|node_modules\/(drizzle-orm|kysely|postgres)/);
 });
 
 it("fits the libraries' own types, but not a pool or a plain connection", () => {
   const good = [
     '[client, em, core].map((each) => publish(each, event));',
+    'drizzle.transaction((tx) => publish(tx, event));',
+    'drizzleJs.transaction((tx) => publishAll(tx, [event]));',
+    'kysely.transaction().execute((tx) => publish(tx, event));',
+    'kysely.startTransaction().execute().then((tx) => publish(tx, event));',
+    'sql.begin((tx) => publish(tx, event));',
+    'publish(recordingTransaction(), event);',
     'publishDirect(jetstream(nats), event);',
     `answerAccess(nats, 'refund_detail', async (request) => request.target_id === '1').drain();`,
     `team.answerAccess(nats, 'invoice_detail', () => true);`,
   ];
   const bad = [
     'publish(pool, event);',
+    'publish(drizzle, event);',
+    'publish(kysely, event);',
+    'publish(sql, event);',
     'publishDirect(nats, event);',
     `team.answerAccess(nats, 'invoice', () => true);`,
   ];

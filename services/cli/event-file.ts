@@ -1,25 +1,74 @@
 import { isUtf8 } from 'node:buffer';
-import { createReadStream } from 'node:fs';
+import { createReadStream, fstatSync, statSync } from 'node:fs';
 import { UsageError } from '../../shared/contract/errors.js';
+import { EventSplitter, type FileEvent } from './event-splitter.js';
 
-const MOST_BYTES = 256 * 1024 * 1024;
+const MAX_FILE_BYTES = 256 * 1024 * 1024;
 
-/** The text of a file of events, or of standard input for "-", without a byte order mark. */
-export async function readEventFile(path: string): Promise<string> {
-  const chunks: Buffer[] = [];
-  let size = 0;
+function checkSize(bytes: number): void {
+  if (bytes > MAX_FILE_BYTES) throw new Error('it is larger than 256 MiB; split it');
+}
+
+async function* readChunks(path: string): AsyncGenerator<Buffer> {
+  const isStdin = path === '-';
   try {
-    for await (const chunk of path === '-' ? process.stdin : createReadStream(path)) {
-      size += chunk.length;
-      if (size > MOST_BYTES) throw new Error('it is larger than 256 MiB; split it');
-      chunks.push(chunk);
+    checkSize((isStdin ? fstatSync(0) : statSync(path)).size);
+    // A pipe has no size, so its bytes are counted as they arrive.
+    let bytes = 0;
+    for await (const chunk of isStdin ? process.stdin : createReadStream(path)) {
+      bytes += chunk.length;
+      checkSize(bytes);
+      yield chunk;
     }
   } catch (error) {
-    throw new UsageError(`${path === '-' ? 'The input' : path} cannot be read: ${(error as Error).message}.`);
+    throw new UsageError(`${isStdin ? 'The input' : path} cannot be read: ${(error as Error).message}.`);
   }
-  const bytes = Buffer.concat(chunks);
-  if (isUtf8(bytes)) return new TextDecoder().decode(bytes);
+}
+
+/** The index of the first line that is not UTF-8. */
+function findInvalidLine(bytes: Buffer): number {
   const lines = bytes.toString('latin1').split('\n');
-  const line = lines.findIndex((text) => !isUtf8(Buffer.from(text, 'latin1'))) + 1;
-  throw new UsageError(`Line ${line}: this is not UTF-8 text; save the file as UTF-8.`);
+  return lines.findIndex((line) => !isUtf8(Buffer.from(line, 'latin1')));
+}
+
+/**
+ * Reads a file of events, or standard input for "-", without holding it in memory. Each batch has the events that end
+ * in one chunk of the file, and must be iterated before the next one is asked for.
+ */
+export async function* readEventBatches(path: string): AsyncGenerator<Iterable<FileEvent>> {
+  const splitter = new EventSplitter();
+  const decoder = new TextDecoder('utf-8', { fatal: true });
+
+  function decode(bytes: Buffer | undefined, faultyLine = (): number => splitter.line): string {
+    try {
+      return decoder.decode(bytes, { stream: bytes !== undefined });
+    } catch {
+      throw new UsageError(`Line ${faultyLine()}: this is not UTF-8 text; save the file as UTF-8.`);
+    }
+  }
+
+  function* split(chunk: Buffer): Generator<FileEvent> {
+    // A chunk may start in the middle of a character, so only the lines after its first can be checked one by one.
+    const secondLine = chunk.indexOf('\n') + 1 || chunk.length;
+    const laterLines = chunk.subarray(secondLine);
+    yield* splitter.split(decode(chunk.subarray(0, secondLine)));
+    yield* splitter.split(decode(laterLines, () => splitter.line + findInvalidLine(laterLines)));
+  }
+
+  for await (const chunk of readChunks(path)) yield split(chunk);
+  // The file may end in the middle of a character.
+  decode(undefined);
+  splitter.end();
+}
+
+/** As `readEventBatches`, one event at a time. */
+export async function* readEvents(path: string): AsyncGenerator<FileEvent> {
+  for await (const batch of readEventBatches(path)) yield* batch;
+}
+
+/** The text of a file of events. Use `readEvents`. */
+export async function readEventFile(path: string): Promise<string> {
+  const chunks: Buffer[] = [];
+  for await (const chunk of readChunks(path)) chunks.push(chunk);
+  return new TextDecoder('utf-8', { fatal: true }).decode(Buffer.concat(chunks));
 }

@@ -1,10 +1,17 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { splitEvents } from './event-splitter.js';
+import { EventSplitter } from './event-splitter.js';
 
-const split = (text) => [...splitEvents(text)];
+function split(text, chunkLength = 1) {
+  const splitter = new EventSplitter();
+  const events = [];
+  for (let at = 0; at < text.length; at += chunkLength)
+    events.push(...splitter.split(text.slice(at, at + chunkLength)));
+  splitter.end();
+  return events;
+}
 
-it('reads the same events however the file is laid out', () => {
+it('reads the same events however the file is laid out and cut into chunks', () => {
   const json = fc.dictionary(fc.string(), fc.jsonValue({ maxDepth: 2 }), { maxKeys: 3 });
   const events = fc.array(fc.record({ meta: json, data: json, type: fc.string() }), { minLength: 1, maxLength: 4 });
   const layout = fc.constantFrom(
@@ -14,8 +21,8 @@ it('reads the same events however the file is laid out', () => {
     (list) => list.map((event) => JSON.stringify(event, null, 2)).join('\n'),
   );
   fc.assert(
-    fc.property(events, layout, (list, write) => {
-      expect(split(write(list)).map((event) => [JSON.stringify(event.value), event.data])).toEqual(
+    fc.property(events, layout, fc.integer({ min: 1, max: 200 }), (list, write, chunkLength) => {
+      expect(split(write(list), chunkLength).map((event) => [JSON.stringify(event.value), event.data])).toEqual(
         list.map((event) => [JSON.stringify(event), JSON.stringify(event.data)]),
       );
     }),
@@ -40,4 +47,11 @@ it.each([
   ['[{},\n{}', 'Line 2: expected "," or "]"'],
 ])('refuses %j', (text, message) => {
   expect(() => split(text)).toThrow(message);
+});
+
+it('gives up on an event that is never closed, without waiting for the end of the file', () => {
+  const text = `{}\n{"a":1\n${'{"b":2}\n'.repeat(600_000)}`;
+  expect(() => [...new EventSplitter().split(text)]).toThrow(
+    'Line 2: the event that starts here is not valid JSON, or',
+  );
 });

@@ -1,90 +1,130 @@
+import { LIMITS } from '../../shared/contract/constants.js';
 import { UsageError } from '../../shared/contract/errors.js';
+import { dataAsWritten } from './event-data.js';
 
 /** One event of a file, not yet checked. */
 export interface FileEvent {
   /** The line on which it starts. */
   line: number;
   value: Record<string, unknown>;
-  /** Its `data` as written, less the spacing: parsing and writing it again would round large integers. */
+  /** Its `data` as written, without the spacing. */
   data: string;
 }
 
-const STRING = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"?/.source;
-const TOKEN = new RegExp(`${STRING}|[{}[\\]]`, 'g');
-const SPACING = new RegExp(`(${STRING})|\\s+`, 'g');
-const NOT_SPACE = /\S|$/g;
-const LINE_BREAK = /\r\n?|\n|$/g;
+// Leaves room for indentation. Without a limit, one missing brace would pull the rest of the file into memory.
+const MAX_EVENT_CHARACTERS = 16 * LIMITS.eventBytes;
 
-function search(pattern: RegExp, text: string, from: number): number {
-  pattern.lastIndex = from;
-  return pattern.exec(text)?.index ?? text.length;
+/** Where the splitter is, when it is not inside an event. */
+type Place = 'topLevel' | 'arrayStart' | 'afterItem' | 'afterComma';
+
+/** For each place, the characters that may come next, and the place that each leads to. A "{" starts an event. */
+const TRANSITIONS: Record<Place, Record<string, Place>> = {
+  topLevel: { '{': 'topLevel', '[': 'arrayStart' },
+  arrayStart: { '{': 'afterItem', ']': 'topLevel' },
+  afterItem: { ',': 'afterComma', ']': 'topLevel' },
+  afterComma: { '{': 'afterItem' },
+};
+
+/** An event whose closing brace has not been read yet. */
+interface OpenEvent {
+  line: number;
+  text: string;
+  depth: number;
+  inString: boolean;
+  escaped: boolean;
 }
 
-/** Finds the line of an index. It moves only forwards, so a whole file is counted once. */
-function createLineCounter(text: string): (index: number) => number {
-  let line = 0;
-  let next = 0;
-  return (index) => {
-    for (; next <= index; line++) {
-      const lineBreak = search(LINE_BREAK, text, next);
-      next = lineBreak + (text.startsWith('\r\n', lineBreak) ? 2 : 1);
-    }
-    return line;
-  };
-}
+const notJson = (line: number, orElse = ''): UsageError =>
+  new UsageError(`Line ${line}: the event that starts here is not valid JSON${orElse}.`);
 
-/** Where the object that starts at an index ends, and the keys and text of the objects directly inside it. */
-function scanObject(text: string, start: number): { end: number; members: [key: string, json: string][] } {
-  const members: [string, string][] = [];
-  let [depth, key, memberStart] = [0, '', 0];
-  TOKEN.lastIndex = start;
-  for (let token = TOKEN.exec(text); token; token = TOKEN.exec(text)) {
-    const [found] = token;
-    if (found === '{' || found === '[') {
-      if (++depth === 2) memberStart = token.index;
-    } else if (found === '}' || found === ']') {
-      if (--depth === 0) return { end: TOKEN.lastIndex, members };
-      if (depth === 1) members.push([key, text.slice(memberStart, TOKEN.lastIndex)]);
-    } else if (depth === 1) key = found;
-  }
-  return { end: text.length, members };
-}
-
-function parseEvent(json: string, line: number): Record<string, unknown> {
+function parseEvent({ line, text }: OpenEvent): FileEvent {
   try {
-    return JSON.parse(json);
+    return { line, value: JSON.parse(text), data: dataAsWritten(text) };
   } catch {
     // The parser's own message would quote the event.
-    throw new UsageError(`Line ${line}: the event that starts here is not valid JSON.`);
+    throw notJson(line);
   }
 }
 
-/** Yields the events of one object, an array or a sequence of objects, however they are spread over lines. */
-export function* splitEvents(text: string): Generator<FileEvent> {
-  const lineAt = createLineCounter(text);
-  let at = search(NOT_SPACE, text, 0);
-  if (at === text.length) throw new UsageError('The input is empty.');
-  const expected = (what: string): UsageError => new UsageError(`Line ${lineAt(at)}: expected ${what}.`);
-  const skip = (character: string): boolean => {
-    if (text[at] !== character) return false;
-    at = search(NOT_SPACE, text, at + 1);
-    return true;
-  };
-  const take = (): FileEvent => {
-    if (text[at] !== '{') throw expected('an event, which is a JSON object');
-    const line = lineAt(at);
-    const { end, members } = scanObject(text, at);
-    const value = parseEvent(text.slice(at, end), line);
-    const data = members.findLast(([key]) => JSON.parse(key) === 'data')?.[1] ?? 'null';
-    at = search(NOT_SPACE, text, end);
-    return { line, value, data: /\s/.test(data) ? data.replace(SPACING, '$1') : data };
-  };
-  while (at < text.length) {
-    if (!skip('[')) yield take();
-    else if (!skip(']')) {
-      do yield take();
-      while (skip(','));
-      if (!skip(']')) throw expected('"," or "]" after an event');
+/**
+ * Finds the events of one object, an array or a sequence of objects, however they are spread over lines.
+ * It takes the text in chunks, and holds no more than one event.
+ */
+export class EventSplitter {
+  /** The line that has been reached. */
+  line = 1;
+  #afterCarriageReturn = false;
+  #isEmpty = true;
+  #place: Place = 'topLevel';
+  #event: OpenEvent | undefined;
+
+  /** Yields the events that end in this chunk. */
+  *split(chunk: string): Generator<FileEvent> {
+    let index = 0;
+    while (index < chunk.length) {
+      const event = this.#event;
+      if (!event) {
+        this.#readBetweenEvents(chunk.charAt(index++));
+        continue;
+      }
+      const end = this.#readEvent(event, chunk, index);
+      event.text += chunk.slice(index, end);
+      index = end;
+      if (event.text.length > MAX_EVENT_CHARACTERS) throw notJson(event.line, ', or is far larger than 256 KiB');
+      if (event.depth > 0) return;
+      this.#event = undefined;
+      yield parseEvent(event);
     }
   }
+
+  /** Throws if the text was empty, or ended too early. */
+  end(): void {
+    if (this.#isEmpty) throw new UsageError('The input is empty.');
+    if (this.#event) throw notJson(this.#event.line);
+    if (this.#place !== 'topLevel') throw this.#unexpected();
+  }
+
+  #readBetweenEvents(character: string): void {
+    this.#countLine(character);
+    // This also skips a byte order mark, which joined files have in the middle.
+    if (/\s/.test(character)) return;
+    const next = TRANSITIONS[this.#place][character];
+    if (!next) throw this.#unexpected();
+    this.#place = next;
+    this.#isEmpty = false;
+    if (character === '{') this.#event = { line: this.line, text: '{', depth: 1, inString: false, escaped: false };
+  }
+
+  /** Returns the index after the event's closing brace, or the chunk's length if the event goes on. */
+  #readEvent(event: OpenEvent, chunk: string, start: number): number {
+    let index = start;
+    while (index < chunk.length && event.depth > 0) {
+      const character = chunk.charAt(index++);
+      this.#countLine(character);
+      if (event.escaped) event.escaped = false;
+      else if (character === '"') event.inString = !event.inString;
+      else if (event.inString) event.escaped = character === '\\';
+      else if (character === '{') event.depth++;
+      else if (character === '}') event.depth--;
+    }
+    return index;
+  }
+
+  /** A line ends with LF, CR or CRLF. */
+  #countLine(character: string): void {
+    if (character === '\r' || (character === '\n' && !this.#afterCarriageReturn)) this.line++;
+    this.#afterCarriageReturn = character === '\r';
+  }
+
+  #unexpected(): UsageError {
+    const expected = this.#place === 'afterItem' ? '"," or "]" after an event' : 'an event, which is a JSON object';
+    return new UsageError(`Line ${this.line}: expected ${expected}.`);
+  }
+}
+
+/** The events of a whole text. Use `readEvents`. */
+export function* splitEvents(text: string): Generator<FileEvent> {
+  const splitter = new EventSplitter();
+  yield* splitter.split(text);
+  splitter.end();
 }

@@ -1,6 +1,6 @@
-import { writeFileSync } from 'node:fs';
+import { truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeEach, describe, expect, it } from 'vitest';
+import { afterAll, beforeEach, describe, expect, it, onTestFinished } from 'vitest';
 import { createDatabase } from '../support/database.js';
 import { runCli } from '../support/processes.js';
 import { ROOT, tempFolder } from '../support/run.js';
@@ -22,13 +22,13 @@ function fileWith(name, content) {
   return path;
 }
 
-const teamModule = (entry) => `
+const teamModule = `
   import { defineCatalog, entry, field } from '${join(ROOT, 'dist/shared/catalog/index.js')}';
   export default defineCatalog({ entries: { 'team.hello': entry({
     category: 'system', severity: 'info', label: { en: 'Hello' }, data: { name: field.text() },
-    recipients: () => ({ roles: ['ops'] }), text: { en: ({ name }) => ({ title: 'Hello', body: name }) }, ${entry}
+    recipients: () => ({ roles: ['ops'] }), text: { en: ({ name }) => ({ title: 'Hello', body: name }) },
   }) } });`;
-const CATALOG = fileWith('catalog.mjs', teamModule(''));
+const CATALOG = fileWith('catalog.mjs', teamModule);
 const hello = '{"event_id":"h","type":"team.hello","data":{"name":"N"}}';
 
 describe('belfry publish', () => {
@@ -55,6 +55,7 @@ describe('belfry publish', () => {
 
   it('publishes nothing if the database fails part of the way', async () => {
     await database.query(`ALTER TABLE tb_outbox_event ADD CONSTRAINT refuse CHECK (event_id <> 'a6000')`);
+    onTestFinished(() => database.query('ALTER TABLE tb_outbox_event DROP CONSTRAINT refuse'));
     const lines = Array.from({ length: 6000 }, (_, index) => account(index + 1));
     expect((await belfry(['publish', '-'], lines.join('\n'))).stderr).toContain('violates check constraint');
     expect(await outbox()).toEqual([]);
@@ -65,38 +66,37 @@ describe('belfry publish', () => {
     expect(JSON.parse((await belfry(['publish', '-', '--json'], hello, env)).stdout)).toEqual({ published: 1 });
     expect(await outbox()).toHaveLength(1);
   });
-});
 
-describe('belfry catalog', () => {
-  it('lists every type with a JSON Schema', async () => {
-    const types = JSON.parse((await belfry(['catalog', 'list', '--json'], '', { CATALOG })).stdout);
-    expect(types).toHaveLength(22);
-    expect(types.find(({ type }) => type === 'team.hello')).toMatchObject({
-      label: 'Hello',
-      schema: { properties: { name: { type: 'string' } }, required: ['name'] },
-    });
-  });
-
-  it('shows the text of good events and the reason of bad ones, sending none', async () => {
-    const input = [alert('a', '\u001b[2Jpwd=abc'), hello, account(1)].join('\n');
-    const { code, stdout } = await belfry(['catalog', 'check', '-'], input);
-    expect(code).toBe(1);
-    expect(stdout).toContain('body:   \\u001b[2Jpwd=***\n');
-    expect(stdout).toContain('Line 2: type is unknown');
-    expect(stdout).toContain('Line 3: a1');
+  it.each([
+    ['an unknown type', hello, 'Line 6001: type is unknown'],
+    ['broken JSON', '{"a":', 'Line 6001: the event that starts here is not valid JSON'],
+    [
+      'Latin-1 text',
+      Buffer.from(`${alert('latin', 'é')}\r\n${alert('last')}`, 'latin1'),
+      'Line 6001: this is not UTF-8',
+    ],
+  ])('rolls back thousands of good events for %s after them', async (_, line, message) => {
+    const good = Array.from({ length: 6000 }, (_, index) => `${alert(`e${index}`, '南山😀'.repeat(20))}\r\n`);
+    const file = fileWith('events.jsonl', Buffer.concat([Buffer.from(good.join('')), Buffer.from(line)]));
+    expect(await belfry(['publish', file])).toMatchObject({ code: 1, stderr: expect.stringContaining(message) });
     expect(await outbox()).toEqual([]);
   });
 
-  it.each([
-    [teamModule("category: 'news'"), 'entries["team.hello"].category'],
-    [teamModule("category: 'expiry'"), 'must have expires_at'],
-    [teamModule('text: {}'), 'must have zh-CN or en'],
-    [teamModule('').replace('team.hello', 'directory.x'), 'not start with "directory."'],
-    ['export const entries = {};', 'export default'],
-    ['export default {', 'Unexpected'],
-  ])('stops at a bad module with one line (%#)', async (source, cause) => {
-    const { code, stderr } = await belfry(['catalog', 'list'], '', { CATALOG: fileWith('bad.mjs', source) });
-    expect([code, stderr]).toEqual([1, expect.stringMatching(/^belfry: CATALOG .*\n$/)]);
-    expect(stderr).toContain(cause);
+  it('publishes a file that is larger than its heap', async () => {
+    const event = JSON.parse(account(1));
+    const line = `${JSON.stringify({ ...event, data: { ...event.data, note: '南'.repeat(1000) + 'x'.repeat(30_000) } })}\n`;
+    const file = fileWith('events.jsonl', line.repeat(2500));
+    const result = await belfry(['publish', file], '', { NODE_OPTIONS: '--max-old-space-size=64' });
+    expect(result).toMatchObject({ code: 0, stdout: 'Published 2500 events.\n' });
+    expect(
+      await database.query('SELECT count(*)::int, count(DISTINCT md5(data))::int AS kinds FROM tb_outbox_event'),
+    ).toEqual([{ count: 2500, kinds: 1 }]);
+  });
+
+  it('refuses an oversized file before it reads the first line or connects', async () => {
+    const file = fileWith('events.jsonl', 'not JSON');
+    truncateSync(file, 256 * 1024 * 1024 + 1);
+    const result = await belfry(['publish', file], '', { DATABASE_URL: undefined });
+    expect(result).toMatchObject({ code: 1, stderr: expect.stringContaining('larger than 256 MiB') });
   });
 });

@@ -1,31 +1,51 @@
 import { UsageError } from '../../../shared/contract/errors.js';
 import { outboxSetting } from '../../../shared/database/database.js';
 import { outboxMigrations } from '../../../shared/database/migration-files.js';
+import type { OutboxRow } from '../../../shared/producer/encode.js';
 import { insertRows } from '../../../shared/producer/outbox.js';
+import type { Transaction } from '../../../shared/producer/transaction.js';
+import type { Settings } from '../../../shared/runtime/settings.js';
 import { createEventCheck } from '../event-check.js';
-import { readEventFile } from '../event-file.js';
-import { splitEvents } from '../event-splitter.js';
+import { readEventBatches } from '../event-file.js';
 import { withSchema } from '../operator.js';
 import { operatorSettings } from '../operator-settings.js';
 import { printReport } from '../terminal.js';
 
-/** Runs `belfry publish`. */
+/** Yields a file's events as outbox rows, in batches. It throws at the first event that the writer would refuse. */
+async function* readRows(file: string, settings: Settings): AsyncGenerator<OutboxRow[]> {
+  const check = await createEventCheck(settings);
+  for await (const batch of readEventBatches(file)) {
+    yield Array.from(batch, (event) => {
+      const verdict = check(event);
+      if ('reason' in verdict) throw new UsageError(`Line ${event.line}: ${verdict.reason} Nothing was published.`);
+      return verdict.row;
+    });
+  }
+}
+
+/** Runs `belfry publish`. The file is inserted while it is read, in one transaction that any fault rolls back. */
 export async function publish(file: string, options: { json?: boolean }): Promise<void> {
   const settings = operatorSettings();
   const schema = settings.get('OUTBOX_SCHEMA');
-  const check = await createEventCheck(settings);
-  const rows = Array.from(splitEvents(await readEventFile(file)), (event) => {
-    const verdict = check(event);
-    if ('reason' in verdict) throw new UsageError(`Line ${event.line}: ${verdict.reason} Nothing was published.`);
-    return verdict.row;
-  });
-  await withSchema(
+  const batches = readRows(file, settings);
+  // No transaction is opened for a missing or oversized file, or while waiting for a pipe's first bytes.
+  let batch = await batches.next();
+
+  async function insertAll(tx: Transaction): Promise<number> {
+    let count = 0;
+    while (!batch.done) {
+      count += batch.value.length;
+      // The next batch is checked while PostgreSQL inserts this one.
+      [, batch] = await Promise.all([insertRows(tx, schema, batch.value), batches.next()]);
+    }
+    return count;
+  }
+
+  const published = await withSchema(
     settings,
-    (database) => database.orm.em.fork().transactional((manager) => insertRows(manager, schema, rows)),
+    (database) => database.orm.em.fork().transactional(insertAll),
     outboxSetting(settings),
     outboxMigrations(schema),
   );
-  printReport({ published: rows.length }, options, ({ published }) => [
-    `Published ${published} ${published === 1 ? 'event' : 'events'}.`,
-  ]);
+  printReport({ published }, options, () => [`Published ${published} ${published === 1 ? 'event' : 'events'}.`]);
 }

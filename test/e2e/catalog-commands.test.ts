@@ -1,0 +1,66 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeEach, describe, expect, it } from 'vitest';
+import { createDatabase } from '../support/database.js';
+import { runCli } from '../support/processes.js';
+import { ROOT, tempFolder } from '../support/run.js';
+
+const database = await createDatabase();
+afterAll(() => database.drop());
+beforeEach(() => database.query('TRUNCATE tb_outbox_event'));
+
+const belfry = (args, input, env = {}) => runCli(args, { input, env: { DATABASE_URL: database.url, ...env } });
+const outbox = () => database.query('SELECT event_id, data FROM tb_outbox_event ORDER BY id');
+const alert = (event_id, message = 'M') =>
+  JSON.stringify({ event_id, type: 'system.alert', data: { title: 'T', message } });
+const account = (id) =>
+  `{"event_id":"a${id}","type":"directory.account.changed","data":{"account_id":${id},"version":1,"enabled":true}}`;
+
+function fileWith(name, content) {
+  const path = join(tempFolder(), name);
+  writeFileSync(path, content);
+  return path;
+}
+
+const teamModule = (entry) => `
+  import { defineCatalog, entry, field } from '${join(ROOT, 'dist/shared/catalog/index.js')}';
+  export default defineCatalog({ entries: { 'team.hello': entry({
+    category: 'system', severity: 'info', label: { en: 'Hello' }, data: { name: field.text() },
+    recipients: () => ({ roles: ['ops'] }), text: { en: ({ name }) => ({ title: 'Hello', body: name }) }, ${entry}
+  }) } });`;
+const CATALOG = fileWith('catalog.mjs', teamModule(''));
+const hello = '{"event_id":"h","type":"team.hello","data":{"name":"N"}}';
+
+describe('belfry catalog', () => {
+  it('lists every type with a JSON Schema', async () => {
+    const types = JSON.parse((await belfry(['catalog', 'list', '--json'], '', { CATALOG })).stdout);
+    expect(types).toHaveLength(22);
+    expect(types.find(({ type }) => type === 'team.hello')).toMatchObject({
+      label: 'Hello',
+      schema: { properties: { name: { type: 'string' } }, required: ['name'] },
+    });
+  });
+
+  it('shows the text of good events and the reason of bad ones, sending none', async () => {
+    const input = [alert('a', '\u001b[2Jpwd=abc'), hello, account(1)].join('\n');
+    const { code, stdout } = await belfry(['catalog', 'check', '-'], input);
+    expect(code).toBe(1);
+    expect(stdout).toContain('body:   \\u001b[2Jpwd=***\n');
+    expect(stdout).toContain('Line 2: type is unknown');
+    expect(stdout).toContain('Line 3: a1');
+    expect(await outbox()).toEqual([]);
+  });
+
+  it.each([
+    [teamModule("category: 'news'"), 'entries["team.hello"].category'],
+    [teamModule("category: 'expiry'"), 'must have expires_at'],
+    [teamModule('text: {}'), 'must have zh-CN or en'],
+    [teamModule('').replace('team.hello', 'directory.x'), 'not start with "directory."'],
+    ['export const entries = {};', 'export default'],
+    ['export default {', 'Unexpected'],
+  ])('stops at a bad module with one line (%#)', async (source, cause) => {
+    const { code, stderr } = await belfry(['catalog', 'list'], '', { CATALOG: fileWith('bad.mjs', source) });
+    expect([code, stderr]).toEqual([1, expect.stringMatching(/^belfry: CATALOG .*\n$/)]);
+    expect(stderr).toContain(cause);
+  });
+});

@@ -1,6 +1,9 @@
 // Behind `npm run bench`. It measures what is built in dist/, and reads CPU time and memory from Linux's /proc.
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { Lab } from './lab/lab.js';
+import { cliOf } from './lab/processes.js';
 import { printSetting, Table } from './lab/report.js';
 import { withTopStatements } from './lab/statements.js';
 import { SCENARIOS } from './scenarios/index.js';
@@ -13,6 +16,11 @@ function positive(text) {
   return Number(text);
 }
 
+function builtCheckout(folder) {
+  if (!existsSync(cliOf(folder))) throw new InvalidArgumentError('It is not built: run "npm ci" there.');
+  return resolve(folder);
+}
+
 const program = new Command('npm run bench --')
   .option('--list', 'list the scenarios and their groups')
   .option('--only <names>', 'scenarios or groups, separated by commas (default: main; with --scale: scaling)')
@@ -22,6 +30,7 @@ const program = new Command('npm run bench --')
   .addOption(new Option('--quick', 'smaller sizes, and one run of the slow peers').implies({ slowRuns: 1 }))
   .option('--scale <factor>', 'multiply the events and the rows', positive, 1)
   .option('--no-peers', 'leave out the peers and the read baseline')
+  .option('--baseline <dir>', 'also measure this built checkout of Belfry, as "previous"', builtCheckout)
   .option('--pg-boss <batch>x<workers>', "pg-boss's settings, which the scenario pg-boss-settings compares")
   .option('--data-dir <dir>', 'keep PostgreSQL here, so that later runs need not seed it')
   .option('--profile <dir>', "write the services' CPU profiles here, and print the top statements")

@@ -5,18 +5,23 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import pg from 'pg';
 import { startPostgres } from '../../../dist/shared/local-servers/postgres.js';
-import { runCli } from './processes.js';
+import { runCli, THIS_CHECKOUT } from './processes.js';
 
 /** Everything else is PostgreSQL's default, so commits are synchronous and autovacuum runs. */
 const SETTINGS = { shared_buffers: '2GB', max_wal_size: '8GB' };
 
 /** The one PostgreSQL that every contender uses, and the release of whatever a scenario starts. */
 export class Lab {
-  #releases = [];
+  releases = [];
   /** What each database was made for, by its oid. */
   labels = new Map();
   /** What is being measured, which names profiles and databases. */
   label = '';
+  /** The built checkout whose migrations and services this lab runs, and the empty database that it has migrated. */
+  checkout = THIS_CHECKOUT;
+  template = 'scratch';
+  /** The labs to compare, by contender's name: this one, and with `--baseline` one for that checkout. */
+  versions = { Belfry: this };
 
   constructor(options, size) {
     this.options = options;
@@ -40,26 +45,36 @@ export class Lab {
     this.admin = this.connect('postgres');
     const leftOver = await this.admin.query("SELECT datname FROM pg_database WHERE datname LIKE 'scratch%'");
     for (const { datname } of leftOver) await this.admin.query(`DROP DATABASE ${datname}`);
-    await this.admin.query('CREATE DATABASE scratch');
-    await runCli(['migrate'], { DATABASE_URL: this.#urlOf('scratch') });
+    await this.createTemplate();
+    if (this.options.baseline) {
+      // It inherits the rest, so both use one PostgreSQL and one stack of releases.
+      const own = { checkout: this.options.baseline, template: 'scratch_previous' };
+      this.versions.previous = Object.assign(Object.create(this), own);
+      await this.versions.previous.createTemplate();
+    }
   }
 
-  #urlOf(name) {
+  async createTemplate() {
+    await this.admin.query(`CREATE DATABASE ${this.template}`);
+    await runCli(['migrate'], { DATABASE_URL: this.urlOf(this.template) }, this.checkout);
+  }
+
+  urlOf(name) {
     return new URL(`/${name}`, this.postgres.url).href;
   }
 
   /** Registers a release for the end of the innermost `within`. */
   defer(release) {
-    this.#releases.push(release);
+    this.releases.push(release);
   }
 
   async release(depth = 0) {
-    while (this.#releases.length > depth) await this.#releases.pop()();
+    while (this.releases.length > depth) await this.releases.pop()();
   }
 
   /** Runs the work, and then releases what it started, the last first. */
   async within(work, label) {
-    const [depth, outer] = [this.#releases.length, this.label];
+    const [depth, outer] = [this.releases.length, this.label];
     this.label = [outer, label].filter(Boolean).join('.');
     try {
       return await work();
@@ -87,7 +102,7 @@ export class Lab {
   }
 
   connect(name) {
-    const url = this.#urlOf(name);
+    const url = this.urlOf(name);
     // Dropping a database ends the connections that are still closing.
     const pool = new pg.Pool({ connectionString: url }).on('error', () => undefined);
     this.defer(() => pool.end());
@@ -107,7 +122,7 @@ export class Lab {
   }
 
   /** A copy of a database, by default of the migrated and empty one. */
-  async database(template = 'scratch') {
+  async database(template = this.template) {
     const name = `scratch_${this.labels.size}`;
     await this.admin.query(`CREATE DATABASE ${name} TEMPLATE ${template} STRATEGY file_copy`);
     this.defer(() => this.admin.query(`DROP DATABASE IF EXISTS ${name} WITH (FORCE)`));

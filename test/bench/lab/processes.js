@@ -6,7 +6,11 @@ import { Child } from '../../../dist/shared/local-servers/child.js';
 import { startNats } from '../../../dist/shared/local-servers/nats.js';
 import { freePort, LOOPBACK } from '../../../dist/shared/local-servers/ports.js';
 
-const CLI = fileURLToPath(new URL('../../../dist/services/cli/main.js', import.meta.url));
+/** The checkout that holds this benchmark. */
+export const THIS_CHECKOUT = fileURLToPath(new URL('../../..', import.meta.url));
+
+/** The built `belfry` command of a checkout. */
+export const cliOf = (checkout) => join(checkout, 'dist/services/cli/main.js');
 
 /** Polls until the condition holds. */
 export async function until(what, condition, { seconds = 60, everyMs = 20 } = {}) {
@@ -25,8 +29,8 @@ export async function runProgram({ path, env }, args) {
 }
 
 /** Runs `belfry` to its end, with no settings but these. */
-export function runCli(args, env = {}) {
-  return runProgram({ path: process.execPath, env }, [CLI, ...args]);
+export function runCli(args, env = {}, checkout = THIS_CHECKOUT) {
+  return runProgram({ path: process.execPath, env }, [cliOf(checkout), ...args]);
 }
 
 /** Starts a Node program with no settings but these. Its log goes to a file, which costs the harness nothing. */
@@ -39,12 +43,12 @@ export async function startNode(lab, args, env) {
   return Object.assign(child, { log });
 }
 
-/** Starts `belfry` with these arguments, under the profiler if that was asked for. */
+/** Starts the lab's `belfry` with these arguments, under the profiler if that was asked for. */
 export function startCli(lab, args, env) {
   const { profile } = lab.options;
   const name = `${lab.label}.${args[0]}.${Date.now()}.cpuprofile`.replaceAll(' ', '-');
   const flags = profile ? ['--cpu-prof', `--cpu-prof-dir=${resolve(profile)}`, `--cpu-prof-name=${name}`] : [];
-  return startNode(lab, [...flags, CLI, ...args], env);
+  return startNode(lab, [...flags, cliOf(lab.checkout), ...args], env);
 }
 
 /** Starts a NATS and the named services with their default settings, and waits until they are ready. */

@@ -6,11 +6,14 @@ const MAX_WAIT_MS = 15_000;
 /**
  * Makes the server end a statement that its client has given up, and a transaction whose client is frozen. The
  * limits replace the role's own and last for one transaction, so none reaches another client of a pooler.
+ *
+ * JIT is off because the planner overrates the cost of sub-selects on large tables, and then compiles for 0.3 to 2 s.
  */
 const SET_LIMITS = {
   name: 'belfry_set_limits',
   text: `
     SELECT WHERE set_config('statement_timeout', $1, true)
+      || set_config('jit', 'off', true)
       || set_config('lock_timeout', $2, true)
       || set_config('idle_in_transaction_session_timeout', $2, true) IS NULL`,
 };

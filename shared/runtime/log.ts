@@ -1,23 +1,51 @@
 import { type DestinationStream, type Logger, pino } from 'pino';
+import { standardLogOutput } from './log-output.js';
 import type { Settings } from './settings.js';
 
 export type { Logger };
 
-/** Keeps only what cannot hold users' data: a database error's other fields quote the row. */
-function describeError(error: unknown): object {
-  if (!(error instanceof Error)) return { type: typeof error };
-  return { type: error.name, code: (error as NodeJS.ErrnoException).code, message: error.message };
+/** The errors whose messages quote the value at fault: JavaScript's own, zod's, and (as "error") PostgreSQL's. */
+const QUOTES_VALUES = /^(SyntaxError|TypeError|RangeError|URIError|\$?ZodError|error)$/;
+
+/** The frames of the stack. The message before them is cut off first, since its own lines could look like frames. */
+function framesOf({ stack, message }: Error): string[] {
+  const text = String(stack);
+  const messageAt = text.indexOf(message);
+  return text
+    .slice(messageAt < 0 ? 0 : messageAt + String(message).length)
+    .split('\n')
+    .filter((line) => line.startsWith('    at '))
+    .map((line) => line.slice('    at '.length));
 }
 
-/** JSON lines on standard output. Pass an error as `err`. */
-export function createLogger(service: string, settings: Settings, output?: DestinationStream): Logger {
+function describeWithoutMessage(error: unknown): object {
+  return error instanceof Error ? { type: error.name, stack: framesOf(error) } : { type: typeof error };
+}
+
+/** Keeps only what cannot hold users' data: a database error's other fields quote the row. */
+function describeError(error: unknown): object {
+  if (!(error instanceof Error)) return describeWithoutMessage(error);
+  const { code } = error as NodeJS.ErrnoException;
+  const message = QUOTES_VALUES.test(error.name) ? undefined : error.message;
+  return { type: error.name, code, message, stack: framesOf(error) };
+}
+
+/**
+ * JSON lines on standard output. Pass an error as `err`. Pass it as `thrown` if it comes from code that may put event
+ * data in any message, such as a catalog entry: then only its type and frames are logged.
+ */
+export function createLogger(
+  service: string,
+  settings: Settings,
+  output: DestinationStream = standardLogOutput(),
+): Logger {
   return pino(
     {
       level: settings.get('LOG_LEVEL'),
       base: { service },
       formatters: { level: (level) => ({ level }) },
       timestamp: pino.stdTimeFunctions.isoTime,
-      serializers: { err: describeError },
+      serializers: { err: describeError, thrown: describeWithoutMessage },
     },
     output,
   );

@@ -48,7 +48,7 @@ export class Retrier {
 }
 
 /**
- * Repeats `pass` until the service stops, which waits for the pass in hand. A pass returns the milliseconds to rest
+ * Repeats `pass` until the service stops, which waits for the current pass. A pass returns the milliseconds to rest
  * before the next one. One that throws is tried again: no outage ends a service.
  */
 export function runLoop(context: ServiceContext, activity: string, pass: () => Promise<number>): Retrier {

@@ -1,7 +1,8 @@
 import { setMaxListeners } from 'node:events';
-import { collectDefaultMetrics, Registry } from 'prom-client';
+import { Counter, collectDefaultMetrics, Registry } from 'prom-client';
 import { listen } from './listen.js';
 import { createLogger, type Logger } from './log.js';
+import { standardLogOutput } from './log-output.js';
 import { createOpsServer } from './ops-server.js';
 import { Readiness } from './readiness.js';
 import { createReleases } from './releases.js';
@@ -21,7 +22,7 @@ export interface ServiceContext {
   readyWhen(dependency: string, check: () => unknown): void;
 }
 
-/** One of the four services. `start` reads its settings first, then waits for its servers, and returns once at work. */
+/** One of the four services. `start` reads its settings first, then waits for its servers, and returns once it is running. */
 export interface Service {
   name: string;
   opsPort: number;
@@ -30,10 +31,24 @@ export interface Service {
 
 /** A service that has been asked to start. */
 export interface RunningService {
-  /** Settles once the service is at work, or was stopped first. Rejects if it cannot start. */
+  log: Logger;
+  /** Settles once the service is running, or was stopped first. Rejects if it cannot start. */
   started: Promise<void>;
-  /** Finishes the work in hand and releases everything. It can be called at any time, and repeatedly. */
+  /** Finishes the work in progress and releases everything. It can be called at any time, and repeatedly. */
   stop(): Promise<void>;
+}
+
+function collectProcessMetrics(metrics: Registry): void {
+  collectDefaultMetrics({ register: metrics, eventLoopMonitoringPrecision: 500 });
+  new Counter({
+    name: 'belfry_log_lines_dropped_total',
+    help: 'Log lines that were lost because standard output was full, stalled or closed.',
+    registers: [metrics],
+    collect() {
+      this.reset();
+      this.inc(standardLogOutput().dropped);
+    },
+  });
 }
 
 /** Starts a service with its logger, metrics and probes. */
@@ -43,17 +58,17 @@ export function startService(service: Service, settings: Settings): RunningServi
   const stopper = new AbortController();
   const releases = createReleases((err) => log.warn({ err }, 'a release failed while stopping'));
   const readiness = new Readiness(log);
-  let atWork = false;
+  let isRunning = false;
   setMaxListeners(0, stopper.signal);
 
   async function notReady(): Promise<string[]> {
     const failed = await readiness.failing();
     if (stopper.signal.aborted) return ['shutdown'];
-    return atWork || failed.length > 0 ? failed : ['start-up'];
+    return isRunning || failed.length > 0 ? failed : ['start-up'];
   }
 
   async function start(): Promise<void> {
-    collectDefaultMetrics({ register: metrics, eventLoopMonitoringPrecision: 500 });
+    collectProcessMetrics(metrics);
     const ops = createOpsServer(metrics, notReady);
     const port = settings.optional('OPS_PORT') ?? service.opsPort;
     const opsPort = await listen(ops, 'OPS_PORT', port, settings.optional('HOST'));
@@ -67,7 +82,7 @@ export function startService(service: Service, settings: Settings): RunningServi
       defer: releases.defer,
       readyWhen: (dependency, check) => readiness.add(dependency, check),
     });
-    atWork = true;
+    isRunning = true;
     log.info({ ops_port: opsPort }, 'started');
   }
 
@@ -79,9 +94,9 @@ export function startService(service: Service, settings: Settings): RunningServi
     stopper.abort();
     await started.catch(() => undefined);
     await releases.releaseAll();
-    if (atWork) log.info('stopped');
+    if (isRunning) log.info('stopped');
   }
 
   let stopped: Promise<void> | undefined;
-  return { started, stop: () => (stopped ??= stop()) };
+  return { log, started, stop: () => (stopped ??= stop()) };
 }

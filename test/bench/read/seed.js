@@ -12,17 +12,19 @@ const ROWS_PER_ACCOUNT = 200;
 export const accountsOf = ({ rows }) => Math.ceil(rows / ROWS_PER_ACCOUNT);
 
 // Four rows to an event, for accounts picked by a hash, so that an inbox is spread over the whole table. The older half
-// is due. Three rows in ten are unread, and so are all of the heavy account's.
+// is due. Three rows in ten are unread, and so are all of the heavy account's. Its rows are in 5 threads; in the other
+// inboxes, expiry rows are in 5 threads and sync rows in one.
 const insertRows = (size, from, to) => `
   INSERT INTO tb_notification (event_id, recipient_kind, recipient_id, category, type, severity, title, body, ref_type,
-    ref_id, is_read, read_at, expires_at, created_at)
+    ref_id, is_read, read_at, expires_at, created_at, thread)
   SELECT 'seed-' || to_hex(event * 2654435761 % 4294967296), 'account',
     CASE WHEN heavy THEN '${HEAVY}' ELSE ((pick / 10 + n % 4 * 37) % ${accountsOf(size)} + 1)::text END,
     ('{approval,expiry,sync,system}'::text[])[kind],
     ('{refund.approved,package.expiring,sync.failed,system.alert}'::text[])[kind],
     ('{info,warning,error,warning}'::text[])[kind], '退款申请已通过', '您的 ' || event % 9000 || '.50 元退款申请已通过审核。',
     'refund_detail', 'R' || event, is_read, CASE WHEN is_read THEN at + interval '1 hour' END,
-    CASE WHEN kind > 1 THEN at + interval '30 days' END, at
+    CASE WHEN kind > 1 THEN at + interval '30 days' END, at,
+    CASE WHEN heavy OR kind = 2 THEN hashint8extended(pick / 10 % 5, kind) WHEN kind = 3 THEN 1 END
   FROM generate_series(${from}::bigint, ${to} - 1) AS n,
     LATERAL (SELECT n / 4 AS event, hashint8(n / 4) & 2147483647 AS pick,
       n % ${Math.round(size.rows / size.heavy)} = 0 AS heavy OFFSET 0) AS picked,
@@ -42,6 +44,8 @@ const INDEXES = `
 async function fill(database, size) {
   const session = await database.session();
   await session.query("SET maintenance_work_mem = '1GB'");
+  // So that an earlier release, which ignores the column, is seeded with the same rows.
+  await session.query('ALTER TABLE tb_notification ADD IF NOT EXISTS thread bigint');
   const indexes = await database.query(INDEXES);
   const vacuumed = Math.round(size.rows * 0.99);
   for (const { name } of indexes) await session.query(`DROP INDEX ${name}`);
@@ -56,12 +60,14 @@ async function fill(database, size) {
     WHERE NOT is_read AND recipient_id <> '${HEAVY}' AND (hashint8(id) & 31) = 0`);
 }
 
+const digest = (text) => hash('sha1', text).slice(0, 8);
+
 /** The name of the seeded database. It is made unless one of this size, schema and recipe is there. */
 export async function seeded(lab) {
   const { admin, size } = lab;
   const recipe = [belfryMigrations(), outboxMigrations('public'), readFileSync(new URL(import.meta.url), 'utf8')];
-  const prefix = `seeded_${size.rows}_${size.heavy}_`;
-  const name = prefix + hash('sha1', JSON.stringify(recipe)).slice(0, 8);
+  const prefix = `seeded_${digest(lab.checkout)}_${size.rows}_${size.heavy}_`;
+  const name = prefix + digest(JSON.stringify(recipe));
   const kept = await admin.query('SELECT datname FROM pg_database WHERE starts_with(datname, $1)', [prefix]);
   if (kept.some(({ datname }) => datname === name)) return name;
   for (const { datname } of kept) await admin.query(`DROP DATABASE ${datname}`);

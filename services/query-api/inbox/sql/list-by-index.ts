@@ -1,0 +1,89 @@
+import { prepared } from '../../../../shared/database/database.js';
+
+/**
+ * A page for each request whose only filters are categories and "unread". The indexes hold all that these need, so
+ * only the rows of the page itself are read from the table. Each request is a `PageRequest`, and gives a `PageRow`.
+ *
+ * In psql: `PREPARE q AS ...; EXECUTE q('account', NULL, '{7}', 2000,
+ *   ARRAY['{"size": 20, "skip": 0, "after_at": "infinity", "after_id": 0}'::json]);`
+ */
+export const LIST_BY_INDEX = prepared(`
+  WITH input AS MATERIALIZED (
+    SELECT $1::text AS kind, $2::text[] AS visible, $3::text[] AS recipients, $4::int AS max_rows,
+      $5::json[] AS requests, belfry_origin() AS origin, pg_current_snapshot() AS snapshot,
+      to_json(clock_timestamp() AT TIME ZONE 'UTC') AS taken_at
+  )
+  SELECT tally.large, tally.total, unread.passing AS unread, unread.badge AS unread_count,
+    origin, snapshot, taken_at, page.*
+  FROM input, unnest(recipients, requests) WITH ORDINALITY AS batch (recipient, request, position),
+  json_to_record(request) AS asked (
+    categories text[], is_read boolean, size int, skip bigint, after_at timestamptz, after_id bigint
+  ),
+
+  -- The unread rows, from ix_notification_unread.
+  LATERAL (
+    SELECT count(*) AS scanned,
+      count(*) FILTER (WHERE shown AND (visible IS NULL OR category = ANY (visible)))::int AS badge,
+      count(*) FILTER (WHERE shown AND (categories IS NULL OR category = ANY (categories)))::int AS passing
+    FROM (
+      SELECT category, expires_at IS NULL OR expires_at > now() AS shown FROM tb_notification
+      WHERE recipient_kind = kind AND recipient_id = recipient AND NOT is_read
+      ORDER BY created_at DESC LIMIT max_rows
+    ) own
+  ) unread,
+
+  -- All rows, from ix_notification_category. This also finds the categories, which the catalog may no longer have.
+  LATERAL (
+    SELECT greatest(sum(scanned), unread.scanned) = max_rows AS large,
+      CASE WHEN asked.is_read IS FALSE THEN unread.passing
+        ELSE coalesce(sum(shown) FILTER (WHERE wanted), 0)::int END AS total,
+      array_agg(category) FILTER (WHERE wanted AND shown > 0) AS categories
+    FROM (
+      SELECT category, categories IS NULL OR category = ANY (categories) AS wanted, count(*) AS scanned,
+        count(*) FILTER (WHERE expires_at IS NULL OR expires_at > now()) AS shown
+      FROM (
+        SELECT category, expires_at FROM tb_notification
+        WHERE asked.is_read IS NULL AND recipient_kind = kind AND recipient_id = recipient
+        ORDER BY category LIMIT max_rows
+      ) own
+      GROUP BY category
+    ) by_category
+  ) tally,
+
+  LATERAL (
+    SELECT string_agg((
+        SELECT row_to_json(item)::text FROM (
+          SELECT id::text, category, type, severity, title, body, ref_type, ref_id, ref_key, is_read,
+            to_char(read_at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"') AS read_at,
+            to_char(created_at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"') AS created_at
+          FROM tb_notification WHERE id = keys.id
+        ) item
+      ), ',') FILTER (WHERE place <= size) AS items,
+      count(*) > size AS has_more,
+      to_json(min(created_at) FILTER (WHERE place = size) AT TIME ZONE 'UTC') AS last_at,
+      min(id) FILTER (WHERE place = size) AS last_id
+    FROM (
+      SELECT *, row_number() OVER () AS place FROM (
+        SELECT * FROM (
+          -- Only one of these two runs. Each category is newest first in its index, so few keys are read and sorted.
+          SELECT newest.* FROM unnest(tally.categories) AS wanted (name), LATERAL (
+            SELECT created_at, id FROM tb_notification
+            WHERE recipient_kind = kind AND recipient_id = recipient AND category = wanted.name
+              AND (created_at, id) < (after_at, after_id) AND (expires_at IS NULL OR expires_at > now())
+            ORDER BY created_at DESC, id DESC LIMIT skip + size + 1
+          ) newest
+          UNION ALL (
+            SELECT created_at, id FROM tb_notification
+            WHERE asked.is_read IS FALSE AND recipient_kind = kind AND recipient_id = recipient AND NOT is_read
+              AND (created_at, id) < (after_at, after_id) AND (expires_at IS NULL OR expires_at > now())
+              AND (asked.categories IS NULL OR category = ANY (asked.categories))
+            ORDER BY created_at DESC, id DESC LIMIT skip + size + 1
+          )
+        ) candidates
+        WHERE tally.large IS NOT TRUE AND tally.total > skip
+        -- One key more than the page holds tells whether another page follows.
+        ORDER BY created_at DESC, id DESC OFFSET skip LIMIT size + 1
+      ) ordered
+    ) keys
+  ) page
+  ORDER BY position`);

@@ -1,0 +1,96 @@
+import { prepared } from '../../../../shared/database/database.js';
+
+/**
+ * A page for each request, with any filters, plain or threaded. It reads each of the recipient's rows from the table,
+ * once. Each request is a `PageRequest`, and gives a `PageRow`.
+ *
+ * In psql: `PREPARE q AS ...; EXECUTE q('account', NULL, '{7}', 2000,
+ *   ARRAY['{"threaded": true, "size": 20, "skip": 0, "after_at": "infinity", "after_id": 0}'::json]);`
+ */
+export const LIST_BY_ROWS = prepared(`
+  WITH input AS MATERIALIZED (
+    SELECT $1::text AS kind, $2::text[] AS visible, $3::text[] AS recipients, $4::int AS max_rows,
+      $5::json[] AS requests, belfry_origin() AS origin, pg_current_snapshot() AS snapshot,
+      to_json(clock_timestamp() AT TIME ZONE 'UTC') AS taken_at
+  )
+  SELECT inbox.large, origin, snapshot, taken_at, answer.*
+  FROM input, unnest(recipients, requests) WITH ORDINALITY AS batch (recipient, request, position),
+  json_to_record(request) AS asked (
+    categories text[], type text, severity text, is_read boolean, thread bigint, threaded boolean,
+    as_of belfry_as_of, since belfry_as_of, size int, skip bigint, after_at timestamptz, after_id bigint
+  ),
+
+  -- Whether the inbox has too many rows for a batch, from ix_notification_category alone. OFFSET 0 has it asked once.
+  LATERAL (
+    SELECT max_rows IS NOT NULL AND EXISTS (
+      SELECT FROM tb_notification WHERE recipient_kind = kind AND recipient_id = recipient
+      ORDER BY category OFFSET max_rows
+    ) AS large OFFSET 0
+  ) inbox,
+
+  LATERAL (
+    WITH passing AS MATERIALIZED (
+      SELECT created_at, id, is_read, CASE WHEN threaded THEN thread END AS thread,
+        belfry_committed_by(as_of, created_xid, created_at) AS listed,
+        NOT belfry_committed_by(since, created_xid, created_at) AS arrived
+      FROM (
+        -- Only one of these two runs. The first reads ix_notification_unread, and so none of the rows that are read.
+        SELECT * FROM tb_notification
+        WHERE asked.is_read IS FALSE AND recipient_kind = kind AND recipient_id = recipient AND NOT is_read
+        UNION ALL
+        SELECT * FROM tb_notification
+        WHERE asked.is_read IS NOT FALSE AND recipient_kind = kind AND recipient_id = recipient
+      ) own
+      WHERE NOT inbox.large AND (expires_at IS NULL OR expires_at > now())
+        AND (categories IS NULL OR category = ANY (categories))
+        AND (asked.type IS NULL OR type = asked.type)
+        AND (asked.severity IS NULL OR severity = asked.severity)
+        AND (asked.is_read IS NULL OR is_read = asked.is_read)
+        AND (asked.thread IS NULL OR thread = asked.thread)
+    ), threads AS MATERIALIZED (
+      -- An ordered aggregate finds the newest row. A join back to passing could be planned as a nested loop.
+      SELECT max(created_at) AS created_at, (array_agg(id ORDER BY created_at DESC, id DESC))[1] AS id, thread,
+        count(*) AS count, count(*) FILTER (WHERE NOT is_read) AS unread
+      FROM passing WHERE listed AND thread IS NOT NULL GROUP BY thread
+    ), keys AS (
+      SELECT *, row_number() OVER () AS place FROM (
+        SELECT * FROM (
+          SELECT * FROM threads
+          UNION ALL
+          SELECT created_at, id, NULL, NULL, NULL FROM passing WHERE listed AND thread IS NULL
+        ) candidates
+        WHERE (created_at, id) < (after_at, after_id)
+        -- One key more than the page holds tells whether another page follows.
+        ORDER BY created_at DESC, id DESC OFFSET skip LIMIT size + 1
+      ) ordered
+    )
+    SELECT tally.*, badge.*, page.*
+    FROM (
+      SELECT (count(*) FILTER (WHERE listed AND thread IS NULL) + (SELECT count(*) FROM threads))::int AS total,
+        count(*) FILTER (WHERE listed AND NOT is_read)::int AS unread,
+        count(*) FILTER (WHERE arrived)::int AS arrived
+      FROM passing
+    ) tally, (
+      SELECT count(*)::int AS unread_count FROM tb_notification
+      WHERE NOT inbox.large AND recipient_kind = kind AND recipient_id = recipient AND NOT is_read
+        AND (expires_at IS NULL OR expires_at > now()) AND (visible IS NULL OR category = ANY (visible))
+    ) badge, (
+      SELECT string_agg((
+          SELECT CASE WHEN threaded THEN row_to_json(threaded_item) ELSE row_to_json(item) END::text
+          FROM (
+            SELECT id::text, category, type, severity, title, body, ref_type, ref_id, ref_key, is_read,
+              to_char(read_at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"') AS read_at,
+              to_char(created_at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"') AS created_at
+            FROM tb_notification WHERE id = keys.id
+          ) item, LATERAL (
+            SELECT item.*, CASE WHEN keys.thread IS NOT NULL THEN
+              json_build_object('key', to_hex(keys.thread), 'count', keys.count, 'unread', keys.unread) END AS thread
+          ) threaded_item
+        ), ',') FILTER (WHERE place <= size) AS items,
+        count(*) > size AS has_more,
+        to_json(min(created_at) FILTER (WHERE place = size) AT TIME ZONE 'UTC') AS last_at,
+        min(id) FILTER (WHERE place = size) AS last_id
+      FROM keys
+    ) page
+  ) answer
+  ORDER BY position`);

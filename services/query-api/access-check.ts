@@ -4,14 +4,14 @@ import type { Bus } from '../../shared/bus/connection.js';
 import { ACCESS_SUBJECT_PREFIX, type RecipientKind, TARGET_ID_PATTERN } from '../../shared/contract/constants.js';
 import type { Target } from '../../shared/contract/http.js';
 import { ApiError } from './api-error.js';
-import type { Reference } from './inbox/reference.js';
+import type { Reference } from './inbox/index.js';
 
 const TIMEOUT_MS = 2000;
 const RESULTS = ['allowed', 'denied', 'no_answer', 'bad_reply'] as const;
 const Reply = z.union([z.object({ available: z.boolean() }).transform((reply) => reply.available), z.literal(false)]);
 
-/** The one answer for a target that is denied, gone, unknown or another's. */
-export const NOWHERE: Target = { target_type: null, target_id: null, target_key: null, available: false };
+/** The one answer for a target that is denied, gone, unknown or someone else's. */
+export const NO_TARGET: Target = { target_type: null, target_id: null, target_key: null, available: false };
 
 /** Turns a recipient's reference into a target, if the owner of the resource lets them open it now. */
 export type AccessCheck = (kind: RecipientKind, recipientId: string, reference: Reference) => Promise<Target>;
@@ -20,7 +20,7 @@ export type AccessCheck = (kind: RecipientKind, recipientId: string, reference: 
 export function createAccessCheck(bus: Bus, targetTypes: ReadonlySet<string>, metrics: Registry): AccessCheck {
   const checks = new Counter({
     name: 'belfry_access_checks_total',
-    help: 'Access checks that were put to the owner of a resource, by result.',
+    help: 'Access checks that were sent to the owner of a resource, by result.',
     labelNames: ['result'],
     registers: [metrics],
   });
@@ -40,12 +40,12 @@ export function createAccessCheck(bus: Bus, targetTypes: ReadonlySet<string>, me
 
   return async (kind, recipientId, { ref_type, ref_id, ref_key }) => {
     const wellFormed = [ref_id, ref_key].every((part) => part === null || TARGET_ID_PATTERN.test(part));
-    if (ref_type === null || !targetTypes.has(ref_type) || !wellFormed) return NOWHERE;
+    if (ref_type === null || !targetTypes.has(ref_type) || !wellFormed) return NO_TARGET;
     const target = { target_type: ref_type, target_id: ref_id, target_key: ref_key };
     const result = await ask(ref_type, { recipient_kind: kind, recipient_id: recipientId, ...target });
     checks.inc({ result });
     if (result === 'allowed') return { ...target, available: true };
-    if (result === 'denied') return NOWHERE;
+    if (result === 'denied') return NO_TARGET;
     throw new ApiError('access_check_unavailable', {
       cause: new Error(`${result} on ${ACCESS_SUBJECT_PREFIX}${ref_type}`),
     });

@@ -1,3 +1,4 @@
+import { HTTPException } from 'hono/http-exception';
 import { API_ERRORS, type ApiErrorName } from '../../shared/contract/http-codes.js';
 import { DatabaseUnavailableError } from '../../shared/database/errors.js';
 
@@ -16,6 +17,8 @@ export class ApiError extends Error {
 /** Gives any error its stable code, and keeps its text from the caller. */
 export function toApiError(error: unknown): ApiError {
   if (error instanceof ApiError) return error;
+  // Hono's validator throws this for a body that is not JSON.
+  if (error instanceof HTTPException && error.status === 400) return new ApiError('invalid_body');
   const kind = error instanceof DatabaseUnavailableError ? 'database_unavailable' : 'internal';
   return new ApiError(kind, { cause: error });
 }

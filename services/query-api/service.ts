@@ -8,8 +8,12 @@ import { createAccessCheck } from './access-check.js';
 import { createApp } from './app.js';
 import { readAuthRules } from './auth/rules.js';
 import { createAccessLog } from './http/access-log.js';
-import { Responder } from './http/responder.js';
+import { createTokenGuards } from './http/token-guard.js';
 import { serve } from './http/server.js';
+import { createInboxQueries } from './inbox/index.js';
+
+/** While PostgreSQL is unavailable, a request gets its 503 within 5 s. */
+const STATEMENT_DEADLINE_MS = 4500;
 
 /** The HTTP API of both families. It needs PostgreSQL to be ready, and NATS only to resolve targets. */
 export const service: Service = {
@@ -17,19 +21,26 @@ export const service: Service = {
   opsPort: 9463,
   async start(context) {
     const { settings, metrics } = context;
-    const database = new Database(settings);
+    const database = new Database(settings, { deadlineMs: STATEMENT_DEADLINE_MS });
     context.defer(() => database.close());
-    const auth = readAuthRules(settings);
-    const locale = settings.get('LOCALE');
-    const responder = new Responder(settings.optional('CORS_ORIGINS') ?? [], createAccessLog(context));
+    const guards = createTokenGuards(readAuthRules(settings), metrics);
+    const defaultLocale = settings.get('LOCALE');
+    const origins = settings.optional('CORS_ORIGINS') ?? [];
     const catalog = await loadCatalog(settings.optional('CATALOG'));
     const bus = new Bus(context);
     registerService(context, bus, database);
 
     const checkAccess = createAccessCheck(bus, catalog.targetTypes, metrics);
-    // Slow lists, or slow read-alls, leave connections free for the counts.
-    const statements = Math.ceil(settings.get('DATABASE_POOL_SIZE') / 4);
-    await serve(context, createApp({ database, statements, catalog, locale, checkAccess }, auth, responder), responder);
-    await Promise.all([waitForSchema(context, database), bus.tried]);
+    const families = (['admin', 'customer'] as const).map((family) => ({
+      family,
+      guard: guards[family],
+      inbox: createInboxQueries(database, family, catalog, settings.get('DATABASE_POOL_SIZE')),
+      catalog,
+      defaultLocale,
+      checkAccess,
+    }));
+    const accessLog = createAccessLog(context);
+    await serve(context, createApp(families, origins, accessLog), accessLog);
+    await Promise.all([waitForSchema(context, database, { prepared: true }), bus.tried]);
   },
 };

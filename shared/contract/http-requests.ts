@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { CATEGORIES, type Category, EVENT_TYPE_PATTERN, SEVERITIES } from './constants.js';
+import { type Category, EVENT_TYPE_PATTERN, SEVERITIES } from './constants.js';
 import { HTTP_LIMITS } from './http-codes.js';
 import { about } from './http-descriptions.js';
 
@@ -58,7 +58,7 @@ const filters = {
 
 const listFields = {
   ...filters,
-  is_read: boolean.meta(about('只看已读或只看未读', 'Only those read, or only those unread')),
+  is_read: boolean.meta({ ...about('只看已读或只看未读', 'Only those read, or only those unread'), example: false }),
   threaded: boolean.meta(about('每个会话只列出最新的一条', 'One item for each thread: its newest notification')),
   since: opaque.meta(
     about('某次列表的 as_of；应答会多出 arrived', "An earlier list's as_of; the answer then has arrived"),
@@ -87,7 +87,6 @@ export function listQuery(categories: readonly Category[]): z.ZodObject<Category
   return z.object({ category: categoryFilter(categories), ...listFields });
 }
 export type ListQuery = z.output<ReturnType<typeof listQuery>>;
-export const ListQuery = listQuery(CATEGORIES);
 
 /** What narrows read-all, in the query or in a JSON body. An unknown key is refused: a misspelt filter would mark more. */
 export function readAllQuery(
@@ -96,7 +95,6 @@ export function readAllQuery(
   return z.strictObject({ category: categoryFilter(categories), ...readAllFields });
 }
 export type ReadAllQuery = z.output<ReturnType<typeof readAllQuery>>;
-export const ReadAllQuery = readAllQuery(CATEGORIES);
 
 /** The body of undo-read-all. */
 export const UndoRequest = z.object({
@@ -109,7 +107,7 @@ export type UndoRequest = z.output<typeof UndoRequest>;
 /** The query of the routes that give labels. */
 export const LocaleQuery = z.object({
   locale: optional(z.string(NOT_A_LOCALE).max(100, NOT_A_LOCALE)).meta(
-    about('名称所用的语言（BCP 47），默认为 LOCALE', 'The language of the labels (BCP 47); LOCALE by default'),
+    { ...about('名称所用的语言（BCP 47），默认为 LOCALE', 'The language of the labels (BCP 47); LOCALE by default'), example: 'en' }
   ),
 });
 export type LocaleQuery = z.output<typeof LocaleQuery>;
@@ -125,4 +123,4 @@ export const Preferences = z.object({
 export type Preferences = z.output<typeof Preferences>;
 
 /** The path of the routes about one notification. */
-export const IdPath = z.object({ id: id.meta(about('通知 ID', "The notification's id")) });
+export const IdPath = z.object({ id: id.meta({ ...about('通知 ID', "The notification's id"), example: '42' }) });

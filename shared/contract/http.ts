@@ -3,7 +3,6 @@ import { type Category, SEVERITIES } from './constants.js';
 import { about } from './http-descriptions.js';
 
 export type { ListQuery, LocaleQuery, Preferences, ReadAllQuery, UndoRequest } from './http-requests.js';
-export { about };
 
 const count = z.int().min(0);
 const time = z.iso.datetime();

@@ -13,7 +13,10 @@ export async function signToken(settings: Settings, family: Family, id: string, 
     .get(`${prefix}_ID_CLAIM`)
     .split('.')
     .reduceRight<object | string>((value, key) => ({ [key]: value }), id);
-  const claims = { iss: settings.optional(`${prefix}_JWT_ISSUER`), aud: settings.optional(`${prefix}_JWT_AUDIENCE`) };
+  const claims = {
+    iss: settings.optional(`${prefix}_JWT_ISSUER`),
+    [settings.get(`${prefix}_JWT_AUDIENCE_CLAIM`)]: settings.optional(`${prefix}_JWT_AUDIENCE`),
+  };
   return new SignJWT({ ...claims, ...(idClaim as object) })
     .setProtectedHeader({ alg: 'HS256', typ: 'JWT' })
     .setIssuedAt()

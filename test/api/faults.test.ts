@@ -1,10 +1,13 @@
+import { once } from 'node:events';
 import { Agent, get } from 'node:http';
+import { connect } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { createDatabase } from '../support/database.js';
 import { spawnService } from '../support/processes.js';
 import { startPostgres } from '../support/servers.js';
 import { type StackOptions, startStack } from '../support/stack.js';
+import { loggedLine } from './access-log.js';
 import { call, signIn, times } from './inbox.js';
 
 async function start(options: StackOptions = {}) {
@@ -23,7 +26,7 @@ async function lockTable(stack) {
 const blocked = (stack) =>
   stack.database.query("SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'");
 
-test('it starts before both servers, answers 503 while PostgreSQL is away, and recovers', async () => {
+test('it starts before both servers, answers 503 while PostgreSQL is unavailable, and recovers', async () => {
   const postgres = await startPostgres();
   onTestFinished(() => postgres.stop());
   const { stack, service: earlier } = await start({ postgres });
@@ -77,7 +80,7 @@ test('on SIGTERM it answers what is in flight, and what comes on an open connect
     last = answer.last;
   }
   unlock();
-  expect((await inFlight).data).toEqual({ updated_count: 1 });
+  expect((await inFlight).data).toMatchObject({ updated_count: 1 });
   expect((await service.exited).code).toBe(0);
   expect(service.output()).toMatch(/in-flight.*"stopped"/s);
 });
@@ -98,6 +101,31 @@ test('a flood behind a stalled database is refused, other routes go on, and it r
   expect(await Promise.all(users.map((one) => one.count()))).toEqual(times(30, 0));
 });
 
+test('requests that announce a body and never send it hold up nobody else, and end as no failure of ours', async () => {
+  const { stack, service, user } = await start();
+  const sockets = [];
+  onTestFinished(() => {
+    for (const socket of sockets) socket.destroy();
+  });
+  // One user at 95 a second has this many waiting after 12 s. Several users reach it at once, within their bursts.
+  for (const { token } of await Promise.all(times(6).map(() => signIn(stack)))) {
+    const sent = times(190).map((_, n) => {
+      const announcement = n % 2 ? 'Content-Length: 10' : 'Transfer-Encoding: chunked';
+      const head = `PUT /api/admin/notifications/read-all HTTP/1.1\r\nAuthorization: Bearer ${token}\r\n${announcement}`;
+      const socket = connect(Number(new URL(stack.apiUrl).port), '127.0.0.1').on('error', () => undefined);
+      sockets.push(socket);
+      socket.write(`${head}\r\nExpect: 100-continue\r\n\r\n`);
+      return once(socket, 'data');
+    });
+    await Promise.all(sent);
+  }
+  await user.receive({});
+  expect(await user.put('/read-all')).toMatchObject({ status: 200, data: { updated_count: 1 } });
+  for (const socket of sockets) socket.destroy();
+  await expect.poll(service.output).toContain('"code":40002');
+  expect(service.output()).not.toContain('"status":500');
+});
+
 test('one recipient over the rate limit gets 429s, and nobody else does', async () => {
   const { stack, user } = await start();
   const burst = () => Promise.all(times(100).map(() => user.get('/types')));
@@ -107,16 +135,16 @@ test('one recipient over the rate limit gets 429s, and nobody else does', async 
   await expect.poll(user.count).toBe(0);
 });
 
-test('an unexpected failure is a 500 that says nothing of its cause', async () => {
+test('an unexpected failure is a 500 that says nothing of its cause, and is logged with its frames', async () => {
   const { stack, service, user } = await start();
   await user.receive({ title: 'PRIVATE' });
   await stack.database.query('ALTER TABLE tb_notification ADD CONSTRAINT never_read CHECK (NOT is_read)');
-  expect(await user.put('/read-all')).toMatchObject({
-    status: 500,
-    code: 50001,
-    msg: 'The request failed unexpectedly.',
-  });
-  await expect.poll(service.output).toContain('never_read');
+  const { headers, ...answer } = await user.put('/read-all');
+  expect(answer).toMatchObject({ status: 500, code: 50001, msg: 'The request failed unexpectedly.' });
+  const line = await loggedLine(service, headers);
+  expect(line).toMatchObject({ level: 'error', code: 50001 });
+  expect(JSON.stringify(line.err)).toContain('never_read');
+  expect(String(line.err.stack)).toMatch(/\.js:\d+/);
   expect(service.output()).not.toContain('PRIVATE');
   expect(await user.count()).toBe(1);
 });

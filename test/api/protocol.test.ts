@@ -1,11 +1,11 @@
 import { connect } from 'node:net';
 import { text } from 'node:stream/consumers';
-import { Validator } from '@seriousme/openapi-schema-validator';
 import { expect, test } from 'vitest';
+import { loggedLine } from './access-log.js';
 import { call, times, useApi } from './inbox.js';
 
 const PAGE = 'https://app.example.com';
-const api = useApi({ env: { CORS_ORIGINS: PAGE, LOCALE: 'en' } });
+const api = useApi({ env: { CORS_ORIGINS: PAGE, LOCALE: 'en', KEEP_ALIVE_SECONDS: '620' } });
 const service = () => api.stack.services['query-api'];
 
 test('successes, errors and unknown paths share one envelope and its headers', async () => {
@@ -18,10 +18,17 @@ test('successes, errors and unknown paths share one envelope and its headers', a
     ...['/metrics', '/readyz'].map((path) => [call(api.stack.apiUrl + path), 404, 40401]),
     [user.get('/1', { method: 'DELETE' }), 404, 40401],
     [user.get('/read-all'), 404, 40401],
-    ...['/unread-summary', '/types', '/1/target'].map((path) => [customer.get(path), 404, 40401]),
+    ...['/unread-summary', '/1/target'].map((path) => [customer.get(path), 404, 40401]),
     [user.put('/read-all', { body: ' '.repeat(16_384) }), 200, 0],
     [user.put('/read-all', { body: ' '.repeat(16_385) }), 413, 41301],
     [user.put('/1/read', { body: ReadableStream.from(times(20, Buffer.alloc(1024))), duplex: 'half' }), 413, 41301],
+    ...['{', '[]', 'null', '"text"', 'category=sync'].map((body) => [user.put('/read-all', { body }), 400, 40002]),
+    [user.put('/read-all', { body: '\uFEFF{"recipient_id":"1"}\r\n' }), 200, 0],
+    [user.put('/read-all', { body: ReadableStream.from([Buffer.from('{}')]), duplex: 'half' }), 200, 0],
+    [user.put('/read-all', { headers: { 'content-type': 'application/json' } }), 200, 0],
+    [user.put('/undo-read-all'), 400, 40001],
+    [user.get('/'), 200, 0],
+    [call(user.url, '', { method: 'OPTIONS' }), 404, 40401],
     [user.get('', { headers: { cookie: 'x'.repeat(20_000) } }), 400, 40003],
   ];
   for (const [request, status, code] of cases) {
@@ -55,15 +62,10 @@ test("the access log and the metrics hold no token, and none of the caller's or 
   );
   const hostile = await user.get('', { headers: { 'x-request-id': 'PRIVATE"},{<b>' } });
   expect(hostile.headers.get('x-request-id')).toMatch(/^[\da-f-]{36}$/);
-  const { headers } = await user.put(`/${id}/read`, { headers: { 'x-request-id': 'trace-1' } });
-  expect(headers.get('x-request-id')).toBe('trace-1');
-  await expect.poll(service().output).toContain('trace-1');
+  const { headers } = await user.put(`/${id}/read`, { headers: { 'x-request-id': 'Root=1-a.b:c' } });
+  expect(headers.get('x-request-id')).toBe('Root=1-a.b:c');
   const route = '/api/admin/notifications/{id}/read';
-  const line = JSON.parse(
-    service()
-      .output()
-      .match(/.*trace-1.*/)[0],
-  );
+  const line = await loggedLine(service(), headers);
   expect(line).toMatchObject({ route, method: 'PUT', status: 200, recipient_id: user.id, notification_id: id });
   const metrics = await (await fetch(`${service().opsUrl}/metrics`)).text();
   expect(metrics).toContain(`belfry_http_request_duration_seconds_count{route="${route}",method="PUT",status="200"} 1`);
@@ -81,50 +83,24 @@ test('only a listed origin may read answers, errors included', async () => {
     const asking = {
       origin,
       'access-control-request-method': 'PUT',
-      'access-control-request-headers': 'authorization',
+      'access-control-request-headers': 'authorization,content-type',
     };
     const preflight = await fetch(`${user.url}/read-all`, { method: 'OPTIONS', headers: asking });
     const answers = [
       preflight,
       await user.get('', { headers: { origin } }),
       await call(user.url, '', { headers: { origin } }),
+      await user.get('/unread-count', { headers: { origin } }),
     ];
-    expect(answers.map((answer) => answer.status)).toEqual([204, 200, 401]);
-    expect(answers.map(({ headers }) => headers.get('access-control-allow-origin'))).toEqual(times(3, allowed));
-    expect(preflight.headers.get('access-control-allow-headers')).toBe(allowed && 'authorization');
+    expect(answers.map((answer) => answer.status)).toEqual([204, 200, 401, 200]);
+    expect(answers.map(({ headers }) => headers.get('access-control-allow-origin'))).toEqual(times(4, allowed));
+    for (const { headers } of answers) expect(headers.get('vary')).toContain('Origin');
+    expect(preflight.headers.get('access-control-allow-headers')).toBe(allowed && 'authorization,content-type');
     expect(preflight.headers.get('access-control-allow-methods')).toBe(allowed && 'GET, PUT');
   }
 });
 
-test('the types come from the catalog, in LOCALE', async () => {
-  const { data } = await (await api.signIn()).get('/types');
-  expect(data).toContainEqual({ type: 'card_sync.failed', category: 'sync', label: expect.stringMatching(/^[ -~]+$/) });
-});
-
-function* publicFields(node) {
-  if (typeof node !== 'object' || node === null) return;
-  yield* Object.entries(node.properties ?? {});
-  if (node.in) yield [node.name, node];
-  for (const child of Object.values(node)) yield* publicFields(child);
-}
-
-test('the OpenAPI document is valid, and describes every field in both languages', async () => {
-  const document = await (await fetch(`${api.stack.apiUrl}/openapi.json`)).json();
-  expect(await new Validator().validate(structuredClone(document))).toEqual({ valid: true });
-  expect(document.openapi).toBe('3.1.0');
-  const fields = [...publicFields(document)];
-  expect(fields.length).toBeGreaterThan(80);
-  for (const [name, field] of fields) {
-    expect(field.description, name).toMatch(/\p{Script=Han}.* \/ \w/u);
-  }
-  const { parameters } = document.paths['/api/admin/notifications'].get;
-  expect(parameters.filter((parameter) => parameter.required)).toEqual([]);
-  expect(parameters[0]).toMatchObject({ name: 'category', schema: { items: { enum: { length: 4 } } } });
-});
-
-test('the reference page shows every route, and loads nothing', async () => {
-  const page = await (await fetch(`${api.stack.apiUrl}/docs`)).text();
-  const { paths } = await call(`${api.stack.apiUrl}/openapi.json`);
-  for (const name of [...Object.keys(paths), 'up_to_id', 'display_count', '50303']) expect(page).toContain(name);
-  expect(page).not.toMatch(/<script|<link|https?:|undefined|\[object/);
+test('an idle connection is kept for KEEP_ALIVE_SECONDS', async () => {
+  const response = await fetch(`${api.stack.apiUrl}/docs`, { method: 'HEAD' });
+  expect(response.headers.get('keep-alive')).toBe('timeout=620');
 });

@@ -1,9 +1,10 @@
 import { isJsonObject } from '../../../shared/contract/envelope.js';
 import { ApiError } from '../api-error.js';
+import { TokenRefusedError } from './refusal.js';
 import { AUTH_TIMEOUT_MS, type Verifier } from './verifier.js';
 
 const REMEMBER_MS = 30_000;
-const REFUSALS = [400, 401, 403];
+const REFUSING_STATUSES = [400, 401, 403];
 
 function unavailable(reason: string): ApiError {
   return new ApiError('auth_unavailable', { cause: new Error(`the auth URL ${reason}`) });
@@ -23,7 +24,7 @@ export function authUrlVerifier(url: string): Verifier {
     });
     // The parser's error would quote the reply, so it is dropped.
     const claims: unknown = await reply.json().catch(() => undefined);
-    if (REFUSALS.includes(reply.status)) throw new ApiError('unauthorized');
+    if (REFUSING_STATUSES.includes(reply.status)) throw new TokenRefusedError('refused_by_host');
     if (!reply.ok) throw unavailable(`answered ${reply.status}`);
     if (claims === undefined) throw unavailable('did not answer with JSON');
     return { claims: isJsonObject(claims) ? claims : {}, until };

@@ -1,56 +1,60 @@
-import { LRUCache } from 'lru-cache';
-import { isJsonObject } from '../../../shared/contract/envelope.js';
-import { toRecipientId } from '../../../shared/contract/ids.js';
+import { hash } from 'node:crypto';
 import { ApiError } from '../api-error.js';
 import { authUrlVerifier } from './auth-url.js';
-import { jwtVerifier } from './jwt.js';
-import type { AuthRules } from './rules.js';
+import { recipientIdOf } from './claims.js';
+import { FailureLimit } from './failure-limit.js';
+import { jwksVerifier } from './jwks.js';
+import { secretVerifier } from './jwt.js';
+import { TokenRefusedError } from './refusal.js';
+import { type AuthRules, secretsOf } from './rules.js';
+import { TokenCache } from './token-cache.js';
+import type { Verifier } from './verifier.js';
 
 const BEARER = /^Bearer +([!-~]+)$/i;
-const CACHE_BYTES = 16 * 1024 * 1024;
-const ENTRY_OVERHEAD_BYTES = 150;
+/** Bounds the calls that wait for a slow auth URL or key server. */
+const MAX_PENDING_CHECKS = 1024;
 
-/** Gives the recipient id behind an `Authorization` header, at once if the token is remembered, or throws. */
+/** Gives the recipient id behind an `Authorization` header, at once if the token is cached, or throws an `ApiError`. */
 export type Authenticator = (header?: string) => string | Promise<string>;
 
-function claimAt(claims: Record<string, unknown>, path: string): unknown {
-  // Namespaced claims, such as https://example.com/id, have dots in their own name.
-  if (Object.hasOwn(claims, path)) return claims[path];
-  return path.split('.').reduce<unknown>((value, key) => (isJsonObject(value) ? value[key] : undefined), claims);
+function verifierFor(rules: AuthRules): Verifier {
+  if (rules.method === 'JWT_SECRET') return secretVerifier(secretsOf(rules));
+  return rules.method === 'JWKS_URL' ? jwksVerifier(rules.source) : authUrlVerifier(rules.source);
 }
 
-function fits(claims: Record<string, unknown>, { method, issuer, audience, idClaim }: AuthRules): boolean {
-  if (method === 'AUTH_URL') return toRecipientId(claimAt(claims, idClaim)) !== undefined;
-  return (!issuer || claims.iss === issuer) && (!audience || [claims.aud].flat().includes(audience));
-}
-
-function refuse(): never {
-  throw new ApiError('unauthorized');
+function refuseEveryone(): never {
+  throw new TokenRefusedError('not_configured');
 }
 
 /** The authenticator of one family. Without rules it refuses everyone. */
 export function createAuthenticator(rules: AuthRules | undefined): Authenticator {
-  if (!rules) return refuse;
-  const verify = rules.method === 'AUTH_URL' ? authUrlVerifier(rules.source) : jwtVerifier(rules);
-  const checking = new Map<string, Promise<string>>();
-  const remembered = new LRUCache<string, { id: string; until: number }>({
-    maxSize: CACHE_BYTES,
-    sizeCalculation: (_, header) => header.length + ENTRY_OVERHEAD_BYTES,
-  });
+  if (!rules) return refuseEveryone;
+  const verify = verifierFor(rules);
+  const accepted = new TokenCache();
+  const failureLimit = rules.method === 'AUTH_URL' ? new FailureLimit() : undefined;
+  // Requests that come with one token at the same moment share one check.
+  const pendingChecks = new Map<string, Promise<string>>();
 
-  const check = async (header: string): Promise<string> => {
-    const { claims, until } = await verify(BEARER.exec(header)?.[1] ?? refuse());
-    if (rules.rival && fits(claims, rules.rival)) refuse();
-    const id = toRecipientId(claimAt(claims, rules.idClaim)) ?? refuse();
-    remembered.set(header, { id, until });
-    return id;
+  const check = async (header: string, digest: string): Promise<string> => {
+    const token = BEARER.exec(header)?.[1];
+    if (!token) throw new TokenRefusedError('malformed');
+    const { claims, until } = await verify(token);
+    const recipientId = recipientIdOf(claims, rules);
+    accepted.set(digest, recipientId, until);
+    return recipientId;
   };
 
-  return (header = '') => {
-    const known = remembered.get(header);
-    if (known && Date.now() < known.until) return known.id;
-    const pending = checking.get(header) ?? check(header).finally(() => checking.delete(header));
-    checking.set(header, pending);
+  function startCheck(header: string, digest: string): Promise<string> {
+    if (pendingChecks.size >= MAX_PENDING_CHECKS) throw new ApiError('overloaded');
+    const result = failureLimit?.attempt(digest, () => check(header, digest)) ?? check(header, digest);
+    const pending = result.finally(() => pendingChecks.delete(digest));
+    pendingChecks.set(digest, pending);
     return pending;
+  }
+
+  return (header) => {
+    if (!header) throw new TokenRefusedError('missing');
+    const digest = hash('sha256', header, 'binary');
+    return accepted.get(digest) ?? pendingChecks.get(digest) ?? startCheck(header, digest);
   };
 }

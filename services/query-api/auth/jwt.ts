@@ -1,46 +1,61 @@
-import { createRemoteJWKSet, errors, flattenedVerify, type JWTVerifyGetKey, jwtVerify } from 'jose';
-import { ApiError } from '../api-error.js';
-import type { AuthRules } from './rules.js';
-import { AUTH_TIMEOUT_MS, type Verifier } from './verifier.js';
+import { createVerifier, TOKEN_ERROR_CODES, type VerifierOptions } from 'fast-jwt';
+import { type RefusalReason, TokenRefusedError } from './refusal.js';
+import type { Verified, Verifier } from './verifier.js';
 
-// Keys are fetched again this often, and tokens checked again, so that a withdrawn key stops working.
-const KEY_MAX_AGE_MS = 5 * 60_000;
+/** The issuer's clock may be this far ahead of ours. It applies to `nbf` only. */
+const NOT_BEFORE_LEEWAY_MS = 30_000;
 
-function sharedSecret(secret: string): JWTVerifyGetKey {
-  const key = crypto.subtle.importKey('raw', Buffer.from(secret), { name: 'HMAC', hash: 'SHA-256' }, false, ['verify']);
-  return () => key;
-}
+const REASONS: Partial<Record<string, RefusalReason>> = {
+  [TOKEN_ERROR_CODES.invalidAlgorithm]: 'algorithm',
+  [TOKEN_ERROR_CODES.missingSignature]: 'algorithm',
+  [TOKEN_ERROR_CODES.invalidSignature]: 'signature',
+  [TOKEN_ERROR_CODES.verifyError]: 'signature',
+  [TOKEN_ERROR_CODES.inactive]: 'not_yet_valid',
+};
 
-function publishedKeys(url: string): JWTVerifyGetKey {
-  const keys = createRemoteJWKSet(new URL(url), {
-    timeoutDuration: AUTH_TIMEOUT_MS,
-    cacheMaxAge: KEY_MAX_AGE_MS,
-    // An unknown key id fetches the keys at most this often. A new key's tokens are refused for no longer.
-    cooldownDuration: 1000,
+/** Checks a JWT's signature and times against one key, or throws a `TokenRefusedError`. */
+export type KeyCheck = (token: string) => Verified;
+
+/**
+ * Makes the check for a secret, or for a public key in PEM. It is synchronous: WebCrypto sends each check to another
+ * thread, which costs more than the check.
+ */
+export function createKeyCheck(key: string, algorithms: string[]): KeyCheck {
+  const verify = createVerifier({
+    key,
+    algorithms: algorithms as VerifierOptions['algorithms'],
+    clockTolerance: NOT_BEFORE_LEEWAY_MS,
+    // The library would give `exp` the same leeway, so that is checked below.
+    ignoreExpiration: true,
   });
-  const tokenFaults = [errors.JWKSNoMatchingKey, errors.JWKSMultipleMatchingKeys, errors.JOSENotSupported];
-  return (header, token) =>
-    keys(header, token).catch(async (cause: unknown) => {
-      // A token that names no key fits both the old and the new one while they are rotated.
-      if (cause instanceof errors.JWKSMultipleMatchingKeys)
-        for await (const key of cause) if (await flattenedVerify(token, key).catch(() => false)) return key;
-      throw tokenFaults.some((fault) => cause instanceof fault) ? cause : new ApiError('auth_unavailable', { cause });
-    });
+  return (token) => {
+    let claims: Verified['claims'];
+    try {
+      claims = verify(token);
+    } catch (error) {
+      throw new TokenRefusedError(REASONS[(error as { code: string }).code] ?? 'malformed');
+    }
+    if (typeof claims.exp !== 'number') throw new TokenRefusedError('no_expiry');
+    const until = claims.exp * 1000;
+    if (until <= Date.now()) throw new TokenRefusedError('expired');
+    return { claims, until };
+  };
 }
 
-/** Checks JWTs against a shared secret or a JWKS. A token without an expiry is refused. */
-export function jwtVerifier({ method, source, issuer, audience }: AuthRules): Verifier {
-  const bySecret = method === 'JWT_SECRET';
-  const key = bySecret ? sharedSecret(source) : publishedKeys(source);
-  // A key set never yields a key for a symmetric algorithm, or for "none".
-  const options = { issuer, audience, requiredClaims: ['exp'], algorithms: bySecret ? ['HS256'] : undefined };
-  return async (token) => {
+/** Gives the verdict of the first key that signed the token. */
+export function checkWithAnyKey(checks: KeyCheck[], token: string): Verified {
+  for (const check of checks) {
     try {
-      const { payload } = await jwtVerify(token, key, options);
-      const expiry = Number(payload.exp) * 1000;
-      return { claims: payload, until: bySecret ? expiry : Math.min(expiry, Date.now() + KEY_MAX_AGE_MS) };
+      return check(token);
     } catch (error) {
-      throw error instanceof ApiError ? error : new ApiError('unauthorized');
+      if ((error as TokenRefusedError).reason !== 'signature') throw error;
     }
-  };
+  }
+  throw new TokenRefusedError('signature');
+}
+
+/** Checks JWTs that were signed with any of these shared secrets. */
+export function secretVerifier(secrets: string[]): Verifier {
+  const checks = secrets.map((secret) => createKeyCheck(secret, ['HS256', 'HS384', 'HS512']));
+  return async (token) => checkWithAnyKey(checks, token);
 }

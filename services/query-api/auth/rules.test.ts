@@ -23,6 +23,11 @@ test.each([
   [{ ...SAME_SECRET, CUSTOMER_ID_CLAIM: 'customer_id' }, 'the same token'],
   [{ ...jwks('ADMIN', 'app'), ...jwks('CUSTOMER', 'app') }, 'the same token'],
   [SAME_URL, 'the same token'],
+  [{ ADMIN_JWT_SECRET: ONE, CUSTOMER_JWT_SECRET: TWO, CUSTOMER_JWT_PREVIOUS_SECRET: ONE }, 'the same token'],
+  [{ ADMIN_JWT_SECRET: ONE, ADMIN_JWT_PREVIOUS_SECRET: 'short' }, 'PREVIOUS_SECRET must be at least 32 bytes'],
+  [{ ADMIN_JWT_SECRET: ONE, CUSTOMER_JWT_PREVIOUS_SECRET: TWO }, 'without CUSTOMER_JWT_SECRET'],
+  [{ ADMIN_JWT_SECRET: ONE, ADMIN_JWT_AUDIENCE_CLAIM: 'azp' }, 'without ADMIN_JWT_AUDIENCE'],
+  [{ ADMIN_JWT_SECRET: `-----BEGIN PUBLIC KEY-----\n${ONE}` }, 'ADMIN_JWT_SECRET must be a shared secret'],
 ])('%j stops the start', (env, reason) => {
   expect(() => readAuthRules(new Settings(env))).toThrow(reason);
 });
@@ -32,6 +37,6 @@ test.each([
   [{ ...SAME_SECRET, ADMIN_JWT_ISSUER: 'office', CUSTOMER_JWT_ISSUER: 'shop' }, true],
   [{ ...jwks('ADMIN', 'office'), ...jwks('CUSTOMER', 'shop') }, true],
   [{ ...SAME_URL, CUSTOMER_ID_CLAIM: 'customer_id' }, true],
-])('%j tells the families apart', (env, checksRival) => {
-  expect(Boolean(readAuthRules(new Settings(env)).admin.rival)).toBe(checksRival);
+])('%j tells the families apart', (env, checksOther) => {
+  expect(Boolean(readAuthRules(new Settings(env)).admin.otherFamily)).toBe(checksOther);
 });

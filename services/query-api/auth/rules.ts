@@ -10,16 +10,23 @@ export interface AuthRules {
   method: (typeof METHODS)[number];
   /** The secret or the URL. */
   source: string;
+  /** A secret that is also accepted, while it is being replaced. */
+  previousSecret: string | undefined;
   issuer: string | undefined;
   audience: string | undefined;
+  audienceClaim: string;
   idClaim: string;
-  /** The other family's rules, if its source may vouch for the same tokens. A token that fits both opens neither. */
-  rival?: AuthRules;
+  /** The other family's rules, if its source may accept the same tokens. A token that fits both opens neither. */
+  otherFamily?: AuthRules;
 }
 
 function readFamily(settings: Settings, family: Family): AuthRules | undefined {
   const prefix = SETTING_PREFIXES[family];
   const [method, second] = METHODS.filter((name) => settings.optional(`${prefix}_${name}`));
+  const previousSecret = settings.optional(`${prefix}_JWT_PREVIOUS_SECRET`);
+  if (previousSecret && method !== 'JWT_SECRET') {
+    throw new UsageError(`${prefix}_JWT_PREVIOUS_SECRET is set without ${prefix}_JWT_SECRET.`);
+  }
   if (!method) return undefined;
   if (second) throw new UsageError(`${prefix}_${method} and ${prefix}_${second} are both set: keep one.`);
   const source = settings.get(`${prefix}_${method}`);
@@ -32,12 +39,22 @@ function readFamily(settings: Settings, family: Family): AuthRules | undefined {
     if (method === 'AUTH_URL' && value) throw new UsageError(`${name} cannot be checked with ${prefix}_AUTH_URL.`);
     return value;
   });
-  return { method, source, issuer, audience, idClaim: settings.get(`${prefix}_ID_CLAIM`) };
+  const audienceClaim = settings.get(`${prefix}_JWT_AUDIENCE_CLAIM`);
+  if (audienceClaim !== 'aud' && !audience) {
+    throw new UsageError(`${prefix}_JWT_AUDIENCE_CLAIM is set without ${prefix}_JWT_AUDIENCE.`);
+  }
+  const idClaim = settings.get(`${prefix}_ID_CLAIM`);
+  return { method, source, previousSecret, issuer, audience, audienceClaim, idClaim };
+}
+
+/** The secrets that a family with the method `JWT_SECRET` accepts, the current one first. */
+export function secretsOf({ source, previousSecret }: AuthRules): string[] {
+  return previousSecret ? [source, previousSecret] : [source];
 }
 
 function mayShareTokens(admin: AuthRules, customer: AuthRules): boolean {
   if (admin.method !== customer.method) return false;
-  if (admin.method === 'JWT_SECRET') return admin.source === customer.source;
+  if (admin.method === 'JWT_SECRET') return secretsOf(admin).some((secret) => secretsOf(customer).includes(secret));
   // Two addresses can serve the same keys.
   return admin.method === 'JWKS_URL' || new URL(admin.source).href === new URL(customer.source).href;
 }
@@ -59,8 +76,9 @@ export function readAuthRules(settings: Settings): Record<Family, AuthRules | un
       ? [differ('idClaim'), 'URL or _ID_CLAIM']
       : [differ('issuer') || differ('audience'), '_JWT_AUDIENCE or _JWT_ISSUER'];
   if (!distinct) {
-    const names = `ADMIN_${admin.method} and CUSTOMER_${admin.method}`;
+    const orPrevious = admin.previousSecret || customer.previousSecret ? ', with their previous secrets,' : '';
+    const names = `ADMIN_${admin.method} and CUSTOMER_${admin.method}${orPrevious}`;
     throw new UsageError(`${names} could accept the same token: give each family its own ${remedy}.`);
   }
-  return { admin: { ...admin, rival: customer }, customer: { ...customer, rival: admin } };
+  return { admin: { ...admin, otherFamily: customer }, customer: { ...customer, otherFamily: admin } };
 }

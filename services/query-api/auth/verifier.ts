@@ -1,10 +1,13 @@
-/** What a valid token says, and until when (in milliseconds since 1970) that may be believed without asking again. */
+/** What a token, or the host's reply about it, says. */
+export type Claims = Record<string, unknown>;
+
+/** The claims of a valid token, and until when (in milliseconds since 1970) they are trusted without a new check. */
 export interface Verified {
-  claims: Record<string, unknown>;
+  claims: Claims;
   until: number;
 }
 
-/** Checks a token, or throws an `ApiError`: `unauthorized` if it is bad, `auth_unavailable` if nobody can say. */
+/** Checks a token. It throws a `TokenRefusedError` if the token is bad, and `auth_unavailable` if it cannot tell. */
 export type Verifier = (token: string) => Promise<Verified>;
 
 /** How long a key server or an auth URL has to answer. */

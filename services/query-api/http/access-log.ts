@@ -1,46 +1,76 @@
-import { destination } from 'pino';
+import type { Context, MiddlewareHandler } from 'hono';
+import { routePath } from 'hono/route';
 import { Histogram } from 'prom-client';
 import { API_ERRORS } from '../../../shared/contract/http-codes.js';
-import { createLogger } from '../../../shared/runtime/log.js';
 import type { ServiceContext } from '../../../shared/runtime/service.js';
-import type { Exchange } from './exchange.js';
+import type { ApiError } from '../api-error.js';
+import { TokenRefusedError } from '../auth/refusal.js';
+import type { Env } from './env.js';
 
-const METHODS = new Set(['GET', 'PUT', 'HEAD', 'OPTIONS']);
+const METHOD_LABELS = new Set(['GET', 'PUT', 'HEAD', 'OPTIONS']);
 
-/** Records one answered request. */
-export type AccessLog = (exchange: Exchange, status: number) => void;
+/** What is logged of every request. */
+export interface AccessLine {
+  request_id: string;
+  method: string;
+  /** The route as declared. The path as sent is the caller's text, and reaches neither a log nor a metric. */
+  route: string;
+  status: number;
+  duration_ms: number;
+  recipient_kind?: string;
+  recipient_id?: string;
+  notification_id?: string;
+}
 
-/** Writes a line for each request and times it. Lines are buffered for half a second at most, and flushed on stopping. */
-export function createAccessLog(context: ServiceContext): AccessLog {
-  const output = destination({ sync: true, minLength: 12_000, periodicFlush: 500 });
-  context.defer(() => output.flushSync());
-  const log = createLogger(context.name, context.settings, output);
+/** Records one answered request, in the log and in the metrics. */
+export type AccessLog = (line: AccessLine, failure?: ApiError) => void;
+
+function describeFailure(failure: ApiError): object {
+  const { code } = API_ERRORS[failure.kind];
+  if (failure instanceof TokenRefusedError) return { code, reason: failure.reason, claim: failure.claim };
+  return failure.cause ? { code, err: failure.cause } : { code };
+}
+
+/** The access log of a service. A caller's mistake is `info`, a dependency's failure `warn`, and ours `error`. */
+export function createAccessLog({ log, metrics }: ServiceContext): AccessLog {
   const durations = new Histogram({
     name: 'belfry_http_request_duration_seconds',
     help: 'Time from the arrival of a request to its answer.',
     labelNames: ['route', 'method', 'status'],
     buckets: [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5],
-    registers: [context.metrics],
+    registers: [metrics],
   });
 
-  return (exchange, status) => {
-    const { route, failure } = exchange;
-    const elapsed = performance.now() - exchange.startedAt;
-    const method = exchange.incoming?.method ?? '';
-    durations.observe({ route, method: METHODS.has(method) ? method : 'other', status }, elapsed / 1000);
-    const line = {
-      request_id: exchange.id,
-      method,
-      route,
-      status,
-      duration_ms: Math.round(elapsed * 10) / 10,
-      recipient_kind: exchange.recipientKind,
-      recipient_id: exchange.recipientId,
-      notification_id: exchange.notificationId,
-    };
+  return (line, failure) => {
+    const { route, method, status } = line;
+    durations.observe({ route, method: METHOD_LABELS.has(method) ? method : 'other', status }, line.duration_ms / 1000);
     if (!failure) return log.info(line, 'request');
-    const level = status === 500 ? 'error' : failure.cause ? 'warn' : 'info';
-    const cause = failure.cause ? { err: failure.cause } : {};
-    log[level]({ ...line, code: API_ERRORS[failure.kind].code, ...cause }, 'request');
+    const levelOfOthers = failure.cause ? 'warn' : 'info';
+    log[failure.kind === 'internal' ? 'error' : levelOfOthers]({ ...line, ...describeFailure(failure) }, 'request');
+  };
+}
+
+function routeOf(context: Context<Env>): string {
+  const path = routePath(context, -1);
+  if (path !== '/*') return path.replace(':id', '{id}');
+  return context.res.status === 204 ? 'preflight' : 'unmatched';
+}
+
+/** Times each request, and records it once it has its answer. */
+export function logRequests(accessLog: AccessLog): MiddlewareHandler<Env> {
+  return async (context, next) => {
+    const startedAt = performance.now();
+    await next();
+    const line = {
+      request_id: context.get('requestId'),
+      method: context.req.method,
+      route: routeOf(context),
+      status: context.res.status,
+      duration_ms: Math.round((performance.now() - startedAt) * 100) / 100,
+      recipient_kind: context.get('recipientKind'),
+      recipient_id: context.get('recipientId'),
+      notification_id: context.get('notificationId'),
+    };
+    accessLog(line, context.get('failure'));
   };
 }

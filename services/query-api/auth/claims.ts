@@ -1,0 +1,46 @@
+import { isJsonObject } from '../../../shared/contract/envelope.js';
+import { toRecipientId } from '../../../shared/contract/ids.js';
+import { TokenRefusedError } from './refusal.js';
+import type { AuthRules } from './rules.js';
+import type { Claims } from './verifier.js';
+
+/** The value at a dotted path. A dot may also be part of a name, as in `https://example.com/claims.user_id`. */
+function claimAt(claims: unknown, path: string): unknown {
+  if (!isJsonObject(claims)) return undefined;
+  if (Object.hasOwn(claims, path)) return claims[path];
+  for (const name of Object.keys(claims)) {
+    const value = path.startsWith(`${name}.`) ? claimAt(claims[name], path.slice(name.length + 1)) : undefined;
+    if (value !== undefined) return value;
+  }
+  return undefined;
+}
+
+function hasIssuer(claims: Claims, { issuer }: AuthRules): boolean {
+  return !issuer || claims.iss === issuer;
+}
+
+function hasAudience(claims: Claims, { audience, audienceClaim }: AuthRules): boolean {
+  if (!audience) return true;
+  const value = claimAt(claims, audienceClaim);
+  return Array.isArray(value) ? value.includes(audience) : value === audience;
+}
+
+function idIn(claims: Claims, { idClaim }: AuthRules): string | undefined {
+  return toRecipientId(claimAt(claims, idClaim));
+}
+
+/** Whether the claims have what tells this family from the other, when both use one source. */
+function belongsTo(claims: Claims, rules: AuthRules): boolean {
+  if (rules.method === 'AUTH_URL') return idIn(claims, rules) !== undefined;
+  return hasIssuer(claims, rules) && hasAudience(claims, rules);
+}
+
+/** The recipient that verified claims name. It throws a `TokenRefusedError` unless they are for this family alone. */
+export function recipientIdOf(claims: Claims, rules: AuthRules): string {
+  if (!hasIssuer(claims, rules)) throw new TokenRefusedError('issuer');
+  if (!hasAudience(claims, rules)) throw new TokenRefusedError('audience', rules.audienceClaim);
+  const id = idIn(claims, rules);
+  if (id === undefined) throw new TokenRefusedError('no_id', rules.idClaim);
+  if (rules.otherFamily && belongsTo(claims, rules.otherFamily)) throw new TokenRefusedError('both_families');
+  return id;
+}

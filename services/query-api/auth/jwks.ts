@@ -1,0 +1,67 @@
+import { KeyObject } from 'node:crypto';
+import { type CryptoKey, createRemoteJWKSet, decodeProtectedHeader, errors, type JWSHeaderParameters } from 'jose';
+import { ApiError } from '../api-error.js';
+import { checkWithAnyKey, createKeyCheck, type KeyCheck } from './jwt.js';
+import { TokenRefusedError } from './refusal.js';
+import { AUTH_TIMEOUT_MS, type Verifier } from './verifier.js';
+
+/** Keys are fetched again this often, and tokens checked again, so that a withdrawn key stops working. */
+const KEY_MAX_AGE_MS = 5 * 60_000;
+/** An unknown key id fetches the keys at most this often. A new key's tokens are refused for no longer. */
+const REFETCH_PAUSE_MS = 1000;
+const MIN_RSA_BITS = 2048;
+
+function headerOf(token: string): JWSHeaderParameters {
+  try {
+    return decodeProtectedHeader(token);
+  } catch {
+    throw new TokenRefusedError('malformed');
+  }
+}
+
+function createPublicKeyCheck(key: CryptoKey, algorithm: string): KeyCheck {
+  const publicKey = KeyObject.from(key);
+  const isWeak = (publicKey.asymmetricKeyDetails?.modulusLength ?? MIN_RSA_BITS) < MIN_RSA_BITS;
+  if (isWeak) throw new TokenRefusedError('algorithm');
+  // Ed25519 is a newer name for EdDSA, and fast-jwt knows such a key by the older one.
+  const algorithms = algorithm === 'Ed25519' ? ['EdDSA', algorithm] : [algorithm];
+  return createKeyCheck(String(publicKey.export({ type: 'spki', format: 'pem' })), algorithms);
+}
+
+/** Checks JWTs against the keys that are published at a URL. jose fetches and chooses the keys. */
+export function jwksVerifier(url: string): Verifier {
+  const keySet = createRemoteJWKSet(new URL(url), {
+    timeoutDuration: AUTH_TIMEOUT_MS,
+    cacheMaxAge: KEY_MAX_AGE_MS,
+    cooldownDuration: REFETCH_PAUSE_MS,
+  });
+  const checks = new WeakMap<CryptoKey, KeyCheck>();
+
+  /** The key set never gives a key for a symmetric algorithm, or for "none". */
+  async function keysFor(header: JWSHeaderParameters): Promise<CryptoKey[]> {
+    try {
+      return [await keySet(header)];
+    } catch (error) {
+      if (error instanceof errors.JWKSNoMatchingKey) throw new TokenRefusedError('unknown_key');
+      if (error instanceof errors.JOSENotSupported) throw new TokenRefusedError('algorithm');
+      if (!(error instanceof errors.JWKSMultipleMatchingKeys)) throw new ApiError('auth_unavailable', { cause: error });
+      // A token that names no key matches both the old and the new one while they are rotated.
+      const keys: CryptoKey[] = [];
+      for await (const key of error) keys.push(key);
+      return keys;
+    }
+  }
+
+  function checkFor(key: CryptoKey, algorithm: string): KeyCheck {
+    const check = checks.get(key) ?? createPublicKeyCheck(key, algorithm);
+    checks.set(key, check);
+    return check;
+  }
+
+  return async (token) => {
+    const header = headerOf(token);
+    const candidates = (await keysFor(header)).map((key) => checkFor(key, String(header.alg)));
+    const { claims, until } = checkWithAnyKey(candidates, token);
+    return { claims, until: Math.min(until, Date.now() + KEY_MAX_AGE_MS) };
+  };
+}

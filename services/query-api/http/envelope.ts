@@ -1,0 +1,45 @@
+import type { Context, TypedResponse } from 'hono';
+import type { ApiEnvelope } from '../../../shared/contract/http.js';
+import { API_ERRORS } from '../../../shared/contract/http-codes.js';
+import { toApiError } from '../api-error.js';
+import type { Env } from './env.js';
+
+/** A success. Its type lets `app.openapi` check a handler against the route's schema. */
+export type Success<Data> = Response & TypedResponse<ApiEnvelope<Data>, 200, 'json'>;
+
+/** The headers of every answer that has a body. */
+export const ANSWER_HEADERS = {
+  'content-type': 'application/json; charset=utf-8',
+  'cache-control': 'no-store',
+  'x-content-type-options': 'nosniff',
+};
+
+const HEADERS_BY_STATUS: Partial<Record<number, Record<string, string>>> = {
+  401: { 'www-authenticate': 'Bearer' },
+  429: { 'retry-after': '1' },
+  503: { 'retry-after': '1' },
+};
+
+/** The one shape of every answer. `dataJson` is text, since pages come from PostgreSQL already encoded. */
+export function envelope(code: number, msg: string, dataJson = 'null'): string {
+  return `{"code":${code},"msg":${JSON.stringify(msg)},"data":${dataJson},"timestamp":"${new Date().toISOString()}"}`;
+}
+
+/** Answers with data that is already JSON text. */
+export function succeedWithJson<Data>(context: Context<Env>, dataJson: string): Success<Data> {
+  return context.newResponse(envelope(0, 'ok', dataJson), 200, ANSWER_HEADERS) as Success<Data>;
+}
+
+/** Answers with data. */
+export function succeed<Data>(context: Context<Env>, data: Data): Success<Data> {
+  return succeedWithJson(context, JSON.stringify(data));
+}
+
+/** The application's one error handler: it gives any error its stable code, and answers with that. */
+export function fail(error: unknown, context: Context<Env>): Response {
+  const failure = toApiError(error);
+  const { code, status } = API_ERRORS[failure.kind];
+  context.set('failure', failure);
+  const headers = { ...ANSWER_HEADERS, ...HEADERS_BY_STATUS[status] };
+  return context.newResponse(envelope(code, failure.message), status, headers);
+}

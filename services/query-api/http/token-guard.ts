@@ -1,0 +1,46 @@
+import type { MiddlewareHandler } from 'hono';
+import { Counter, type Registry } from 'prom-client';
+import type { Family, RecipientKind } from '../../../shared/contract/constants.js';
+import { ApiError } from '../api-error.js';
+import { createAuthenticator } from '../auth/authenticator.js';
+import { REFUSAL_REASONS, TokenRefusedError } from '../auth/refusal.js';
+import type { AuthRules } from '../auth/rules.js';
+import type { Env } from './env.js';
+import { RateLimit } from './rate-limit.js';
+
+const RECIPIENT_KINDS: Record<Family, RecipientKind> = { admin: 'account', customer: 'personal_customer' };
+
+/** Makes each family's middleware that finds the token's recipient, and holds that recipient to the rate limit. */
+export function createTokenGuards(
+  rules: Record<Family, AuthRules | undefined>,
+  metrics: Registry,
+): Record<Family, MiddlewareHandler<Env>> {
+  const refusals = new Counter({
+    name: 'belfry_auth_refusals_total',
+    help: 'Requests that were answered with a 401, by family and reason.',
+    labelNames: ['family', 'reason'],
+    registers: [metrics],
+  });
+
+  function guard(family: Family): MiddlewareHandler<Env> {
+    const authenticate = createAuthenticator(rules[family]);
+    const rateLimit = new RateLimit();
+    for (const reason of REFUSAL_REASONS) refusals.inc({ family, reason }, 0);
+
+    return async (context, next) => {
+      let recipientId: string;
+      try {
+        recipientId = await authenticate(context.env.incoming.headers.authorization);
+      } catch (error) {
+        if (error instanceof TokenRefusedError) refusals.inc({ family, reason: error.reason });
+        throw error;
+      }
+      context.set('recipientKind', RECIPIENT_KINDS[family]);
+      context.set('recipientId', recipientId);
+      if (!rateLimit.admits(recipientId, performance.now())) throw new ApiError('rate_limited');
+      await next();
+    };
+  }
+
+  return { admin: guard('admin'), customer: guard('customer') };
+}

@@ -1,0 +1,26 @@
+import { OpenAPIHono } from '@hono/zod-openapi';
+import type { Env } from '../http/env.js';
+import { refuseInvalid } from '../http/validation.js';
+import type { FamilyApp, FamilyContext } from './family.js';
+import { addCategories, addTypes } from './labels.js';
+import { addMarkOne, addReadAll, addUndoReadAll } from './marking.js';
+import { addPreferences } from './preferences.js';
+import { addList, addUnreadCount, addUnreadSummary } from './reading.js';
+import { addTarget } from './target.js';
+
+/** The routes of one family, with paths below the family's own. Fixed paths come before those with an `{id}`. */
+export function createFamilyApp(family: FamilyContext): FamilyApp {
+  const app = new OpenAPIHono<Env>({ defaultHook: refuseInvalid });
+  const isBackOffice = family.family === 'admin';
+  addUnreadCount(app, family);
+  if (isBackOffice) addUnreadSummary(app, family);
+  addList(app, family);
+  addCategories(app, family);
+  addTypes(app, family);
+  addPreferences(app, family);
+  addReadAll(app, family);
+  addUndoReadAll(app, family);
+  addMarkOne(app, family);
+  if (isBackOffice) addTarget(app, family);
+  return app;
+}

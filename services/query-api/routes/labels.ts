@@ -1,0 +1,60 @@
+import { createRoute } from '@hono/zod-openapi';
+import { z } from 'zod';
+import { inLocale } from '../../../shared/catalog/locale.js';
+import { CategoryInfo, TypeInfo } from '../../../shared/contract/http.js';
+import { about } from '../../../shared/contract/http-descriptions.js';
+import { LocaleQuery } from '../../../shared/contract/http-requests.js';
+import { succeed } from '../http/envelope.js';
+import type { FamilyApp, FamilyContext } from './family.js';
+import { operation, responses } from './operation.js';
+
+function canSee({ family, catalog }: FamilyContext, category: string): boolean {
+  return family === 'admin' || catalog.categories.get(category)?.customers === true;
+}
+
+function categoriesOf(family: FamilyContext, locale?: string): CategoryInfo[] {
+  return [...family.catalog.categories]
+    .filter(([category]) => canSee(family, category))
+    .map(([category, { label, icon, tab }]) => ({
+      category,
+      label: inLocale(label, locale, family.defaultLocale),
+      icon: icon ?? null,
+      tab: tab ? inLocale(tab, locale, family.defaultLocale) : null,
+    }));
+}
+
+/** The types that a family can receive, with their labels in the given language. */
+export function typesOf(family: FamilyContext, locale?: string): TypeInfo[] {
+  return [...family.catalog.entries]
+    .filter(([, { category }]) => canSee(family, category))
+    .map(([type, { category, label, canMute }]) => ({
+      type,
+      category,
+      label: inLocale(label, locale, family.defaultLocale),
+      can_mute: canMute === true,
+    }));
+}
+
+/** `GET /categories`. */
+export function addCategories(app: FamilyApp, family: FamilyContext): void {
+  const route = createRoute({
+    method: 'get',
+    path: '/categories',
+    ...operation(family, 'Categories', about('可能收到的类别', 'List the categories that the caller can receive')),
+    request: { query: LocaleQuery },
+    responses: responses(z.array(CategoryInfo), categoriesOf(family, 'en').slice(0, 2)),
+  });
+  app.openapi(route, (context) => succeed(context, categoriesOf(family, context.req.valid('query').locale)));
+}
+
+/** `GET /types`. */
+export function addTypes(app: FamilyApp, family: FamilyContext): void {
+  const route = createRoute({
+    method: 'get',
+    path: '/types',
+    ...operation(family, 'Types', about('可能收到的通知类型', 'List the types that the caller can receive')),
+    request: { query: LocaleQuery },
+    responses: responses(z.array(TypeInfo), typesOf(family, 'en').slice(0, 2)),
+  });
+  app.openapi(route, (context) => succeed(context, typesOf(family, context.req.valid('query').locale)));
+}

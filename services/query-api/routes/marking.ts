@@ -1,0 +1,86 @@
+import { createRoute } from '@hono/zod-openapi';
+import { z } from 'zod';
+import { ReadAllResult, UndoResult } from '../../../shared/contract/http.js';
+import { about } from '../../../shared/contract/http-descriptions.js';
+import { IdPath, readAllQuery, UndoRequest } from '../../../shared/contract/http-requests.js';
+import { succeed } from '../http/envelope.js';
+import type { FamilyApp, FamilyContext } from './family.js';
+import { jsonBody, operation, operationWithBody, responses } from './operation.js';
+import { readRowId } from './row-id.js';
+
+/** Drops `recipient_id` before a strict schema sees it. The token alone names the recipient, on every route. */
+function withoutRecipientId(sent: unknown): unknown {
+  if (typeof sent !== 'object' || sent === null || !('recipient_id' in sent)) return sent;
+  const { recipient_id: _, ...others } = sent;
+  return others;
+}
+
+/** `PUT /read-all`. Its filters come in the query, the body or both, and all of them apply. */
+export function addReadAll(app: FamilyApp, family: FamilyContext): void {
+  const filters = z.preprocess(withoutRecipientId, readAllQuery([...family.catalog.categories.keys()]));
+  const route = createRoute({
+    method: 'put',
+    path: '/read-all',
+    ...operationWithBody(family, 'ReadAll', about('全部标为已读', 'Mark all that pass the filters as read')),
+    request: { query: filters, body: { required: false, ...jsonBody(filters, { severity: 'info' }) } },
+    responses: responses(ReadAllResult, { updated_count: 3, undo: 'OPAQUE' }),
+  });
+  app.openapi(route, async (context) => {
+    const given = [context.req.valid('query'), context.req.valid('json')];
+    return succeed(context, await family.inbox.markAllRead(context.get('recipientId'), given));
+  });
+}
+
+/** `PUT /undo-read-all`. */
+export function addUndoReadAll(app: FamilyApp, family: FamilyContext): void {
+  const route = createRoute({
+    method: 'put',
+    path: '/undo-read-all',
+    ...operationWithBody(family, 'UndoReadAll', about('撤销一次全部已读', 'Make what one read-all marked unread again')),
+    request: { body: { required: true, ...jsonBody(UndoRequest, { undo: 'OPAQUE' }) } },
+    responses: responses(UndoResult, { updated_count: 3 }),
+  });
+  app.openapi(route, async (context) => {
+    const updated = await family.inbox.undoMarkAllRead(context.get('recipientId'), context.req.valid('json').undo);
+    return succeed(context, { updated_count: updated });
+  });
+}
+
+const MARKS = [
+  {
+    path: '/{id}/read',
+    name: 'Read',
+    summary: about(
+      '标为已读；通知不存在或属于别人时同样成功',
+      "Mark one as read. It also succeeds if the notification is someone else's or does not exist",
+    ),
+    query: 'markRead',
+  },
+  {
+    path: '/{id}/unread',
+    name: 'Unread',
+    summary: about(
+      '标为未读；通知不存在或属于别人时同样成功',
+      "Mark one as unread. It also succeeds if the notification is someone else's or does not exist",
+    ),
+    query: 'markUnread',
+  },
+] as const;
+
+/** `PUT /{id}/read` and `PUT /{id}/unread`. */
+export function addMarkOne(app: FamilyApp, family: FamilyContext): void {
+  for (const { path, name, summary, query } of MARKS) {
+    const route = createRoute({
+      method: 'put',
+      path,
+      ...operation(family, name, summary),
+      request: { params: IdPath },
+      responses: responses(z.null(), null),
+    });
+    app.openapi(route, async (context) => {
+      const rowId = readRowId(context, context.req.valid('param').id);
+      if (rowId) await family.inbox[query](context.get('recipientId'), rowId);
+      return succeed(context, null);
+    });
+  }
+}

@@ -1,0 +1,43 @@
+import { createRoute } from '@hono/zod-openapi';
+import { about } from '../../../shared/contract/http-descriptions.js';
+import { Preferences } from '../../../shared/contract/http-requests.js';
+import { ApiError } from '../api-error.js';
+import { succeed } from '../http/envelope.js';
+import type { FamilyApp, FamilyContext } from './family.js';
+import { typesOf } from './labels.js';
+import { jsonBody, operation, operationWithBody, responses } from './operation.js';
+
+/** `GET` and `PUT /preferences`. */
+export function addPreferences(app: FamilyApp, family: FamilyContext): void {
+  const mutableTypes = typesOf(family).flatMap(({ type, can_mute }) => (can_mute ? [type] : []));
+  const example = { muted_types: mutableTypes.slice(0, 1) };
+
+  const read = createRoute({
+    method: 'get',
+    path: '/preferences',
+    ...operation(family, 'Preferences', about('已静音的类型', 'List the muted types')),
+    responses: responses(Preferences, example),
+  });
+  app.openapi(read, async (context) => {
+    const stored = await family.inbox.preferences(context.get('recipientId'));
+    // The catalog may have changed since. Leaving such types out means that this answer can always be sent back.
+    return succeed(context, { muted_types: stored.filter((type) => mutableTypes.includes(type)) });
+  });
+
+  const replace = createRoute({
+    method: 'put',
+    path: '/preferences',
+    ...operationWithBody(family, 'SetPreferences', about('替换已静音的类型', 'Replace the muted types')),
+    request: { body: { required: true, ...jsonBody(Preferences, example) } },
+    responses: responses(Preferences, example),
+  });
+  app.openapi(replace, async (context) => {
+    const types = [...new Set(context.req.valid('json').muted_types)].sort();
+    const refused = types.find((type) => !mutableTypes.includes(type));
+    if (refused) {
+      throw new ApiError('invalid_parameter', { message: `muted_types has ${refused}, which cannot be muted.` });
+    }
+    await family.inbox.setPreferences(context.get('recipientId'), types);
+    return succeed(context, { muted_types: types });
+  });
+}

@@ -1,0 +1,51 @@
+import { createRoute } from '@hono/zod-openapi';
+import { displayCount } from '../../../shared/contract/constants.js';
+import { NotificationPage, UnreadCount, UnreadSummary } from '../../../shared/contract/http.js';
+import { about } from '../../../shared/contract/http-descriptions.js';
+import { listQuery } from '../../../shared/contract/http-requests.js';
+import { succeed, succeedWithJson } from '../http/envelope.js';
+import { examplePage } from './examples.js';
+import type { FamilyApp, FamilyContext } from './family.js';
+import { operation, responses } from './operation.js';
+
+/** `GET /unread-count`, which every signed-in page polls. */
+export function addUnreadCount(app: FamilyApp, family: FamilyContext): void {
+  const route = createRoute({
+    method: 'get',
+    path: '/unread-count',
+    ...operation(family, 'UnreadCount', about('未读数', 'Count unread notifications')),
+    responses: responses(UnreadCount, { count: 149, display_count: '99+' }),
+  });
+  app.openapi(route, async (context) => {
+    const count = await family.inbox.unreadCount(context.get('recipientId'));
+    return succeed(context, { count, display_count: displayCount(count) });
+  });
+}
+
+/** `GET /unread-summary`. */
+export function addUnreadSummary(app: FamilyApp, family: FamilyContext): void {
+  const categories = [...family.catalog.categories.keys()];
+  const example = { total: categories.length, ...Object.fromEntries(categories.map((name) => [name, 1])) };
+  const route = createRoute({
+    method: 'get',
+    path: '/unread-summary',
+    ...operation(family, 'UnreadSummary', about('各类别的未读数', 'Count unread notifications by category')),
+    responses: responses(UnreadSummary, example),
+  });
+  app.openapi(route, async (context) => succeed(context, await family.inbox.unreadSummary(context.get('recipientId'))));
+}
+
+/** The list, on the family's own path. */
+export function addList(app: FamilyApp, family: FamilyContext): void {
+  const route = createRoute({
+    method: 'get',
+    path: '/',
+    ...operation(family, 'List', about('通知列表，最新的在前', 'List notifications, newest first')),
+    request: { query: listQuery([...family.catalog.categories.keys()]) },
+    responses: responses(NotificationPage, examplePage(family.catalog)),
+  });
+  app.openapi(route, async (context) => {
+    const pageJson = await family.inbox.list(context.get('recipientId'), context.req.valid('query'));
+    return succeedWithJson<NotificationPage>(context, pageJson);
+  });
+}

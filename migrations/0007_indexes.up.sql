@@ -1,11 +1,13 @@
+-- no transaction
 -- For withdrawing and tracing by target. The rows of one event share an entry.
-CREATE INDEX ix_notification_target ON tb_notification ((coalesce(ref_id, ref_key) COLLATE "C"))
-  WHERE coalesce(ref_id, ref_key) IS NOT NULL;
-CREATE INDEX ix_event_outcome_target ON tb_event_outcome (target_id) WHERE target_id IS NOT NULL;
+CREATE INDEX CONCURRENTLY IF NOT EXISTS ix_notification_target
+  ON tb_notification ((coalesce(ref_id, ref_key) COLLATE "C")) WHERE coalesce(ref_id, ref_key) IS NOT NULL;
+CREATE INDEX CONCURRENTLY IF NOT EXISTS ix_event_outcome_target
+  ON tb_event_outcome (target_id) WHERE target_id IS NOT NULL;
 -- The people who are not simply written to in the default language.
-CREATE INDEX ix_directory_recipient_special ON tb_directory_recipient (id)
-  WHERE deleted OR NOT enabled OR locale IS NOT NULL OR time_zone IS NOT NULL;
-DROP INDEX ix_directory_recipient_inactive;
+CREATE INDEX CONCURRENTLY IF NOT EXISTS ix_directory_recipient_special
+  ON tb_directory_recipient (id) WHERE deleted OR NOT enabled OR locale IS NOT NULL OR time_zone IS NOT NULL;
+DROP INDEX CONCURRENTLY IF EXISTS ix_directory_recipient_inactive;
 -- The janitor walks tables by their pages, so no write pays for an index by time.
-DROP INDEX ix_notification_retention;
-DROP INDEX ix_event_outcome_recorded_at;
+DROP INDEX CONCURRENTLY IF EXISTS ix_notification_retention;
+DROP INDEX CONCURRENTLY IF EXISTS ix_event_outcome_recorded_at;

@@ -108,6 +108,14 @@ export class Database {
     await Promise.all([this.pool.end(), this.orm.close()]);
   }
 
+  private async connect(): Promise<pg.PoolClient> {
+    try {
+      return await this.pool.connect();
+    } catch (error) {
+      throw classify(error);
+    }
+  }
+
   /** Lends a connection until the deadline, and tells the work how much of that time the server may take. */
   private async withConnection<Result>(
     { deadlineMs = this.deadlineMs }: Deadline = {},
@@ -122,7 +130,7 @@ export class Database {
         closeIdleConnections(this.pool);
       }, deadlineMs);
     });
-    const connecting = this.pool.connect().catch((error) => Promise.reject(classify(error)));
+    const connecting = this.connect();
     let client: pg.PoolClient | undefined;
     try {
       client = await Promise.race([connecting, expired]);

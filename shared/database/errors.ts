@@ -42,6 +42,16 @@ export class PreparedStatementError extends DatabaseUnavailableError {
   }
 }
 
+/** The server or its pooler has no connection to spare. */
+export class ConnectionLimitError extends DatabaseUnavailableError {
+  override readonly name = 'ConnectionLimitError';
+
+  constructor(cause: unknown) {
+    const limits = "max_connections, and PgBouncer's max_client_conn (100 by default) and default_pool_size (20)";
+    super(cause, `No connection is left (each process opens up to DATABASE_POOL_SIZE; compare ${limits})`);
+  }
+}
+
 /** A sequence gives out ids that its table already has, or has no more. */
 export class SequenceError extends DatabaseUnavailableError {
   override readonly name = 'SequenceError';
@@ -72,14 +82,22 @@ const DATA_STATES = /^(21|22|23|27|44|54|P0)/;
 // SQLSTATE classes: an unsupported feature, and syntax, names or types.
 const STATEMENT_STATES = /^(0A|42)/;
 
+// A table, index, function or other object of that name exists.
+const NAME_TAKEN_STATES = /^(42P07|42723|42710)$/;
+
+// PgBouncer gives all of its errors one SQLSTATE.
+const POOLER_IS_FULL = /no more connections allowed|query_wait_timeout/;
+
 const STATE = {
   sequenceUsedUp: '2200H',
   uniqueViolation: '23505',
   readOnly: '25006',
   unknownPreparedStatement: '26000',
+  deadlock: '40P01',
   missingPrivilege: '42501',
   missingTable: '42P01',
   duplicatePreparedStatement: '42P05',
+  tooManyConnections: '53300',
   lockTimeout: '55P03',
   cancelled: '57014',
 };
@@ -104,6 +122,16 @@ export function isLockTimeout(error: unknown): boolean {
   return error instanceof DatabaseUnavailableError && error.code === STATE.lockTimeout;
 }
 
+/** Whether the server ended the statement to resolve a deadlock. */
+export function isDeadlock(error: unknown): boolean {
+  return error instanceof DatabaseUnavailableError && error.code === STATE.deadlock;
+}
+
+/** Whether the statement creates something whose name is in use. */
+export function isNameTaken(error: unknown): boolean {
+  return error instanceof StatementError && NAME_TAKEN_STATES.test(error.code ?? '');
+}
+
 /** Whether the statement names a table that does not exist. */
 export function isMissingTable(error: unknown): boolean {
   return error instanceof StatementError && error.code === STATE.missingTable;
@@ -114,6 +142,8 @@ export function classify(error: unknown): Error {
   if (!(error instanceof pg.DatabaseError)) return new DatabaseUnavailableError(error);
   if (isSequenceFault(error)) return new SequenceError(error);
   if (DATA_STATES.test(error.code ?? '')) return error;
+  if (error.code === STATE.tooManyConnections || POOLER_IS_FULL.test(error.message))
+    return new ConnectionLimitError(error);
   switch (error.code) {
     case STATE.missingPrivilege:
       return new MissingGrantError(error);

@@ -1,98 +1,93 @@
-import { Migration, Migrator } from '@mikro-orm/migrations';
-import type { EntityManager } from '@mikro-orm/postgresql';
 import { UsageError } from '../contract/errors.js';
+import { blameSetting } from './connection-advice.js';
 import type { Database } from './database.js';
-import { type MigrationFile, type MigrationSet, recordTable } from './migration-files.js';
-import { blameSetting } from './schema-check.js';
+import { isNameTaken } from './errors.js';
+import { type MigrationSet, runsOutsideTransaction, withoutConcurrently } from './migration-files.js';
+import { retryOnLock, withMigratorLock, withShortLockWait } from './migration-locks.js';
+import { runStep, type Step } from './migration-step.js';
+import { checkEncoding, readApplied } from './schema-check.js';
 
-const LOCK = "SELECT pg_advisory_xact_lock(hashtext('belfry migrate'))";
-// A table, index or function of the same name.
-const NAME_TAKEN = /^(42P07|42723|42710)$/;
-
-function toMigration({ up, down }: MigrationFile): new (...args: ConstructorParameters<typeof Migration>) => Migration {
-  return class extends Migration {
-    override up(): void {
-      this.addSql(up);
-    }
-    override down(): void {
-      this.addSql(down);
-    }
-  };
+/** Hears what a migration does, as it happens. */
+export interface Progress {
+  done(name: string): void;
+  waiting(message: string): void;
 }
 
-function createMigrator(em: EntityManager, set: MigrationSet, defaultSchema: string): Migrator {
-  em.config.set('migrations', {
-    ...em.config.get('migrations'),
-    tableName: `${set.schema ?? defaultSchema}.${set.table}`,
-    migrationsList: set.files.map((file) => ({ name: file.name, class: toMigration(file) })),
-    snapshot: false,
-    silent: true,
-    disableForeignKeys: false,
-  });
-  const migrator = new Migrator(em);
-  // Whatever the configuration says, the migrator's own version would create a database and a folder as well.
-  return Object.assign(migrator, { ensureDatabase: () => migrator.getStorage().ensureTable() });
-}
+const SILENT: Progress = { done: () => undefined, waiting: () => undefined };
 
-/** Runs the steps in one transaction, under a lock that makes a second replica wait and then find nothing to do. */
-async function migrate(
-  database: Database,
-  sets: MigrationSet[],
-  step: (migrator: Migrator, transaction: unknown, done: string[]) => Promise<{ name: string }[]>,
-): Promise<string[]> {
-  const [current] = await database.query<{ schema: string }>('SELECT current_schema() AS schema').catch((error) => {
-    throw blameSetting(database, error);
-  });
-  const done: string[] = [];
+/** Runs steps in one transaction, or a single `-- no transaction` step, until they get their locks. */
+async function runTogether(database: Database, steps: [Step, ...Step[]], progress: Progress): Promise<void> {
+  const [first] = steps;
+  const attempt = (): Promise<unknown> =>
+    runsOutsideTransaction(first.sql)
+      ? runStep(database, first)
+      : withShortLockWait(database, async (em) => {
+          for (const step of steps) await runStep(database, step, em);
+        });
+  const onWait = (): void =>
+    progress.waiting(
+      `${first.name} needs a table that a long transaction, a backup or a vacuum is using; trying until it is free.`,
+    );
   try {
-    await database.orm.em.fork().transactional(async (em) => {
-      await em.execute(LOCK);
-      for (const set of sets) {
-        const migrator = createMigrator(em, set, current?.schema ?? 'public');
-        done.push(...(await step(migrator, em.getTransactionContext(), done)).map(({ name }) => name));
-      }
-    });
+    await retryOnLock(attempt, onWait);
   } catch (error) {
-    // The migrator wraps the server's error, whose message follows the whole text of the SQL.
-    const { code, message } = ((error as Error).cause ?? error) as NodeJS.ErrnoException;
-    const advice = NAME_TAKEN.test(code ?? '') ? ', and Belfry did not create it' : '';
-    throw new UsageError(`Nothing was migrated in ${database.setting}: ${message.split(' - ').at(-1)}${advice}.`);
+    const { cause = error } = error as Error;
+    const what = steps.length > 1 ? 'Nothing was migrated' : `${first.name} failed`;
+    const advice = isNameTaken(error) ? ', and Belfry did not create it' : '';
+    throw new UsageError(`${what} in ${database.setting}: ${(cause as Error).message}${advice}.`);
   }
-  return done;
+  for (const { name } of steps) progress.done(name);
 }
 
-/** Applies every pending migration of the sets, all or none, and returns their names. */
-export function migrateUp(database: Database, sets: MigrationSet[]): Promise<string[]> {
-  return migrate(database, sets, (migrator, transaction) => migrator.up({ transaction }));
+function exclusively(database: Database, progress: Progress, work: () => Promise<void>): Promise<void> {
+  const onWait = (): void => progress.waiting('Another "belfry migrate" is running; waiting for it.');
+  return withMigratorLock(database, work, onWait).catch((error) => Promise.reject(blameSetting(database, error)));
 }
 
-/** Reverts the last applied migration of the sets, and returns its name if there was one. */
-export function migrateDown(database: Database, sets: MigrationSet[]): Promise<string[]> {
-  return migrate(database, sets.toReversed(), async (migrator, transaction, done) =>
-    done.length > 0 ? [] : migrator.down({ transaction }),
-  );
+async function pendingSteps(database: Database, set: MigrationSet): Promise<Step[]> {
+  const applied = await readApplied(database, set);
+  const pending = set.files.filter(({ name }) => !applied.includes(name));
+  return pending.map(({ name, up }) => ({ set, name, direction: 'up', sql: up }));
 }
 
-/** The SQL of every migration in the sets, with the records that services check when they start. */
-export function printUp(sets: MigrationSet[]): string {
-  const columns = 'id serial PRIMARY KEY, name varchar(255), executed_at timestamptz DEFAULT current_timestamp';
-  return sets
-    .flatMap((set) => [
-      ...(set.schema && set.schema !== 'public' ? [`CREATE SCHEMA IF NOT EXISTS "${set.schema}";\n`] : []),
-      `CREATE TABLE IF NOT EXISTS ${recordTable(set)} (${columns});\n`,
-      ...set.files.map(
-        ({ name, up }) => `-- ${name}\n${up}INSERT INTO ${recordTable(set)} (name) VALUES ('${name}');\n`,
-      ),
-    ])
-    .join('\n');
+/**
+ * Applies every pending migration of the sets. A first installation is all or nothing. An upgrade commits each
+ * migration by itself, so that no lock is held for long, and one that was interrupted can be run again.
+ */
+export function migrateUp(database: Database, sets: MigrationSet[], progress = SILENT): Promise<void> {
+  return exclusively(database, progress, async () => {
+    const steps: Step[] = [];
+    for (const set of sets) {
+      await checkEncoding(database, set);
+      steps.push(...(await pendingSteps(database, set)));
+    }
+    const isFirstInstallation = steps.length === sets.flatMap((set) => set.files).length;
+    const [first, ...rest] = steps.map((step) => ({ ...step, sql: withoutConcurrently(step.sql) }));
+    if (first && isFirstInstallation) await runTogether(database, [first, ...rest], progress);
+    else for (const step of steps) await runTogether(database, [step], progress);
+  });
 }
 
-/** The SQL that reverts every migration in the sets, the last first. */
-export function printDown(sets: MigrationSet[]): string {
-  return sets
-    .flatMap((set) =>
-      set.files.map(({ name, down }) => `-- ${name}\n${down}DELETE FROM ${recordTable(set)} WHERE name = '${name}';\n`),
-    )
-    .reverse()
-    .join('\n');
+/** The step that `migrateDown` would take, if any. It refuses a schema that a newer release has migrated. */
+export async function nextStepDown(database: Database, sets: MigrationSet[]): Promise<Step | undefined> {
+  let step: Step | undefined;
+  for (const set of sets) {
+    const applied = await readApplied(database, set);
+    const unknown = applied.findLast((name) => !set.files.some((file) => file.name === name));
+    if (unknown) {
+      const advice = 'run "migrate down" with the release that applied it';
+      throw new UsageError(`The schema in ${database.setting} is newer than this Belfry (${unknown}): ${advice}.`);
+    }
+    const last = set.files.findLast(({ name }) => applied.includes(name));
+    if (last) step = { set, name: last.name, direction: 'down', sql: last.down };
+  }
+  return step;
+}
+
+/** Reverts the last applied migration of the sets, if there is one. */
+export function migrateDown(database: Database, sets: MigrationSet[], progress = SILENT): Promise<void> {
+  return exclusively(database, progress, async () => {
+    const step = await nextStepDown(database, sets);
+    if (step) await runTogether(database, [step], progress);
+  });
 }

@@ -1,6 +1,6 @@
-import pg from 'pg';
 import type { Database } from './database.js';
 import { classify, MissingGrantError, ReadOnlyError } from './errors.js';
+import { withOwnConnection } from './pool.js';
 
 /** A probe must answer before Kubernetes or a load balancer gives it up. */
 const PROBE_DEADLINE_MS = 3000;
@@ -48,16 +48,11 @@ async function checkAccess(database: Database, writes: Privileges | undefined): 
 
 /** A pooler that does not track named statements gives the second client a connection that already has the name. */
 async function checkPreparedStatements(database: Database): Promise<void> {
+  const options = { ...database.connectionOptions, query_timeout: PROBE_DEADLINE_MS };
   for (let clients = 0; clients < 2; clients++) {
-    const client = new pg.Client({ ...database.connectionOptions, query_timeout: PROBE_DEADLINE_MS });
-    try {
-      await client.on('error', () => undefined).connect();
-      await client.query({ name: 'belfry_probe', text: 'SELECT 1' });
-    } catch (error) {
-      throw classify(error);
-    } finally {
-      void client.end();
-    }
+    await withOwnConnection(options, (client) =>
+      client.query({ name: 'belfry_probe', text: 'SELECT 1' }).catch((error) => Promise.reject(classify(error))),
+    );
   }
 }
 

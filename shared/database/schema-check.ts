@@ -1,30 +1,44 @@
 import { UsageError } from '../contract/errors.js';
 import type { ServiceContext } from '../runtime/service.js';
 import { pause } from '../runtime/time.js';
+import { blameSetting } from './connection-advice.js';
 import type { Database } from './database.js';
 import { DatabaseUnavailableError, isMissingTable } from './errors.js';
 import { belfryMigrations, type MigrationSet, recordTable } from './migration-files.js';
 import { createReadinessCheck, type Needs } from './readiness.js';
 
-// A refused login, a database that does not exist, missing privileges, or a certificate that is not trusted.
-const MISCONFIGURED = /^(28|3D|42501)|CERT|SIGNATURE/;
+/** These hold any text. SQL_ASCII converts nothing, so it gives back the UTF-8 that it was given. */
+const USABLE_ENCODINGS = ['UTF8', 'SQL_ASCII'];
 
-/** Turns a failure that waiting will not mend into a `UsageError` that names the database's setting. */
-export function blameSetting(database: Database, error: unknown): unknown {
-  if (!(error instanceof DatabaseUnavailableError)) return error;
-  const { code, message, syscall } = error.cause as NodeJS.ErrnoException;
-  // The driver opens the URL's certificate files itself.
-  const wrong = MISCONFIGURED.test(code ?? '') || syscall === 'open' || /does not support SSL/.test(message);
-  return wrong ? new UsageError(`${database.setting} does not work: ${message}.`) : error;
+/** Throws a `UsageError` if the set's tables must hold any text, and the database cannot. */
+export async function checkEncoding(database: Database, set: MigrationSet): Promise<void> {
+  if (!set.needsUnicode) return;
+  const [{ encoding = '' } = {}] = await database.query<{ encoding: string }>(
+    'SELECT getdatabaseencoding() AS encoding',
+  );
+  if (USABLE_ENCODINGS.includes(encoding)) return;
+  throw new UsageError(
+    `The database in ${database.setting} has the encoding ${encoding}, and Belfry needs UTF8. Give it one made with ` +
+      `"CREATE DATABASE belfry ENCODING 'UTF8' TEMPLATE template0"; an outbox can stay here, as OUTBOX_DATABASE_URL.`,
+  );
+}
+
+/** The names of the set's migrations that have run, also those of a newer release. */
+export async function readApplied(database: Database, set: MigrationSet): Promise<string[]> {
+  try {
+    const rows = await database.query<{ name: string }>(`SELECT name FROM ${recordTable(set)} ORDER BY name`);
+    return rows.map(({ name }) => name);
+  } catch (error) {
+    if (isMissingTable(error)) return [];
+    throw blameSetting(database, error);
+  }
 }
 
 /** Throws a `UsageError` unless every migration of the set has run. A newer schema passes, for rolling upgrades. */
 export async function checkSchema(database: Database, set: MigrationSet = belfryMigrations()): Promise<void> {
-  const applied = await database.query<{ name: string }>(`SELECT name FROM ${recordTable(set)}`).catch((error) => {
-    if (isMissingTable(error)) return [];
-    throw blameSetting(database, error);
-  });
-  const missing = set.files.find((file) => !applied.some((row) => row.name === file.name));
+  const applied = await readApplied(database, set);
+  await checkEncoding(database, set);
+  const missing = set.files.find(({ name }) => !applied.includes(name));
   if (missing) {
     throw new UsageError(`The schema in ${database.setting} is not migrated (${missing.name}): run "${set.command}".`);
   }

@@ -1,7 +1,8 @@
 import { UsageError } from '../../../shared/contract/errors.js';
-import { outboxSetting } from '../../../shared/database/database.js';
-import { migrateDown, migrateUp, printDown, printUp } from '../../../shared/database/migrate.js';
-import { belfryMigrations, outboxMigrations } from '../../../shared/database/migration-files.js';
+import { type Database, outboxSetting } from '../../../shared/database/database.js';
+import { migrateDown, migrateUp, nextStepDown, type Progress } from '../../../shared/database/migrate.js';
+import { belfryMigrations, type MigrationSet, outboxMigrations } from '../../../shared/database/migration-files.js';
+import { printDown, printUp } from '../../../shared/database/migration-print.js';
 import { withDatabase } from '../operator.js';
 import { operatorSettings } from '../operator-settings.js';
 import { printLines } from '../terminal.js';
@@ -10,6 +11,14 @@ interface Options {
   outboxOnly?: boolean;
   print?: boolean;
   yes?: boolean;
+}
+
+async function askToConfirm(database: Database, sets: MigrationSet[]): Promise<void> {
+  const step = await nextStepDown(database, sets);
+  if (!step) return;
+  throw new UsageError(
+    `This would revert ${step.name}, and lose what its tables and columns hold: add --yes to confirm.`,
+  );
 }
 
 /** Runs `belfry migrate`. */
@@ -21,9 +30,17 @@ export async function migrate(direction: 'up' | 'down', options: Options): Promi
     process.stdout.write((up ? printUp : printDown)(sets));
     return;
   }
-  if (!up && !options.yes)
-    throw new UsageError('"migrate down" drops tables and what they hold: add --yes to confirm.');
-  const setting = options.outboxOnly ? outboxSetting(settings) : 'DATABASE_URL';
-  const names = await withDatabase(settings, setting, (database) => (up ? migrateUp : migrateDown)(database, sets));
-  printLines(names.length > 0 ? names.map((name) => `${up ? 'Applied' : 'Reverted'} ${name}`) : ['Nothing to do.']);
+  let changed = false;
+  const progress: Progress = {
+    done(name) {
+      changed = true;
+      printLines([`${up ? 'Applied' : 'Reverted'} ${name}`]);
+    },
+    waiting: (message) => process.stderr.write(`${message}\n`),
+  };
+  await withDatabase(settings, options.outboxOnly ? outboxSetting(settings) : 'DATABASE_URL', (database) => {
+    if (up) return migrateUp(database, sets, progress);
+    return options.yes ? migrateDown(database, sets, progress) : askToConfirm(database, sets);
+  });
+  if (!changed) printLines(['Nothing to do.']);
 }

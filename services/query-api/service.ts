@@ -8,12 +8,17 @@ import { createAccessCheck } from './access-check.js';
 import { createApp } from './app.js';
 import { readAuthRules } from './auth/rules.js';
 import { createAccessLog } from './http/access-log.js';
-import { createTokenGuards } from './http/token-guard.js';
 import { serve } from './http/server.js';
+import { createTokenGuards } from './http/token-guard.js';
 import { createInboxQueries } from './inbox/index.js';
 
 /** While PostgreSQL is unavailable, a request gets its 503 within 5 s. */
 const STATEMENT_DEADLINE_MS = 4500;
+
+const PRIVILEGES = {
+  tb_notification: ['SELECT', 'UPDATE'],
+  tb_preference: ['SELECT', 'INSERT', 'UPDATE', 'DELETE'],
+} as const;
 
 /** The HTTP API of both families. It needs PostgreSQL to be ready, and NATS only to resolve targets. */
 export const service: Service = {
@@ -41,6 +46,6 @@ export const service: Service = {
     }));
     const accessLog = createAccessLog(context);
     await serve(context, createApp(families, origins, accessLog), accessLog);
-    await Promise.all([waitForSchema(context, database, { prepared: true }), bus.tried]);
+    await Promise.all([waitForSchema(context, database, { writes: PRIVILEGES, prepared: true }), bus.tried]);
   },
 };

@@ -106,9 +106,10 @@ export type UndoRequest = z.output<typeof UndoRequest>;
 
 /** The query of the routes that give labels. */
 export const LocaleQuery = z.object({
-  locale: optional(z.string(NOT_A_LOCALE).max(100, NOT_A_LOCALE)).meta(
-    { ...about('名称所用的语言（BCP 47），默认为 LOCALE', 'The language of the labels (BCP 47); LOCALE by default'), example: 'en' }
-  ),
+  locale: optional(z.string(NOT_A_LOCALE).max(100, NOT_A_LOCALE)).meta({
+    ...about('名称所用的语言（BCP 47），默认为 LOCALE', 'The language of the labels (BCP 47); LOCALE by default'),
+    example: 'en',
+  }),
 });
 export type LocaleQuery = z.output<typeof LocaleQuery>;
 

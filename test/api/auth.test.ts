@@ -31,11 +31,14 @@ const count = (token, family = 'admin', init?) =>
 test('every route of the OpenAPI document needs a token of its own family', async () => {
   const { paths } = await call(`${api.stack.apiUrl}/openapi.json`);
   const [admin, customer] = await Promise.all([api.stack.token('admin', 7), api.stack.token('customer', 7)]);
-  const routes = Object.entries(paths).flatMap(([path, methods]) => Object.keys(methods).map((method) => [method, path]));
+  const routes = Object.entries(paths).flatMap(([path, methods]) =>
+    Object.keys(methods).map((method) => [method, path]),
+  );
   expect(routes).toHaveLength(22);
   for (const [method, path] of routes) {
     const [own, foreign] = path.startsWith(FAMILY_PATHS.admin) ? [admin, customer] : [customer, admin];
-    const ask = async (token) => (await call(api.stack.apiUrl + path.replace('{id}', '987654'), token, { method })).code;
+    const ask = async (token) =>
+      (await call(api.stack.apiUrl + path.replace('{id}', '987654'), token, { method })).code;
     const needsBody = paths[path][method].requestBody?.required;
     expect(await Promise.all([own, foreign, undefined].map(ask)), path).toEqual([needsBody ? 40001 : 0, 40101, 40101]);
   }

@@ -37,7 +37,7 @@ function describeApi(app: OpenAPIHono<Env>): OpenApiDocument {
     ...about('站内通知。接收人只由令牌决定。', 'In-app notifications. The token alone decides whose inbox it is.'),
   };
   const tags = Object.entries(FAMILIES).map(([family, { name }]) => ({ name: family, description: name.description }));
-  return app.getOpenAPI31Document({ openapi: '3.1.0', info, tags }) as OpenApiDocument;
+  return app.getOpenAPI31Document({ openapi: '3.1.0', info, tags }) as unknown as OpenApiDocument;
 }
 
 /** Adds `/openapi.json` and `/docs`, which describe the routes that the app has so far. */

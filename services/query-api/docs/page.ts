@@ -35,7 +35,9 @@ function withCode(description = ''): Html[] {
 
 function familySection(document: OpenApiDocument, { name, description }: OpenApiDocument['tags'][number]): Html {
   const routes = routesOf(document).filter(({ tags }) => tags.includes(name));
-  const links = routes.map(({ operationId, method, path }) => html`<li><a href="#${operationId}">${method} ${path}</a>`);
+  const links = routes.map(
+    ({ operationId, method, path }) => html`<li><a href="#${operationId}">${method} ${path}</a>`,
+  );
   return html`<h2 id="${name}">${description}</h2>
     <p>${withCode(document.components.securitySchemes[name]?.description)}</p>
     <ul>${links}</ul>
@@ -47,7 +49,9 @@ export function referencePage(document: OpenApiDocument, documentLink: string): 
   const { info, tags } = document;
   const { Failure, ...schemas } = document.components.schemas;
   const envelope = { properties: { ...Failure?.properties, data: { ...Failure?.properties?.data, type: 'any' } } };
-  const types = Object.entries(schemas).map(([name, schema]) => html`<div id="${name}">${fieldTable(name, schema)}</div>`);
+  const types = Object.entries(schemas).map(
+    ([name, schema]) => html`<div id="${name}">${fieldTable(name, schema)}</div>`,
+  );
   const errors = table(
     'code, HTTP, msg',
     Object.values(API_ERRORS).map(({ code, status, msg }) => [code, status, msg]),

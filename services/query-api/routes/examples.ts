@@ -3,7 +3,7 @@ import type { NotificationPage } from '../../../shared/contract/http.js';
 
 /** A page of the list for the reference, with a type of this catalog. */
 export function examplePage(catalog: Catalog): NotificationPage {
-  const [type, { category }] = [...catalog.entries][0] ?? ['order.shipped', { category: 'order' }];
+  const [type, { category }] = [...catalog.entries][0] ?? ['refund.approved', { category: 'approval' as const }];
   const item = {
     id: '42',
     category,
@@ -18,5 +18,14 @@ export function examplePage(catalog: Catalog): NotificationPage {
     read_at: null,
     created_at: '2027-01-02T03:00:00.000Z',
   } as const;
-  return { items: [item], total: 1, page: 1, page_size: 20, next_cursor: null, as_of: 'OPAQUE', unread: 1, unread_count: 1 };
+  return {
+    items: [item],
+    total: 1,
+    page: 1,
+    page_size: 20,
+    next_cursor: null,
+    as_of: 'OPAQUE',
+    unread: 1,
+    unread_count: 1,
+  };
 }

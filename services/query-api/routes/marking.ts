@@ -2,8 +2,9 @@ import { createRoute } from '@hono/zod-openapi';
 import { z } from 'zod';
 import { ReadAllResult, UndoResult } from '../../../shared/contract/http.js';
 import { about } from '../../../shared/contract/http-descriptions.js';
-import { IdPath, readAllQuery, UndoRequest } from '../../../shared/contract/http-requests.js';
+import { IdPath, type ReadAllQuery, readAllQuery, UndoRequest } from '../../../shared/contract/http-requests.js';
 import { succeed } from '../http/envelope.js';
+import { categories as builtInCategories } from './built-in-categories.js';
 import type { FamilyApp, FamilyContext } from './family.js';
 import { jsonBody, operation, operationWithBody, responses } from './operation.js';
 import { readRowId } from './row-id.js';
@@ -17,7 +18,8 @@ function withoutRecipientId(sent: unknown): unknown {
 
 /** `PUT /read-all`. Its filters come in the query, the body or both, and all of them apply. */
 export function addReadAll(app: FamilyApp, family: FamilyContext): void {
-  const filters = z.preprocess(withoutRecipientId, readAllQuery([...family.catalog.categories.keys()]));
+  const strictFilters: z.ZodType<ReadAllQuery> = readAllQuery([...builtInCategories.keys()] as never[]);
+  const filters = z.preprocess(withoutRecipientId, strictFilters);
   const route = createRoute({
     method: 'put',
     path: '/read-all',
@@ -36,7 +38,11 @@ export function addUndoReadAll(app: FamilyApp, family: FamilyContext): void {
   const route = createRoute({
     method: 'put',
     path: '/undo-read-all',
-    ...operationWithBody(family, 'UndoReadAll', about('撤销一次全部已读', 'Make what one read-all marked unread again')),
+    ...operationWithBody(
+      family,
+      'UndoReadAll',
+      about('撤销一次全部已读', 'Make what one read-all marked unread again'),
+    ),
     request: { body: { required: true, ...jsonBody(UndoRequest, { undo: 'OPAQUE' }) } },
     responses: responses(UndoResult, { updated_count: 3 }),
   });

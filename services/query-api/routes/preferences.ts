@@ -1,7 +1,6 @@
 import { createRoute } from '@hono/zod-openapi';
 import { about } from '../../../shared/contract/http-descriptions.js';
 import { Preferences } from '../../../shared/contract/http-requests.js';
-import { ApiError } from '../api-error.js';
 import { succeed } from '../http/envelope.js';
 import type { FamilyApp, FamilyContext } from './family.js';
 import { typesOf } from './labels.js';
@@ -19,9 +18,7 @@ export function addPreferences(app: FamilyApp, family: FamilyContext): void {
     responses: responses(Preferences, example),
   });
   app.openapi(read, async (context) => {
-    const stored = await family.inbox.preferences(context.get('recipientId'));
-    // The catalog may have changed since. Leaving such types out means that this answer can always be sent back.
-    return succeed(context, { muted_types: stored.filter((type) => mutableTypes.includes(type)) });
+    return succeed(context, { muted_types: await family.inbox.preferences(context.get('recipientId')) });
   });
 
   const replace = createRoute({
@@ -32,12 +29,7 @@ export function addPreferences(app: FamilyApp, family: FamilyContext): void {
     responses: responses(Preferences, example),
   });
   app.openapi(replace, async (context) => {
-    const types = [...new Set(context.req.valid('json').muted_types)].sort();
-    const refused = types.find((type) => !mutableTypes.includes(type));
-    if (refused) {
-      throw new ApiError('invalid_parameter', { message: `muted_types has ${refused}, which cannot be muted.` });
-    }
-    await family.inbox.setPreferences(context.get('recipientId'), types);
-    return succeed(context, { muted_types: types });
+    const stored = await family.inbox.setPreferences(context.get('recipientId'), context.req.valid('json').muted_types);
+    return succeed(context, { muted_types: stored });
   });
 }

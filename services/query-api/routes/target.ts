@@ -14,7 +14,11 @@ export function addTarget(app: FamilyApp, family: FamilyContext): void {
   const route = createRoute({
     method: 'get',
     path: '/{id}/target',
-    ...operation(family, 'Target', about('解析跳转目标，每次都检查权限', 'Resolve where it leads, checking access each time')),
+    ...operation(
+      family,
+      'Target',
+      about('解析跳转目标，每次都检查权限', 'Resolve where it leads, checking access each time'),
+    ),
     request: { params: IdPath },
     responses: responses(Target, { target_type: exampleType, target_id: '1001', target_key: null, available: true }),
   });

@@ -43,7 +43,9 @@ it.each([
   ['{}\n{"a":1\n{}', 'Line 2: the event that starts here is not valid JSON.'],
   ['{}\n{"a":"1}\n{}', 'Line 2: the event that starts here is not valid JSON.'],
   ['{}\n42', 'Line 2: expected an event'],
-  ['[{},\n]', 'Line 2: expected an event'],
+  ['[{},\n]', 'Line 2: expected an event, which is a JSON object, but found "]" after a comma.'],
+  ['// events\n{}', 'Line 1: expected an event, which is a JSON object, but found "/".'],
+  ['{"a":1,}', 'Look for a missing or extra comma'],
   ['[{},\n{}', 'Line 2: expected "," or "]"'],
 ])('refuses %j', (text, message) => {
   expect(() => split(text)).toThrow(message);
@@ -52,6 +54,6 @@ it.each([
 it('gives up on an event that is never closed, without waiting for the end of the file', () => {
   const text = `{}\n{"a":1\n${'{"b":2}\n'.repeat(600_000)}`;
   expect(() => [...new EventSplitter().split(text)]).toThrow(
-    'Line 2: the event that starts here is not valid JSON, or',
+    'Line 2: the event that starts here is not valid JSON. It is never closed, or',
   );
 });

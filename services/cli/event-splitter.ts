@@ -34,15 +34,15 @@ interface OpenEvent {
   escaped: boolean;
 }
 
-const notJson = (line: number, orElse = ''): UsageError =>
-  new UsageError(`Line ${line}: the event that starts here is not valid JSON${orElse}.`);
+const notJson = (line: number, hint: string): UsageError =>
+  new UsageError(`Line ${line}: the event that starts here is not valid JSON. ${hint}`);
 
 function parseEvent({ line, text }: OpenEvent): FileEvent {
   try {
     return { line, value: JSON.parse(text), data: dataAsWritten(text) };
   } catch {
     // The parser's own message would quote the event.
-    throw notJson(line);
+    throw notJson(line, 'Look for a missing or extra comma or quote, a comment, or NaN.');
   }
 }
 
@@ -70,7 +70,8 @@ export class EventSplitter {
       const end = this.#readEvent(event, chunk, index);
       event.text += chunk.slice(index, end);
       index = end;
-      if (event.text.length > MAX_EVENT_CHARACTERS) throw notJson(event.line, ', or is far larger than 256 KiB');
+      if (event.text.length > MAX_EVENT_CHARACTERS)
+        throw notJson(event.line, 'It is never closed, or is far over the limit of 256 KiB.');
       if (event.depth > 0) return;
       this.#event = undefined;
       yield parseEvent(event);
@@ -80,8 +81,8 @@ export class EventSplitter {
   /** Throws if the text was empty, or ended too early. */
   end(): void {
     if (this.#isEmpty) throw new UsageError('The input is empty.');
-    if (this.#event) throw notJson(this.#event.line);
-    if (this.#place !== 'topLevel') throw this.#unexpected();
+    if (this.#event) throw notJson(this.#event.line, 'It is never closed: look for a missing quote or brace.');
+    if (this.#place !== 'topLevel') throw this.#unexpected('the end of the input');
   }
 
   #readBetweenEvents(character: string): void {
@@ -89,7 +90,7 @@ export class EventSplitter {
     // This also skips a byte order mark, which joined files have in the middle.
     if (/\s/.test(character)) return;
     const next = TRANSITIONS[this.#place][character];
-    if (!next) throw this.#unexpected();
+    if (!next) throw this.#unexpected(`"${character}"`);
     this.#place = next;
     this.#isEmpty = false;
     if (character === '{') this.#event = { line: this.line, text: '{', depth: 1, inString: false, escaped: false };
@@ -116,9 +117,10 @@ export class EventSplitter {
     this.#afterCarriageReturn = character === '\r';
   }
 
-  #unexpected(): UsageError {
+  #unexpected(found: string): UsageError {
     const expected = this.#place === 'afterItem' ? '"," or "]" after an event' : 'an event, which is a JSON object';
-    return new UsageError(`Line ${this.line}: expected ${expected}.`);
+    const after = this.#place === 'afterComma' ? ' after a comma' : '';
+    return new UsageError(`Line ${this.line}: expected ${expected}, but found ${found}${after}.`);
   }
 }
 

@@ -68,6 +68,12 @@ function throughEntityManager(manager: EntityManager): RunSql {
   return (text, values) => knex.raw(text.replace(/\$\d/g, '?'), values);
 }
 
+/** Writes each array as PostgreSQL's array literal. With `fetch_types: false`, postgres.js 3 cannot do so itself. */
+function withArraysAsText(values: unknown[]): unknown[] {
+  const quote = (item: string | null): string => (item === null ? 'NULL' : `"${item.replace(/["\\]/g, '\\$&')}"`);
+  return values.map((value) => (Array.isArray(value) ? `{${value.map(quote).join()}}` : value));
+}
+
 function isDrizzle(value: unknown): value is DrizzleTransaction {
   return hasMethod<DrizzleSession>(Object(value)._?.session, 'prepareQuery');
 }
@@ -75,7 +81,8 @@ function isDrizzle(value: unknown): value is DrizzleTransaction {
 function throughDrizzle(tx: DrizzleTransaction): RunSql {
   if (!('rollback' in tx)) throw outsideTransaction('The Drizzle database', 'db.transaction()');
   // `tx.execute` binds values only through Drizzle's `sql` tag, which this package does not import.
-  return (sql, params) => tx._.session.prepareQuery({ sql, params }, undefined, undefined, false).execute();
+  return (sql, values) =>
+    tx._.session.prepareQuery({ sql, params: withArraysAsText(values) }, undefined, undefined, false).execute();
 }
 
 function throughKysely(tx: KyselyTransaction): RunSql {
@@ -91,7 +98,7 @@ function throughKysely(tx: KyselyTransaction): RunSql {
 function throughPostgresJs(tx: PostgresJsTransaction): RunSql {
   if (!tx.savepoint) throw outsideTransaction('The postgres.js client', 'sql.begin()');
   // `unsafe` takes the SQL as a string. It still binds the values, whose type depends on the client's own options.
-  return (text, values) => tx.unsafe(text, values as never[]);
+  return (text, values) => tx.unsafe(text, withArraysAsText(values) as never[]);
 }
 
 /** How to run a statement in a transaction. It refuses what would run the statement on some other connection. */

@@ -2,7 +2,7 @@ import { truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeEach, describe, expect, it, onTestFinished } from 'vitest';
 import { createDatabase } from '../support/database.js';
-import { runCli } from '../support/processes.js';
+import { runCli, spawnCli } from '../support/processes.js';
 import { ROOT, tempFolder } from '../support/run.js';
 
 const database = await createDatabase();
@@ -91,6 +91,18 @@ describe('belfry publish', () => {
     expect(
       await database.query('SELECT count(*)::int, count(DISTINCT md5(data))::int AS kinds FROM tb_outbox_event'),
     ).toEqual([{ count: 2500, kinds: 1 }]);
+  });
+
+  it('waits for a pipe that pauses, and shows no event before its end', async () => {
+    const child = spawnCli(['publish', '-'], { env: { DATABASE_URL: database.url } });
+    child.process.stdin.write(`${alert('a')}\n`);
+    const waiting = `SELECT FROM pg_stat_activity
+      WHERE datname = current_database() AND state = 'idle in transaction' AND query LIKE 'INSERT%'`;
+    await expect.poll(() => database.query(waiting)).toHaveLength(1);
+    expect(await outbox()).toEqual([]);
+    child.process.stdin.end(alert('b'));
+    expect((await child.exited).code).toBe(0);
+    expect(await outbox()).toHaveLength(2);
   });
 
   it('refuses an oversized file before it reads the first line or connects', async () => {

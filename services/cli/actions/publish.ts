@@ -1,15 +1,18 @@
+import type { EntityManager } from '@mikro-orm/postgresql';
 import { UsageError } from '../../../shared/contract/errors.js';
 import { outboxSetting } from '../../../shared/database/database.js';
 import { outboxMigrations } from '../../../shared/database/migration-files.js';
 import type { OutboxRow } from '../../../shared/producer/encode.js';
 import { insertRows } from '../../../shared/producer/outbox.js';
-import type { Transaction } from '../../../shared/producer/transaction.js';
 import type { Settings } from '../../../shared/runtime/settings.js';
 import { createEventCheck } from '../event-check.js';
 import { readEventBatches } from '../event-file.js';
 import { withSchema } from '../operator.js';
 import { operatorSettings } from '../operator-settings.js';
 import { printReport } from '../terminal.js';
+
+/** Far longer than the largest file takes, since the program that feeds a pipe may be slow. */
+const DEADLINE_MS = 60 * 60_000;
 
 /** Yields a file's events as outbox rows, in batches. It throws at the first event that the writer would refuse. */
 async function* readRows(file: string, settings: Settings): AsyncGenerator<OutboxRow[]> {
@@ -31,7 +34,9 @@ export async function publish(file: string, options: { json?: boolean }): Promis
   // No transaction is opened for a missing or oversized file, or while waiting for a pipe's first bytes.
   let batch = await batches.next();
 
-  async function insertAll(tx: Transaction): Promise<number> {
+  async function insertAll(tx: EntityManager): Promise<number> {
+    // A pipe may pause for longer than a transaction is usually allowed to be idle.
+    await tx.execute(`SET LOCAL idle_in_transaction_session_timeout = ${DEADLINE_MS}`);
     let count = 0;
     while (!batch.done) {
       count += batch.value.length;
@@ -43,7 +48,7 @@ export async function publish(file: string, options: { json?: boolean }): Promis
 
   const published = await withSchema(
     settings,
-    (database) => database.orm.em.fork().transactional(insertAll),
+    (database) => database.transaction(insertAll, { deadlineMs: DEADLINE_MS }),
     outboxSetting(settings),
     outboxMigrations(schema),
   );

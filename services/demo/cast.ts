@@ -1,5 +1,5 @@
 // Who and what the demo is about. The server and the page both read this.
-import type { Family, TargetType } from 'belfry/inbox';
+import type { Family } from 'belfry/inbox';
 
 /** The people one can sign in as. An account and a customer may have the same id: their inboxes are apart. */
 export const PEOPLE = {
@@ -9,6 +9,9 @@ export const PEOPLE = {
   customer: { family: 'customer', id: '1', roles: [] },
 } as const satisfies Record<string, { family: Family; id: string; roles: string[] }>;
 export type Person = keyof typeof PEOPLE;
+
+/** The languages of the demo's own page. */
+export type Language = 'zh-CN' | 'en';
 
 /** The shop owner's shop. */
 export const SHOP_ID = '7';
@@ -21,7 +24,7 @@ export const RECORD_TYPES = [
   'expiring_asset_list',
   'shop_funds_overview',
   'audit_integration',
-] as const satisfies TargetType[];
+] as const;
 export type RecordType = (typeof RECORD_TYPES)[number];
 
 /** A business record, as its page shows it. */

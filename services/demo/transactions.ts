@@ -1,7 +1,6 @@
-import type { Locale } from 'belfry/catalog';
 import { type BelfryEvent, publish } from 'belfry/producer';
 import pg from 'pg';
-import { type Action, PEOPLE, type Person, type Receipt, type RecordType, SHOP_ID } from './cast.js';
+import { type Action, type Language, PEOPLE, type Person, type Receipt, type RecordType, SHOP_ID } from './cast.js';
 import { inTransaction } from './database.js';
 
 /** What the service's users would have typed. */
@@ -19,7 +18,7 @@ const CHECK_VIOLATION = '23514';
 
 interface Context {
   tx: pg.PoolClient;
-  typed: (typeof TYPED)[Locale];
+  typed: (typeof TYPED)[Language];
   /** `publish` on this transaction. */
   announce(event: BelfryEvent): Promise<void>;
 }
@@ -110,7 +109,7 @@ const TRANSACTIONS: Record<Action, (context: Context) => Promise<void>> = {
 };
 
 /** Runs one business transaction, and says how it ended. */
-export async function transact(pool: pg.Pool, action: Action, locale: Locale): Promise<Receipt> {
+export async function transact(pool: pg.Pool, action: Action, locale: Language): Promise<Receipt> {
   const events: Receipt['events'] = [];
   try {
     await inTransaction(pool, (tx) =>

@@ -68,11 +68,12 @@ async function start(options: Options, lifetime: Lifetime): Promise<void> {
   if (wantedPort && !(await isFree(wantedPort))) {
     throw new UsageError(`Port ${wantedPort} is in use, or not allowed: choose another with --port.`);
   }
-  const port = wantedPort || (await freePort());
   const state = loadState(dataDir);
+  // With the port of the last run, a page that is still open goes on working.
+  const port = wantedPort || (await freePort(state.ports.api));
   lifetime.stopping.throwIfAborted();
   const { postgres, nats } = await startServers(dataDir, state, lifetime);
-  const ports = { postgres: postgres.port, nats: nats.port, demo: await freePort(state.ports.demo) };
+  const ports = { postgres: postgres.port, nats: nats.port, api: port, demo: await freePort(state.ports.demo) };
   saveState(dataDir, { ...state, ports });
   const demoOrigins = options.demo ? [LOOPBACK, 'localhost'].map((host) => `http://${host}:${ports.demo}`) : [];
   const env = {

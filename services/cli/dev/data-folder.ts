@@ -8,7 +8,7 @@ const STATE_FILE = 'belfry-dev.json';
 /** What `belfry dev` keeps between runs, beside the servers' data. */
 export interface DevState {
   secrets: Record<'postgres' | 'nats' | 'admin' | 'customer', string>;
-  ports: { postgres?: number; nats?: number; demo?: number };
+  ports: { postgres?: number; nats?: number; api?: number; demo?: number };
 }
 
 /** Writes a file that only this user can read. A reader sees all of it or none. */

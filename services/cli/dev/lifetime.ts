@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { findProcess, isAlive } from '../../../shared/local-servers/process-table.js';
+import { createReleases } from '../../../shared/runtime/releases.js';
 
 /** What the parts of `belfry dev` share, to stop together. */
 export interface Lifetime {
@@ -10,7 +11,7 @@ export interface Lifetime {
   fail(error: unknown): void;
 }
 
-/** npm cannot pass on SIGKILL, and the shell that it starts passes on nothing, so a run follows npm's own life. */
+/** Stops when the npm that started this process ends. npm cannot forward SIGKILL, and its shell forwards no signal. */
 function followNpm(stop: () => void): void {
   const parent = findProcess(process.ppid);
   const launchers = parent?.command.startsWith('sh -c ') ? [parent, findProcess(parent.parent)] : [parent];
@@ -22,8 +23,10 @@ function followNpm(stop: () => void): void {
 export async function runUntilStopped(start: (lifetime: Lifetime) => Promise<void>): Promise<void> {
   const stopper = new AbortController();
   const stopped = once(stopper.signal, 'abort');
-  const releases: (() => unknown)[] = [];
   let failure: unknown;
+  const { defer, releaseAll } = createReleases((error) => {
+    failure ??= error;
+  });
   const stop = (): void => stopper.abort();
   const fail = (error: unknown): void => {
     // After a signal, an error only means that a step was interrupted.
@@ -32,14 +35,8 @@ export async function runUntilStopped(start: (lifetime: Lifetime) => Promise<voi
   };
   process.on('SIGINT', stop).on('SIGTERM', stop).on('SIGHUP', stop);
   followNpm(stop);
-  await start({ stopping: stopper.signal, defer: (release) => releases.push(release), fail }).catch(fail);
+  await start({ stopping: stopper.signal, defer, fail }).catch(fail);
   await stopped;
-  for (const release of releases.reverse()) {
-    try {
-      await release();
-    } catch (error) {
-      failure ??= error;
-    }
-  }
+  await releaseAll();
   if (failure) throw failure;
 }

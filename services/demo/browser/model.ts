@@ -1,5 +1,14 @@
-import type { Inbox, Locale } from 'belfry/inbox';
-import { ACTIONS, type Action, type BusinessRecord, isKeyOf, PEOPLE, type Person, type Receipt } from '../cast.js';
+import type { Inbox } from 'belfry/inbox';
+import {
+  ACTIONS,
+  type Action,
+  type BusinessRecord,
+  isKeyOf,
+  type Language,
+  PEOPLE,
+  type Person,
+  type Receipt,
+} from '../cast.js';
 import { call } from './service.js';
 import { signIn } from './sign-in.js';
 import { WORDS, type Words } from './words.js';
@@ -18,7 +27,7 @@ export interface Story {
 export class Model {
   person: Person;
   inbox: Inbox;
-  locale: Locale;
+  locale: Language;
   story: Story = { name: 'start' };
   /** On a record's page: the record, null if it cannot be seen, or undefined while it loads. */
   record: BusinessRecord | null | undefined;

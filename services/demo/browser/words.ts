@@ -1,4 +1,4 @@
-import type { Locale } from 'belfry/inbox';
+import type { Language } from '../cast.js';
 
 const en = {
   name: 'Belfry demo',
@@ -104,4 +104,4 @@ const zh: Words = {
 };
 
 /** The page's words in each language. */
-export const WORDS: Record<Locale, Words> = { 'zh-CN': zh, en };
+export const WORDS: Record<Language, Words> = { 'zh-CN': zh, en };

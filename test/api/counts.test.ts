@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { SHARED_ROWS } from '../../services/query-api/inbox/scope.js';
+import { MAX_BATCHED_ROWS } from '../../services/query-api/inbox/inbox-reader.js';
 import { inDays, times, useApi } from './inbox.js';
 
 const api = useApi();
@@ -51,7 +51,7 @@ test('ids that round to the same double are two inboxes, and any id is only text
   expect(await Promise.all(users.map((user) => user.count()))).toEqual([1, 2, 3, 4, 5]);
 });
 
-test.each([SHARED_ROWS - 11, SHARED_ROWS - 10, SHARED_ROWS + 500])('an inbox of %i is exact', async (size) => {
+test.each([MAX_BATCHED_ROWS - 11, MAX_BATCHED_ROWS - 10, MAX_BATCHED_ROWS + 500])('an inbox of %i is exact', async (size) => {
   const [large, small] = await Promise.all([api.signIn(), api.signIn()]);
   const ids = await large.receive(...times(size));
   await large.receive(...times(10, { expires_at: inDays(-1) }));
@@ -80,4 +80,39 @@ test('customers neither see, count nor change sync and system rows', async () =>
   expect((await customer.put('/read-all')).data.updated_count).toBe(2);
   const unread = 'SELECT id FROM tb_notification WHERE recipient_id = $1 AND NOT is_read ORDER BY id';
   expect(await api.stack.database.query(unread, [customer.id])).toEqual([{ id: sync }, { id: system }]);
+});
+
+test.each([0, MAX_BATCHED_ROWS])('only accounts see a category that the catalog dropped, among %i', async (others) => {
+  const rows = [...times(others, { expires_at: inDays(-1) }), {}, { category: 'async' }, { category: 'constructor' }];
+  const [account, customer] = await Promise.all([api.signIn(), api.signIn('customer')]);
+  const shown = (await account.receive(...rows)).slice(others).reverse();
+  const known = (await customer.receive(...rows))[others];
+  expect((await account.get('/unread-summary')).data).toEqual({ total: 3, approval: 1, expiry: 0, sync: 0, system: 0 });
+  expect(await account.ids('?category=sync')).toEqual([]);
+  for (const query of ['', '?is_read=false', '?severity=info']) {
+    expect([await account.ids(query), await customer.ids(query)]).toEqual([shown, [known]]);
+    expect((await customer.get(query)).data).toMatchObject({ total: 1, unread: 1, unread_count: 1 });
+  }
+  expect([await account.count(), await customer.count()]).toEqual([3, 1]);
+  expect((await account.put('/read-all')).data.updated_count).toBe(3);
+  expect((await customer.put('/read-all')).data.updated_count).toBe(1);
+});
+
+test('a withdrawn row is not listed, counted or marked, and has no target', async () => {
+  const user = await api.signIn();
+  const withdrawn = { withdrawn_at: inDays(-0.001), expires_at: inDays(-0.001), ref_type: 'refund_detail', ref_id: '1' };
+  const [shown, hidden] = await user.receive({ thread: 1 }, { thread: 1, ...withdrawn });
+  for (const query of ['', '?is_read=false', '?threaded=true', '?thread=1']) {
+    expect((await user.get(query)).data).toMatchObject({ items: [{ id: shown }], total: 1, unread: 1, unread_count: 1 });
+  }
+  expect([await user.count(), (await user.get('/unread-summary')).data.total]).toEqual([1, 1]);
+  expect((await user.get(`/${hidden}/target`)).data).toMatchObject({ available: false, target_id: null });
+  expect((await user.put('/read-all')).data.updated_count).toBe(1);
+});
+
+test('equal requests for a large inbox, which share a statement, each get the whole answer', async () => {
+  const user = await api.signIn();
+  const ids = await user.receive(...times(MAX_BATCHED_ROWS + 1));
+  const pages = await Promise.all(times(20).map((_, i) => user.ids(`?page_size=1&page=${1 + (i % 2)}`)));
+  expect(pages).toEqual(times(10).flatMap(() => [[ids.at(-1)], [ids.at(-2)]]));
 });

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { afterAll, beforeAll } from 'vitest';
+import { afterAll, beforeAll, onTestFinished } from 'vitest';
 import { FAMILY_PATHS, type Family } from '../../shared/contract/constants.js';
 import type { TestDatabase } from '../support/database.js';
 import { type Stack, type StackOptions, startStack } from '../support/stack.js';
@@ -16,16 +16,29 @@ const DEFAULTS = {
 
 const INSERT = `
   INSERT INTO tb_notification (event_id, recipient_kind, recipient_id, category, type, severity, title, body,
-    ref_type, ref_id, ref_key, is_read, read_at, expires_at, created_at)
+    ref_type, ref_id, ref_key, is_read, read_at, expires_at, created_at, thread, withdrawn_at)
   SELECT event_id, recipient_kind, recipient_id, category, type, severity, title, body,
-    ref_type, ref_id, ref_key, is_read, read_at, expires_at, coalesce(created_at, now())
+    ref_type, ref_id, ref_key, is_read, read_at, expires_at, coalesce(created_at, now()), thread, withdrawn_at
   FROM json_populate_recordset(NULL::tb_notification, $1) RETURNING id`;
 
 /** Inserts notifications as an import would, and gives their ids in order. */
-export async function insertRows(database: TestDatabase, rows: object[]): Promise<string[]> {
+export async function insertRows(database: Pick<TestDatabase, 'query'>, rows: object[]): Promise<string[]> {
   const filled = rows.map((row) => ({ ...DEFAULTS, event_id: randomUUID(), ...row }));
   return (await database.query(INSERT, [JSON.stringify(filled)])).map((row) => row.id);
 }
+
+/** Begins a transaction, which ends with the test at the latest. */
+export async function begin(database: TestDatabase) {
+  const client = await database.pool.connect();
+  onTestFinished(() => client.release(true));
+  await client.query('BEGIN');
+  const query: TestDatabase['query'] = async (text, values) => (await client.query(text, values)).rows;
+  return { query };
+}
+
+/** The database's statements that wait for a lock. */
+export const waitingForLocks = (database: TestDatabase) =>
+  database.query("SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'");
 
 /** So many copies of a row. */
 export const times = (count: number, row: object = {}) => Array.from({ length: count }, () => row);

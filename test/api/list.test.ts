@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { SHARED_ROWS } from '../../services/query-api/inbox/scope.js';
-import { CATEGORIES } from '../../shared/contract/constants.js';
+import { MAX_BATCHED_ROWS } from '../../services/query-api/inbox/inbox-reader.js';
 import { NotificationPage } from '../../shared/contract/http.js';
 import { inDays, times, useApi } from './inbox.js';
 
@@ -24,7 +23,10 @@ test('an item has exactly its twelve fields, with the text as it was typed', asy
   };
   const [id] = await user.receive(item);
   const { data } = await user.get();
-  expect(data).toEqual({ items: [{ id, ...item }], total: 1, page: 1, page_size: 20, next_cursor: null });
+  const page = { total: 1, page: 1, page_size: 20, next_cursor: null, unread: 0, unread_count: 0 };
+  expect(data).toEqual({ items: [{ id, ...item }], ...page, as_of: expect.any(String) });
+  expect((await user.get('?severity=warning')).data.items).toEqual(data.items);
+  expect((await user.get('?threaded=true')).data.items).toEqual([{ id, ...item, thread: null }]);
   expect(NotificationPage.parse(data)).toEqual(data);
 });
 
@@ -56,7 +58,7 @@ test('a page has 20 rows by default and 50 at most, and one past the end is empt
   }
 });
 
-test.each([0, SHARED_ROWS])('filters combine among %i expired rows, and other parameters change nothing', async (n) => {
+test.each([0, MAX_BATCHED_ROWS])('filters combine among %i expired rows, and other parameters change nothing', async (n) => {
   const [user, other] = await Promise.all([api.signIn(), api.signIn()]);
   await user.receive(...times(n, { expires_at: inDays(-1) }));
   await other.receive({});
@@ -83,12 +85,14 @@ test.each([0, SHARED_ROWS])('filters combine among %i expired rows, and other pa
     expect(answers[i].data, query).toMatchObject({
       items: ids.map((id) => ({ id })),
       total: ids.length,
+      unread: ids.includes(b) ? 1 : 0,
+      unread_count: 1,
     });
   }
   expect(await user.ids(`?cursor=${(await user.get('?page_size=1')).data.next_cursor}`)).toEqual([b, a]);
 });
 
-const forged = (text) => `cursor=${Buffer.from(text).toString('base64url')}`;
+const forged = (text, name = 'cursor') => `${name}=${Buffer.from(text).toString('base64url')}`;
 
 test.each([
   ...['category=other', 'category=sync,%00', 'category=,', 'type=a%00b', 'type=%E0%A4%A', 'severity=fatal'],
@@ -98,6 +102,10 @@ test.each([
   forged('0000-01-01T00:00:00.000000Z 1'),
   forged('2027-01-01T00:00:00.000000Z 9223372036854775808'),
   forged("2027-01-01T00:00:00.000000Z 1'"),
+  ...['thread=%00', 'thread=-1', `thread=${'f'.repeat(17)}`, 'as_of=now', 'since=1'],
+  forged('2027-01-01T00:00:00Z 1', 'as_of'),
+  forged('2027-01-01T00:00:00Z 1 9223372036854775808', 'as_of'),
+  forged(`2027-01-01T00:00:00.${'1'.repeat(200)}Z 1 2`, 'since'),
 ])('%s is a 400 that names the parameter', async (query) => {
   const answer = await (await api.signIn()).get(`?${query}`);
   expect(answer).toMatchObject({ status: 400, code: 40001, data: null });
@@ -117,7 +125,7 @@ test('a cursor continues among equal times, whatever arrives meanwhile', async (
 test('following cursors gives every row once and in order, for any microseconds, ties and filters', async () => {
   const row = fc.record({
     micros: fc.oneof(fc.nat(3), fc.nat(2500)),
-    category: fc.constantFrom(...CATEGORIES),
+    category: fc.constantFrom('approval', 'expiry', 'sync', 'system'),
     is_read: fc.boolean(),
   });
   const filters = fc.constantFrom(

@@ -1,10 +1,12 @@
+import { setTimeout as pause } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
 import { spawnService } from '../support/processes.js';
-import { call, inDays, times, useApi } from './inbox.js';
+import { begin, call, inDays, times, useApi, waitingForLocks } from './inbox.js';
 
 const api = useApi();
 const stored = async (id) =>
   (await api.stack.database.query('SELECT is_read, read_at::text FROM tb_notification WHERE id = $1', [id]))[0];
+const undo = (user, undo) => user.put('/undo-read-all', { body: JSON.stringify({ undo }) });
 const UNREAD = { is_read: false, read_at: null };
 
 test('a read is recorded once, however often and however concurrently it comes', async () => {
@@ -37,8 +39,8 @@ test("mine, read, another's and none get one answer, and another's is untouched"
 test('read-all covers every page and no expired row, and says how many it changed', async () => {
   const user = await api.signIn();
   const [expired] = await user.receive({ expires_at: inDays(-1) }, ...times(60), { is_read: true });
-  expect((await user.put('/read-all')).data).toEqual({ updated_count: 60 });
-  expect((await user.put('/read-all')).data).toEqual({ updated_count: 0 });
+  expect((await user.put('/read-all')).data).toEqual({ updated_count: 60, undo: expect.any(String) });
+  expect((await user.put('/read-all')).data).toEqual({ updated_count: 0, undo: null });
   expect(await stored(expired)).toEqual(UNREAD);
 });
 
@@ -52,13 +54,24 @@ test.each([
   ['', '\uFEFF{"category":"sync,system","up_to_id":null}\r\n', [1, 2, 3]],
   ['?category=sync', '{"up_to_id":"ID"}', [1]],
   ['?category=sync', '{"category":"system"}', []],
+  ['?type=system.alert', '', [2]],
+  ['?type=system.alert', '{"type":"refund.approved"}', []],
+  ['', '{"severity":"error"}', [1, 2]],
+  ['?severity=critical', '', []],
+  ['?thread=ffffffffffffffff', '', [1, 3]],
+  ['?thread=ffffffffffffffff', '{"severity":"error"}', [1]],
 ])('read-all%s with the body %j marks the rows %j', async (query, body, marked) => {
   for (const type of ['application/json', 'application/x-www-form-urlencoded']) {
     const user = await api.signIn();
-    const ids = await user.receive(...['approval', 'sync', 'system', 'sync'].map((category) => ({ category })));
+    const ids = await user.receive(
+      { category: 'approval' },
+      { category: 'sync', severity: 'error', thread: -1 },
+      { category: 'system', severity: 'error', type: 'system.alert' },
+      { category: 'sync', thread: -1 },
+    );
     const init = { body: body.replace('ID', ids[1]), headers: { 'content-type': type } };
     const { data } = await user.put(`/read-all${query.replace('ID', ids[1])}`, init);
-    expect(data).toEqual({ updated_count: marked.length });
+    expect(data.updated_count).toBe(marked.length);
     expect(await user.ids('?is_read=true')).toEqual(marked.map((i) => ids[i]).reverse());
   }
 });
@@ -70,6 +83,8 @@ test.each([
   ['?category[]=sync', '', 'category[]'],
   ['?__proto__=sync', '', '__proto__'],
   ['?up_to_id=-1', '', 'up_to_id'],
+  ['?as_of=yesterday', '', 'as_of'],
+  ['', '{"thread":"x"}', 'thread'],
   ['', '{"Category":"sync"}', 'Category'],
   ['', '{"category":false}', 'category'],
   ['', '{"up_to_id":9007199254740993}', 'up_to_id'],
@@ -119,4 +134,68 @@ test('read-alls on two replicas mark each row once, and do not deadlock with sin
   const answers = await Promise.all([user.put('/read-all'), ...singles]);
   expect(answers.filter((answer) => answer.status !== 200)).toEqual([]);
   expect(await user.count()).toBe(0);
+});
+
+test.each(['admin', 'customer'])("marking unread changes one's own row, and no other: %s", async (family) => {
+  const user = await api.signIn(family);
+  const others = [await api.signIn(family), await api.signIn(family === 'admin' ? 'customer' : 'admin', user.id)];
+  const read = { is_read: true, read_at: inDays(-1) };
+  const [mine] = await user.receive(read, read);
+  const foreign = (await Promise.all(others.map((other) => other.receive(read)))).flat();
+  for (const id of [mine, mine, ...foreign, '987654321', '9'.repeat(30)]) {
+    expect(await user.put(`/${id}/unread`)).toMatchObject({ status: 200, data: null });
+  }
+  expect(await stored(mine)).toEqual(UNREAD);
+  expect(await Promise.all([user, ...others].map((one) => one.count()))).toEqual([1, 0, 0]);
+});
+
+test('undo makes unread exactly the rows of its read-all, once, and only for their recipient', async () => {
+  const user = await api.signIn();
+  const others = [await api.signIn(), await api.signIn('customer', user.id)];
+  const [readBefore, readAgain, marked, markedLater] = await user.receive({}, {}, {}, { category: 'sync' });
+  await user.put(`/${readBefore}/read`);
+  const first = (await user.put('/read-all?category=approval')).data;
+  const second = (await user.put('/read-all')).data;
+  await user.put(`/${readAgain}/unread`);
+  await user.put(`/${readAgain}/read`);
+  for (const other of others) expect((await undo(other, first.undo)).data).toEqual({ updated_count: 0 });
+  for (const other of others) await other.receive(await stored(marked));
+
+  expect((await undo(user, first.undo)).data).toEqual({ updated_count: 1 });
+  expect(await user.ids('?is_read=false')).toEqual([marked]);
+  expect(await stored(marked)).toEqual(UNREAD);
+  expect(await Promise.all(others.map((other) => other.count()))).toEqual([0, 0]);
+  expect((await undo(user, second.undo)).data).toEqual({ updated_count: 1 });
+  expect(await user.ids('?is_read=false')).toEqual([markedLater, marked]);
+  await user.put('/read-all');
+  expect((await undo(user, first.undo)).data).toEqual({ updated_count: 0 });
+  for (const bad of ['', 'abc', `${first.undo}!`]) expect((await undo(user, bad)).code).toBe(40001);
+});
+
+test.each(['read-all', 'undo'])('%s is tried again when it loses a deadlock', async (route) => {
+  const user = await api.signIn();
+  const ids = await user.receive({}, {}, {});
+  const marked = route === 'undo' && (await user.put('/read-all')).data;
+  const other = await begin(api.stack.database);
+  // So PostgreSQL ends the request's statement, and not this transaction.
+  await other.query("SET LOCAL deadlock_timeout = '1 min'");
+  const lock = (ids) => other.query('SELECT FROM tb_notification WHERE id = ANY ($1) FOR UPDATE', [ids]);
+  await lock([ids[1]]);
+  const answer = marked ? undo(user, marked.undo) : user.put('/read-all');
+  await expect.poll(() => waitingForLocks(api.stack.database), { interval: 10 }).toHaveLength(1);
+  await lock(ids);
+  await other.query('COMMIT');
+  expect(await answer).toMatchObject({ status: 200, data: { updated_count: 3 } });
+});
+
+test('a read-all and an undo finish although they take longer than a count may', async () => {
+  const [user, undoer] = await Promise.all([api.signIn(), api.signIn()]);
+  const ids = [...(await user.receive({})), ...(await undoer.receive({}))];
+  const marked = (await undoer.put('/read-all')).data;
+  const other = await begin(api.stack.database);
+  await other.query('SELECT FROM tb_notification WHERE id = ANY ($1) FOR UPDATE', [ids]);
+  const answers = Promise.all([user.put('/read-all'), undo(undoer, marked.undo)]);
+  await pause(5500);
+  await other.query('COMMIT');
+  expect(await answers).toMatchObject(times(2, { data: { updated_count: 1 } }));
 });

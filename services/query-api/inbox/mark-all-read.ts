@@ -25,14 +25,14 @@ function combine(scope: FamilyScope, filters: readonly ReadAllQuery[]): string {
   const given = (name: Exclude<keyof ReadAllQuery, 'category'>): string[] =>
     filters.flatMap((filter) => filter[name] ?? []);
   const agreed = (values: string[]): string[] | null => allowedByAll(values.map((value) => [value]));
-  const upToIds = given('up_to_id').map(BigInt);
+  const upToIds = [MAX_ID, ...given('up_to_id').map(BigInt)];
   const snapshots = given('as_of').map((asOf) => decodeAsOf(asOf, 'as_of'));
   return JSON.stringify({
     categories: wantedCategories(scope, filters),
     types: agreed(given('type')),
     severities: agreed(given('severity')),
     threads: agreed(given('thread').map(decodeThreadKey)),
-    up_to_id: String(upToIds.reduce((lowest, id) => (id < lowest ? id : lowest), MAX_ID)),
+    up_to_id: String(upToIds.sort((a, b) => Number(a - b))[0]),
     // A later snapshot sees all that an earlier one does.
     as_of: snapshots.sort((a, b) => Date.parse(a.taken_at) - Date.parse(b.taken_at) || a.xmax - b.xmax)[0],
   });

@@ -1,22 +1,22 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { DatabaseUnavailableError } from '../../../shared/database/errors.js';
-import { Lane } from './lane.js';
+import { MAX_WAIT_MS, QueryBatcher } from './query-batcher.js';
 
 beforeEach(() => vi.useFakeTimers());
 afterEach(() => vi.useRealTimers());
 
-function openLane(batch = 3) {
+function openBatcher(batchSize = 3) {
   const sent = [];
-  const lane = new Lane(
-    { statements: 1, batch },
+  const batcher = new QueryBatcher(
+    { concurrency: 1, batchSize },
     (requests) => new Promise((resolve, reject) => sent.push({ requests, resolve, reject })),
   );
-  const ask = (request) => lane.ask(request).catch((error) => error.kind ?? error.name);
+  const ask = (request) => batcher.ask(request).catch((error) => error.kind ?? error.name);
   return { sent, ask };
 }
 
 test('requests that wait together share a statement, and none joins one in flight', async () => {
-  const { sent, ask } = openLane();
+  const { sent, ask } = openBatcher();
   const first = ['a', 'b'].map(ask);
   await vi.advanceTimersByTimeAsync(1);
   ['a', 'c', 'd', 'e'].map(ask);
@@ -29,7 +29,7 @@ test('requests that wait together share a statement, and none joins one in fligh
 });
 
 test('a burst is divided, and its next part leaves before the first is answered', async () => {
-  const { sent, ask } = openLane(100);
+  const { sent, ask } = openBatcher(100);
   const answers = Array.from({ length: 64 }, (_, n) => ask(n).then(() => sent.length));
   await vi.advanceTimersByTimeAsync(1);
   sent[0].resolve([]);
@@ -38,22 +38,21 @@ test('a burst is divided, and its next part leaves before the first is answered'
   expect(await answers[0]).toBe(2);
 });
 
-test('behind a slow statement newcomers are refused at once and waiters in time, but it is not cut off', async () => {
-  const { sent, ask } = openLane();
+test('requests behind a slow statement are refused when their wait is over, and are never sent', async () => {
+  const { sent, ask } = openBatcher();
   const slow = ask('slow');
   await vi.advanceTimersByTimeAsync(1);
   const waiters = Array.from({ length: 100 }, ask);
-  await vi.advanceTimersByTimeAsync(1001);
-  expect(await ask('newcomer')).toBe('overloaded');
-  await vi.advanceTimersByTimeAsync(3000);
+  await vi.advanceTimersByTimeAsync(MAX_WAIT_MS);
   expect(new Set(await Promise.all(waiters))).toEqual(new Set(['overloaded']));
   sent[0].resolve(['done']);
   await vi.advanceTimersByTimeAsync(1);
   expect(await slow).toBe('done');
+  expect(sent).toHaveLength(1);
 });
 
 test('when the server is gone, those behind learn it with those in flight', async () => {
-  const { sent, ask } = openLane();
+  const { sent, ask } = openBatcher();
   const answers = ['a', 'b', 'c', 'behind'].map(ask);
   await vi.advanceTimersByTimeAsync(1);
   sent[0].reject(new DatabaseUnavailableError(new Error('silent')));

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Category, EVENT_TYPE_PATTERN, SEVERITIES } from './constants.js';
+import { EVENT_TYPE_PATTERN, SEVERITIES } from './constants.js';
 import { HTTP_LIMITS } from './http-codes.js';
 import { about } from './http-descriptions.js';
 
@@ -32,7 +32,7 @@ function splitItems(sent: unknown): unknown[] {
   });
 }
 
-const categoryFilter = (categories: readonly Category[]): z.ZodOptional<z.ZodType<Category[] | undefined>> =>
+const categoryFilter = (categories: readonly string[]): z.ZodOptional<z.ZodType<string[] | undefined>> =>
   optional(z.array(oneOf(categories)), splitItems).meta(
     about('只限这些类别，可用逗号分隔或重复传入', 'Only these categories, separated by commas or repeated'),
   );
@@ -83,14 +83,14 @@ const readAllFields = {
 type CategoryField = { category: ReturnType<typeof categoryFilter> };
 
 /** The list's query parameters, for a catalog with these categories. Unknown parameters are dropped. */
-export function listQuery(categories: readonly Category[]): z.ZodObject<CategoryField & typeof listFields> {
+export function listQuery(categories: readonly string[]): z.ZodObject<CategoryField & typeof listFields> {
   return z.object({ category: categoryFilter(categories), ...listFields });
 }
 export type ListQuery = z.output<ReturnType<typeof listQuery>>;
 
 /** What narrows read-all, in the query or in a JSON body. An unknown key is refused: a misspelt filter would mark more. */
 export function readAllQuery(
-  categories: readonly Category[],
+  categories: readonly string[],
 ): z.ZodObject<CategoryField & typeof readAllFields, z.core.$strict> {
   return z.strictObject({ category: categoryFilter(categories), ...readAllFields });
 }

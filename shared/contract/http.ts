@@ -1,12 +1,12 @@
 import { z } from 'zod';
-import { type Category, SEVERITIES } from './constants.js';
+import { SEVERITIES } from './constants.js';
 import { about } from './http-descriptions.js';
 
 export type { ListQuery, LocaleQuery, Preferences, ReadAllQuery, UndoRequest } from './http-requests.js';
 
 const count = z.int().min(0);
 const time = z.iso.datetime();
-const category = (z.string() as z.ZodType<Category>).meta(about('类别，如 approval', 'The category, such as approval'));
+const category = z.string().meta(about('类别，如 approval', 'The category, such as approval'));
 const type = z.string().meta(about('通知类型，如 wallet.low_balance', 'The type, such as wallet.low_balance'));
 const label = z.string().meta(about('显示名称', 'Its name, for people'));
 
@@ -74,7 +74,7 @@ export type UnreadCount = z.infer<typeof UnreadCount>;
 export const UnreadSummary = z
   .object({ total: count.meta(about('未读总数', 'Unread in all')) })
   .catchall(count.meta(about('每个类别一个键：该类别的未读数', 'A key for each category: how many of it are unread')));
-export type UnreadSummary = Record<'total' | Category, number>;
+export type UnreadSummary = { total: number; [category: string]: number };
 
 /** What read-all did. */
 export const ReadAllResult = z.object({

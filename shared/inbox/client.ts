@@ -1,14 +1,20 @@
-import { type Category, FAMILY_PATHS, type Family } from '../contract/constants.js';
+import { FAMILY_PATHS, type Family } from '../contract/constants.js';
 import type {
   ApiEnvelope,
+  CategoryInfo,
   ListQuery,
   NotificationPage,
+  Preferences,
+  ReadAllQuery,
   ReadAllResult,
   Target,
   TypeInfo,
+  UndoResult,
   UnreadCount,
   UnreadSummary,
 } from '../contract/http.js';
+import { toSearch } from './query.js';
+import { withTimeout } from './timeout.js';
 
 /** A bearer token, or nothing while nobody is signed in. */
 export type Token = string | null | undefined;
@@ -23,18 +29,23 @@ export interface ClientOptions {
   getToken(request: { renew: boolean }): Token | Promise<Token>;
 }
 
-/** One method for each route. The last three exist in the `admin` family only. */
+/** One method for each route. The last two exist in the `admin` family only. */
 export interface InboxClient {
   unreadCount(): Promise<UnreadCount>;
   list(query?: ListQuery): Promise<NotificationPage>;
   markRead(id: string): Promise<null>;
-  readAll(scope?: { category?: Category[]; up_to_id?: string }): Promise<ReadAllResult>;
+  markUnread(id: string): Promise<null>;
+  readAll(scope?: ReadAllQuery): Promise<ReadAllResult>;
+  undoReadAll(undo: string): Promise<UndoResult>;
+  categories(locale?: string): Promise<CategoryInfo[]>;
+  types(locale?: string): Promise<TypeInfo[]>;
+  preferences(): Promise<Preferences>;
+  setPreferences(preferences: Preferences): Promise<Preferences>;
   unreadSummary(): Promise<UnreadSummary>;
   target(id: string): Promise<Target>;
-  types(): Promise<TypeInfo[]>;
 }
 
-/** An answer that is not a success. A request that gets no answer rejects with `fetch`'s own error. */
+/** An answer that is not a success. A request that gets no answer rejects with `fetch`'s error, or a `TimeoutError`. */
 export class InboxError extends Error {
   override readonly name = 'InboxError';
 
@@ -49,9 +60,24 @@ export class InboxError extends Error {
   }
 }
 
-const TIMEOUT_MS = 10_000;
-// Read-all may have very many rows to update.
-const READ_ALL_TIMEOUT_MS = 60_000;
+/** Whether the server, or the client for want of a token, refused a request with this HTTP status. */
+export function hasStatus(error: unknown, status: number): boolean {
+  return error instanceof InboxError && error.status === status;
+}
+
+/** The refusal of a request for which the host has no token. */
+export function noToken(): InboxError {
+  return new InboxError('getToken returned no token.', 401);
+}
+
+// Read-all and its undo may have very many rows to update.
+const BULK_TIMEOUT_MS = 60_000;
+
+interface RequestOptions {
+  query?: object;
+  body?: object;
+  timeout?: number;
+}
 
 async function unwrap<Data>(response: Response): Promise<Data> {
   const envelope: ApiEnvelope<Data> | undefined = await response.json().catch(() => undefined);
@@ -63,7 +89,7 @@ async function unwrap<Data>(response: Response): Promise<Data> {
 /** Refuses options that could only fail later, and less clearly. */
 export function checkOptions({ baseUrl, family, getToken }: ClientOptions): void {
   if (typeof baseUrl !== 'string') throw new TypeError("baseUrl must be query-api's URL, or '' for this origin.");
-  if (!Object.hasOwn(FAMILY_PATHS, family)) throw new TypeError("family must be 'admin' or 'customer'.");
+  if (!Object.keys(FAMILY_PATHS).includes(family)) throw new TypeError("family must be 'admin' or 'customer'.");
   if (typeof getToken !== 'function') throw new TypeError('getToken must be a function that returns the token.');
 }
 
@@ -73,34 +99,50 @@ export function createClient(options: ClientOptions): InboxClient {
   const base = options.baseUrl.replace(/\/$/, '') + FAMILY_PATHS[options.family];
   let renewal: Promise<Token> | undefined;
 
-  async function request<Data>(method: string, path: string, query = {}, timeout = TIMEOUT_MS): Promise<Data> {
-    const given = Object.entries(query).filter(([, value]) => value != null);
-    const search = String(new URLSearchParams(given.map(([name, value]) => [name, String(value)])));
-    const send = (token: string): Promise<Response> =>
-      fetch(base + path + (search && `?${search}`), {
-        method,
-        headers: { authorization: `Bearer ${token}` },
-        signal: AbortSignal.timeout(timeout),
-      });
-
+  /** Sends with the host's token, and once more with a renewed one after a 401. */
+  async function authorized(send: (token: string) => Promise<Response>): Promise<Response> {
     const renewalAtStart = renewal;
     const token = await options.getToken({ renew: false });
-    if (!token) throw new InboxError('getToken returned no token.', 401);
+    if (!token) throw noToken();
     const response = await send(token);
-    if (response.status !== 401) return unwrap(response);
+    if (response.status !== 401) return response;
     // Requests that were refused together share one renewal: a refresh token often works only once.
     if (renewal === renewalAtStart) renewal = Promise.resolve(options.getToken({ renew: true }));
     const renewed = await renewal;
-    return unwrap(renewed ? await send(renewed) : response);
+    return renewed ? send(renewed) : response;
+  }
+
+  function request<Data>(
+    method: string,
+    path: string,
+    { query = {}, body, timeout }: RequestOptions = {},
+  ): Promise<Data> {
+    const search = toSearch(query);
+    return withTimeout(async (signal) => {
+      const response = await authorized((token) =>
+        fetch(base + path + (search && `?${search}`), {
+          method,
+          headers: { authorization: `Bearer ${token}`, ...(body && { 'content-type': 'application/json' }) },
+          body: JSON.stringify(body),
+          signal,
+        }),
+      );
+      return unwrap<Data>(response);
+    }, timeout);
   }
 
   return {
     unreadCount: () => request('GET', '/unread-count'),
-    list: (query) => request('GET', '', query),
+    list: (query) => request('GET', '', { query }),
     markRead: (id) => request('PUT', `/${encodeURIComponent(id)}/read`),
-    readAll: (scope) => request('PUT', '/read-all', scope, READ_ALL_TIMEOUT_MS),
+    markUnread: (id) => request('PUT', `/${encodeURIComponent(id)}/unread`),
+    readAll: (query) => request('PUT', '/read-all', { query, timeout: BULK_TIMEOUT_MS }),
+    undoReadAll: (undo) => request('PUT', '/undo-read-all', { body: { undo }, timeout: BULK_TIMEOUT_MS }),
+    categories: (locale) => request('GET', '/categories', { query: { locale } }),
+    types: (locale) => request('GET', '/types', { query: { locale } }),
+    preferences: () => request('GET', '/preferences'),
+    setPreferences: (body) => request('PUT', '/preferences', { body }),
     unreadSummary: () => request('GET', '/unread-summary'),
     target: (id) => request('GET', `/${encodeURIComponent(id)}/target`),
-    types: () => request('GET', '/types'),
   };
 }

@@ -2,8 +2,8 @@ import { expect, test } from 'vitest';
 import { relativeTime } from './times.js';
 
 test.each([
-  [-300, 'just now'],
-  [59, 'just now'],
+  [-300, undefined],
+  [59, undefined],
   [60, '1 minute ago'],
   [3599, '59 minutes ago'],
   [86_399, '23 hours ago'],

@@ -1,6 +1,3 @@
-import type { Locale } from '../contract/constants.js';
-import { MESSAGES } from './messages.js';
-
 const MINUTE = 60_000;
 const DAY = 1440 * MINUTE;
 const UNITS = [
@@ -11,14 +8,14 @@ const UNITS = [
   ['minute', MINUTE],
 ] as const;
 
-/** How long ago, in the largest whole unit. A time ahead of the browser's clock is "just now". */
-export function relativeTime(time: string, locale: Locale, now = Date.now()): string {
+/** How long ago, in the largest whole unit. It is undefined under a minute, and ahead of the browser's clock. */
+export function relativeTime(time: string, locale: string, now = Date.now()): string | undefined {
   const age = now - Date.parse(time);
   const [unit, length] = UNITS.find(([, length]) => age >= length) ?? [];
-  return unit ? new Intl.RelativeTimeFormat(locale).format(-Math.floor(age / length), unit) : MESSAGES[locale].justNow;
+  return unit && new Intl.RelativeTimeFormat(locale).format(-Math.floor(age / length), unit);
 }
 
 /** The date and time to the second, in the reader's time zone. */
-export function exactTime(time: string, locale: Locale): string {
+export function exactTime(time: string, locale: string): string {
   return new Date(time).toLocaleString(locale, { dateStyle: 'medium', timeStyle: 'medium' });
 }

@@ -18,7 +18,7 @@ test("users' text stays text", async () => {
   expect(await visitor.panel.locator('b, img').count()).toBe(0);
 });
 
-test("times are relative and move on, with the exact one at hand, in the page's language", async () => {
+test("times are relative and move on, and exact on demand, in the page's language", async () => {
   const user = await world.user([{ created_at: '2020-03-04T05:06:07Z' }, {}]);
   const visitor = await world.visit(user, { panel });
   const times = visitor.panel.locator('time');
@@ -75,7 +75,7 @@ test('has loading, error and empty states, which pass axe too', async () => {
   const visitor = await world.visit(await world.user(), { panel, before });
   const { page } = visitor;
   await visitor.panel.locator('[part=loading]').waitFor();
-  await texts(visitor.panel.getByRole('status')).toEqual(['Loading…']);
+  await texts(visitor.panel.getByRole('status').first()).toEqual(['Loading…']);
 
   // A server that never answers is a failure after 10 s.
   await visitor.wait(10);
@@ -92,4 +92,13 @@ test('has loading, error and empty states, which pass axe too', async () => {
   await visitor.drawer.getByText('No notifications yet').waitFor();
   await visitor.panel.getByText('No notifications yet').waitFor();
   expect(await violations(page)).toEqual([]);
+});
+
+test.each(['drawer', 'panel'] as const)('a very long body is clamped in the %s until it is opened', async (where) => {
+  const visitor = await world.visit(await world.user([{ body: 'A line.\n'.repeat(200) }]), { panel });
+  if (where === 'drawer') await visitor.bell.click();
+  const height = async () => (await visitor[where].locator('[part=item-body]').boundingBox())?.height;
+  expect(await height()).toBeLessThan(70);
+  await visitor[where].getByText('N1').click();
+  await expect.poll(height).toBeGreaterThan(4000);
 });

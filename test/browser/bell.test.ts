@@ -42,21 +42,25 @@ test('asks for the count at mount and every 30 s, not while hidden or removed, a
   expect(await visitor.wait(600)).toBe(0);
 });
 
-test('keeps the last number and list through a failure, and retries quietly', async () => {
+test('keeps the last number and list through a failure, says that they are stale, and retries', async () => {
   const user = await world.user(3);
   const visitor = await world.visit(user, { panel: 'belfry-center' });
   await texts(visitor.badge).toEqual(['3']);
-  const mend = await visitor.cut(/notifications/);
+  const reconnect = await visitor.cut(/notifications/);
   await user.receive(1);
   await visitor.wait(30);
   await expect.poll(() => visitor.page.evaluate('Boolean(host.inbox.getState().error)')).toBe(true);
   await texts(visitor.badge).toEqual(['3']);
   await texts(titles(visitor.panel)).toEqual(['N3', 'N2', 'N1']);
   expect(await visitor.page.getByRole('alert').count()).toBe(0);
+  const stale = 'Not up to date: the server cannot be reached.';
+  await texts(visitor.panel.locator('[part=connection] span')).toEqual([stale]);
+  expect(await visitor.bell.getAttribute('title')).toBe(stale);
 
-  await mend();
+  await reconnect();
   expect(await visitor.wait(5)).toBe(1);
   await texts(visitor.badge).toEqual(['4']);
+  await texts(visitor.panel.locator('[part=connection]')).toEqual([]);
 });
 
 test('the drawer has the latest 10 of each tab, and a way to the centre', async () => {
@@ -101,6 +105,7 @@ test('works by keyboard alone, and gives the focus back', async () => {
   };
   await press('Tab', 'Enter');
   await expect.poll(() => hasFocus(drawer.getByRole('tab', { name: 'All' }))).toBe(true);
+  await texts(drawer.getByRole('tab')).toHaveLength(4);
   await press('ArrowLeft');
   await texts(titles(drawer)).toEqual(['N1']);
   await press('Tab');
@@ -111,7 +116,7 @@ test('works by keyboard alone, and gives the focus back', async () => {
 
   await press('Shift+Tab', 'Home');
   await texts(titles(drawer)).toEqual(['N2', 'N1']);
-  await press('Shift+Tab', 'Shift+Tab', 'Space');
+  await press('Shift+Tab', 'Shift+Tab', 'Shift+Tab', 'Space');
   await expect.poll(user.unread).toEqual([]);
   await press('Escape');
   await expect.poll(() => hasFocus(bell)).toBe(true);

@@ -12,7 +12,8 @@ export async function launchBrowser(): Promise<Browser> {
 
 /** A page for the present test, which fails if a script throws or the Content-Security-Policy blocks anything. */
 export async function newPage(browser: Browser, options?: BrowserContextOptions): Promise<Page> {
-  const page = await browser.newPage({ reducedMotion: 'reduce', timezoneId: 'Asia/Shanghai', ...options });
+  const context = await browser.newContext({ reducedMotion: 'reduce', timezoneId: 'Asia/Shanghai', ...options });
+  const page = await context.newPage();
   const faults: string[] = [];
   page.on('pageerror', (error) => faults.push(error.message));
   page.on(
@@ -20,7 +21,7 @@ export async function newPage(browser: Browser, options?: BrowserContextOptions)
     (message) => /Content.Security.Policy|Trusted/.test(message.text()) && faults.push(message.text()),
   );
   onTestFinished(async () => {
-    await page.context().close();
+    await context.close();
     expect(faults).toEqual([]);
   });
   return page;

@@ -1,21 +1,10 @@
 import { expect, test } from 'vitest';
 import { texts } from './browser.js';
-import { titles, unreadRows, type Visitor } from './visitor.js';
+import { titles } from './visitor.js';
 import { type User, World } from './world.js';
 
 const world = new World();
 const center = (user: User) => world.visit(user, { panel: 'belfry-center' });
-const daysAgo = (days: number) => new Date(Date.now() - days * 86_400_000).toISOString();
-
-async function choose(visitor: Visitor, filter: string, label: string) {
-  await visitor.panel.getByLabel(filter, { exact: true }).selectOption({ label });
-  await visitor.settled();
-}
-
-async function readAll(visitor: Visitor, name = 'Mark all read') {
-  await visitor.panel.getByRole('button', { name }).click();
-  await visitor.panel.getByText('Marked as read.').waitFor();
-}
 
 test('filters by category, type, severity and read state', async () => {
   const visitor = await center(
@@ -35,7 +24,7 @@ test('filters by category, type, severity and read state', async () => {
     ['Status', 'Unread', ['N5']],
     ['Category', 'Sync', []],
   ] as const) {
-    await choose(visitor, filter, label);
+    await visitor.choose(filter, label);
     await texts(titles(visitor.panel)).toEqual(shown);
   }
   await texts(visitor.panel.getByLabel('Type').locator('option')).toEqual(['All', 'Card sync failed']);
@@ -46,65 +35,40 @@ test('filters by category, type, severity and read state', async () => {
 
 test('pages on the server, and leaves a page that has emptied', async () => {
   const visitor = await center(await world.user(41));
-  await choose(visitor, 'Status', 'Unread');
+  await visitor.choose('Status', 'Unread');
   for (const first of ['N21', 'N1']) {
     await visitor.panel.getByLabel('Next page').click();
     await texts(titles(visitor.panel).first()).toEqual([first]);
   }
   await texts(visitor.panel.locator('[part=pager] span')).toEqual(['41 in total', 'Page 3 of 3']);
   expect(await visitor.panel.getByLabel('Next page').isDisabled()).toBe(true);
-  await readAll(visitor);
+  await visitor.readAll('Mark all read (41)');
   await visitor.panel.getByText('No matching notifications').waitFor();
-  expect(await visitor.panel.getByText('Marked as read.').count()).toBe(1);
+  expect(await visitor.panel.getByText('41 marked as read.').count()).toBe(1);
   expect(await visitor.panel.locator('[part=pager]').count()).toBe(0);
 });
 
-test('read-all covers every page of the chosen category, and no other', async () => {
-  const user = await world.user([...Array(60).fill({}), { category: 'expiry' }]);
-  const visitor = await center(user);
-  await choose(visitor, 'Category', 'Approval');
-  await readAll(visitor, 'Mark Approval read');
-  expect(await user.unread()).toEqual(['N61']);
-  await texts(visitor.badge).toEqual(['1']);
-  expect(await unreadRows(visitor.panel).count()).toBe(0);
-  expect(await visitor.panel.getByRole('button', { name: 'Mark Approval read' }).isDisabled()).toBe(true);
+test('any page is one step away, and a number past the end gives the last', async () => {
+  const visitor = await center(await world.user(250));
+  await visitor.goToPage(12);
+  await texts(titles(visitor.panel).first()).toEqual(['N30']);
+  await visitor.goToPage(99);
+  await texts(titles(visitor.panel).first()).toEqual(['N10']);
+  expect(await visitor.panel.getByLabel('Go to page').inputValue()).toBe('13');
 });
 
-test('read-all covers what a filter and a later page hide, and not what came after the last refresh', async () => {
-  const user = await world.user([...Array(25).fill({ severity: 'warning' }), {}, {}]);
-  const visitor = await center(user);
-  await choose(visitor, 'Severity', 'Warning');
-  await visitor.panel.getByLabel('Next page').click();
-  await texts(titles(visitor.panel).first()).toEqual(['N5']);
-  await user.receive([{ title: 'late' }]);
-  await readAll(visitor);
-  expect(await user.unread()).toEqual(['late']);
-  await texts(visitor.badge).toEqual(['1']);
-});
-
-test.each([
-  ['oldest first', (index: number) => 200 - index],
-  ['newest first', (index: number) => 1 + index],
-  ['in no order', (index: number) => 1 + ((index * 67 + 77) % 151)],
-])('read-all covers history that was imported %s, with higher ids than newer rows', async (_, age) => {
-  const user = await world.user(55);
-  await user.receive(Array.from({ length: 150 }, (_, index) => ({ created_at: daysAgo(age(index)) })));
-  const visitor = await center(user);
-  await texts(visitor.panel.locator('[part=count]')).toEqual(['205 unread']);
-  await user.receive([{ title: 'late' }]);
-  await readAll(visitor);
-  expect(await user.unread()).toEqual(['late']);
-});
-
-test('a read-all that fails says so, and shows nothing as read', async () => {
-  const visitor = await center(await world.user(2));
-  const mend = await visitor.cut(/read-all/);
-  await visitor.panel.getByRole('button', { name: 'Mark all read' }).click();
-  await texts(visitor.panel.getByRole('alert')).toEqual(['These could not be marked as read. Please try again.']);
-  expect(await unreadRows(visitor.panel).count()).toBe(2);
-  await mend();
-  await readAll(visitor);
-  await texts(visitor.badge).toEqual([]);
+test('a refresh of an open centre makes two requests, and three with a thread expanded', async () => {
+  const visitor = await center(await world.user(Array(3).fill({ thread: 1 })));
+  const requestsOfPoll = async () => {
+    await visitor.settled();
+    visitor.requests.length = 0;
+    await visitor.poll();
+    return visitor.requests.length;
+  };
+  expect(await requestsOfPoll()).toBe(2);
+  await visitor.panel.getByRole('button', { name: '3 notifications' }).click();
+  await texts(titles(visitor.panel)).toHaveLength(3);
+  expect(await requestsOfPoll()).toBe(3);
 });
 
 test("the customers' list uses only their routes", async () => {
@@ -113,10 +77,10 @@ test("the customers' list uses only their routes", async () => {
   await texts(titles(visitor.panel)).toEqual(['N3', 'N2']);
   await visitor.panel.getByText('N3').click();
   await expect.poll(user.unread).toEqual(['N1', 'N2']);
-  await readAll(visitor);
+  await visitor.readAll('Mark all read (1)');
   expect(await user.unread()).toEqual(['N1']);
   await visitor.bell.click();
   await texts(visitor.drawer.getByRole('tab')).toEqual(['All', 'Approval', 'Expiry']);
   await visitor.settled();
-  expect(visitor.requests.filter((request) => /target|types|summary/.test(request))).toEqual([]);
+  expect(visitor.requests.filter((request) => /target|summary/.test(request))).toEqual([]);
 });

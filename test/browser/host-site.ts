@@ -3,7 +3,11 @@ import { readFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
+import { build } from 'esbuild';
 import { ROOT } from '../support/run.js';
+
+/** The kinds of host, each a script in `hosts/`. */
+export type HostApp = 'fixed' | 'plain' | 'react' | 'vue';
 
 const POLICY = [
   "default-src 'none'",
@@ -14,47 +18,45 @@ const POLICY = [
   "require-trusted-types-for 'script'",
 ].join('; ');
 
+// The header is sticky, and a record's button fills its page, so that a stray click cannot miss it.
 const STYLE = `
   :root { color-scheme: light dark; font-family: system-ui, "Noto Sans CJK SC", sans-serif; }
   body { max-width: 820px; margin: 0 auto; padding: 0 12px 12px; }
+  header { position: sticky; top: 0; z-index: 2; background: Canvas; }
   header { display: flex; align-items: center; justify-content: space-between; height: 60px; }
-  h1 { font-size: 16px; }`;
+  h1 { font-size: 16px; }
+  article button { width: 100%; height: 80vh; }`;
 
-const SCRIPT = `
-  import { createInbox } from '/inbox.min.js';
-  host.inbox = createInbox({
-    baseUrl: host.apiUrl,
-    family: host.family,
-    getToken({ renew }) {
-      if (renew) [host.token, host.renewals] = [host.renewedToken ?? host.token, host.renewals + 1];
-      return host.token;
-    },
-    routes: { refund_detail: ({ target_id }) => '/refunds/' + target_id },
-    async navigate(route) {
-      if (host.brokenRouter) throw new Error('The router is broken.');
-      host.visited.push(route);
-    },
-  });
-  for (const element of document.querySelectorAll('belfry-bell, main > *')) element.inbox = host.inbox;`;
+const RECORD = '<article><h1>Refund</h1><button>Pay out</button></article>';
 
-function page(query: URLSearchParams): string {
+function page({ pathname, searchParams: query }: URL): string {
   const tag = query.get('panel');
-  return `<!doctype html><html lang="${query.get('lang')}"><meta charset="utf-8"><title>Host</title>
+  const content = pathname.startsWith('/refunds/') ? RECORD : tag ? `<${tag}></${tag}>` : '';
+  return `<!doctype html><html lang="${query.get('lang') ?? 'en'}" dir="${query.get('dir') ?? 'ltr'}">
+    <meta charset="utf-8"><title>Host</title>
     <meta name="viewport" content="width=device-width"><link rel="stylesheet" href="/host.css">
-    <script type="module" src="/host.js"></script>
-    <header><h1>Host</h1><belfry-bell></belfry-bell></header><main>${tag ? `<${tag}></${tag}>` : ''}</main></html>`;
+    <script type="module" src="/hosts/${query.get('app') ?? 'plain'}.js"></script>
+    <header><h1>Host</h1><belfry-bell></belfry-bell></header><main>${content}</main></html>`;
 }
 
-/** A plain site that loads the inbox's single file under a strict Content-Security-Policy. */
+async function bundleHost(pathname: string): Promise<string> {
+  const entryPoints = [join(ROOT, 'test/browser', pathname)];
+  const options = { bundle: true, format: 'esm', minify: true, write: false } as const;
+  const { outputFiles } = await build({ ...options, entryPoints, external: ['/inbox.min.js'] });
+  return outputFiles[0]?.text ?? '';
+}
+
+async function fileAt(url: URL): Promise<[type: string, body: string]> {
+  if (url.pathname === '/host.css') return ['text/css', STYLE];
+  if (url.pathname === '/inbox.min.js') return ['text/javascript', await readFile(`${ROOT}/dist/inbox.min.js`, 'utf8')];
+  if (url.pathname.startsWith('/hosts/')) return ['text/javascript', await bundleHost(url.pathname)];
+  return ['text/html', page(url)];
+}
+
+/** A site that loads the inbox's single file under a strict Content-Security-Policy. */
 export async function startHostSite(): Promise<{ url: string; stop(): void }> {
-  const files: Record<string, [type: string, body: string]> = {
-    '/inbox.min.js': ['text/javascript', await readFile(join(ROOT, 'dist/inbox.min.js'), 'utf8')],
-    '/host.js': ['text/javascript', SCRIPT],
-    '/host.css': ['text/css', STYLE],
-  };
-  const server = createServer((request, response) => {
-    const { pathname, searchParams } = new URL(request.url ?? '', 'http://host');
-    const [type, body] = files[pathname] ?? ['text/html', page(searchParams)];
+  const server = createServer(async (request, response) => {
+    const [type, body] = await fileAt(new URL(request.url ?? '', 'http://host'));
     response.writeHead(200, { 'content-type': type, 'content-security-policy': POLICY }).end(body);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');

@@ -8,7 +8,7 @@ const panel = 'belfry-center';
 
 test('a slow count that lands after everything was read leaves the bell at 0', async () => {
   const visitor = await world.visit(await world.user(5), { panel });
-  const count = await visitor.delayAnswer(/unread-count/);
+  const count = await visitor.delayAnswer(/notifications\?/);
   await visitor.wait(30);
   await count.answered;
   await visitor.panel.getByRole('button', { name: 'Mark all read' }).click();
@@ -43,7 +43,7 @@ test('a poll during a slow read does not show it as unread again', async () => {
 test("after a sign-out and a sign-in, nothing of the first user's shows, not even from a late answer", async () => {
   const second = await world.user([{ title: 'second' }]);
   const visitor = await world.visit(await world.user(3), { panel });
-  const late = [await visitor.delayAnswer(/unread-count/), await visitor.delayAnswer(/notifications$/)];
+  const late = [await visitor.delayAnswer(/unread-summary/), await visitor.delayAnswer(/notifications\?/)];
   await visitor.wait(30);
   await Promise.all(late.map(({ answered }) => answered));
   await visitor.page.evaluate('host.token = null; host.inbox.reset()');
@@ -57,7 +57,7 @@ test("after a sign-out and a sign-in, nothing of the first user's shows, not eve
   expect([await visitor.badge.textContent(), await titles(visitor.panel).allTextContents()]).toEqual(['1', ['second']]);
 });
 
-test('a change of user that the host does not announce is noticed, even while the server is away', async () => {
+test('a change of user that the host does not announce is noticed, even while the server is unavailable', async () => {
   const second = await world.user([{ title: 'second' }]);
   const visitor = await world.visit(await world.user(3), { panel });
   await visitor.setHost({ token: second.token });

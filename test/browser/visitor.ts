@@ -22,16 +22,52 @@ export class Visitor {
     });
   }
 
-  /** Lets time pass, and returns how many times the count was asked for meanwhile. */
+  /** Lets time pass, and returns how many refreshes began meanwhile. */
   async wait(seconds: number): Promise<number> {
-    const before = await this.countsAsked();
+    const before = await this.#refreshes();
     await this.page.clock.runFor(seconds * 1000);
-    return (await this.countsAsked()) - before;
+    return (await this.#refreshes()) - before;
   }
 
   /** Counted in the page, so that a request that has just begun cannot be missed. */
-  countsAsked(): Promise<number> {
-    return this.page.evaluate(`host.fetched.filter((url) => url.endsWith('/unread-count')).length`);
+  #refreshes(): Promise<number> {
+    return this.page.evaluate(`host.fetched.filter((url) => /unread-count$|notifications[?]/.test(url)).length`);
+  }
+
+  /** Waits for the next poll, and for its answers. */
+  async poll(): Promise<void> {
+    await this.settled();
+    await this.wait(30);
+    await this.settled();
+  }
+
+  /** Chooses a value of one of the centre's filters. */
+  async choose(filter: string, label: string): Promise<void> {
+    await this.panel.getByLabel(filter, { exact: true }).selectOption({ label });
+    await this.settled();
+  }
+
+  /** Types a number into the panel's pager. */
+  async goToPage(page: number): Promise<void> {
+    const field = this.panel.getByLabel('Go to page').last();
+    await field.fill(String(page));
+    await field.press('Enter');
+    await this.settled();
+  }
+
+  /** Presses the panel's read-all button, which must have this name, and waits until it says that it is done. */
+  async readAll(name: string): Promise<void> {
+    await this.panel.locator('[part=read-all]').getByText(name, { exact: true }).click();
+    await this.panel.getByRole('button', { name: 'Undo' }).waitFor();
+    await this.settled();
+  }
+
+  /** The same page in another tab of the same browser. */
+  async inAnotherTab(): Promise<Visitor> {
+    const other = new Visitor(await this.page.context().newPage());
+    await other.page.goto(this.page.url());
+    await other.settled();
+    return other;
   }
 
   /** Waits until every request that the page has made has been answered and read. */
@@ -77,12 +113,19 @@ export class Visitor {
 /** The titles of the rows in a drawer or a panel. */
 export const titles = (within: Locator): Locator => within.locator('[part=item-title] [dir]');
 
+/** The row with this title. */
+export const row = (within: Locator, title: string): Locator =>
+  within.locator('li[part~=item]').filter({ has: within.page().getByText(title, { exact: true }) });
+
+/** A row's link to a refund. */
+export const refundRef = (ref_id: string | number): object => ({ ref_type: 'refund_detail', ref_id });
+
 /** The rows that are shown as unread. */
 export const unreadRows = (within: Locator): Locator => within.locator('li[part~=unread]');
 
-/** Runs in the page before its own scripts: it sets up `host`, and counts what `fetch` has in hand. */
+/** Runs in the page before its own scripts: it sets up `host`, and counts the requests that are under way. */
 export function installHost(given: object): void {
-  const host = { ...given, visited: [], renewals: 0, fetched: [] as string[], inFlight: 0 };
+  const host = { ...given, visited: [], renewals: 0, payouts: 0, fetched: [] as string[], inFlight: 0 };
   const realFetch = fetch;
   async function countedFetch(url: string, init: RequestInit): Promise<Response> {
     host.fetched.push(url);
@@ -95,5 +138,8 @@ export function installHost(given: object): void {
       host.inFlight--;
     }
   }
+  addEventListener('click', ({ target }) => {
+    if ((target as Element).matches('article button')) host.payouts++;
+  });
   Object.assign(window, { host, fetch: countedFetch });
 }

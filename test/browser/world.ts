@@ -2,9 +2,9 @@ import { randomUUID } from 'node:crypto';
 import type { Browser, BrowserContextOptions } from 'playwright-core';
 import { afterAll, beforeAll } from 'vitest';
 import type { Family } from '../../shared/contract/constants.js';
-import { type Stack, startStack } from '../support/stack.js';
+import { type Stack, type StackOptions, startStack } from '../support/stack.js';
 import { launchBrowser, newPage } from './browser.js';
-import { startHostSite } from './host-site.js';
+import { type HostApp, startHostSite } from './host-site.js';
 import { installHost, Visitor } from './visitor.js';
 
 /** A recipient with an inbox of their own. */
@@ -13,15 +13,19 @@ export interface User {
   family: Family;
   token: string;
   /** Adds rows, each newer than the last, titled "N1", "N2" and so on unless they say otherwise. */
-  receive(rows: number | object[]): Promise<void>;
+  receive(rows: number | object[], through?: { query(text: string, values: unknown[]): unknown }): Promise<void>;
   /** The titles of the rows that are unread in the database. */
   unread(): Promise<string[]>;
 }
 
 /** What the host's page shows besides the bell, and what its code is given. */
 export interface VisitOptions extends BrowserContextOptions {
-  panel?: 'belfry-center' | 'belfry-list';
+  panel?: 'belfry-center' | 'belfry-list' | 'belfry-preferences';
+  app?: HostApp;
   lang?: string;
+  dir?: 'ltr' | 'rtl';
+  /** Lets the page's clock run, which it otherwise does only in `Visitor.wait`. */
+  realTime?: boolean;
   host?: object;
   /** Runs before the page loads. */
   before?(visitor: Visitor): Promise<unknown>;
@@ -29,9 +33,10 @@ export interface VisitOptions extends BrowserContextOptions {
 
 const INSERT = `
   INSERT INTO tb_notification
-    (id, event_id, recipient_kind, recipient_id, category, type, severity, title, body, ref_type, ref_id, is_read, created_at)
+    (id, event_id, recipient_kind, recipient_id, category, type, severity, title, body, ref_type, ref_id, is_read, created_at,
+     thread)
   SELECT coalesce(id, nextval('tb_notification_id_seq')), gen_random_uuid(), $1, $2, category, type, severity, title, body,
-    ref_type, ref_id, coalesce(is_read, false), coalesce(created_at, now())
+    ref_type, ref_id, coalesce(is_read, false), coalesce(created_at, now()), thread
   FROM json_populate_recordset(NULL::tb_notification, $3)`;
 
 const ROW = { category: 'approval', type: 'refund.approved', severity: 'info', body: 'Some text.' };
@@ -42,11 +47,12 @@ export class World {
   #browser!: Browser;
   #site!: Awaited<ReturnType<typeof startHostSite>>;
 
-  constructor() {
+  constructor(options: StackOptions = {}) {
     beforeAll(async () => {
       this.#site = await startHostSite();
-      const env = { CORS_ORIGINS: this.#site.url, LOCALE: 'en' };
-      [this.stack, this.#browser] = await Promise.all([startStack({ env, services: ['query-api'] }), launchBrowser()]);
+      const env = { CORS_ORIGINS: this.#site.url, LOCALE: 'en', ...options.env };
+      const stack = startStack({ services: ['query-api'], ...options, env });
+      [this.stack, this.#browser] = await Promise.all([stack, launchBrowser()]);
       // Every id in these tests is beyond what a JavaScript number holds exactly.
       await this.stack.database.query('ALTER TABLE tb_notification ALTER id RESTART 9007199254740993');
     });
@@ -62,10 +68,10 @@ export class World {
       id,
       family,
       token: await this.stack.token(family, id),
-      async receive(rows) {
+      async receive(rows, through = { query }) {
         const given = typeof rows === 'number' ? Array<object>(rows).fill({}) : rows;
         const filled = given.map((row) => ({ ...ROW, title: `N${++received}`, ...row }));
-        await query(INSERT, [family === 'admin' ? 'account' : 'personal_customer', id, JSON.stringify(filled)]);
+        await through.query(INSERT, [family === 'admin' ? 'account' : 'personal_customer', id, JSON.stringify(filled)]);
       },
       async unread() {
         const unread = await query(
@@ -79,15 +85,17 @@ export class World {
     return user;
   }
 
-  /** Opens the host's page as `user`, with the clock stopped. */
+  /** Opens the host's page as `user`. */
   async visit({ token, family }: User, options: VisitOptions = {}): Promise<Visitor> {
-    const { panel = '', lang = 'en', host, before, ...context } = options;
+    const { panel = '', app = 'fixed', lang = 'en', dir = 'ltr', realTime, host, before, ...context } = options;
     const visitor = new Visitor(await newPage(this.#browser, context));
-    await visitor.page.clock.install({ time: Date.now() - 600_000 });
-    await visitor.page.clock.pauseAt(Date.now());
-    await visitor.page.addInitScript(installHost, { apiUrl: this.stack.apiUrl, token, family, ...host });
+    if (!realTime) {
+      await visitor.page.clock.install({ time: Date.now() - 600_000 });
+      await visitor.page.clock.pauseAt(Date.now());
+    }
+    await visitor.page.context().addInitScript(installHost, { apiUrl: this.stack.apiUrl, token, family, ...host });
     await before?.(visitor);
-    await visitor.page.goto(`${this.#site.url}/?${new URLSearchParams({ panel, lang })}`);
+    await visitor.page.goto(`${this.#site.url}/?${new URLSearchParams({ panel, app, lang, dir })}`);
     if (!before) await visitor.settled();
     return visitor;
   }

@@ -1,78 +1,139 @@
-import { html, nothing, type TemplateResult } from 'lit';
-import { repeat } from 'lit/directives/repeat.js';
+import { html, nothing, type PropertyDeclarations, type PropertyValues, type TemplateResult } from 'lit';
 import type { NotificationItem } from '../../contract/http.js';
-import { type FeedState, type OpenOutcome, unreadIn } from '../store/types.js';
+import type { Feed, Inbox, OpenOptions, OpenOutcome } from '../store/types.js';
+import { renderBars } from './bars.js';
+import { fire } from './events.js';
 import { icon } from './icons.js';
 import { InboxElement } from './inbox-element.js';
-import { renderItem } from './item.js';
+import type { RowActions } from './row.js';
+import { renderRows } from './rows.js';
+import { focusNewPage } from './scrolling.js';
+import { renderSwitches } from './switches.js';
+import { linkButton, renderEmpty, renderLoadError, renderLoading } from './view.js';
 
-/** Fired as `belfry-open` once a click on a notification has run its course. */
-export type OpenEvent = CustomEvent<{ item: NotificationItem; outcome: OpenOutcome }>;
-
-/** The pieces that every list of notifications is made of. */
+/** What the drawer, the centre and the list share: a feed, and the pieces that show it. */
 export abstract class FeedElement extends InboxElement {
+  static override properties: PropertyDeclarations = { flat: { type: Boolean } };
+
+  /** Lists every notification by itself, where a thread would otherwise be one row. */
+  declare flat?: boolean;
+
+  /** The list that is on show, if there is one. */
+  protected feed: Feed | undefined;
+  /** Whether the preferences are shown in place of the list. */
+  protected showsPreferences = false;
+  #releaseFeed: (() => void) | undefined;
+  #focused: Element | null | undefined;
+
+  readonly #actions: RowActions = {
+    open: (item, newTab) => void (this.feed?.getState().status === 'ready' && this.openItem(item, { newTab })),
+    setRead: ({ id }, read) => void this.save(id, this.feed?.setRead(id, read)),
+  };
+
+  /** The feed that this component starts with, or undefined while it shows none. */
+  protected abstract createFeed(inbox: Inbox): Feed | undefined;
+
+  /** Brings the top of the list into view. */
+  protected abstract scrollToTop(): void;
+
+  /** Starts a new feed, or only ends the present one. */
+  protected override restart(): void {
+    this.#releaseFeed?.();
+    this.feed = this.isConnected && this.inbox ? this.createFeed(this.inbox) : undefined;
+    this.#releaseFeed = this.feed?.subscribe(() => this.requestUpdate());
+    this.showsPreferences = false;
+    super.restart();
+  }
+
+  protected override needsLabels(): boolean {
+    return Boolean(this.feed);
+  }
+
+  /** Whether an arrival would go unseen, or would move what the keyboard is on. */
+  protected holdsStill(): boolean {
+    return this.showsPreferences || Boolean(this.renderRoot.querySelector('li :focus-visible'));
+  }
+
+  protected override willUpdate(changed: PropertyValues): void {
+    super.willUpdate(changed);
+    this.#focused = this.shadowRoot?.activeElement;
+    if (this.feed && this.feed.getState().query.threaded === Boolean(this.flat)) {
+      void this.feed.setQuery({ threaded: !this.flat });
+    }
+  }
+
+  protected override updated(): void {
+    // A control that had the focus has gone, such as Undo or a row that no longer passes the filters.
+    if (this.#focused && !this.#focused.isConnected) this.focusFeed();
+  }
+
   /** What a click on a notification does. */
-  protected async openItem(item: NotificationItem): Promise<OpenOutcome> {
-    const outcome = (await this.feed?.open(item)) ?? 'cancelled';
-    const event: OpenEvent = new CustomEvent('belfry-open', {
-      detail: { item, outcome },
-      bubbles: true,
-      composed: true,
-    });
-    if (outcome !== 'cancelled') this.dispatchEvent(event);
+  protected async openItem(item: NotificationItem, how: OpenOptions): Promise<OpenOutcome> {
+    const outcome = (await this.feed?.open(item, how)) ?? 'cancelled';
+    if (outcome !== 'cancelled') fire(this, 'belfry-open', { item, outcome, newTab: Boolean(how.newTab) });
+    if (outcome === 'navigated' && !how.newTab) focusNewPage(this);
     return outcome;
   }
 
-  /** Puts the focus on the list, ahead of a change that removes the button that has it. */
+  /** Once another page has loaded, shows its top: a page is read from there, by eye and by keyboard. */
+  protected async showPage(loading: Promise<void> | undefined): Promise<void> {
+    await loading;
+    await this.updateComplete;
+    this.focusFeed();
+    this.scrollToTop();
+  }
+
   protected focusFeed(): void {
     this.renderRoot.querySelector<HTMLElement>('#feed')?.focus({ preventScroll: true });
   }
 
-  /** The read-all button. `aria-disabled` lets it keep the focus when nothing is left to mark. */
-  protected renderReadAll(category?: string): TemplateResult {
-    const state = this.feed?.getState();
-    const unread = this.inbox && unreadIn(this.inbox.getState(), state?.query.category);
-    const usable = state?.status === 'ready' && state.readAll !== 'pending' && unread !== 0;
-    return html`<button part="read-all" class="link" aria-disabled=${!usable} @click=${() => usable && this.feed?.readAll()}>
-      ${icon('readAll')}${category ? this.words.readAllIn(category) : this.words.readAll}
-    </button>`;
+  /** The header's buttons: read-all, and the way to the preferences. `category` names the chosen category or tab. */
+  protected renderHeaderButtons(category?: string): TemplateResult {
+    const { words, labels } = this.view;
+    const { status, readAll, unread = 0, query } = this.feed?.getState() ?? {};
+    const count = status === 'ready' ? unread : 0;
+    const isNarrower = query?.type || query?.severity || (query?.category && !category);
+    const label = isNarrower
+      ? words.readThese(count)
+      : category
+        ? words.readAllIn(category, count)
+        : words.readAll(count);
+    const togglePreferences = (): void => {
+      this.showsPreferences = !this.showsPreferences;
+      this.requestUpdate();
+    };
+    const settings = html`<button part="settings" class="icon" title=${words.preferences} aria-label=${words.preferences}
+      aria-pressed=${this.showsPreferences} @click=${togglePreferences}>${icon('settings')}</button>`;
+    const isUsable = count > 0 && readAll !== 'pending';
+    return html`${this.showsPreferences ? nothing : linkButton('read-all', label, () => this.feed?.readAll(), isUsable)}
+      ${this.showsPreferences || labels?.types.some((info) => info.can_mute) ? settings : nothing}`;
   }
 
-  /** The notifications, or what stands in for them. `empty` replaces the words for an inbox with nothing in it. */
-  protected renderFeed(empty?: TemplateResult): TemplateResult {
-    const { words } = this;
-    const state = this.feed?.getState();
-    const loading = !state || state.status === 'loading';
-    const announcement = loading ? words.loading : state.readAll === 'done' ? words.readAllDone : '';
-    return html`<p class="unseen" role="status">${announcement}</p>
-      ${state?.readAll === 'failed' ? html`<p part="alert" role="alert">${words.readAllFailed}</p>` : nothing}
-      <div id="feed" tabindex="-1" aria-busy=${loading}>${this.#renderContent(state, empty)}</div>`;
+  /** The lines above the list. */
+  protected renderBars(): TemplateResult | undefined {
+    return this.feed && renderBars(this.view, this.feed, () => this.inbox?.refresh());
   }
 
-  #renderContent(state: FeedState | undefined, empty?: TemplateResult): TemplateResult {
-    const { words, language } = this;
-    if (state?.items.length) {
-      const row = (item: NotificationItem): TemplateResult =>
-        renderItem(item, state.opened, language, () => void this.openItem(item));
-      return html`<ul part="list" role="list" ?inert=${state.status === 'loading'}>
-        ${repeat(state.items, (item) => item.id, row)}
-      </ul>`;
-    }
-    if (state?.status === 'ready') {
-      return html`<div part="empty" class="state" role="status">
-        ${icon('bell')}${empty ?? html`<strong>${words.empty}</strong>${words.emptyHint}`}
-      </div>`;
-    }
-    if (state?.status === 'error') {
-      const retry = (): void => {
-        this.focusFeed();
-        void this.feed?.reload();
-      };
-      return html`<div part="load-error" class="state" role="alert">
-        ${icon('sync')}<strong>${words.loadFailed}</strong>
-        <button part="button" @click=${retry}>${words.retry}</button>
-      </div>`;
-    }
-    return html`<div part="loading">${[1, 2, 3].map(() => html`<div class="ghost"><i></i><i></i><i></i></div>`)}</div>`;
+  /** The preferences. */
+  protected renderSwitches(): TemplateResult {
+    return renderSwitches(this.view, () => this.inbox?.refresh());
+  }
+
+  /** The notifications, or what stands in for them. `clearFilters` is a button, for a list that has filters. */
+  protected renderFeed(isFiltered: boolean, clearFilters?: TemplateResult): TemplateResult {
+    const { view, feed } = this;
+    const { words } = view;
+    const { status, items, arrived } = feed?.getState() ?? {};
+    const renderContent = (): TemplateResult => {
+      if (feed && items?.length) return renderRows(view, feed, this.#actions);
+      if (status === 'error') return renderLoadError(view, () => feed?.reload(), clearFilters);
+      if (status !== 'ready') return renderLoading();
+      return isFiltered ? renderEmpty(words.noMatch, clearFilters) : renderEmpty(words.empty, words.emptyHint);
+    };
+    const showNew = (): unknown => this.showPage(feed?.showNew());
+    return html`<div class="new" role="status">
+        ${arrived ? html`<button part="new" dir="auto" @click=${showNew}>${words.arrived(arrived)}</button>` : nothing}
+      </div>
+      <div id="feed" tabindex="-1">${renderContent()}</div>`;
   }
 }

@@ -5,7 +5,7 @@ import { PageElement } from './page-element.js';
 /** `<belfry-list>`: the customers' simple list, with read-all and pages but no filters. */
 export class BelfryList extends PageElement {
   protected override render(): TemplateResult {
-    return this.renderPage(this.renderFeed());
+    return this.renderPage();
   }
 }
 

@@ -1,5 +1,5 @@
-import type { TargetType } from '../../contract/constants.js';
 import type { Target } from '../../contract/http.js';
+import { afterSecondClick } from '../second-click.js';
 
 /** Turns a target into a route of the host's. Returning nothing goes nowhere. */
 export type RouteBuilder = (target: Target) => string | null | undefined;
@@ -7,19 +7,36 @@ export type RouteBuilder = (target: Target) => string | null | undefined;
 /** Where notifications may lead. The server names a target, never a URL. */
 export interface LinkOptions {
   /** A route builder for each `target_type` that this front end has a page for. */
-  routes?: { [Type in TargetType]?: RouteBuilder } & { [type: string]: RouteBuilder | undefined };
+  routes?: { [type: string]: RouteBuilder | undefined };
   /** Goes to a route, as a router's `push` does. By default the page loads it. */
   navigate?(route: string): unknown;
+  /** The URL at which a new tab shows a route. By default it is the route itself. */
+  href?(route: string): string;
 }
 
 /** The host's route to a target, if it is available and of a type that the host has listed. */
 export function routeTo(target: Target, { routes = {} }: LinkOptions): string | undefined {
-  const type = target.target_type;
-  if (!target.available || type === null || !Object.hasOwn(routes, type)) return undefined;
-  return routes[type]?.(target) || undefined;
+  const build = Object.entries(routes).find(([type]) => type === target.target_type)?.[1];
+  return (target.available && build?.(target)) || undefined;
+}
+
+/** The URL of a route. */
+export function hrefOf(route: string, options: LinkOptions): string {
+  return options.href?.(route) ?? route;
 }
 
 /** Goes to a route in the host's way. */
 export async function navigate(route: string, options: LinkOptions): Promise<void> {
-  await (options.navigate ? options.navigate(route) : location.assign(route));
+  if (options.navigate) await options.navigate(route);
+  else {
+    await afterSecondClick();
+    location.assign(hrefOf(route, options));
+  }
+}
+
+/** Opens a new tab, and returns false if the browser blocks it. With `noopener` it would not say so. */
+export function openTab(href: string): boolean {
+  const tab = open(href);
+  if (tab) tab.opener = null;
+  return Boolean(tab);
 }

@@ -1,20 +1,36 @@
 const INTERVAL_MS = 30_000;
 const FIRST_RETRY_MS = 5_000;
 
-/** Decides when the next refresh is due: in 30 s, sooner after a failure, and never while the page is hidden. */
+const isHidden = (): boolean => globalThis.document?.visibilityState === 'hidden';
+
+/**
+ * Decides when the next refresh is due: in 30 s, sooner after a failure, and at once when the page is shown again or
+ * the network is back. None is due while the page is hidden.
+ */
 export class Poller {
-  #timer: ReturnType<typeof setTimeout> | undefined;
   running = false;
+  #timer: ReturnType<typeof setTimeout> | undefined;
   #failures = 0;
+  readonly #refresh: () => void;
 
-  constructor(private readonly refresh: () => void) {}
+  constructor(refresh: () => void) {
+    this.#refresh = refresh;
+  }
 
-  /** Starts or stops. Outside a browser there is no page, and so nothing to pause for. */
+  /** Starts or stops. Outside a browser there is no page, and so nothing to listen to. */
   run(running: boolean): void {
     this.running = running;
     clearTimeout(this.#timer);
-    globalThis.document?.[running ? 'addEventListener' : 'removeEventListener']('visibilitychange', this.#onVisibility);
+    const method = running ? 'addEventListener' : 'removeEventListener';
+    globalThis.document?.[method]('visibilitychange', this.pollNow);
+    globalThis.window?.[method]('online', this.pollNow);
   }
+
+  /** Refreshes now, unless nothing is watching or the page is hidden. */
+  readonly pollNow = (): void => {
+    clearTimeout(this.#timer);
+    if (this.running && !isHidden()) this.#refresh();
+  };
 
   /** A refresh has begun. The next one is due even if this one never ends. */
   began(): void {
@@ -32,10 +48,6 @@ export class Poller {
 
   #schedule(delay: number): void {
     clearTimeout(this.#timer);
-    if (this.running && !hidden()) this.#timer = setTimeout(this.refresh, delay);
+    if (this.running) this.#timer = setTimeout(this.pollNow, delay);
   }
-
-  readonly #onVisibility = (): void => (hidden() ? clearTimeout(this.#timer) : this.refresh());
 }
-
-const hidden = (): boolean => globalThis.document?.visibilityState === 'hidden';

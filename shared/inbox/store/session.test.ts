@@ -21,7 +21,7 @@ test.each([
   ['ids that round alike', jwt('{"sub":9007199254740992}'), jwt('{"sub":9007199254740993}'), true],
   ['the same opaque token', 'a.b', 'a.b', false],
   ['another opaque token', 'a', 'b', true],
-  ['a sign-out', 'a', null, true],
+  ['no token, which is nobody else', 'a', null, false],
 ])('%s', async (_, first, second, changes) => {
   expect(await changesUser(first, second)).toBe(changes);
 });

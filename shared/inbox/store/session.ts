@@ -1,4 +1,5 @@
 import { type ClientOptions, createClient, type InboxClient, type Token } from '../client.js';
+import { withTimeout } from '../timeout.js';
 
 /** The client's options, and a way to tell one user from the next. */
 export interface SessionOptions extends ClientOptions {
@@ -25,6 +26,11 @@ function lastingClaims(token: string): string | undefined {
   }
 }
 
+/** A short number that stands for a text. It keeps tokens and claims out of the browser's storage. */
+function hash(text: string): number {
+  return [...text].reduce((sum, character) => Math.imul(sum ^ character.charCodeAt(0), 16_777_619), 0);
+}
+
 /** Notices when the host's token starts to belong to somebody else. */
 export class Session {
   /** Goes up with each change of user. What began in an earlier epoch must be dropped. */
@@ -37,6 +43,11 @@ export class Session {
     private readonly onChange: () => void,
   ) {}
 
+  /** Tells users apart without naming them. */
+  get userHash(): number {
+    return hash(this.#user ?? '');
+  }
+
   /** Forgets the user. */
   end(): void {
     this.epoch++;
@@ -45,10 +56,10 @@ export class Session {
     this.onChange();
   }
 
-  /** A client that can only ever speak for the present user, or undefined if there is none. */
+  /** A client that can only ever speak for the present user, or undefined if the host has no token. */
   async connect(): Promise<InboxClient | undefined> {
     const asked = this.epoch;
-    let token = await this.options.getToken({ renew: false });
+    let token = await withTimeout(async () => this.options.getToken({ renew: false }));
     // A token that was slow in coming may be the last user's.
     if (asked !== this.epoch) return this.connect();
     this.#identify(token, false);
@@ -73,10 +84,12 @@ export class Session {
   }
 
   #identify(token: Token, renewed: boolean): void {
-    const named = token ? (this.options.getUserId?.()?.toString() ?? lastingClaims(token)) : undefined;
-    const user = named ?? (token || undefined);
+    // Without a token nobody else has signed in. The same user may be back in a moment.
+    if (!token) return;
+    const named = this.options.getUserId?.()?.toString() ?? lastingClaims(token);
+    const user = named ?? token;
     // An opaque token tells nothing, but one that the host gave as a renewal is the same user's.
-    const continues = renewed && token && named === undefined;
+    const continues = renewed && named === undefined;
     if (this.#user !== undefined && user !== this.#user && !continues) this.end();
     this.#user = user;
   }

@@ -1,12 +1,24 @@
-import type { InboxClient } from '../client.js';
+import { hasStatus, type InboxClient, noToken } from '../client.js';
 import { type Cell, createCell } from './cell.js';
 import type { FeedModel } from './feed.js';
+import { LabelLoader } from './labels.js';
 import { Poller } from './poller.js';
 import { Session, type SessionOptions } from './session.js';
 import type { InboxState } from './types.js';
-import { NO_WATERMARK, raise, UNREAD } from './watermark.js';
 
-const UNKNOWN: InboxState = { count: null, summary: null, types: null, error: null };
+const UNKNOWN: InboxState = {
+  count: null,
+  summary: null,
+  categories: null,
+  types: null,
+  labels: {},
+  mutedTypes: null,
+  connection: 'ok',
+  error: null,
+};
+
+/** Passes a request's answer to `show`, unless the refresh that asked has been overtaken. */
+export type Accept = <Answer>(request: Promise<Answer>, show: (answer: Answer) => void) => Promise<void>;
 
 /**
  * Keeps the count and the watched feeds in step with the server. Two rules keep a late answer from overwriting a
@@ -15,17 +27,23 @@ const UNKNOWN: InboxState = { count: null, summary: null, types: null, error: nu
 export class Sync {
   readonly feeds = new Set<FeedModel>();
   readonly cell: Cell<InboxState> = createCell(UNKNOWN, (watched) => this.#run(watched));
+  readonly labels: LabelLoader = new LabelLoader(this.cell);
   readonly session: Session;
-  watermark = NO_WATERMARK;
+  /** By notification id: how to take back a mark that is shown, and that the server may not have got. */
+  readonly unconfirmed = new Map<string, () => void>();
+  readonly #options: SessionOptions;
   readonly #poller = new Poller(() => void this.refresh());
+  /** By subject, the end of the last write that is under way. */
+  readonly #writes = new Map<string, Promise<void>>();
+  #otherWindows: BroadcastChannel | undefined;
   #version = 0;
-  #writes: Promise<unknown> = Promise.resolve();
-  #round = Promise.resolve();
+  #latestRefresh = Promise.resolve();
 
-  constructor(private readonly options: SessionOptions) {
+  constructor(options: SessionOptions) {
+    this.#options = options;
     this.session = new Session(options, () => {
-      this.#writes = Promise.resolve();
-      this.watermark = NO_WATERMARK;
+      this.#writes.clear();
+      this.unconfirmed.clear();
       this.cell.set(UNKNOWN);
       for (const feed of this.feeds) feed.clear();
     });
@@ -33,96 +51,127 @@ export class Sync {
 
   /** Refreshes, and waits for any refresh that replaces this one. */
   async refresh(): Promise<void> {
-    this.#round = this.#load();
-    for (let awaited: unknown; awaited !== this.#round; await awaited) awaited = this.#round;
+    this.#latestRefresh = this.#refreshOnce();
+    let awaited: Promise<void>;
+    do {
+      awaited = this.#latestRefresh;
+      await awaited;
+    } while (awaited !== this.#latestRefresh);
   }
 
   /** Forgets the user, and loads the next one's inbox if anything is watching. */
   reset(): void {
     this.#version++;
     this.session.end();
-    if (this.#poller.running) void this.refresh();
+    this.#refreshIfWatched();
   }
 
-  /** Sends requests for the user whose inbox is on show. It rejects if that user has gone. */
-  async send<Result>(requests: (client: InboxClient) => Promise<Result>): Promise<Result> {
+  /** Sends requests for the user whose inbox is on show, once `after` has ended. It rejects if that user has gone. */
+  async send<Result>(requests: (client: InboxClient) => Promise<Result>, after?: Promise<void>): Promise<Result> {
     const { epoch } = this.session;
+    const isSameUser = (): boolean => epoch === this.session.epoch;
     try {
+      await after;
       const client = await this.session.connect();
-      if (client && epoch === this.session.epoch) {
+      if (!client) throw noToken();
+      if (isSameUser()) {
         const result = await requests(client);
-        if (epoch === this.session.epoch) return result;
+        if (isSameUser()) return result;
       }
       throw new Error('The user has changed.');
-    } finally {
-      if (epoch !== this.session.epoch && this.#poller.running) void this.refresh();
+    } catch (error) {
+      if (!isSameUser()) this.#refreshIfWatched();
+      else if (hasStatus(error, 401)) this.cell.set({ connection: 'signed-out', error });
+      throw error;
     }
   }
 
-  /** Holds refreshes back until a write has ended, and then makes one. */
-  afterWrite(write: Promise<unknown>): void {
+  /** Sends a change after any earlier one to the same subject. Then this window and the others refresh. */
+  write<Result>(subject: string, requests: (client: InboxClient) => Promise<Result>): Promise<Result> {
     this.#version++;
-    const ended = write.then(
-      () => void (this.#poller.running && this.refresh()),
-      () => this.#poller.failed(),
-    );
-    this.#writes = this.#writes.then(() => ended);
+    const result = this.send(requests, this.#writes.get(subject));
+    const onSaved = (): void => {
+      this.#otherWindows?.postMessage(subject);
+      this.#refreshIfWatched();
+    };
+    const ended: Promise<void> = result
+      .then(onSaved, () => this.#poller.failed())
+      .then(() => void (this.#writes.get(subject) === ended && this.#writes.delete(subject)));
+    this.#writes.set(subject, ended);
+    return result;
+  }
+
+  #refreshIfWatched(): void {
+    if (this.#poller.running) void this.refresh();
   }
 
   #run(watched: boolean): void {
     this.#poller.run(watched);
+    this.#otherWindows?.close();
+    this.#otherWindows = undefined;
+    if (watched && globalThis.document) {
+      // The message says only what kind of thing changed, so a window of another user learns nothing and just refreshes.
+      this.#otherWindows = new BroadcastChannel(`belfry ${this.#options.family} ${this.#options.baseUrl}`);
+      this.#otherWindows.onmessage = ({ data }) => {
+        if (data === 'preferences') this.labels.expirePreferences();
+        this.#poller.pollNow();
+      };
+    }
     // An inbox that nothing shows keeps nothing: by the time it is shown again, the user may be another.
     if (watched) void this.refresh();
     else this.reset();
   }
 
-  async #load(): Promise<void> {
+  async #refreshOnce(): Promise<void> {
     const version = ++this.#version;
+    const isLatest = (): boolean => version === this.#version;
     this.#poller.began();
-    await this.#writes;
-    if (version !== this.#version) return;
-    const errors = await this.#fetch(version).catch((error) => [error]);
-    if (version !== this.#version) return;
+    await Promise.all(this.#writes.values());
+    if (!isLatest()) return;
+    const errors = await this.#load(isLatest).catch((error) => [error]);
+    if (!isLatest()) return;
+    const [error = null] = errors;
     if (errors.length === 0) this.#poller.succeeded();
     else {
       this.#poller.failed();
+      for (const takeBack of this.unconfirmed.values()) takeBack();
+      this.unconfirmed.clear();
       for (const feed of this.feeds) feed.fail();
     }
-    this.cell.set({ error: errors[0] ?? null });
+    this.cell.set({ error, connection: hasStatus(error, 401) ? 'signed-out' : errors.length ? 'stale' : 'ok' });
   }
 
   /** Shows each answer as it comes, so that one slow route holds up no other, and returns the failures. */
-  async #fetch(version: number): Promise<unknown[]> {
+  async #load(isLatest: () => boolean): Promise<unknown[]> {
     const client = await this.session.connect();
-    if (version !== this.#version) return [];
+    if (!isLatest()) return [];
     if (!client) {
-      for (const feed of this.feeds) feed.showNothing();
-      return [];
+      // The count stays, but a user who has signed out leaves no text on the screen.
+      for (const feed of this.feeds) feed.hideItems();
+      throw noToken();
     }
     const { epoch } = this.session;
-    const take = async <Answer>(request: Promise<Answer>, show: (answer: Answer) => void): Promise<void> => {
+    const accept: Accept = async (request, show) => {
       const answer = await request;
-      if (version === this.#version && epoch === this.session.epoch) show(answer);
+      if (isLatest() && epoch === this.session.epoch) show(answer);
+    };
+    const showCount = (count: number): void => {
+      this.unconfirmed.clear();
+      this.cell.set({ count });
     };
 
-    const requests = [take(client.unreadCount(), ({ count }) => this.cell.set({ count }))];
-    if (this.feeds.size > 0) {
-      // Whatever a feed's filters and page, its read-all has to know how far the unread ones go.
-      const unread = client.list(UNREAD);
-      for (const feed of this.feeds) {
-        const both = take(Promise.all([unread, client.list(feed.state.query)]), ([{ items, total }, page]) => {
-          const unseen = total > items.length ? total : 0;
-          this.watermark = raise({ ...this.watermark, unseen }, [...items, ...page.items]);
-          if (this.feeds.has(feed)) feed.show(page);
-        });
-        requests.push(both);
-      }
-      if (this.options.family === 'admin') {
-        requests.push(take(client.unreadSummary(), (summary) => this.cell.set({ summary })));
-        if (!this.cell.getState().types) requests.push(take(client.types(), (types) => this.cell.set({ types })));
-      }
-    } else this.cell.set({ summary: null });
+    // A list's answer has the count too.
+    const requests = [...this.feeds].map((feed) => feed.load(client, accept, showCount));
+    if (this.feeds.size === 0) {
+      this.cell.set({ summary: null });
+      requests.push(accept(client.unreadCount(), ({ count }) => showCount(count)));
+    } else if (this.#options.family === 'admin') {
+      requests.push(accept(client.unreadSummary(), (summary) => this.cell.set({ summary })));
+    }
+    requests.push(...this.labels.load(client, accept, this.feeds.size > 0));
     const results = await Promise.allSettled(requests);
+    // A renewed token was another user's, and these answers were dropped.
+    if (epoch !== this.session.epoch) this.#refreshIfWatched();
     return results.flatMap((result) => (result.status === 'rejected' ? [result.reason] : []));
   }
 }

@@ -1,29 +1,23 @@
 import { type CSSResult, css } from 'lit';
 
-/** The panel of the centre and of the list, with its filters and pager. */
+/** The panel of the centre, the list and the preferences, and the centre's filters. */
 export const pageStyles: CSSResult = css`
   :host { display: block; }
   [part='panel'] {
-    position: relative; overflow: hidden; border: 1px solid var(--_border); border-radius: calc(var(--_radius) * 1.5);
+    position: relative; border: var(--_line); border-radius: calc(var(--_radius) * 1.5);
     background: var(--_background); color: var(--_text);
   }
-  [part='header'] { padding-bottom: 14px; }
-  .title { display: flex; flex: 1; flex-wrap: wrap; align-items: baseline; gap: 0 10px; }
+  div.title { display: flex; flex-wrap: wrap; align-items: baseline; gap: 0 10px; }
   [part='count'] { color: var(--_muted); font-size: 0.93em; white-space: nowrap; }
-  #feed { border-top: 1px solid var(--_border); }
-  [part='alert'] { margin: 0 20px 14px; }
+  #feed { border-top: var(--_line); }
   [part='filters'] { display: flex; flex-wrap: wrap; gap: 10px 12px; padding: 0 20px 16px; }
-  .filter { position: relative; flex: 1 1 max(110px, min((520px - 100%) * 99, 40%)); min-width: 0; max-width: 260px; }
-  .filter label { display: block; margin-bottom: 4px; color: var(--_muted); font-size: 0.86em; }
-  .filter svg { position: absolute; right: 9px; bottom: 10px; width: 16px; height: 16px; pointer-events: none; }
+  /* Four in a row, or two and two when the panel is narrower than 520px. */
+  .filter { display: grid; flex: 1 1 max(110px, min((520px - 100%) * 99, 40%)); min-width: 0; max-width: 260px; }
+  .filter label { margin-bottom: 4px; color: var(--_muted); font-size: 0.86em; }
+  .filter svg { grid-area: 2 / 1; place-self: center flex-end; width: 16px; margin: 0 9px; pointer-events: none; }
   select {
-    width: 100%; height: 36px; padding: 0 28px 0 10px; appearance: none; text-overflow: ellipsis;
-    border: 1px solid var(--_border); border-radius: var(--_radius); background: var(--_background);
+    grid-area: 2 / 1; width: 100%; height: 36px; padding: 0 10px; padding-inline-end: 28px; appearance: none;
+    border: var(--_line); border-radius: var(--_radius); background: var(--_background); text-overflow: ellipsis;
   }
-  [part='pager'] {
-    display: flex; align-items: center; gap: 10px; padding: 12px 20px;
-    border-top: 1px solid var(--_border); color: var(--_muted); font-size: 0.93em;
-  }
-  [part='pager'] button { width: 32px; padding: 0; }
-  .total { margin-right: auto; }
+  select[data-set] { border-color: var(--_accent); }
 `;

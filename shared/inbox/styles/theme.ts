@@ -16,24 +16,32 @@ const COLOURS = {
 function colours(pick: (light: string, dark: string) => string): CSSResult {
   const entries = Object.entries(COLOURS);
   return unsafeCSS(
-    entries.map(([name, [light, dark]]) => `--_${name}:var(--belfry-${name},${pick(light, dark)});`).join(''),
+    entries.map(([name, [light, dark]]) => `--_${name}:var(--belfry-${name},${pick(light, dark)})`).join(';'),
   );
 }
 
-/** Colours and type. A browser without `light-dark()` gets the light ones. */
+const lightColours = colours((light) => light);
+const darkColours = colours((_, dark) => dark);
+const adaptiveColours = colours((light, dark) => `light-dark(${light},${dark})`);
+
+/** Colours and type. A browser without `light-dark()` cannot follow the page's `color-scheme`, only `theme`. */
 export const themeStyles: CSSResult = css`
   :host {
-    ${colours((light) => light)}
+    ${lightColours};
     --_radius: var(--belfry-radius, 8px);
+    --_line: 1px solid var(--_border);
     font-family: var(--belfry-font-family, inherit);
     font-size: var(--belfry-font-size, 14px);
     line-height: 1.5;
   }
   @supports (color: light-dark(red, red)) {
-    :host { ${colours((light, dark) => `light-dark(${light},${dark})`)} }
+    :host { ${adaptiveColours}; }
   }
   :host([theme='light']) { color-scheme: light; }
-  :host([theme='dark']) { color-scheme: dark; }
+  :host([theme='dark']) { color-scheme: dark; ${darkColours}; }
   :host([theme='auto']) { color-scheme: light dark; }
+  @media (prefers-color-scheme: dark) {
+    :host([theme='auto']) { ${darkColours}; }
+  }
   :host([hidden]) { display: none; }
 `;

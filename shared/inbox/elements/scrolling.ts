@@ -1,0 +1,29 @@
+/** Scrolls an element to the middle if its top or bottom is out of view, or under something such as a sticky header. */
+export function reveal(element: Element): void {
+  const { left, width, top, bottom } = element.getBoundingClientRect();
+  const root = element.getRootNode() as ShadowRoot;
+  const isCovered = (y: number): boolean => !root.contains(root.elementFromPoint(left + width / 2, y));
+  if (isCovered(top + 1) || isCovered(bottom - 1)) element.scrollIntoView({ block: 'center' });
+}
+
+/** Scrolls whatever holds the element, from the inside out, until its top is `top` pixels below the window's. */
+export function scrollTopTo(element: Element, top: number): void {
+  for (let node: Node | null = element; node; node = node.parentNode ?? (node as ShadowRoot).host) {
+    // `instant` overrules a host's smooth scrolling, after which the next measurement would be wrong.
+    (node as Element).scrollBy?.({ top: element.getBoundingClientRect().top - top, behavior: 'instant' });
+  }
+}
+
+/** After a navigation, moves the focus to the new page, unless the host has put it somewhere. */
+export function focusNewPage(from: Element): void {
+  // By the next frame, a router has drawn the page.
+  requestAnimationFrame(() => {
+    const isLeftBehind = [document.body, from].includes(document.activeElement as Element);
+    const page = ['main h1', 'main', 'h1']
+      .map((selector) => document.querySelector<HTMLElement>(selector))
+      .find(Boolean);
+    if (!isLeftBehind || !page || page.contains(from)) return;
+    if (page.tabIndex < 0) page.tabIndex = -1;
+    page.focus({ preventScroll: true });
+  });
+}

@@ -1,0 +1,52 @@
+import { html, type TemplateResult } from 'lit';
+import type { Messages } from '../messages.js';
+import type { InboxState, Labels } from '../store/types.js';
+import { icon } from './icons.js';
+
+/** A change to one row or switch, and how far it has got. */
+export interface Saving {
+  subject: string;
+  status: 'pending' | 'failed' | 'done';
+  /** What to say once it is done. */
+  confirmation?: string;
+}
+
+/** What every piece of a component is drawn from. */
+export interface View {
+  words: Messages;
+  locale: string;
+  state: InboxState | undefined;
+  labels: Labels | undefined;
+  saving: Saving | undefined;
+  /** Mutes a type or unmutes it. `subject` names the row or switch that shows the progress. */
+  setMuted(subject: string, type: string, muted: boolean): void;
+}
+
+/** A button that looks like a link. One that is not `enabled` can keep the focus, as a `disabled` one could not. */
+export function linkButton(part: string, label: unknown, press: () => unknown, enabled = true): TemplateResult {
+  return html`<button part=${part} class="link" aria-disabled=${!enabled} @click=${() => enabled && press()}>${label}</button>`;
+}
+
+/** What stands in for rows that are loading. */
+export function renderLoading(): TemplateResult {
+  return html`<div part="loading">${[1, 2, 3].map(() => html`<div class="ghost"><i></i><i></i></div>`)}</div>`;
+}
+
+/** What stands in for a list that has nothing in it. */
+export function renderEmpty(heading: string, more?: unknown): TemplateResult {
+  return html`<div part="empty" class="state" role="status">${icon('bell')}<strong>${heading}</strong>${more}</div>`;
+}
+
+/** What stands in for a list that could not be loaded. */
+export function renderLoadError({ words, state }: View, retry: () => unknown, more?: unknown): TemplateResult {
+  const isSignedOut = state?.connection === 'signed-out';
+  return html`<div part="load-error" class="state" role="alert">
+    ${icon(isSignedOut ? 'user' : 'refresh')}<strong>${isSignedOut ? words.signedOut : words.loadFailed}</strong>
+    <button part="button" @click=${retry}>${words.retry}</button>${more}
+  </div>`;
+}
+
+/** Why what is on show may be out of date, if it may be. */
+export function connectionWarning({ words, state }: View): string | undefined {
+  return { ok: undefined, stale: words.stale, 'signed-out': words.signedOut }[state?.connection ?? 'ok'];
+}

@@ -1,0 +1,50 @@
+import type { Severity } from '../contract/constants.js';
+
+/** A feed's filters and page. */
+export interface FeedQuery {
+  category?: string[];
+  type?: string;
+  severity?: Severity;
+  is_read?: boolean;
+  page?: number;
+  page_size?: number;
+  /** One item for each thread. The elements set it from their `flat` property. */
+  threaded?: boolean;
+}
+
+/** A query as a host may give it: an object, or the search part of a URL. */
+export type QueryInput = FeedQuery | URLSearchParams | string;
+
+/** The search part of a URL, without the `?` and without empty values. */
+export function toSearch(values: object): string {
+  const entries = Object.entries(values).map(([name, value]) => [name, String(value ?? '')]);
+  return String(new URLSearchParams(entries.filter(([, value]) => value)));
+}
+
+/**
+ * The filters and page of a query, always with the same keys in the same order, so that `toSearch` can compare two.
+ * A key that is not set, and the first page, are undefined. Other keys, such as the host's own, are dropped.
+ */
+export function parseQuery(input: QueryInput): FeedQuery {
+  const isSearch = typeof input === 'string' || input instanceof URLSearchParams;
+  const search = new URLSearchParams(isSearch ? input : toSearch(input));
+  const text = (name: string): string | undefined => search.get(name) || undefined;
+  const numberAbove = (name: string, limit: number): number | undefined => {
+    const value = Math.floor(Number(text(name)));
+    return value > limit ? value : undefined;
+  };
+  const isRead = text('is_read');
+  return {
+    category: String(search.getAll('category')).match(/[^,]+/g) ?? undefined,
+    type: text('type'),
+    severity: text('severity') as Severity | undefined,
+    is_read: isRead === undefined ? undefined : /^(true|1)$/.test(isRead),
+    page: numberAbove('page', 1),
+    page_size: numberAbove('page_size', 0),
+  };
+}
+
+/** A text that is equal for two queries exactly when they have the same filters and page. */
+export function searchOf(query: QueryInput): string {
+  return toSearch(parseQuery(query));
+}

@@ -1,0 +1,61 @@
+import { expect, test } from 'vitest';
+import { texts, violations } from './browser.js';
+import { row } from './visitor.js';
+import { type User, World } from './world.js';
+
+const world = new World();
+const failure = { category: 'sync', type: 'card_sync.failed' };
+
+async function mutedTypes({ id }: User): Promise<string[]> {
+  const text = 'SELECT unnest(muted_types) AS type FROM tb_preference WHERE recipient_id = $1 ORDER BY 1';
+  return (await world.stack.database.query(text, [id])).map(({ type }) => type);
+}
+
+test('only a row of a type that can be muted offers that, and other windows follow', async () => {
+  const user = await world.user([{}, failure]);
+  const visitor = await world.visit(user, { panel: 'belfry-center' });
+  const other = await visitor.inAnotherTab();
+  const mute = visitor.panel.getByRole('button', { name: 'Mute this type' });
+  expect(await row(visitor.panel, 'N1').locator('[part=mute]').count()).toBe(0);
+  await mute.click();
+  await texts(row(visitor.panel, 'N2').locator('[part=notice]')).toEqual(['Muted: new ones will arrive as read.']);
+  expect([await mutedTypes(user), await user.unread()]).toEqual([['card_sync.failed'], ['N1', 'N2']]);
+  await other.panel.getByRole('button', { name: 'Mute this type', pressed: true }).waitFor();
+  await mute.press('Enter');
+  await expect.poll(() => mutedTypes(user)).toEqual([]);
+});
+
+test("the drawer's preferences have a switch for each such type, and keep a change from another device", async () => {
+  const user = await world.user(1);
+  const [visitor, device] = [await world.visit(user), await world.visit(user, { panel: 'belfry-preferences' })];
+  await visitor.bell.click();
+  await visitor.drawer.getByRole('button', { name: 'Preferences' }).click();
+  const switches = visitor.drawer.getByRole('switch');
+  await texts(switches).toEqual(expect.arrayContaining(['Package expiring', 'Card sync failed']));
+  await texts(switches).not.toContain('Refund request approved');
+
+  await device.panel.getByRole('switch', { name: 'Card sync failed' }).uncheck();
+  await expect.poll(() => mutedTypes(user)).toEqual(['card_sync.failed']);
+  await visitor.drawer.getByRole('switch', { name: 'Package expiring', exact: true }).uncheck();
+  await expect.poll(() => mutedTypes(user)).toEqual(['card_sync.failed', 'package.expiring']);
+  await texts(visitor.drawer.getByRole('switch', { checked: false })).toHaveLength(2);
+  await visitor.page.clock.resume();
+  expect(await violations(visitor.page)).toEqual([]);
+  await visitor.drawer.getByRole('button', { name: 'Preferences' }).click();
+  await visitor.drawer.getByText('N1').waitFor();
+});
+
+test('a customer has switches too, and one that was not saved goes back and says so', async () => {
+  const user = await world.user(0, 'customer');
+  const visitor = await world.visit(user, { panel: 'belfry-list' });
+  await visitor.panel.getByRole('button', { name: 'Preferences' }).click();
+  const toggle = visitor.panel.getByRole('switch', { name: 'Customer asset expiring' });
+  await texts(visitor.panel.getByRole('switch')).not.toContain('Card sync failed');
+  const reconnect = await visitor.cut(/preferences/);
+  await toggle.click();
+  await texts(visitor.panel.getByRole('alert')).toEqual(['The change could not be saved.']);
+  expect(await toggle.isChecked()).toBe(true);
+  await reconnect();
+  await toggle.click();
+  await expect.poll(() => mutedTypes(user)).toEqual(['customer.asset.expiring']);
+});

@@ -1,0 +1,122 @@
+import { expect, test } from 'vitest';
+import { answerAccessChecks } from './access.js';
+import { hasFocus, texts } from './browser.js';
+import { refundRef, row, titles } from './visitor.js';
+import { World } from './world.js';
+
+const world = new World();
+answerAccessChecks(world);
+const panel = 'belfry-center';
+const warnings = (count: number) => Array(count).fill({ severity: 'warning', ...refundRef(7) });
+
+test.each(['plain', 'react', 'vue'] as const)(
+  'Back returns to the filters, page, scroll and row, in %s',
+  async (app) => {
+    const user = await world.user([...warnings(50), {}]);
+    const visitor = await world.visit(user, { app, panel: app === 'plain' ? panel : undefined, realTime: true });
+    const { page } = visitor;
+    await visitor.choose('Severity', 'Warning');
+    await visitor.goToPage(2);
+    await texts(titles(visitor.panel).first()).toEqual(['N30']);
+    const title = visitor.panel.getByRole('button', { name: 'N15' });
+    await title.scrollIntoViewIfNeeded();
+    const scrolled = await page.evaluate('scrollY');
+    expect(scrolled).toBeGreaterThan(500);
+    await title.click();
+    await page.getByRole('heading', { name: 'Refund' }).waitFor();
+    await user.receive(warnings(3));
+
+    await page.goBack();
+    await texts(titles(visitor.panel).first()).toEqual(['N30']);
+    await texts(visitor.panel.locator('option:checked')).toEqual(['All', 'All', 'Warning', 'All']);
+    await expect.poll(() => page.evaluate('scrollY')).toBe(scrolled);
+    expect(await hasFocus(title)).toBe(true);
+    await texts(visitor.panel.locator('[part=new]')).toEqual(['3 new notifications']);
+  },
+);
+
+test("one user's place is not the next one's, and the storage holds no token", async () => {
+  const [first, second] = [await world.user(warnings(30)), await world.user(2)];
+  const visitor = await world.visit(first, { panel });
+  await visitor.choose('Severity', 'Warning');
+  await visitor.page.addInitScript(`host.token = '${second.token}'`);
+  await visitor.page.reload();
+  await texts(titles(visitor.panel)).toEqual(['N2', 'N1']);
+  const stored = await visitor.page.evaluate<string>('JSON.stringify(sessionStorage)');
+  expect(stored).toContain('warning');
+  expect(stored).not.toMatch(new RegExp(`${first.id}|${first.token}`));
+});
+
+test('"View all notifications" leads to the top, with no filters', async () => {
+  const visitor = await world.visit(await world.user([...warnings(1), {}]), { app: 'vue' });
+  await visitor.choose('Severity', 'Warning');
+  await visitor.panel.getByText('N1').click();
+  await visitor.page.getByRole('heading', { name: 'Refund' }).waitFor();
+  await visitor.bell.click();
+  await visitor.drawer.getByRole('link').click();
+  await texts(titles(visitor.panel)).toEqual(['N2', 'N1']);
+});
+
+test('a host reads and sets the query, and hears of changes that it did not make', async () => {
+  const visitor = await world.visit(await world.user([...warnings(25), { category: 'sync' }]), { panel });
+  const inPage = (script: string) =>
+    visitor.page.evaluate(`{ const center = document.querySelector('${panel}'); ${script} }`);
+  await inPage(`host.heard = []; addEventListener('belfry-query', ({ detail }) => host.heard.push(detail.search))`);
+  await inPage(`center.query = '?severity=warning&page=2&utm=x'`);
+  await texts(titles(visitor.panel).first()).toEqual(['N5']);
+  expect(await inPage('center.query')).toEqual({ severity: 'warning', page: 2 });
+
+  await visitor.choose('Status', 'Unread');
+  expect(await inPage('host.heard')).toEqual(['severity=warning&is_read=false']);
+  visitor.requests.length = 0;
+  await inPage(`center.query = { is_read: false, severity: 'warning', page: 1 }`);
+  await visitor.settled();
+  expect(visitor.requests).toEqual([]);
+
+  await inPage(`center.query = { category: ['sync', 'system'] }`);
+  await texts(titles(visitor.panel)).toEqual(['N26']);
+  await texts(visitor.panel.locator('option:checked')).toEqual(['Sync/System', 'All', 'All', 'All']);
+
+  // The host's query also outranks the place that a new element would return to.
+  await inPage(
+    `center.replaceWith(Object.assign(document.createElement('${panel}'), { inbox: host.inbox, query: 'page=2' }))`,
+  );
+  await texts(titles(visitor.panel).first()).toEqual(['N6']);
+});
+
+test('a query that the server refuses can be cleared', async () => {
+  const visitor = await world.visit(await world.user(1), { panel });
+  await visitor.page.evaluate(`document.querySelector('${panel}').query = 'category=gone'`);
+  await visitor.panel.getByRole('button', { name: 'Clear filters' }).click();
+  await texts(titles(visitor.panel)).toEqual(['N1']);
+});
+
+test('an arrival is shown at once, unless it would push away the row that is being read', async () => {
+  const user = await world.user(25);
+  const visitor = await world.visit(user, { panel, viewport: { width: 1280, height: 2600 } });
+  await row(visitor.panel, 'N7').click();
+  await user.receive(1);
+  await visitor.poll();
+  await texts(titles(visitor.panel).first()).toEqual(['N26']);
+  await texts(titles(visitor.panel).last()).toEqual(['N7']);
+
+  await user.receive(1);
+  await visitor.poll();
+  await texts(visitor.panel.locator('[part=new]')).toEqual(['1 new notification']);
+  await texts(titles(visitor.panel).last()).toEqual(['N7']);
+});
+
+test('the focus is never under the sticky header, going backwards or to the next page', async () => {
+  const visitor = await world.visit(await world.user(60), { panel });
+  const { page } = visitor;
+  const topOfFocus = () =>
+    visitor.panel.evaluate((panel) => (panel.getRootNode() as ShadowRoot).activeElement?.getBoundingClientRect().top);
+  await visitor.panel.getByRole('button', { name: 'N41' }).focus();
+  for (let step = 0; step < 40; step++) {
+    await page.keyboard.press('Shift+Tab');
+    expect(await topOfFocus()).toBeGreaterThanOrEqual(60);
+  }
+  await visitor.panel.getByLabel('Next page').press('Enter');
+  await expect.poll(() => hasFocus(visitor.panel.locator('#feed'))).toBe(true);
+  expect(await topOfFocus()).toBeGreaterThanOrEqual(60);
+});

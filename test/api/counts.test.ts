@@ -51,20 +51,23 @@ test('ids that round to the same double are two inboxes, and any id is only text
   expect(await Promise.all(users.map((user) => user.count()))).toEqual([1, 2, 3, 4, 5]);
 });
 
-test.each([MAX_BATCHED_ROWS - 11, MAX_BATCHED_ROWS - 10, MAX_BATCHED_ROWS + 500])('an inbox of %i is exact', async (size) => {
-  const [large, small] = await Promise.all([api.signIn(), api.signIn()]);
-  const ids = await large.receive(...times(size));
-  await large.receive(...times(10, { expires_at: inDays(-1) }));
-  await small.receive({});
-  const [count, summary, page, other] = await Promise.all([
-    large.count(),
-    large.get('/unread-summary'),
-    large.get(),
-    small.count(),
-  ]);
-  expect([count, summary.data.total, page.data.total, other]).toEqual([size, size, size, 1]);
-  expect(page.data.items.map((item) => item.id)).toEqual(ids.toReversed().slice(0, 20));
-});
+test.each([MAX_BATCHED_ROWS - 11, MAX_BATCHED_ROWS - 10, MAX_BATCHED_ROWS + 500])(
+  'an inbox of %i is exact',
+  async (size) => {
+    const [large, small] = await Promise.all([api.signIn(), api.signIn()]);
+    const ids = await large.receive(...times(size));
+    await large.receive(...times(10, { expires_at: inDays(-1) }));
+    await small.receive({});
+    const [count, summary, page, other] = await Promise.all([
+      large.count(),
+      large.get('/unread-summary'),
+      large.get(),
+      small.count(),
+    ]);
+    expect([count, summary.data.total, page.data.total, other]).toEqual([size, size, size, 1]);
+    expect(page.data.items.map((item) => item.id)).toEqual(ids.toReversed().slice(0, 20));
+  },
+);
 
 test('customers neither see, count nor change sync and system rows', async () => {
   const customer = await api.signIn('customer');
@@ -100,10 +103,20 @@ test.each([0, MAX_BATCHED_ROWS])('only accounts see a category that the catalog 
 
 test('a withdrawn row is not listed, counted or marked, and has no target', async () => {
   const user = await api.signIn();
-  const withdrawn = { withdrawn_at: inDays(-0.001), expires_at: inDays(-0.001), ref_type: 'refund_detail', ref_id: '1' };
+  const withdrawn = {
+    withdrawn_at: inDays(-0.001),
+    expires_at: inDays(-0.001),
+    ref_type: 'refund_detail',
+    ref_id: '1',
+  };
   const [shown, hidden] = await user.receive({ thread: 1 }, { thread: 1, ...withdrawn });
   for (const query of ['', '?is_read=false', '?threaded=true', '?thread=1']) {
-    expect((await user.get(query)).data).toMatchObject({ items: [{ id: shown }], total: 1, unread: 1, unread_count: 1 });
+    expect((await user.get(query)).data).toMatchObject({
+      items: [{ id: shown }],
+      total: 1,
+      unread: 1,
+      unread_count: 1,
+    });
   }
   expect([await user.count(), (await user.get('/unread-summary')).data.total]).toEqual([1, 1]);
   expect((await user.get(`/${hidden}/target`)).data).toMatchObject({ available: false, target_id: null });

@@ -58,39 +58,42 @@ test('a page has 20 rows by default and 50 at most, and one past the end is empt
   }
 });
 
-test.each([0, MAX_BATCHED_ROWS])('filters combine among %i expired rows, and other parameters change nothing', async (n) => {
-  const [user, other] = await Promise.all([api.signIn(), api.signIn()]);
-  await user.receive(...times(n, { expires_at: inDays(-1) }));
-  await other.receive({});
-  const [a, b, c] = await user.receive(
-    { is_read: true },
-    { category: 'sync', type: 'card_sync.failed', severity: 'error' },
-    { category: 'system', type: 'system.alert', severity: 'error', is_read: true },
-  );
-  const expected = {
-    'category=approval': [a],
-    'category=sync,system': [c, b],
-    'category=sync&category=system&category=sync': [c, b],
-    'type=card_sync.failed': [b],
-    'type=never.seen': [],
-    'severity=error': [c, b],
-    'is_read=true': [c, a],
-    'is_read=0': [b],
-    'severity=error&is_read=1&category=system,expiry': [c],
-    'category=&type=&severity=&is_read=&page=&page_size=&cursor=': [c, b, a],
-    [`recipient_id=${other.id}&recipient_kind=x&_=%zz%00&__proto__=1`]: [c, b, a],
-  };
-  const answers = await Promise.all(Object.keys(expected).map((query) => user.get(`?${query}`)));
-  for (const [i, [query, ids]] of Object.entries(expected).entries()) {
-    expect(answers[i].data, query).toMatchObject({
-      items: ids.map((id) => ({ id })),
-      total: ids.length,
-      unread: ids.includes(b) ? 1 : 0,
-      unread_count: 1,
-    });
-  }
-  expect(await user.ids(`?cursor=${(await user.get('?page_size=1')).data.next_cursor}`)).toEqual([b, a]);
-});
+test.each([0, MAX_BATCHED_ROWS])(
+  'filters combine among %i expired rows, and other parameters change nothing',
+  async (n) => {
+    const [user, other] = await Promise.all([api.signIn(), api.signIn()]);
+    await user.receive(...times(n, { expires_at: inDays(-1) }));
+    await other.receive({});
+    const [a, b, c] = await user.receive(
+      { is_read: true },
+      { category: 'sync', type: 'card_sync.failed', severity: 'error' },
+      { category: 'system', type: 'system.alert', severity: 'error', is_read: true },
+    );
+    const expected = {
+      'category=approval': [a],
+      'category=sync,system': [c, b],
+      'category=sync&category=system&category=sync': [c, b],
+      'type=card_sync.failed': [b],
+      'type=never.seen': [],
+      'severity=error': [c, b],
+      'is_read=true': [c, a],
+      'is_read=0': [b],
+      'severity=error&is_read=1&category=system,expiry': [c],
+      'category=&type=&severity=&is_read=&page=&page_size=&cursor=': [c, b, a],
+      [`recipient_id=${other.id}&recipient_kind=x&_=%zz%00&__proto__=1`]: [c, b, a],
+    };
+    const answers = await Promise.all(Object.keys(expected).map((query) => user.get(`?${query}`)));
+    for (const [i, [query, ids]] of Object.entries(expected).entries()) {
+      expect(answers[i].data, query).toMatchObject({
+        items: ids.map((id) => ({ id })),
+        total: ids.length,
+        unread: ids.includes(b) ? 1 : 0,
+        unread_count: 1,
+      });
+    }
+    expect(await user.ids(`?cursor=${(await user.get('?page_size=1')).data.next_cursor}`)).toEqual([b, a]);
+  },
+);
 
 const forged = (text, name = 'cursor') => `${name}=${Buffer.from(text).toString('base64url')}`;
 

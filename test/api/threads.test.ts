@@ -59,7 +59,9 @@ test('pages and cursors give the items and counts of a model, for any rows and f
   const inputs = [fc.array(anyRow, { maxLength: 40, size: 'max' }), anyFilters, fc.integer({ min: 2, max: 6 })];
   const property = fc.asyncProperty(...inputs, async (rows, filters, size) => {
     const user = await api.signIn();
-    const ids = await user.receive(...rows.map((row) => ({ ...row, created_at: `2026-01-01T00:00:00.00000${row.micros}Z` })));
+    const ids = await user.receive(
+      ...rows.map((row) => ({ ...row, created_at: `2026-01-01T00:00:00.00000${row.micros}Z` })),
+    );
     const shown = rows
       .map((row, i) => ({ ...row, id: ids[i] }))
       .filter((row) => row.expires_at === null || row.expires_at > inDays(0))

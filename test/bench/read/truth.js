@@ -49,6 +49,30 @@ export function listOf({ page = 1, ...filters } = {}) {
   };
 }
 
+/** The first threaded page. */
+export const THREADED = {
+  path: '?threaded=true',
+  async check(database, account, data) {
+    const rows = await database.query(
+      `SELECT id, thread, is_read FROM tb_notification WHERE ${SHOWN} ORDER BY created_at DESC, id DESC`,
+      [account],
+    );
+    const items = new Map();
+    for (const { id, thread, is_read } of rows) {
+      const key = thread === null ? `row ${id}` : thread;
+      if (!items.has(key)) items.set(key, { id, thread: thread === null ? null : { count: 0, unread: 0 } });
+      const counts = items.get(key).thread;
+      if (counts) Object.assign(counts, { count: counts.count + 1, unread: counts.unread + (is_read ? 0 : 1) });
+    }
+    const answered = data.items.map(({ id, thread }) => ({
+      id,
+      thread: thread && { count: thread.count, unread: thread.unread },
+    }));
+    assert.deepEqual(answered, [...items.values()].slice(0, 20));
+    assert.equal(data.total, items.size);
+  },
+};
+
 /** Asks for several accounts at once, so that answers which share a statement are checked too. */
 export async function checkSample(server, database, { path, check }, accounts) {
   const sample = Array.from({ length: 8 }, () => accounts[Math.floor(Math.random() * accounts.length)]);

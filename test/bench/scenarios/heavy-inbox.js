@@ -4,7 +4,7 @@ import { each, figure, median } from '../lab/report.js';
 import { timed } from '../lab/usage.js';
 import { fromEveryone, startApi } from '../read/api.js';
 import { HEAVY, seeded } from '../read/seed.js';
-import { COUNT, listOf } from '../read/truth.js';
+import { COUNT, listOf, THREADED } from '../read/truth.js';
 
 const READERS = { connections: 16 };
 const POLLED = { count: COUNT, 'first page': listOf() };
@@ -18,11 +18,27 @@ async function latency(api, database, { path, check }) {
   return median(times);
 }
 
-async function pollEachSecond(api, seconds) {
+async function pollEachSecond(api, routes, seconds) {
   for (let second = 0; second < seconds; second++) {
     await pause(300);
-    await Promise.all([pause(700), ...Object.values(POLLED).map(({ path }) => api.call({ account: HEAVY, path }))]);
+    await Promise.all([pause(700), ...routes.map(({ path }) => api.call({ account: HEAVY, path }))]);
   }
+}
+
+async function timeReadAllAndUndo(api, database) {
+  const { count } = await api.call({ account: HEAVY, path: COUNT.path });
+  async function timePut(path, body, unreadAfterwards) {
+    let data;
+    const ms = await timed(async () => {
+      data = await api.call({ account: HEAVY, method: 'PUT', path, body });
+    });
+    assert.equal(data.updated_count, count);
+    await COUNT.check(database, HEAVY, { count: unreadAfterwards });
+    return { ms, undo: data.undo };
+  }
+  const readAll = await timePut('/read-all', undefined, 0);
+  const undo = await timePut('/undo-read-all', { undo: readAll.undo }, count);
+  return { 'read-all': readAll.ms, undo: undo.ms };
 }
 
 async function measureOnce(lab, template) {
@@ -30,41 +46,58 @@ async function measureOnce(lab, template) {
   const api = await startApi(lab, database);
   const others = fromEveryone(lab, COUNT.path);
   const result = {};
-  const timePolled = async (when) => {
-    for (const [name, route] of Object.entries(POLLED)) result[`${name} ${when}`] = await latency(api, database, route);
-  };
+  async function othersP99(routes) {
+    const [{ p99 }] = await Promise.all([api.load(others, READERS), pollEachSecond(api, routes, lab.size.seconds)]);
+    return p99;
+  }
+  async function timePolled(when) {
+    for (const [name, route] of Object.entries(POLLED))
+      result[`${name}, ${when}`] = await latency(api, database, route);
+  }
+  async function measureThreaded(name) {
+    result[name] = await latency(api, database, THREADED);
+    result[`p99 ${name}`] = await othersP99([COUNT, THREADED]);
+  }
+
   // The worst case: every page has been written to since the last vacuum, so no count comes from an index alone.
   await database.query("CREATE EXTENSION pg_visibility; SELECT pg_truncate_visibility_map('tb_notification')");
   await api.load(others, { seconds: 2 });
-  await timePolled('before');
-  result.quiet = (await api.load(others, READERS)).p99;
-  result.polled = (await Promise.all([api.load(others, READERS), pollEachSecond(api, lab.size.seconds)]))[0].p99;
+  await timePolled('before a vacuum');
+  result.quiet = await othersP99([]);
+  result['p99 first page'] = await othersP99(Object.values(POLLED));
+  await measureThreaded('first page of 5 threads');
+  // This takes every row out of its thread, and moves none.
+  await database.query('ALTER TABLE tb_notification DROP thread, ADD thread bigint');
+  await measureThreaded('threaded first page with no threads');
   await database.query('VACUUM tb_notification');
-  await timePolled('after');
-  const { count } = await api.call({ account: HEAVY, path: COUNT.path });
-  result.readAll = await timed(async () =>
-    assert.equal((await api.call({ account: HEAVY, method: 'PUT', path: '/read-all' })).updated_count, count),
-  );
-  await COUNT.check(database, HEAVY, { count: 0 });
-  return result;
+  await timePolled('after a vacuum');
+  return { ...result, ...(await timeReadAllAndUndo(api, database)) };
 }
 
 export async function heavyInbox(lab, table) {
   const template = await seeded(lab);
   const runs = await lab.repeat(() => measureOnce(lab, template));
-  for (const [when, atMost] of Object.entries({ after: 30, before: 250 })) {
-    for (const name of Object.keys(POLLED))
-      table.row(`${name}, ${when} a vacuum`, each(runs, `${name} ${when}`), 'ms', { atMost });
-  }
-  table.row('read-all', each(runs, 'readAll'), 'ms', { atMost: 6000 });
-  const [quiet, polled] = [each(runs, 'quiet'), each(runs, 'polled')];
+  const timeRow = (name, atMost) => table.row(name, each(runs, name), 'ms', { atMost });
+  for (const name of Object.keys(POLLED)) timeRow(`${name}, after a vacuum`, 30);
+  for (const name of Object.keys(POLLED)) timeRow(`${name}, before a vacuum`, 250);
+  const threaded = ['first page of 5 threads', 'threaded first page with no threads'];
+  for (const name of threaded) timeRow(name, 200);
+  for (const name of ['read-all', 'undo']) timeRow(name, 6000);
+
+  const quiet = each(runs, 'quiet');
   table.row("others' p99", quiet, 'ms');
-  table.row("others' p99 while it polls", polled, 'ms', { ratio: median(polled) / median(quiet), atMost: 2 });
+  for (const name of ['first page', ...threaded]) {
+    const polled = each(runs, `p99 ${name}`);
+    table.row(`others' p99 while it polls its ${name}`, polled, 'ms', {
+      ratio: median(polled) / median(quiet),
+      atMost: 2,
+    });
+  }
   table.note(
     `${figure(lab.size.heavy)} unread among ${figure(lab.size.rows)}. Before the vacuum, no page is all-visible.`,
   );
   table.note(
-    `The others count on ${READERS.connections} connections, before the vacuum; it asks for its count and first page.`,
+    `Threads and p99 are measured before the vacuum. The others count on ${READERS.connections} connections; each second it asks for its count and the page.`,
   );
 }
 

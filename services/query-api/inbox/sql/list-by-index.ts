@@ -43,8 +43,9 @@ export const LIST_BY_INDEX = prepared(`
         count(*) FILTER (WHERE expires_at IS NULL OR expires_at > now()) AS shown
       FROM (
         SELECT category, expires_at FROM tb_notification
-        WHERE asked.is_read IS NULL AND recipient_kind = kind AND recipient_id = recipient
-        ORDER BY category LIMIT max_rows
+        WHERE recipient_kind = kind AND recipient_id = recipient
+        -- A list of unread rows needs nothing from here.
+        ORDER BY category LIMIT CASE WHEN asked.is_read IS FALSE THEN 0 ELSE max_rows END
       ) own
       GROUP BY category
     ) by_category

@@ -29,10 +29,11 @@ export const LIST_BY_ROWS = prepared(`
   ) inbox,
 
   LATERAL (
-    WITH passing AS MATERIALIZED (
+    WITH shown AS MATERIALIZED (
       SELECT created_at, id, is_read, CASE WHEN threaded THEN thread END AS thread,
-        belfry_committed_by(as_of, created_xid, created_at) AS listed,
-        NOT belfry_committed_by(since, created_xid, created_at) AS arrived
+        passes AND belfry_committed_by(as_of, created_xid, created_at) AS listed,
+        passes AND NOT belfry_committed_by(since, created_xid, created_at) AS arrived,
+        NOT is_read AND (visible IS NULL OR category = ANY (visible)) AS on_badge
       FROM (
         -- Only one of these two runs. The first reads ix_notification_unread, and so none of the rows that are read.
         SELECT * FROM tb_notification
@@ -40,41 +41,40 @@ export const LIST_BY_ROWS = prepared(`
         UNION ALL
         SELECT * FROM tb_notification
         WHERE asked.is_read IS NOT FALSE AND recipient_kind = kind AND recipient_id = recipient
-      ) own
-      WHERE NOT inbox.large AND (expires_at IS NULL OR expires_at > now())
-        AND (categories IS NULL OR category = ANY (categories))
-        AND (asked.type IS NULL OR type = asked.type)
-        AND (asked.severity IS NULL OR severity = asked.severity)
-        AND (asked.is_read IS NULL OR is_read = asked.is_read)
-        AND (asked.thread IS NULL OR thread = asked.thread)
+      ) own, LATERAL (
+        SELECT (categories IS NULL OR category = ANY (categories))
+          AND (asked.type IS NULL OR own.type = asked.type)
+          AND (asked.severity IS NULL OR own.severity = asked.severity)
+          AND (asked.is_read IS NULL OR own.is_read = asked.is_read)
+          AND (asked.thread IS NULL OR (own.thread = asked.thread) IS TRUE) AS passes
+      ) filters
+      -- Unread rows are kept even if they do not pass, so that the badge needs no second scan.
+      WHERE NOT inbox.large AND (expires_at IS NULL OR expires_at > now()) AND (NOT is_read OR passes)
     ), threads AS MATERIALIZED (
-      -- An ordered aggregate finds the newest row. A join back to passing could be planned as a nested loop.
+      -- An ordered aggregate finds the newest row. A join back to shown could be planned as a nested loop.
       SELECT max(created_at) AS created_at, (array_agg(id ORDER BY created_at DESC, id DESC))[1] AS id, thread,
         count(*) AS count, count(*) FILTER (WHERE NOT is_read) AS unread
-      FROM passing WHERE listed AND thread IS NOT NULL GROUP BY thread
+      FROM shown WHERE listed AND thread IS NOT NULL GROUP BY thread
     ), keys AS (
       SELECT *, row_number() OVER () AS place FROM (
         SELECT * FROM (
           SELECT * FROM threads
           UNION ALL
-          SELECT created_at, id, NULL, NULL, NULL FROM passing WHERE listed AND thread IS NULL
+          SELECT created_at, id, NULL, NULL, NULL FROM shown WHERE listed AND thread IS NULL
         ) candidates
         WHERE (created_at, id) < (after_at, after_id)
         -- One key more than the page holds tells whether another page follows.
         ORDER BY created_at DESC, id DESC OFFSET skip LIMIT size + 1
       ) ordered
     )
-    SELECT tally.*, badge.*, page.*
+    SELECT tally.*, page.*
     FROM (
       SELECT (count(*) FILTER (WHERE listed AND thread IS NULL) + (SELECT count(*) FROM threads))::int AS total,
         count(*) FILTER (WHERE listed AND NOT is_read)::int AS unread,
-        count(*) FILTER (WHERE arrived)::int AS arrived
-      FROM passing
+        count(*) FILTER (WHERE arrived)::int AS arrived,
+        count(*) FILTER (WHERE on_badge)::int AS unread_count
+      FROM shown
     ) tally, (
-      SELECT count(*)::int AS unread_count FROM tb_notification
-      WHERE NOT inbox.large AND recipient_kind = kind AND recipient_id = recipient AND NOT is_read
-        AND (expires_at IS NULL OR expires_at > now()) AND (visible IS NULL OR category = ANY (visible))
-    ) badge, (
       SELECT string_agg((
           SELECT CASE WHEN threaded THEN row_to_json(threaded_item) ELSE row_to_json(item) END::text
           FROM (

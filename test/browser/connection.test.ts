@@ -33,7 +33,7 @@ test('with no token it says so and keeps the count, but no text', async () => {
   await texts(visitor.drawer.locator('#feed strong')).toEqual([SIGNED_OUT]);
 
   await visitor.setHost({ token: user.token });
-  await visitor.poll();
+  await visitor.drawer.getByRole('button', { name: 'Try again' }).click();
   await texts(titles(visitor.drawer)).toHaveLength(10);
 });
 

@@ -53,15 +53,20 @@ async function fileAt(url: URL): Promise<[type: string, body: string]> {
   return ['text/html', page(url)];
 }
 
-/** A site that loads the inbox's single file under a strict Content-Security-Policy. */
-export async function startHostSite(): Promise<{ url: string; stop(): void }> {
+/** A site that loads the inbox's single file under a strict Content-Security-Policy. `examples` have no policy. */
+export async function startHostSite(): Promise<{ url: string; examples: Map<string, string>; stop(): void }> {
+  const examples = new Map<string, string>();
   const server = createServer(async (request, response) => {
-    const [type, body] = await fileAt(new URL(request.url ?? '', 'http://host'));
+    const url = new URL(request.url ?? '', 'http://host');
+    const example = examples.get(url.pathname);
+    if (example) return void response.writeHead(200, { 'content-type': 'text/html' }).end(example);
+    const [type, body] = await fileAt(url);
     response.writeHead(200, { 'content-type': type, 'content-security-policy': POLICY }).end(body);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    examples,
     stop: () => server.close().closeAllConnections(),
   };
 }

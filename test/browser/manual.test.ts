@@ -94,8 +94,7 @@ test('the plain HTML example renews a token that is refused, and its recipe keep
   const body = `<script>const currentToken = () => window.token ?? 'expired';
       const renewToken = async () => (window.token = host.token);</script>
     ${examples('html')[0]?.replace('http://127.0.0.1:3000', world.stack.apiUrl)}<script type="module">${recipe}</script>`;
-  await page.route('**/example?*', (route) => route.fulfill({ contentType: 'text/html', body }));
-  await page.goto(new URL('/example?severity=error', page.url()).href);
+  await page.goto(`${world.serve('/example', body)}?severity=error`);
   await texts(titles(visitor.panel)).toEqual(['N1']);
   await visitor.choose('Severity', 'Info');
   expect(new URL(page.url()).search).toBe('?severity=info');

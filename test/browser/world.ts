@@ -59,6 +59,12 @@ export class World {
     afterAll(() => Promise.all([this.#browser?.close(), this.stack?.stop(), this.#site?.stop()]));
   }
 
+  /** Serves a page on the host's origin, and returns its URL. */
+  serve(path: string, html: string): string {
+    this.#site.examples.set(path, html);
+    return this.#site.url + path;
+  }
+
   /** A new recipient who has received `rows`. */
   async user(rows: number | object[] = 0, family: Family = 'admin'): Promise<User> {
     const { query } = this.stack.database;

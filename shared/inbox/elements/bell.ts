@@ -138,7 +138,7 @@ export class BelfryBell extends FeedElement {
     // "All" must not lead to the filters of an earlier visit.
     forgetPlaces();
     await this.inbox.navigate(this.centerUrl ?? CENTER_URL);
-    focusNewPage(this);
+    focusNewPage();
   }
 }
 

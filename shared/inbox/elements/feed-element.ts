@@ -71,7 +71,7 @@ export abstract class FeedElement extends InboxElement {
   protected async openItem(item: NotificationItem, how: OpenOptions): Promise<OpenOutcome> {
     const outcome = (await this.feed?.open(item, how)) ?? 'cancelled';
     if (outcome !== 'cancelled') fire(this, 'belfry-open', { item, outcome, newTab: Boolean(how.newTab) });
-    if (outcome === 'navigated' && !how.newTab) focusNewPage(this);
+    if (outcome === 'navigated' && !how.newTab) focusNewPage();
     return outcome;
   }
 

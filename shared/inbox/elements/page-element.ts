@@ -6,8 +6,9 @@ import {
   type PropertyValues,
   type TemplateResult,
 } from 'lit';
+import type { NotificationItem } from '../../contract/http.js';
 import { type FeedQuery, parseQuery, type QueryInput, searchOf } from '../query.js';
-import type { Feed, Inbox } from '../store/types.js';
+import type { Feed, Inbox, OpenOptions, OpenOutcome } from '../store/types.js';
 import { pageStyles } from '../styles/page.js';
 import { sharedStyles } from '../styles/shared.js';
 import { fire } from './events.js';
@@ -29,6 +30,8 @@ export abstract class PageElement extends FeedElement {
   #returningTo: Place | undefined;
   /** Measured at each scroll, since it cannot be measured once the element has left the page. */
   #top = 0;
+  /** Where the list was when a row led away from it. A router may scroll to the top before it removes the element. */
+  #leftFrom: { id: string; top: number } | undefined;
 
   /** The filters and the page. It also takes them as the search part of a URL. */
   get query(): FeedQuery {
@@ -54,7 +57,15 @@ export abstract class PageElement extends FeedElement {
 
   protected override restart(): void {
     this.#savePlace();
+    this.#leftFrom = undefined;
     super.restart();
+  }
+
+  protected override openItem(item: NotificationItem, how: OpenOptions): Promise<OpenOutcome> {
+    const beforeNavigate = (): void => {
+      this.#leftFrom = { id: item.id, top: this.#top };
+    };
+    return super.openItem(item, { ...how, beforeNavigate });
   }
 
   protected override createFeed(inbox: Inbox): Feed {
@@ -144,6 +155,7 @@ export abstract class PageElement extends FeedElement {
 
   readonly #savePlace = (): void => {
     const place = this.feed?.getPlace();
-    if (place?.asOf) savePlace(this, { ...place, top: this.#returningTo?.top ?? this.#top });
+    const leftFrom = this.#leftFrom?.id === place?.openedId ? this.#leftFrom : undefined;
+    if (place?.asOf) savePlace(this, { ...place, top: (this.#returningTo ?? leftFrom)?.top ?? this.#top });
   };
 }

@@ -14,16 +14,21 @@ export function scrollTopTo(element: Element, top: number): void {
   }
 }
 
-/** After a navigation, moves the focus to the new page, unless the host has put it somewhere. */
-export function focusNewPage(from: Element): void {
-  // By the next frame, a router has drawn the page.
-  requestAnimationFrame(() => {
-    const isLeftBehind = [document.body, from].includes(document.activeElement as Element);
-    const page = ['main h1', 'main', 'h1']
-      .map((selector) => document.querySelector<HTMLElement>(selector))
-      .find(Boolean);
-    if (!isLeftBehind || !page || page.contains(from)) return;
-    if (page.tabIndex < 0) page.tabIndex = -1;
-    page.focus({ preventScroll: true });
-  });
+const ROUTER_WAIT_MS = 3000;
+
+function focusHeading(): void {
+  const isLeftBehind = document.activeElement?.matches('body,main,belfry-bell');
+  const page = ['main h1', 'main', 'h1'].map((selector) => document.querySelector<HTMLElement>(selector)).find(Boolean);
+  if (!isLeftBehind || !page) return;
+  if (page.tabIndex < 0) page.tabIndex = -1;
+  page.focus({ preventScroll: true });
+}
+
+/** After a navigation, moves the focus to the new page, unless the host or the user has put it somewhere. */
+export function focusNewPage(): void {
+  // A router may draw the page some time after `navigate` has returned.
+  const observer = new MutationObserver(focusHeading);
+  observer.observe(document.body, { childList: true, subtree: true });
+  setTimeout(() => observer.disconnect(), ROUTER_WAIT_MS);
+  focusHeading();
 }

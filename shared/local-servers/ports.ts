@@ -1,12 +1,20 @@
 import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:net';
+import { UsageError } from '../contract/errors.js';
 
 /** The only address that local servers listen on. */
 export const LOOPBACK = '127.0.0.1';
 
 // Below the range of outgoing connections, so that a restart finds its port free.
-const [LOWEST = 0, HIGHEST = 0] = (process.env.LOCAL_PORTS ?? '12000-31999').split('-').map(Number);
+const DEFAULT_RANGE = '12000-31999';
+
+/** The first and last port of `LOCAL_PORTS`. */
+export function localPorts(range = process.env.LOCAL_PORTS || DEFAULT_RANGE): [first: number, last: number] {
+  const [, first = 0, last = 0] = range.match(/^\s*(\d+)\s*-\s*(\d+)\s*$/)?.map(Number) ?? [];
+  if (first >= 1 && first <= last && last <= 65_535) return [first, last];
+  throw new UsageError(`LOCAL_PORTS must be a range of ports from 1 to 65535, like ${DEFAULT_RANGE}.`);
+}
 
 const handedOut = new Set<number>();
 
@@ -24,12 +32,13 @@ export async function isFree(port: number): Promise<boolean> {
 
 /** The preferred port if it is free. Else one of `LOCAL_PORTS`. */
 export async function freePort(preferred?: number): Promise<number> {
+  const [first, last] = localPorts();
   if (preferred && (await isFree(preferred))) return preferred;
   for (let tries = 0; tries < 1000; tries++) {
-    const port = randomInt(LOWEST, HIGHEST + 1);
+    const port = randomInt(first, last + 1);
     if (handedOut.has(port)) continue;
     handedOut.add(port);
     if (await isFree(port)) return port;
   }
-  throw new Error(`No port is free on ${LOOPBACK}.`);
+  throw new UsageError(`No port from ${first} to ${last} is free on ${LOOPBACK}: set LOCAL_PORTS to another range.`);
 }

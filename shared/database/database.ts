@@ -78,7 +78,7 @@ export class Database {
 
   /** Runs the work in one transaction of MikroORM, flushes and commits. The deadline is for all of it. */
   transaction<Result>(work: (em: EntityManager) => Promise<Result>, deadline?: Deadline): Promise<Result> {
-    return this.withConnection(deadline, (connection, timeoutMs) => {
+    return this.withConnection(deadline, async (connection, timeoutMs) => {
       const em = this.orm.em.fork();
       const run = async (transaction: unknown): Promise<Result> => {
         await limitTransaction(connection, timeoutMs);
@@ -87,11 +87,20 @@ export class Database {
         await em.flush();
         return result;
       };
-      // MikroORM is lent a connection of the one pool, so that DATABASE_POOL_SIZE holds and a deadline can close it.
-      return em
-        .getKnex()
-        .transaction(run, { connection })
-        .catch((error) => Promise.reject(classifyOrmError(error)));
+      // When the connection breaks, Knex reports its failed COMMIT or ROLLBACK with a plain Error.
+      let broken: Error | undefined;
+      const onBroken = (error: Error): void => {
+        broken ??= error;
+      };
+      connection.on('error', onBroken);
+      try {
+        // MikroORM is lent a connection of the one pool, so that DATABASE_POOL_SIZE holds and a deadline can close it.
+        return await em.getKnex().transaction(run, { connection });
+      } catch (error) {
+        throw broken ? classify(broken) : classifyOrmError(error);
+      } finally {
+        connection.off('error', onBroken);
+      }
     });
   }
 

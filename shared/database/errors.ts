@@ -160,8 +160,9 @@ export function classify(error: unknown): Error {
 /** As `classify`, for what was thrown inside a transaction of MikroORM. The caller's own errors stay as they are. */
 export function classifyOrmError(error: unknown): unknown {
   if (!(error instanceof DriverException || error instanceof pg.DatabaseError)) return error;
-  // The message begins with the SQL and its values, which must not reach a log.
-  const message = error.message.split(' - ').at(-1) ?? '';
+  // The message is "SQL - reason", then perhaps a line " - detail: ...". The SQL and the detail quote values.
+  const [sqlAndReason = ''] = error.message.split(/\n - (?:detail|hint): /);
+  const message = sqlAndReason.split(' - ').at(-1) ?? '';
   const { severity, code, table, column, constraint, detail } = error as pg.DatabaseError;
   if (!severity) return classify(new Error(message));
   const fields = { severity, code, table, column, constraint, detail };

@@ -1,33 +1,17 @@
-import { spawnSync } from 'node:child_process';
 import { expect, onTestFinished, test } from 'vitest';
-import { findPsql } from '../../shared/local-servers/programs.js';
 import { createDatabase } from '../support/database.js';
 import { runCli, spawnService } from '../support/processes.js';
 import { startNats } from '../support/servers.js';
+import { psql, shapeOf } from './schema.js';
 
-const SHAPE = `
-  SELECT format('%s.%s.%s %s %s %s', table_schema, table_name, column_name, data_type, is_nullable, column_default) AS line
-    FROM information_schema.columns WHERE table_schema !~ '^(pg_|information_schema)' AND table_name !~ '_migration$'
-  UNION ALL SELECT indexdef FROM pg_indexes WHERE schemaname !~ '^pg_' AND tablename !~ '_migration$'
-  UNION ALL SELECT pg_get_functiondef(p.oid) FROM pg_proc p JOIN pg_namespace n ON n.oid = pronamespace
-    WHERE nspname !~ '^(pg_|information_schema)'
-  ORDER BY 1`;
-
-async function emptyDatabase() {
-  const database = await createDatabase({ migrated: false });
+async function emptyDatabase(encoding?: string) {
+  const database = await createDatabase({ migrated: false, encoding });
   onTestFinished(() => database.drop());
   return {
     ...database,
-    shape: async () => (await database.query(SHAPE)).map((row) => row.line),
+    shape: () => shapeOf(database),
     migrate: (...args) => runCli(['migrate', ...args], { env: { DATABASE_URL: database.url } }),
   };
-}
-
-async function psql(url, input) {
-  const { path, env } = await findPsql();
-  const options = { input, env: { PATH: process.env.PATH, ...env }, encoding: 'utf8' } as const;
-  const { status, stderr } = spawnSync(path, ['-X', '-v', 'ON_ERROR_STOP=1', url], options);
-  expect(status, stderr).toBe(0);
 }
 
 async function expectRelayStarts(env) {
@@ -46,7 +30,8 @@ test('up, down one step at a time, and up again give the same schema', async () 
   expect(shape.join('\n')).toContain('public.tb_notification.recipient_id');
   expect((await database.migrate()).stdout).toBe('Nothing to do.\n');
 
-  expect(await database.migrate('down')).toMatchObject({ code: 1, stderr: expect.stringContaining('--yes') });
+  const question = expect.stringMatching(`revert ${applied.at(-1)}.*--yes`);
+  expect(await database.migrate('down')).toMatchObject({ code: 1, stderr: question });
   expect(await database.shape()).toEqual(shape);
   for (const name of applied.toReversed()) {
     expect(await database.migrate('down', '--yes')).toMatchObject({ code: 0, stdout: `Reverted ${name}\n` });
@@ -76,7 +61,7 @@ test('of two that start at once, one migrates and the other finds nothing to do'
   ]);
 });
 
-test('the printed SQL needs no database, gives the same schema and satisfies the services', async () => {
+test('the printed SQL needs no database, runs in one transaction, gives the same schema and satisfies the services', async () => {
   const [printed, migrated] = await Promise.all([emptyDatabase(), emptyDatabase()]);
   await migrated.migrate();
   await expect(expectRelayStarts({ DATABASE_URL: printed.url })).rejects.toThrow('belfry migrate');
@@ -123,3 +108,33 @@ test('a mistyped database is named, and not created', async () => {
   expect(stderr).toMatch(/^belfry: DATABASE_URL .*_typo" does not exist\.\n$/);
   expect(await database.query(`SELECT FROM pg_database WHERE datname LIKE '%_typo'`)).toEqual([]);
 });
+
+test('down refuses a schema that a newer release has migrated, and up leaves it alone', async () => {
+  const database = await emptyDatabase();
+  await database.migrate();
+  await database.query(`INSERT INTO belfry_migration (name) VALUES ('9999_later')`);
+  const shape = await database.shape();
+  const refusal = { code: 1, stderr: expect.stringMatching(/newer.*9999_later/) };
+  expect(await database.migrate('down', '--yes')).toMatchObject(refusal);
+  expect((await database.migrate()).stdout).toBe('Nothing to do.\n');
+  expect(await database.shape()).toEqual(shape);
+});
+
+test.each(['LATIN1', 'EUC_CN'])(
+  'a database in %s is refused, naming UTF8, but can hold an outbox',
+  async (encoding) => {
+    const database = await emptyDatabase(encoding);
+    const refusal = { code: 1, stderr: expect.stringMatching(`${encoding}.*UTF8`) };
+    expect(await database.migrate()).toMatchObject(refusal);
+    expect(await database.shape()).toEqual([]);
+
+    await database.query('CREATE TABLE belfry_migration (name text)');
+    expect(await runCli(['janitor', '--once'], { env: { DATABASE_URL: database.url } })).toMatchObject(refusal);
+    await expect(expectRelayStarts({ DATABASE_URL: database.url })).rejects.toThrow('UTF8');
+
+    const own = await createDatabase();
+    onTestFinished(() => own.drop());
+    expect((await database.migrate('--outbox-only')).code).toBe(0);
+    await expectRelayStarts({ DATABASE_URL: own.url, OUTBOX_DATABASE_URL: database.url });
+  },
+);

@@ -42,12 +42,12 @@ export async function startLink(serverUrl: string) {
     tearNext() {
       tear = true;
     },
-    /** New connections are silent too, until `mend`. */
+    /** New connections are silent too, until `restore`. */
     cut() {
       cut = true;
       this.silence();
     },
-    mend() {
+    restore() {
       cut = false;
     },
     close() {

@@ -37,7 +37,7 @@ async function unreadCount(stack: Stack) {
   return response.ok ? (await response.json()).data.count : response.status;
 }
 
-test('PostgreSQL is away for longer than all deliveries would last: none is used up', async () => {
+test('PostgreSQL is down for longer than all deliveries would last: none is used up', async () => {
   const postgres = await startPrivatePostgres();
   const stack = await start({ postgres, services: SERVICES });
   await editConsumer(stack.nats, { ack_wait: nanos(2000), max_deliver: 2 });
@@ -58,7 +58,7 @@ test('PostgreSQL is away for longer than all deliveries would last: none is used
   for (const service of Object.values(stack.services)) await service.ready();
 });
 
-test("NATS is away for longer than the client's own reconnecting would last: commits and reads go on", async () => {
+test("NATS is down for longer than the client's own reconnecting would last: commits and reads go on", async () => {
   const stack = await start({});
   await stack.publish(refund('before'));
   await stack.drained();
@@ -85,7 +85,7 @@ test('servers that go silent without closing: time-outs end the waits', async ()
   for (const link of links) link.cut();
   await stack.publish(refund('during'));
   expect(await unreadCount(stack)).toBe(503);
-  for (const link of links) link.mend();
+  for (const link of links) link.restore();
   await expect.poll(() => unreadCount(stack)).toBe(1);
 });
 
@@ -102,7 +102,7 @@ test('a connection that goes silent in the middle of a statement is given up too
   stack.services.writer = writer;
   await stack.drained();
   expect(await count(stack, 'tb_notification')).toBe(10 * LONG_IDS.length);
-  expect(writer.output()).toMatch(/went silent|timeout/);
+  expect(writer.output()).toMatch(/timeout/);
 });
 
 test('services that start before their servers wait, alive and not ready, and then work', async () => {

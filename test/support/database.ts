@@ -10,6 +10,10 @@ export interface TestDatabase {
   url: string;
   pool: pg.Pool;
   query<Row extends pg.QueryResultRow = pg.QueryResultRow>(text: string, values?: unknown[]): Promise<Row[]>;
+  /** Opens a transaction that runs the SQL, and returns the function that ends it. */
+  hold(sql: string): Promise<() => void>;
+  /** Creates a login with no privileges, and returns its name and this database's URL for it. */
+  createLogin(): Promise<{ name: string; url: string }>;
   drop(): Promise<void>;
 }
 
@@ -19,8 +23,8 @@ async function administer(serverUrl: string, statement: string): Promise<void> {
   await client.query(statement).finally(() => client.end());
 }
 
-async function create(serverUrl: string, name: string, template = 'template0'): Promise<string> {
-  await administer(serverUrl, `CREATE DATABASE ${name} TEMPLATE ${template}`);
+async function create(serverUrl: string, name: string, template = 'template0', encoding = 'UTF8'): Promise<string> {
+  await administer(serverUrl, `CREATE DATABASE ${name} TEMPLATE ${template} ENCODING ${encoding}`);
   return new URL(`/${name}`, serverUrl).href;
 }
 
@@ -36,23 +40,38 @@ export async function createTemplate(): Promise<void> {
 
 /** A new database, on the shared PostgreSQL unless a private `server` is given. */
 export async function createDatabase(
-  options: { migrated?: boolean; server?: { url: string } } = {},
+  options: { migrated?: boolean; server?: { url: string }; encoding?: string } = {},
 ): Promise<TestDatabase> {
   const { migrated = true, server } = options;
   const serverUrl = server?.url ?? fromSetup('BELFRY_TEST_POSTGRES');
   const name = `test_${randomBytes(8).toString('hex')}`;
-  const url = await create(serverUrl, name, migrated && !server ? TEMPLATE : undefined);
+  const url = await create(serverUrl, name, migrated && !server ? TEMPLATE : undefined, options.encoding);
   if (migrated && server) await migrate(url);
   // Tests crash servers under idle connections.
   const pool = new pg.Pool({ connectionString: url }).on('error', () => undefined);
   const query: TestDatabase['query'] = async (text, values) => (await pool.query(text, values)).rows;
   // A clone would otherwise pass for the same outbox as every other.
   if (migrated) await query('UPDATE tb_outbox_identity SET id = gen_random_uuid()');
+  const holds = new Set<() => void>();
   return {
     url,
     pool,
     query,
+    async hold(sql) {
+      const client = await pool.connect();
+      const release = (): void => void (holds.delete(release) && client.release(true));
+      holds.add(release);
+      await client.query(`BEGIN; ${sql}`);
+      return release;
+    },
+    async createLogin() {
+      const login = `login_${randomBytes(8).toString('hex')}`;
+      const loginUrl = Object.assign(new URL(url), { username: login });
+      await query(`CREATE ROLE ${login} LOGIN PASSWORD '${loginUrl.password}'`);
+      return { name: login, url: loginUrl.href };
+    },
     async drop() {
+      for (const release of holds) release();
       if (!pool.ending) await pool.end();
       // A private server may be stopped by now, and its data goes with the run.
       if (!server) await administer(serverUrl, `DROP DATABASE IF EXISTS ${name} WITH (FORCE)`);

@@ -29,13 +29,14 @@ export interface ServiceProcess {
 }
 
 /** Starts the built `belfry` command. It sees none of the developer's own settings, nor their `belfry dev`. */
-export function spawnCli(args: string[], { env = {}, cwd }: { env?: Env; cwd?: string } = {}): Child {
+export function spawnCli(args: string[], options: { env?: Env; cwd?: string; stdout?: number } = {}): Child {
+  const { env = {}, cwd, stdout = 'pipe' } = options;
   const folder = fromSetup('BELFRY_TEST_FOLDER');
   const inherited = Object.entries(process.env).filter(([name]) => !(name in SETTINGS || name.startsWith('PG')));
   return new Child(process.execPath, [join(ROOT, 'dist/services/cli/main.js'), ...args], {
     cwd: cwd ?? ROOT,
     env: { ...Object.fromEntries(inherited), PG_BIN_DIR: process.env.PG_BIN_DIR, XDG_STATE_HOME: folder, ...env },
-    stdio: 'pipe',
+    stdio: ['pipe', stdout, 'pipe'],
   });
 }
 
@@ -75,9 +76,9 @@ function takePort(): string {
 }
 
 /** Starts a service on loopback, on free ports unless `env` names them. It does not wait for it. */
-export function spawnService(name: string, env: Env = {}): ServiceProcess {
+export function spawnService(name: string, env: Env = {}, { stdout }: { stdout?: number } = {}): ServiceProcess {
   const settings = { HOST: LOOPBACK, PORT: takePort(), OPS_PORT: takePort(), ...env };
-  const child = spawnCli([name], { env: settings });
+  const child = spawnCli([name], { env: settings, stdout });
   const opsUrl = `http://${LOOPBACK}:${settings.OPS_PORT}`;
   return {
     pid: child.pid,

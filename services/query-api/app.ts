@@ -3,9 +3,10 @@ import { FAMILY_PATHS } from '../../shared/contract/constants.js';
 import { ApiError } from './api-error.js';
 import { addDocs } from './docs/index.js';
 import { type AccessLog, logRequests } from './http/access-log.js';
+import { allowOrigins, answerPreflights } from './http/cors.js';
 import type { Env } from './http/env.js';
 import { fail } from './http/envelope.js';
-import { allowOrigins, identifyRequest } from './http/headers.js';
+import { identifyRequest } from './http/request-id.js';
 import type { FamilyContext } from './routes/family.js';
 import { createFamilyApp } from './routes/index.js';
 
@@ -13,6 +14,7 @@ import { createFamilyApp } from './routes/index.js';
 export function createApp(families: FamilyContext[], origins: string[], accessLog: AccessLog): OpenAPIHono<Env> {
   const app = new OpenAPIHono<Env>({ strict: false });
   app.use(identifyRequest, logRequests(accessLog));
+  app.options('*', answerPreflights(origins));
   if (origins.length > 0) app.use(allowOrigins(origins));
   for (const family of families) app.route(FAMILY_PATHS[family.family], createFamilyApp(family));
   addDocs(app);

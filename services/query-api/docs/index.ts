@@ -3,7 +3,7 @@ import type { Family } from '../../../shared/contract/constants.js';
 import { about } from '../../../shared/contract/http-descriptions.js';
 import { VERSION } from '../../../shared/runtime/package.js';
 import type { Env } from '../http/env.js';
-import { ANSWER_HEADERS } from '../http/envelope.js';
+import { respond } from '../http/envelope.js';
 import type { OpenApiDocument } from './document.js';
 import { referencePage } from './page.js';
 
@@ -14,7 +14,6 @@ const FAMILIES: Record<Family, { name: { description: string }; tokenOption: str
 
 /** The page loads nothing and runs nothing. */
 const PAGE_HEADERS = {
-  ...ANSWER_HEADERS,
   'content-type': 'text/html; charset=utf-8',
   'content-security-policy': "default-src 'none'; style-src 'unsafe-inline'",
 };
@@ -44,11 +43,11 @@ function describeApi(app: OpenAPIHono<Env>): OpenApiDocument {
 export function addDocs(app: OpenAPIHono<Env>): void {
   let described: OpenApiDocument | undefined;
   const document = (): OpenApiDocument => (described ??= describeApi(app));
-  app.get('/openapi.json', (context) => context.body(JSON.stringify(document()), 200, ANSWER_HEADERS));
+  app.get('/openapi.json', (context) => respond(context, 200, JSON.stringify(document())));
   app.get('/docs', (context) => {
     const { pathname } = new URL(context.req.url);
     // The link is relative, so that it also works below a proxy's path prefix.
     const documentLink = pathname.endsWith('/') ? '../openapi.json' : 'openapi.json';
-    return context.body(referencePage(document(), documentLink), 200, PAGE_HEADERS);
+    return respond(context, 200, referencePage(document(), documentLink), PAGE_HEADERS);
   });
 }

@@ -7,6 +7,7 @@ import type { ApiError } from '../api-error.js';
 export interface Env {
   Bindings: HttpBindings;
   Variables: RequestIdVariables & {
+    corsHeaders?: Record<string, string>;
     recipientKind: RecipientKind;
     recipientId: string;
     notificationId?: string;

@@ -11,7 +11,7 @@ import { ApiError } from '../api-error.js';
 import type { AccessLog } from './access-log.js';
 import { drain } from './drain.js';
 import type { Env } from './env.js';
-import { ANSWER_HEADERS, envelope } from './envelope.js';
+import { answerHeaders, envelope } from './envelope.js';
 
 const MAX_CONNECTIONS = 10_000;
 const BACKLOG = 4096;
@@ -21,7 +21,7 @@ function refuseMalformed(accessLog: AccessLog): Response {
   const { code, status, msg } = API_ERRORS.malformed_request;
   const line = { request_id: randomUUID(), method: '', route: 'unmatched', status, duration_ms: 0 };
   accessLog(line, new ApiError('malformed_request'));
-  return new Response(envelope(code, msg), { status, headers: { ...ANSWER_HEADERS, 'x-request-id': line.request_id } });
+  return new Response(envelope(code, msg), { status, headers: answerHeaders(line.request_id) });
 }
 
 /** Answers bytes that Node's parser refused, for which there is no response object. */

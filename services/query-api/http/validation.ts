@@ -29,7 +29,7 @@ export const limitBody: MiddlewareHandler<Env> = (context, next) =>
   announcesBody(context) ? limit(context, next).catch(refuseUnreadable) : next();
 
 /** Lets the route's validator read the body as JSON whatever its `Content-Type`, and an empty one as `{}`. */
-export const readBodyAsJson: MiddlewareHandler<Env> = async (context, next) => {
+const readBodyAsJson: MiddlewareHandler<Env> = async (context, next) => {
   const { raw, url, method } = context.req;
   const text = announcesBody(context) ? await raw.text().catch(refuseUnreadable) : '';
   const headers = new Headers(raw.headers);
@@ -37,6 +37,9 @@ export const readBodyAsJson: MiddlewareHandler<Env> = async (context, next) => {
   context.req.raw = new Request(url, { method, headers, body: text.trim() || '{}' });
   await next();
 };
+
+/** The middleware of a route that takes a JSON body. */
+export const JSON_BODY = [limitBody, readBodyAsJson];
 
 /** The validators' hook: it turns the first fault into an `ApiError` that names the parameter. */
 export function refuseInvalid(result: { success: true } | { success: false; error: z.ZodError }): void {

@@ -4,9 +4,10 @@ import { ReadAllResult, UndoResult } from '../../../shared/contract/http.js';
 import { about } from '../../../shared/contract/http-descriptions.js';
 import { IdPath, type ReadAllQuery, readAllQuery, UndoRequest } from '../../../shared/contract/http-requests.js';
 import { succeed } from '../http/envelope.js';
+import { JSON_BODY, limitBody } from '../http/validation.js';
 import { categories as builtInCategories } from './built-in-categories.js';
 import type { FamilyApp, FamilyContext } from './family.js';
-import { jsonBody, operation, operationWithBody, responses } from './operation.js';
+import { jsonBody, operation, responses } from './operation.js';
 import { readRowId } from './row-id.js';
 
 /** Drops `recipient_id` before a strict schema sees it. The token alone names the recipient, on every route. */
@@ -23,7 +24,7 @@ export function addReadAll(app: FamilyApp, family: FamilyContext): void {
   const route = createRoute({
     method: 'put',
     path: '/read-all',
-    ...operationWithBody(family, 'ReadAll', about('全部标为已读', 'Mark all that pass the filters as read')),
+    ...operation(family, 'ReadAll', about('全部标为已读', 'Mark all that pass the filters as read'), JSON_BODY),
     request: { query: filters, body: { required: false, ...jsonBody(filters, { severity: 'info' }) } },
     responses: responses(ReadAllResult, { updated_count: 3, undo: 'OPAQUE' }),
   });
@@ -38,10 +39,11 @@ export function addUndoReadAll(app: FamilyApp, family: FamilyContext): void {
   const route = createRoute({
     method: 'put',
     path: '/undo-read-all',
-    ...operationWithBody(
+    ...operation(
       family,
       'UndoReadAll',
       about('撤销一次全部已读', 'Make what one read-all marked unread again'),
+      JSON_BODY,
     ),
     request: { body: { required: true, ...jsonBody(UndoRequest, { undo: 'OPAQUE' }) } },
     responses: responses(UndoResult, { updated_count: 3 }),
@@ -79,7 +81,7 @@ export function addMarkOne(app: FamilyApp, family: FamilyContext): void {
     const route = createRoute({
       method: 'put',
       path,
-      ...operation(family, name, summary),
+      ...operation(family, name, summary, [limitBody]),
       request: { params: IdPath },
       responses: responses(z.null(), null),
     });

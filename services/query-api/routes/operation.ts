@@ -4,7 +4,6 @@ import { type ApiEnvelope, envelopeOf } from '../../../shared/contract/http.js';
 import { API_ERRORS } from '../../../shared/contract/http-codes.js';
 import { about } from '../../../shared/contract/http-descriptions.js';
 import type { Env } from '../http/env.js';
-import { limitBody, readBodyAsJson } from '../http/validation.js';
 import type { FamilyContext } from './family.js';
 
 /** A request or an answer with a JSON body, as `createRoute` takes it. */
@@ -34,21 +33,20 @@ function describeFailures(): Record<never, JsonMessage<typeof Failure>> {
   );
 }
 
-/** Names a route in the OpenAPI document, and puts it behind its family's token and the body limit. */
-export function operation({ family, guard }: FamilyContext, name: string, summary: { description: string }): Operation {
+/** Names a route in the OpenAPI document, and puts its family's token check before any other middleware. */
+export function operation(
+  { family, guard }: FamilyContext,
+  name: string,
+  summary: { description: string },
+  middleware: MiddlewareHandler<Env>[] = [],
+): Operation {
   return {
     operationId: family + name,
     summary: summary.description,
     tags: [family],
     security: [{ [family]: [] }],
-    middleware: [guard, limitBody],
+    middleware: [guard, ...middleware],
   };
-}
-
-/** As `operation`, for a route that reads a JSON body. */
-export function operationWithBody(...args: Parameters<typeof operation>): Operation {
-  const plain = operation(...args);
-  return { ...plain, middleware: [...plain.middleware, readBodyAsJson] };
 }
 
 /** A route's JSON body, with an example. */

@@ -2,9 +2,10 @@ import { createRoute } from '@hono/zod-openapi';
 import { about } from '../../../shared/contract/http-descriptions.js';
 import { Preferences } from '../../../shared/contract/http-requests.js';
 import { succeed } from '../http/envelope.js';
+import { JSON_BODY } from '../http/validation.js';
 import type { FamilyApp, FamilyContext } from './family.js';
 import { typesOf } from './labels.js';
-import { jsonBody, operation, operationWithBody, responses } from './operation.js';
+import { jsonBody, operation, responses } from './operation.js';
 
 /** `GET` and `PUT /preferences`. */
 export function addPreferences(app: FamilyApp, family: FamilyContext): void {
@@ -24,7 +25,7 @@ export function addPreferences(app: FamilyApp, family: FamilyContext): void {
   const replace = createRoute({
     method: 'put',
     path: '/preferences',
-    ...operationWithBody(family, 'SetPreferences', about('替换已静音的类型', 'Replace the muted types')),
+    ...operation(family, 'SetPreferences', about('替换已静音的类型', 'Replace the muted types'), JSON_BODY),
     request: { body: { required: true, ...jsonBody(Preferences, example) } },
     responses: responses(Preferences, example),
   });

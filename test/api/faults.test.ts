@@ -8,7 +8,7 @@ import { spawnService } from '../support/processes.js';
 import { startPostgres } from '../support/servers.js';
 import { type StackOptions, startStack } from '../support/stack.js';
 import { loggedLine } from './access-log.js';
-import { call, signIn, times } from './inbox.js';
+import { call, signIn, times, waitingForLocks } from './inbox.js';
 
 async function start(options: StackOptions = {}) {
   const stack = await startStack({ ...options, services: ['query-api'] });
@@ -22,9 +22,6 @@ async function lockTable(stack) {
   await holder.query('BEGIN; LOCK tb_notification');
   return () => holder.release(true);
 }
-
-const blocked = (stack) =>
-  stack.database.query("SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'");
 
 test('it starts before both servers, answers 503 while PostgreSQL is unavailable, and recovers', async () => {
   const postgres = await startPostgres();
@@ -72,7 +69,7 @@ test('on SIGTERM it answers what is in flight, and what comes on an open connect
   await onOneConnection();
   const unlock = await lockTable(stack);
   const inFlight = user.put('/read-all', { headers: { 'x-request-id': 'in-flight' } });
-  await expect.poll(() => blocked(stack)).toHaveLength(1);
+  await expect.poll(() => waitingForLocks(stack.database)).toHaveLength(1);
   service.signal('SIGTERM');
   for (let last = false; !last; ) {
     const answer = await onOneConnection();
@@ -89,15 +86,16 @@ test('a flood behind a stalled database is refused, other routes go on, and it r
   const { stack, user } = await start();
   const users = await Promise.all(times(30).map(() => signIn(stack)));
   const unlock = await lockTable(stack);
-  const patient = user.count();
-  await expect.poll(() => blocked(stack)).toHaveLength(1);
+  const first = user.get('/unread-count');
+  await expect.poll(() => waitingForLocks(stack.database)).toHaveLength(1);
   const flood = await Promise.all(users.flatMap((one) => times(20).map(() => one.get('/unread-count'))));
-  expect(new Set(flood.map(({ status, code, headers }) => [status, code, headers.get('retry-after')].join()))).toEqual(
-    new Set(['503,50304,1']),
-  );
+  // A request is refused while it waits for its turn, or else when its statement reaches the deadline.
+  const outcomes = flood.map(({ status, code, headers }) => [status, code, headers.get('retry-after')].join());
+  expect(outcomes).toContain('503,50304,1');
+  expect(outcomes.filter((outcome) => !/^503,5030[14],1$/.test(outcome))).toEqual([]);
+  expect(await first).toMatchObject({ status: 503, code: 50301 });
   expect((await user.get('/types')).status).toBe(200);
   unlock();
-  expect(await patient).toBe(0);
   expect(await Promise.all(users.map((one) => one.count()))).toEqual(times(30, 0));
 });
 

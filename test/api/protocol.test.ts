@@ -95,12 +95,12 @@ test('only a listed origin may read answers, errors included', async () => {
     expect(answers.map((answer) => answer.status)).toEqual([204, 200, 401, 200]);
     expect(answers.map(({ headers }) => headers.get('access-control-allow-origin'))).toEqual(times(4, allowed));
     for (const { headers } of answers) expect(headers.get('vary')).toContain('Origin');
-    expect(preflight.headers.get('access-control-allow-headers')).toBe(allowed && 'authorization,content-type');
-    expect(preflight.headers.get('access-control-allow-methods')).toBe(allowed && 'GET, PUT');
+    expect(preflight.headers.get('access-control-allow-headers')).toBe('authorization,content-type');
+    expect(preflight.headers.get('access-control-allow-methods')).toBe('GET,PUT');
   }
 });
 
 test('an idle connection is kept for KEEP_ALIVE_SECONDS', async () => {
-  const response = await fetch(`${api.stack.apiUrl}/docs`, { method: 'HEAD' });
+  const response = await call(`${api.stack.apiUrl}/openapi.json`);
   expect(response.headers.get('keep-alive')).toBe('timeout=620');
 });

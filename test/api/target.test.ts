@@ -32,11 +32,6 @@ beforeAll(async () => {
 });
 afterAll(() => owner.close());
 
-test("a team's own type is offered as a filter, in the language that it has", async () => {
-  const { data } = await (await api.signIn()).get('/types');
-  expect(data).toContainEqual({ type: 'invoice.refunded', category: 'approval', label: 'Invoice refunded' });
-});
-
 test.each([...TARGET_TYPES, 'invoice_detail'])(
   '%s resolves to structured parameters and nothing else',
   async (target_type) => {

@@ -27,11 +27,6 @@ async function tokenOf(account) {
   return tokens.get(account);
 }
 
-let minted = 0;
-
-/** A token that no server has seen: its expiry is its own. */
-export const newToken = (account) => signToken(new Settings(SECRET), 'admin', account, 100_000 + minted++);
-
 /** The accounts that send requests. */
 export function callers({ size }) {
   return Array.from({ length: Math.min(accountsOf(size), MOST_TOKENS) }, (_, n) => String(n + 1));
@@ -40,13 +35,13 @@ export function callers({ size }) {
 /** The same request from every caller. */
 export const fromEveryone = (lab, path) => callers(lab).map((account) => ({ account, path }));
 
-/** A server of the routes. A request is an `account`, a `path` below the family's, and perhaps a `method`. */
+/** A server of the routes. A request is an `account`, a `path` below the family's, and perhaps a `method` and a `token`. */
 function clientOf(lab, url, base) {
   return {
-    /** Sends one request, and returns its `data`. */
-    async call({ account, path, method }) {
-      const headers = { authorization: `Bearer ${await tokenOf(account)}` };
-      const response = await fetch(url + base + path, { method, headers });
+    /** Sends one request, perhaps with a JSON `body`, and returns its `data`. */
+    async call({ account, path, method, token, body }) {
+      const headers = { authorization: `Bearer ${token ?? (await tokenOf(account))}` };
+      const response = await fetch(url + base + path, { method, headers, body: JSON.stringify(body) });
       assert.equal(response.status, 200, `${path} answered ${response.status}`);
       return (await response.json()).data;
     },
@@ -76,16 +71,26 @@ function clientOf(lab, url, base) {
   };
 }
 
-/** The shipped query-api. */
-export async function startApi(lab, database) {
-  const { url, nats, services } = await startBelfry(lab, database, ['query-api'], SECRET);
-  return { ...clientOf(lab, url, BASE), nats, process: services['query-api'] };
+/** The shipped query-api. `settings` say how it checks tokens. */
+export async function startApi(lab, database, settings = SECRET) {
+  const { url, nats, services } = await startBelfry(lab, database, ['query-api'], settings);
+  return { ...clientOf(lab, url, BASE), database, nats, process: services['query-api'] };
+}
+
+/** Starts one of the servers beside this file, and gives its URL. */
+async function startPeer(lab, file, settings) {
+  const env = { ...settings, HOST: LOOPBACK, PORT: await freePort() };
+  await (await startNode(lab, [beside(file)], env)).waitFor(/^ready$/m);
+  return `http://${LOOPBACK}:${env.PORT}`;
 }
 
 /** The plain version of the routes, and the constant that the same server answers with no middleware. */
 export async function startBaseline(lab, database) {
-  const env = { ...SECRET, DATABASE_URL: database.url, HOST: LOOPBACK, PORT: await freePort() };
-  await (await startNode(lab, [beside('baseline.js')], env)).waitFor(/^ready$/m);
-  const url = `http://${LOOPBACK}:${env.PORT}`;
-  return { baseline: clientOf(lab, url, BASE), ceiling: clientOf(lab, url, '/constant') };
+  const url = await startPeer(lab, 'baseline.js', { ...SECRET, DATABASE_URL: database.url });
+  return { baseline: { ...clientOf(lab, url, BASE), database }, ceiling: clientOf(lab, url, '/constant') };
+}
+
+/** A server that only checks each token's signature. */
+export async function startSignatureCheck(lab, settings) {
+  return clientOf(lab, await startPeer(lab, 'signature-check.js', settings), BASE);
 }

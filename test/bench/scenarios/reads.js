@@ -1,84 +1,78 @@
 import assert from 'node:assert/strict';
 import { connect } from '@nats-io/transport-node';
 import { answerAccess } from '../../../dist/shared/producer/index.js';
-import { each, figure, median } from '../lab/report.js';
-import { CONNECTIONS, callers, fromEveryone, newToken, startApi, startBaseline } from '../read/api.js';
+import { each, median } from '../lab/report.js';
+import { CONNECTIONS, callers, fromEveryone, startApi, startBaseline } from '../read/api.js';
+import { compare, seededDatabase, startVersions } from '../read/compare.js';
 import { seeded } from '../read/seed.js';
-import { COUNT, checkSample, listOf, SUMMARY } from '../read/truth.js';
+import { COUNT, checkSample, listOf, SUMMARY, THREADED } from '../read/truth.js';
+
+export { newTokens } from './tokens.js';
 
 /** More than one run of any contender marks. */
 const MARKS_PER_SECOND = 30_000;
+/** The least that a route's rate must be, against that of the checkout given as `--baseline`. */
+const OF_PREVIOUS = 0.85;
 
-async function startServers(lab, database) {
-  const Belfry = await startApi(lab, database);
-  if (!lab.options.peers) return { servers: { Belfry } };
-  const { baseline, ceiling } = await startBaseline(lab, database);
-  return { servers: { Belfry, baseline }, ceiling };
+async function startServers(lab, databaseOf) {
+  const servers = await startVersions(lab, databaseOf);
+  if (!lab.options.peers) return { servers };
+  const { baseline, ceiling } = await startBaseline(lab, servers.Belfry.database);
+  return { servers: { ...servers, baseline }, ceiling };
 }
 
-/** Warms up each server and measures them in turn. `measure(server, options)` gives one result of wrk. */
-async function compare(lab, table, servers, measure, must) {
-  for (const server of Object.values(servers)) await measure(server, { seconds: lab.size.seconds + 1 });
-  const measures = Object.entries(servers).map(([name, server]) => [name, () => measure(server)]);
-  const results = Object.entries(await lab.interleave(Object.fromEntries(measures)));
-  table.contest(Object.fromEntries(results.map(([name, runs]) => [name, each(runs, 'rate')])), 'requests/s', {
-    baseline: must,
-  });
-  table.note(`p99 in ms: ${results.map(([name, runs]) => `${name} ${figure(median(each(runs, 'p99')))}`).join(', ')}`);
-  table.note(`${figure(lab.size.rows)} rows, ${figure(callers(lab).length)} tokens, ${CONNECTIONS} connections.`);
-}
-
-async function loadRoute(lab, database, server, route, options) {
+async function loadRoute(lab, server, route, options) {
   const result = await server.load(fromEveryone(lab, route.path), options);
-  await checkSample(server, database, route, callers(lab));
+  await checkSample(server, server.database, route, callers(lab));
   return result;
 }
 
-const readScenario = (route, must) => async (lab, table) => {
-  const database = lab.connect(await seeded(lab));
-  const { servers, ceiling } = await startServers(lab, database);
+const readScenario = (route, ofBaseline) => async (lab, table) => {
+  const { servers, ceiling } = await startServers(lab, seededDatabase);
   if (ceiling && route === COUNT) servers.ceiling = ceiling;
   const measure = (server, options) =>
-    server === ceiling ? server.load(fromEveryone(lab, ''), options) : loadRoute(lab, database, server, route, options);
-  await compare(lab, table, servers, measure, must);
+    server === ceiling ? server.load(fromEveryone(lab, ''), options) : loadRoute(lab, server, route, options);
+  await compare(lab, table, servers, measure, { baseline: ofBaseline, previous: OF_PREVIOUS });
 };
 
 export const count = readScenario(COUNT, 6);
 export const summary = readScenario(SUMMARY, 6);
 export const list = readScenario(listOf(), 4);
 
-/** With more users than its cache holds tokens, query-api checks a signature at every request. */
-export async function newTokens(lab, table) {
-  const database = lab.connect(await seeded(lab));
-  const everyone = fromEveryone(lab, COUNT.path);
-  async function measure(server, { seconds = lab.size.seconds } = {}) {
-    const requests = [];
-    for (let n = 0; n < 8000 * seconds; n++) {
-      const request = everyone[n % everyone.length];
-      requests.push({ ...request, token: await newToken(request.account) });
-    }
-    const result = await server.load(requests, { seconds });
-    assert.ok(result.requests < requests.length, 'The new tokens ran out.');
-    await checkSample(server, database, COUNT, callers(lab));
-    return result;
-  }
-  await compare(lab, table, (await startServers(lab, database)).servers, measure);
+export async function threaded(lab, table) {
+  const api = await startApi(lab, await seededDatabase(lab));
+  const measures = {
+    plain: () => loadRoute(lab, api, listOf()),
+    threaded: () => loadRoute(lab, api, THREADED),
+  };
+  for (const warmUp of Object.values(measures)) await warmUp();
+  const results = await lab.interleave(measures);
+  const [plain, byThread] = [each(results.plain, 'rate'), each(results.threaded, 'rate')];
+  table.row('the plain list', plain, 'requests/s');
+  table.row('threaded=true', byThread, 'requests/s', { ratio: median(byThread) / median(plain), atLeast: 0.5 });
 }
 
 export async function markRead(lab, table) {
-  const database = await lab.database(await seeded(lab));
-  const unread = await database.query(
-    'SELECT id, recipient_id FROM tb_notification WHERE NOT is_read AND recipient_id = ANY ($1) ORDER BY hashint8(id)',
-    [callers(lab)],
-  );
-  async function measure(server, { seconds = lab.size.seconds } = {}) {
+  const unreadIn = new Map();
+  async function copyOfSeeded(version) {
+    const database = await version.database(await seeded(version));
+    const unread = await database.query(
+      'SELECT id, recipient_id FROM tb_notification WHERE NOT is_read AND recipient_id = ANY ($1) ORDER BY hashint8(id)',
+      [callers(lab)],
+    );
+    unreadIn.set(database, unread);
+    return database;
+  }
+
+  async function measure({ load, database }, { seconds = lab.size.seconds } = {}) {
+    const unread = unreadIn.get(database);
     const rows = unread.slice(0, MARKS_PER_SECOND * seconds);
     const requests = rows.map(({ id, recipient_id }) => ({
       method: 'PUT',
       account: recipient_id,
       path: `/${id}/read`,
     }));
-    const result = await server.load(requests, { seconds });
+    const result = await load(requests, { seconds });
     // When wrk stops, each connection has a request that it does not count; and it skips the first of the file.
     const sent = unread.splice(0, result.requests + CONNECTIONS + 1).map((row) => row.id);
     assert.ok(sent.length < rows.length, 'The unread rows ran out: lower --seconds or --runs.');
@@ -88,11 +82,12 @@ export async function markRead(lab, table) {
     assert.ok(changed >= result.requests, `${result.requests} requests marked only ${changed} rows`);
     return result;
   }
-  await compare(lab, table, (await startServers(lab, database)).servers, measure, 2);
+  const { servers } = await startServers(lab, copyOfSeeded);
+  await compare(lab, table, servers, measure, { baseline: 2, previous: OF_PREVIOUS });
 }
 
 export async function target(lab, table) {
-  const database = lab.connect(await seeded(lab));
+  const database = await seededDatabase(lab);
   const api = await startApi(lab, database);
   const owner = await connect({ servers: api.nats.url });
   lab.defer(() => owner.close());
@@ -113,9 +108,8 @@ export async function target(lab, table) {
 }
 
 export async function filters(lab, table) {
-  const database = lab.connect(await seeded(lab));
-  const api = await startApi(lab, database);
-  await loadRoute(lab, database, api, listOf(), { seconds: 2 });
+  const api = await startApi(lab, await seededDatabase(lab));
+  await loadRoute(lab, api, listOf(), { seconds: 2 });
   const queries = [
     {},
     { category: 'expiry' },
@@ -126,7 +120,7 @@ export async function filters(lab, table) {
     { page: 5 },
   ];
   for (const route of queries.map(listOf)) {
-    const runs = await lab.repeat(() => loadRoute(lab, database, api, route, { seconds: 1 }));
+    const runs = await lab.repeat(() => loadRoute(lab, api, route, { seconds: 1 }));
     table.row(route.path || 'no filter', each(runs, 'rate'), 'requests/s');
   }
 }

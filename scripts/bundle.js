@@ -6,6 +6,11 @@ import { minify } from 'terser';
 const OLDEST_BROWSERS = ['chrome86', 'safari15.4'];
 const LICENSE = '/*! Includes Lit: Copyright 2017 Google LLC, SPDX-License-Identifier: BSD-3-Clause */';
 
+// Members that only the inbox's own files use, and that may therefore be renamed. None is in the manual.
+const INTERNAL_NAMES = `createFeed currentId expirePreferences feeds focusFeed forgetUser hideItems needsLabels openItem
+  pollNow renderBars renderFeed renderHeaderButtons renderPage renderSwitches restart scrollToTop showPage showRead
+  showsPreferences showsTop unconfirmed`.split(/\s+/);
+
 /** Minifies a style sheet. An interpolated list of declarations passes through as a custom property. */
 function minifyCss(css) {
   const plain = css.replace(/\$\{(\w+)\}/g, '--interpolated:$1');
@@ -43,6 +48,7 @@ const { outputFiles } = await build({
   ...forBrowsers,
   entryPoints: ['shared/inbox/index.ts'],
   plugins: [minifyTemplates],
+  mangleProps: new RegExp(`^(${INTERNAL_NAMES.join('|')})$`),
   write: false,
 });
 const { code } = await minify(outputFiles[0].text, {

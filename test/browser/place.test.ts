@@ -47,6 +47,17 @@ test("one user's place is not the next one's, and the storage holds no token", a
   expect(stored).not.toMatch(new RegExp(`${first.id}|${first.token}`));
 });
 
+test('the place outlives a sign-in that ends only after the page has loaded', async () => {
+  const user = await world.user([...warnings(1), {}]);
+  const visitor = await world.visit(user, { panel });
+  await visitor.choose('Severity', 'Warning');
+  await visitor.page.addInitScript('host.token = null');
+  await visitor.page.reload();
+  await visitor.panel.getByText('You are signed out').waitFor();
+  await visitor.page.evaluate(`host.token = '${user.token}'; host.inbox.reset()`);
+  await texts(titles(visitor.panel)).toEqual(['N1']);
+});
+
 test('"View all notifications" leads to the top, with no filters', async () => {
   const visitor = await world.visit(await world.user([...warnings(1), {}]), { app: 'vue' });
   await visitor.choose('Severity', 'Warning');

@@ -122,7 +122,7 @@ test('Undo makes exactly those rows unread again, also after a failure', async (
   await texts(visitor.panel.getByRole('alert')).toEqual(['The change could not be saved.']);
   await reconnect();
   await undo.press('Enter');
-  await texts(visitor.panel.locator('[part=result]')).toEqual(['2 marked as unread.']);
+  await texts(visitor.panel.getByRole('status').first()).toEqual(['2 marked as unread.']);
   await texts(visitor.badge).toEqual(['2']);
   expect([await user.unread(), await unreadRows(visitor.panel).count()]).toEqual([['N2', 'N3'], 2]);
   expect(await hasFocus(visitor.panel.locator('#feed'))).toBe(true);

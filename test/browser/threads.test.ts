@@ -31,7 +31,7 @@ test.each([
     await row(list, 'N4').click();
     await user.receive([{ ...expiring, title: 'late' }]);
     await visitor.poll();
-    await list.getByRole('button', { name: 'Mark these read (24)' }).click();
+    await list.getByRole('button', { name: 'Mark read (24)' }).click();
     await expect.poll(user.unread).toEqual(['N1', 'N27', 'late']);
     await expect.poll(() => unreadRows(list).count()).toBe(2);
 
@@ -60,7 +60,7 @@ test('under the unread filter, the newest row stays with its thread while it is 
   await visitor.panel.getByText('N3').click();
   await visitor.poll();
   await texts(titles(visitor.panel)).toEqual(['N3']);
-  await texts(visitor.panel.locator('.thread-controls button')).toEqual(['3 notifications', 'Mark these read (2)']);
+  await texts(visitor.panel.locator('.thread-controls button')).toEqual(['3 notifications', 'Mark read (2)']);
   await visitor.panel.getByRole('button', { name: '3 notifications' }).click();
   await texts(titles(visitor.panel)).toEqual(['N3', 'N2', 'N1']);
 });

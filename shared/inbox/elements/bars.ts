@@ -7,12 +7,13 @@ export function renderBars(view: View, feed: Feed, refresh: () => unknown): Temp
   const { words } = view;
   const { status, readAll, undo } = feed.getState();
   const bar = (part: string, text: string, action?: unknown): TemplateResult =>
-    html`<p part=${part} class="bar" role=${part === 'alert' ? 'alert' : nothing}><span dir="auto">${text}</span>${action}</p>`;
+    html`<p part=${part} class="bar" role=${part === 'alert' ? 'alert' : nothing}><span>${text}</span>${action}</p>`;
 
   function renderResult(): unknown {
     if (readAll === 'pending' || undo?.status === 'pending') return bar('result', words.saving);
     if (!undo) return nothing;
-    if (undo.status === 'done') return bar('result', words.undone(undo.count));
+    // The eye sees the rows turn unread.
+    if (undo.status === 'done') return html`<p class="visually-hidden">${words.undone(undo.count)}</p>`;
     return bar('result', words.readAllDone(undo.count), linkButton('undo', words.undo, feed.undo));
   }
 

@@ -104,7 +104,7 @@ export class BelfryBell extends FeedElement {
     return html`<button part="bell" lang=${locale} title=${warning ?? nothing} ?data-stale=${Boolean(warning)}
         aria-label=${count ? words.withUnread(words.title, displayCount(count)) : words.title}
         aria-haspopup="dialog" aria-expanded=${Boolean(this.feed)} @click=${this.show}>
-        ${icon('bell')}${count ? html`<span part="badge" dir="ltr">${displayCount(count)}</span>` : nothing}
+        ${icon('bell')}${count ? html`<span part="badge">${displayCount(count)}</span>` : nothing}
       </button>
       <dialog part="drawer" lang=${locale} aria-labelledby="heading" @close=${this.#onClose}
         @pointerdown=${this.#onPointer} @click=${this.#onPointer}>

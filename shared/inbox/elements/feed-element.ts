@@ -132,7 +132,7 @@ export abstract class FeedElement extends InboxElement {
     };
     const showNew = (): unknown => this.showPage(feed?.showNew());
     return html`<div class="new" role="status">
-        ${arrived ? html`<button part="new" dir="auto" @click=${showNew}>${words.arrived(arrived)}</button>` : nothing}
+        ${arrived ? html`<button part="new" @click=${showNew}>${words.arrived(arrived)}</button>` : nothing}
       </div>
       <div id="feed" tabindex="-1">${renderContent()}</div>`;
   }

@@ -2,7 +2,7 @@ import { LitElement, type PropertyDeclarations, type PropertyValues } from 'lit'
 import { builtInMessages, canonicalLocale, type Messages } from '../messages.js';
 import { guardAgainstSecondClick } from '../second-click.js';
 import type { Inbox } from '../store/types.js';
-import { reveal } from './scrolling.js';
+import { revealFocus } from './scrolling.js';
 import type { Saving, View } from './view.js';
 
 /** What the components share: a store to watch while they are in the page, a language, and care for the focus. */
@@ -64,8 +64,7 @@ export abstract class InboxElement extends LitElement {
     const root = this.renderRoot as HTMLElement;
     root.addEventListener('click', guardAgainstSecondClick, true);
     root.addEventListener('auxclick', guardAgainstSecondClick, true);
-    // The browser scrolls a focused control to the window's edge, where the host may have a sticky header.
-    root.addEventListener('keyup', ({ key, target }) => key === 'Tab' && reveal(target as Element));
+    root.addEventListener('focusin', revealFocus);
   }
 
   protected override willUpdate(changed: PropertyValues): void {

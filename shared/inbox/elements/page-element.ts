@@ -129,7 +129,7 @@ export abstract class PageElement extends FeedElement {
       <div part="header">
         <div class="title">
           <h2 part="heading">${this.showsPreferences ? words.preferences : words.title}</h2>
-          ${count && !this.showsPreferences ? html`<span part="count" dir="auto">${words.unreadCount(count)}</span>` : nothing}
+          ${count && !this.showsPreferences ? html`<span part="count">${words.unreadCount(count)}</span>` : nothing}
         </div>
         ${this.renderHeaderButtons(category)}
       </div>

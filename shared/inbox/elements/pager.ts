@@ -26,7 +26,7 @@ export function renderPager(
   }
 
   return html`<div part="pager" role="group" aria-label=${words.pages}>
-    <span class="total" dir="auto">${summary}</span>
+    <span class="total">${summary}</span>
     ${step(words.previous, '‹', page - 1)}
     <input part="page-input" type="number" inputmode="numeric" min="1" max=${pageCount} aria-label=${words.goToPage}
       .value=${String(page)} @blur=${jump} @keydown=${(event: KeyboardEvent) => event.key === 'Enter' && jump(event)}>

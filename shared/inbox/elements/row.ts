@@ -89,8 +89,8 @@ export function renderRow(
       <p part="item-meta" id="meta-${id}">
         ${severity === 'info' ? nothing : html`<span part="severity">${words[severity]}</span>`}
         ${category && html`<span class="category">${category.label}</span>`}
-        <time dir="auto" datetime=${created_at} title=${exact}>${opened ? exact : (relativeTime(created_at, locale) ?? words.justNow)}</time>
-        <span role="status" dir="auto">${isOpening ? words.opening : isSaving ? words.saving : nothing}</span>
+        <time datetime=${created_at} title=${exact}>${opened ? exact : (relativeTime(created_at, locale) ?? words.justNow)}</time>
+        <span role="status">${isOpening ? words.opening : isSaving ? words.saving : nothing}</span>
       </p>
       <div role="status">${renderNotice(view, item, opened)}</div>
       ${threadControls}

@@ -19,7 +19,7 @@ export function renderRows(view: View, feed: Feed, actions: RowActions): Templat
     return html`<div class="thread-controls">
       <button part="thread-toggle" aria-expanded=${isExpanded} ?data-unread=${unread > 0}
         @click=${() => feed.showThread(isExpanded ? undefined : key)}>${words.threadCount(count)}${icon('down')}</button>
-      ${unread ? linkButton('thread-read', words.readThese(unread), readThread, readAll !== 'pending') : nothing}
+      ${unread ? linkButton('thread-read', words.readThread(unread), readThread, readAll !== 'pending') : nothing}
     </div>`;
   }
 

@@ -6,6 +6,12 @@ export function reveal(element: Element): void {
   if (isCovered(top + 1) || isCovered(bottom - 1)) element.scrollIntoView({ block: 'center' });
 }
 
+/** Listens for `focusin`. The browser scrolls a control only to the window's edge, where a header may cover it. */
+export function revealFocus({ target, relatedTarget }: FocusEvent): void {
+  // With no `relatedTarget`, it is the window that has got the focus back, and nothing should move.
+  if (relatedTarget && (target as Element).matches(':focus-visible:not(#feed)')) reveal(target as Element);
+}
+
 /** Scrolls whatever holds the element, from the inside out, until its top is `top` pixels below the window's. */
 export function scrollTopTo(element: Element, top: number): void {
   for (let node: Node | null = element; node; node = node.parentNode ?? (node as ShadowRoot).host) {

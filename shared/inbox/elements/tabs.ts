@@ -43,7 +43,7 @@ export function renderTabs(
     return html`<button part=${selected ? 'tab selected' : 'tab'} role="tab" id=${selected ? 'current-tab' : nothing}
       aria-selected=${selected} aria-label=${unread ? words.withUnread(tab.label, displayCount(unread)) : nothing}
       tabindex=${selected ? 0 : -1} @click=${() => choose(tab)}>
-      ${tab.label}${unread ? html` <span part="tab-count" dir="ltr">${displayCount(unread)}</span>` : nothing}
+      ${tab.label}${unread ? html` <span part="tab-count">${displayCount(unread)}</span>` : nothing}
     </button>`;
   };
   return html`<div part="tabs" role="tablist" aria-label=${words.category} @keydown=${onKeyDown}>${tabs.map(renderTab)}</div>`;

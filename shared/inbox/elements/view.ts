@@ -1,4 +1,5 @@
 import { html, type TemplateResult } from 'lit';
+import { hasStatus } from '../client.js';
 import type { Messages } from '../messages.js';
 import type { InboxState, Labels } from '../store/types.js';
 import { icon } from './icons.js';
@@ -37,12 +38,12 @@ export function renderEmpty(heading: string, more?: unknown): TemplateResult {
   return html`<div part="empty" class="state" role="status">${icon('bell')}<strong>${heading}</strong>${more}</div>`;
 }
 
-/** What stands in for a list that could not be loaded. */
-export function renderLoadError({ words, state }: View, retry: () => unknown, more?: unknown): TemplateResult {
+/** What stands in for a list that could not be loaded. `clearFilters` is offered if the server refused the query. */
+export function renderLoadError({ words, state }: View, retry: () => unknown, clearFilters?: unknown): TemplateResult {
   const isSignedOut = state?.connection === 'signed-out';
   return html`<div part="load-error" class="state" role="alert">
     ${icon(isSignedOut ? 'user' : 'refresh')}<strong>${isSignedOut ? words.signedOut : words.loadFailed}</strong>
-    <button part="button" @click=${retry}>${words.retry}</button>${more}
+    <button part="button" @click=${retry}>${words.retry}</button>${hasStatus(state?.error, 400) ? clearFilters : undefined}
   </div>`;
 }
 

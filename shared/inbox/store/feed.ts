@@ -29,6 +29,7 @@ export class FeedModel {
   readonly #holdsStill: FeedOptions['holdsStill'];
   /** Whose query and `asOf` these are. */
   #userHash: number | undefined;
+  #hasLoaded = false;
 
   constructor(sync: Sync, query: FeedQuery, { place = { query }, holdsStill }: FeedOptions) {
     this.#sync = sync;
@@ -54,7 +55,7 @@ export class FeedModel {
         void sync.refresh();
       } else {
         sync.feeds.delete(this);
-        this.clear(this.state.query);
+        this.#clear(this.state.query);
         release?.();
       }
     });
@@ -71,8 +72,15 @@ export class FeedModel {
     return thread ? { ...place, thread: { key: thread.key, page: thread.page } } : place;
   }
 
+  /** Starts again for another user. Before the first answer the place is kept, since it may be that user's. */
+  forgetUser(): void {
+    if (this.#hasLoaded) this.#clear();
+    else this.cell.set({ status: 'loading' });
+  }
+
   /** Drops everything that was loaded, and whatever was being opened. */
-  clear(query = this.#initialQuery): void {
+  #clear(query = this.#initialQuery): void {
+    this.#hasLoaded = false;
     this.asOf = this.currentId = this.#userHash = undefined;
     this.cell.set({ ...LOADING, ...NO_ITEMS, query, undo: null });
   }
@@ -104,8 +112,7 @@ export class FeedModel {
   /** This feed's part of a refresh. */
   async load(client: InboxClient, accept: Accept, showCount: (count: number) => void): Promise<void> {
     const { userHash } = this.#sync.session;
-    if ((this.#userHash ?? userHash) !== userHash) this.clear();
-    this.#userHash = userHash;
+    if ((this.#userHash ?? userHash) !== userHash) this.#clear();
     const { query, thread } = this.state;
     const showsTop = (query.page ?? 1) === 1 && !thread && !this.#holdsStill?.();
     const loadBoth = async (): Promise<[NotificationPage, NotificationPage | null]> => {
@@ -148,11 +155,13 @@ export class FeedModel {
     const items = keepCurrent(this.state.items, answer.items, query, this.currentId);
     const pageCount = countPages(answer);
     this.asOf = answer.as_of;
+    this.#userHash = this.#sync.session.userHash;
+    this.#hasLoaded = true;
     if (items.length === 0 && answer.page > pageCount) {
       void this.reload({ query: { ...query, page: pageCount }, readAll });
       return;
     }
-    const isListed = items.some(({ thread }) => thread && thread.key === this.state.thread?.key);
+    const isListed = items.some(({ thread }) => thread && thread.count > 1 && thread.key === this.state.thread?.key);
     this.cell.set({
       status: 'ready',
       items,

@@ -45,7 +45,7 @@ export class Sync {
       this.#writes.clear();
       this.unconfirmed.clear();
       this.cell.set(UNKNOWN);
-      for (const feed of this.feeds) feed.clear();
+      for (const feed of this.feeds) feed.forgetUser();
     });
   }
 
@@ -91,7 +91,7 @@ export class Sync {
     this.#version++;
     const result = this.send(requests, this.#writes.get(subject));
     const onSaved = (): void => {
-      this.#otherWindows?.postMessage(subject);
+      this.#otherWindows?.postMessage(subject === 'preferences');
       this.#refreshIfWatched();
     };
     const ended: Promise<void> = result
@@ -110,10 +110,10 @@ export class Sync {
     this.#otherWindows?.close();
     this.#otherWindows = undefined;
     if (watched && globalThis.document) {
-      // The message says only what kind of thing changed, so a window of another user learns nothing and just refreshes.
+      // A message says only whether the preferences changed. Another user's window just refreshes.
       this.#otherWindows = new BroadcastChannel(`belfry ${this.#options.family} ${this.#options.baseUrl}`);
-      this.#otherWindows.onmessage = ({ data }) => {
-        if (data === 'preferences') this.labels.expirePreferences();
+      this.#otherWindows.onmessage = ({ data: preferencesChanged }) => {
+        if (preferencesChanged) this.labels.expirePreferences();
         this.#poller.pollNow();
       };
     }

@@ -12,7 +12,10 @@ export const bellStyles: CSSResult = css`
     min-width: 16px; padding: 0 4px; border-radius: 8px;
     font-size: 10.5px; font-weight: 600; line-height: 16px; text-align: center;
   }
-  [part='badge'] { grid-area: 1 / 1; place-self: flex-start flex-end; margin: 2px; background: var(--_accent); color: var(--_on-accent); }
+  [part='badge'] {
+    grid-area: 1 / 1; align-self: flex-start; margin: 1px -24%; margin-inline-start: 24%;
+    background: var(--_accent); color: var(--_on-accent);
+  }
   [data-stale] svg { opacity: 0.5; }
   [data-stale] [part='badge'] { background: var(--_muted); }
   dialog {

@@ -9,6 +9,8 @@ export const controlStyles: CSSResult = css`
     flex: none; width: 18px; height: 18px; fill: none;
     stroke: currentColor; stroke-width: 1.7; stroke-linecap: round; stroke-linejoin: round;
   }
+  /* A word that was left in English keeps its own direction in a right-to-left page. */
+  p, span, strong, time, [part='new'], [part='thread-toggle'] { unicode-bidi: plaintext; }
   :focus-visible { outline: 2px solid var(--_accent); outline-offset: -2px; }
   .visually-hidden { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%); white-space: nowrap; }
   .link, .icon, [part='button'], [part='thread-toggle'] {

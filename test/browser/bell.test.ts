@@ -53,7 +53,7 @@ test('keeps the last number and list through a failure, says that they are stale
   await texts(visitor.badge).toEqual(['3']);
   await texts(titles(visitor.panel)).toEqual(['N3', 'N2', 'N1']);
   expect(await visitor.page.getByRole('alert').count()).toBe(0);
-  const stale = 'Not up to date: the server cannot be reached.';
+  const stale = 'Not up to date: the last refresh failed.';
   await texts(visitor.panel.locator('[part=connection] span')).toEqual([stale]);
   expect(await visitor.bell.getAttribute('title')).toBe(stale);
 

@@ -95,7 +95,9 @@ export abstract class PageElement extends FeedElement {
     const requested = this.#requested;
     if (!this.feed || !requested) return;
     this.#requested = undefined;
-    if (searchOf(requested) !== searchOf(this.query)) void this.feed.setQuery(requested);
+    if (searchOf(requested) === searchOf(this.query)) return;
+    this.#returningTo = undefined;
+    void this.feed.setQuery(requested);
   }
 
   protected override updated(): void {

@@ -51,6 +51,7 @@ export const LIST_BY_INDEX = prepared(`
     ) by_category
   ) tally,
 
+  -- The page. Its items leave PostgreSQL as JSON text, which query-api passes on unparsed.
   LATERAL (
     SELECT string_agg((
         SELECT row_to_json(item)::text FROM (

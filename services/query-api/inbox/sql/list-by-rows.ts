@@ -29,7 +29,7 @@ export const LIST_BY_ROWS = prepared(`
   ) inbox,
 
   LATERAL (
-    WITH shown AS MATERIALIZED (
+    WITH shown AS (
       SELECT created_at, id, is_read, CASE WHEN threaded THEN thread END AS thread,
         passes AND belfry_committed_by(as_of, created_xid, created_at) AS listed,
         passes AND NOT belfry_committed_by(since, created_xid, created_at) AS arrived,
@@ -50,17 +50,24 @@ export const LIST_BY_ROWS = prepared(`
       ) filters
       -- Unread rows are kept even if they do not pass, so that the badge needs no second scan.
       WHERE NOT inbox.large AND (expires_at IS NULL OR expires_at > now()) AND (NOT is_read OR passes)
+      -- This has the columns above worked out once, and not for each aggregate below.
+      OFFSET 0
     ), threads AS MATERIALIZED (
-      -- An ordered aggregate finds the newest row. A join back to shown could be planned as a nested loop.
-      SELECT max(created_at) AS created_at, (array_agg(id ORDER BY created_at DESC, id DESC))[1] AS id, thread,
-        count(*) AS count, count(*) FILTER (WHERE NOT is_read) AS unread
-      FROM shown WHERE listed AND thread IS NOT NULL GROUP BY thread
+      -- The rows that stand alone are one group too. The keys go into arrays, which are cheaper to read again than rows.
+      SELECT thread, max(created_at) FILTER (WHERE listed) AS newest_at,
+        array_agg(created_at) FILTER (WHERE listed) AS times, array_agg(id) FILTER (WHERE listed) AS ids,
+        count(*) FILTER (WHERE listed) AS count, count(*) FILTER (WHERE listed AND NOT is_read) AS unread,
+        count(*) FILTER (WHERE arrived) AS arrived, count(*) FILTER (WHERE on_badge) AS on_badge
+      FROM shown GROUP BY thread
     ), keys AS (
       SELECT *, row_number() OVER () AS place FROM (
         SELECT * FROM (
-          SELECT * FROM threads
+          -- Of a thread's rows with its newest time, the one with the highest id stands for it.
+          SELECT newest_at AS created_at, (SELECT max(ids[i]) FROM unnest(array_positions(times, newest_at)) i) AS id,
+            thread, count, unread
+          FROM threads WHERE thread IS NOT NULL AND count > 0
           UNION ALL
-          SELECT created_at, id, NULL, NULL, NULL FROM shown WHERE listed AND thread IS NULL
+          SELECT unnest(times), unnest(ids), NULL, NULL, NULL FROM threads WHERE thread IS NULL
         ) candidates
         WHERE (created_at, id) < (after_at, after_id)
         -- One key more than the page holds tells whether another page follows.
@@ -69,11 +76,11 @@ export const LIST_BY_ROWS = prepared(`
     )
     SELECT tally.*, page.*
     FROM (
-      SELECT (count(*) FILTER (WHERE listed AND thread IS NULL) + (SELECT count(*) FROM threads))::int AS total,
-        count(*) FILTER (WHERE listed AND NOT is_read)::int AS unread,
-        count(*) FILTER (WHERE arrived)::int AS arrived,
-        count(*) FILTER (WHERE on_badge)::int AS unread_count
-      FROM shown
+      SELECT coalesce(sum(CASE WHEN thread IS NULL THEN count ELSE least(count, 1) END), 0)::int AS total,
+        coalesce(sum(unread), 0)::int AS unread,
+        coalesce(sum(arrived), 0)::int AS arrived,
+        coalesce(sum(on_badge), 0)::int AS unread_count
+      FROM threads
     ) tally, (
       SELECT string_agg((
           SELECT CASE WHEN threaded THEN row_to_json(threaded_item) ELSE row_to_json(item) END::text

@@ -1,14 +1,20 @@
-/** One kind of row that the janitor removes or trims. Its parts are SQL, made of constants alone. */
+/** An SQL condition, and the values that it binds from `$1` on. */
+export interface Condition {
+  sql: string;
+  values?: unknown[];
+}
+
+/** One kind of row that the janitor deletes or trims. */
 export interface Chore {
-  /** Its name in reports, in `tb_janitor_run` and in the metric. */
-  name: string;
+  /** Its names in reports, in `tb_janitor_run` and in the metric. They are reported even if nothing is due. */
+  names: string[];
+  /** SQL for the name under which a row is counted. Without it, that is the first of `names`. */
+  nameOfRow?: string;
   table: string;
-  /** The condition under which a row is due. */
-  due: string;
+  /** Which rows are due. */
+  due: Condition;
   /** For a dry run, if earlier chores of the pass would make more rows due. */
-  dueAfterEarlierChores?: string;
-  /** The time along which the rows are walked, oldest first. A table that can grow large needs an index on it. */
-  age: string;
+  dueAfterEarlierChores?: Condition;
   /** What is assigned to a due row. Without it the row is deleted. */
   set?: string;
 }

@@ -1,19 +1,27 @@
 import { Counter, Gauge, type Registry } from 'prom-client';
 import type { Database } from '../../shared/database/database.js';
-import { CHORES } from './pass.js';
+import { JanitorRun } from '../../shared/database/entities.js';
+import type { Tally } from './sweep.js';
 
-const LAST_RUN = 'SELECT coalesce(extract(epoch FROM max(finished_at)), 0)::float8 AS seconds FROM tb_janitor_run';
+// Well within the time that Prometheus gives a scrape.
+const SCRAPE_DEADLINE_MS = 4000;
+
+async function lastRunSeconds(database: Database): Promise<number> {
+  const newest = { orderBy: { finished_at: 'desc' }, limit: 1 } as const;
+  const [run] = await database.read((em) => em.findAll(JanitorRun, newest), { deadlineMs: SCRAPE_DEADLINE_MS });
+  return run ? run.finished_at.getTime() / 1000 : 0;
+}
 
 /** Registers the janitor's metrics, and gives the function that counts a batch. */
-export function registerMetrics(registry: Registry, database: Database): (chore: string, rows: number) => void {
+export function registerMetrics(registry: Registry, database: Database): (tally: Tally) => void {
   new Gauge({
     name: 'belfry_janitor_last_run_timestamp_seconds',
     help: 'When any janitor last finished a pass; 0 if none has.',
     registers: [registry],
     async collect(): Promise<void> {
-      // While PostgreSQL is away, the last known value stands.
-      const [row] = await database.query<{ seconds: number }>(LAST_RUN).catch(() => []);
-      if (row) this.set(row.seconds);
+      // While PostgreSQL is unavailable, the last known value stays.
+      const seconds = await lastRunSeconds(database).catch(() => undefined);
+      if (seconds !== undefined) this.set(seconds);
     },
   });
   const deleted = new Counter({
@@ -22,6 +30,5 @@ export function registerMetrics(registry: Registry, database: Database): (chore:
     labelNames: ['what'],
     registers: [registry],
   });
-  for (const { name } of CHORES) deleted.inc({ what: name }, 0);
-  return (what, rows) => deleted.inc({ what }, rows);
+  return ({ name, rows }) => deleted.inc({ what: name }, rows);
 }

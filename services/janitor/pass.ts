@@ -1,22 +1,32 @@
+import { raw } from '@mikro-orm/postgresql';
+import type { Catalog } from '../../shared/catalog/catalog.js';
+import { loadCatalog } from '../../shared/catalog/load.js';
 import type { Database } from '../../shared/database/database.js';
+import { CategoryRetention, JanitorRun } from '../../shared/database/entities.js';
+import type { Settings } from '../../shared/runtime/settings.js';
 import type { Chore } from './chore.js';
-import { NOTIFICATIONS } from './chores/notifications.js';
-import { OUTCOMES } from './chores/outcomes.js';
+import { auditEvents } from './chores/audit-events.js';
+import { notifications } from './chores/notifications.js';
+import { outcomes } from './chores/outcomes.js';
 import { PAYLOADS } from './chores/payloads.js';
 import { RECEIPTS } from './chores/receipts.js';
-import { countDue, sweep } from './sweep.js';
-
-/** Every chore, in order. Notifications go before the outcomes that wait for them. */
-export const CHORES: readonly Chore[] = [...NOTIFICATIONS, PAYLOADS, OUTCOMES, RECEIPTS];
+import { SKIPPED_RECIPIENTS } from './chores/skipped-recipients.js';
+import { WITHDRAWALS } from './chores/withdrawals.js';
+import { combineRetention, type Retention } from './retention.js';
+import { countDue, type Query, sweep, type Tally } from './sweep.js';
 
 /** How many passes `tb_janitor_run` remembers. */
 export const KEPT_RUNS = 1000;
 
-const RECORD = `
-  WITH run AS (
-    INSERT INTO tb_janitor_run (started_at, deleted) VALUES (now() - $1 * interval '1 ms', $2) RETURNING id
-  )
-  DELETE FROM tb_janitor_run WHERE id <= (SELECT id FROM run) - ${KEPT_RUNS}`;
+// A batch may wait for a slow disk, and a dry run reads a whole table with one statement.
+const STATEMENT_DEADLINE = { deadlineMs: 10 * 60_000 };
+
+/** What the settings say about retention. */
+export interface Policy {
+  catalog: Catalog;
+  /** Undefined keeps every audit event. */
+  auditDays: number | undefined;
+}
 
 /** What a pass did, or in a dry run would do. */
 export interface PassReport {
@@ -24,7 +34,7 @@ export interface PassReport {
   /** False if it was asked to stop first. Such a pass is not recorded. */
   finished: boolean;
   duration_ms: number;
-  /** Rows, by chore. */
+  /** Rows, by the names of the chores. */
   deleted: Record<string, number>;
 }
 
@@ -32,27 +42,61 @@ export interface PassReport {
 export interface PassOptions {
   stopping: AbortSignal;
   dryRun?: boolean;
-  /** Hears of every batch, also those of a pass that fails later. */
-  onBatch?(chore: string, rows: number): void;
+  /** Runs each step on the database. If it retries a step, the pass goes on from there and does not start again. */
+  attempt?<Result>(step: () => Promise<Result>): Promise<Result>;
+  /** Is told of every batch, also those of a pass that fails later. */
+  onBatch?(tally: Tally): void;
+}
+
+/** Reads `CATALOG` and `AUDIT_RETENTION_DAYS`, or throws a `UsageError`. */
+export async function readPolicy(settings: Settings): Promise<Policy> {
+  const auditDays = settings.optional('AUDIT_RETENTION_DAYS');
+  return { catalog: await loadCatalog(settings.optional('CATALOG')), auditDays };
+}
+
+/** Every chore, in the order in which a pass does them. */
+export function listChores(retention: Retention, auditDays: number | undefined): Chore[] {
+  const oldNotifications = notifications(retention);
+  return [
+    oldNotifications,
+    // Withdrawals wait for payloads and outcomes. Going first, they follow a pass later, and a dry run counts them right.
+    WITHDRAWALS,
+    PAYLOADS,
+    // Outcomes wait for their notifications.
+    outcomes(oldNotifications.due),
+    RECEIPTS,
+    SKIPPED_RECIPIENTS,
+    ...(auditDays === undefined ? [] : [auditEvents(auditDays)]),
+  ];
+}
+
+function recordRun(database: Database, { duration_ms, deleted }: PassReport): Promise<void> {
+  return database.transaction(async (em) => {
+    const started_at = raw("now() - ? * interval '1 ms'", [duration_ms]);
+    const id = await em.insert(JanitorRun, { started_at, deleted });
+    await em.nativeDelete(JanitorRun, { id: { $lte: String(Number(id) - KEPT_RUNS) } });
+  });
 }
 
 /** Does every chore once, and records the pass. */
-export async function runPass(database: Database, options: PassOptions): Promise<PassReport> {
-  const { stopping, dryRun = false, onBatch } = options;
+export async function runPass(database: Database, policy: Policy, options: PassOptions): Promise<PassReport> {
+  const { stopping, dryRun = false, attempt = (step) => step(), onBatch } = options;
+  const query: Query = (statement, values) => attempt(() => database.query(statement, values, STATEMENT_DEADLINE));
   const startedAt = performance.now();
-  const deleted: Record<string, number> = {};
-  for (const chore of CHORES) {
-    let total = 0;
-    if (!dryRun) {
-      for await (const rows of sweep(database, chore, stopping)) {
-        total += rows;
-        onBatch?.(chore.name, rows);
-      }
-    } else if (!stopping.aborted) total = await countDue(database, chore);
-    deleted[chore.name] = total;
+  const recorded = await attempt(() => database.read((em) => em.findAll(CategoryRetention)));
+  const chores = listChores(combineRetention(policy.catalog, recorded), policy.auditDays);
+  const deleted = Object.fromEntries(chores.flatMap((chore) => chore.names).map((name) => [name, 0]));
+
+  for (const chore of chores) {
+    if (stopping.aborted) break;
+    for await (const tally of dryRun ? countDue(query, chore) : sweep(query, chore, stopping)) {
+      deleted[tally.name] = (deleted[tally.name] ?? 0) + tally.rows;
+      onBatch?.(tally);
+    }
   }
+
   const duration_ms = Math.round(performance.now() - startedAt);
-  const finished = !stopping.aborted;
-  if (finished && !dryRun) await database.query(RECORD, [duration_ms, deleted]);
-  return { dry_run: dryRun, finished, duration_ms, deleted };
+  const report = { dry_run: dryRun, finished: !stopping.aborted, duration_ms, deleted };
+  if (report.finished && !dryRun) await attempt(() => recordRun(database, report));
+  return report;
 }

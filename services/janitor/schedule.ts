@@ -16,9 +16,9 @@ export function readSchedule(settings: Settings): Cron {
 }
 
 /** Waits for the schedule's next time, and gives false if `stopping` aborts first. */
-export async function nextTurn(schedule: Cron, stopping: AbortSignal): Promise<boolean> {
+export async function waitForNextRun(schedule: Cron, stopping: AbortSignal): Promise<boolean> {
   const at = schedule.nextRun()?.getTime() ?? Infinity;
-  // Short waits follow a clock that is set, and a machine that was suspended.
+  // One long timer would be wrong after the clock is set, or after the machine was suspended.
   while (Date.now() < at && !stopping.aborted) await pause(Math.min(at - Date.now(), 60_000), stopping);
   return !stopping.aborted;
 }

@@ -1,12 +1,11 @@
 import { Database } from '../../shared/database/database.js';
 import { waitForSchema } from '../../shared/database/schema-check.js';
+import { runLoop } from '../../shared/runtime/loop.js';
 import type { Service } from '../../shared/runtime/service.js';
-import { pause } from '../../shared/runtime/time.js';
 import { registerMetrics } from './metrics.js';
-import { runPass } from './pass.js';
-import { nextTurn, readSchedule } from './schedule.js';
-
-const RETRY_MS = { first: 1000, longest: 30_000 };
+import { listChores, type PassOptions, readPolicy, runPass } from './pass.js';
+import { combineRetention } from './retention.js';
+import { readSchedule, waitForNextRun } from './schedule.js';
 
 /** Retention, on `JANITOR_SCHEDULE`. */
 export const service: Service = {
@@ -15,28 +14,22 @@ export const service: Service = {
   async start(context) {
     const { settings, log, stopping } = context;
     const schedule = readSchedule(settings);
+    const policy = await readPolicy(settings);
     const database = new Database(settings);
     context.defer(() => database.close());
     const onBatch = registerMetrics(context.metrics, database);
+    const chores = listChores(combineRetention(policy.catalog, []), policy.auditDays);
+    // A counter that starts at 0 lets Prometheus see its first increase.
+    for (const name of chores.flatMap((chore) => chore.names)) onBatch({ name, rows: 0 });
 
-    async function passUntilDone(): Promise<void> {
-      for (let delay = RETRY_MS.first; !stopping.aborted; delay = Math.min(delay * 2, RETRY_MS.longest)) {
-        try {
-          return log.info(await runPass(database, { stopping, onBatch }), 'pass ended');
-        } catch (err) {
-          log.warn({ err, retry_in_ms: delay }, 'pass failed');
-          await pause(delay, stopping);
-        }
-      }
-    }
-
-    async function work(): Promise<void> {
-      while (await nextTurn(schedule, stopping)) await passUntilDone();
-    }
-
-    await waitForSchema(context, database);
+    // Locking a row takes the UPDATE privilege.
+    const writes = Object.fromEntries(chores.map((chore) => [chore.table, ['SELECT', 'UPDATE', 'DELETE'] as const]));
+    await waitForSchema(context, database, { writes });
     log.info({ next_pass_at: schedule.nextRun() }, 'scheduled');
-    const working = work();
-    context.defer(() => working);
+    const options: PassOptions = { stopping, onBatch, attempt: (step) => retrier.persist(step) };
+    const retrier = runLoop(context, 'pass', async () => {
+      if (await waitForNextRun(schedule, stopping)) log.info(await runPass(database, policy, options), 'pass ended');
+      return 0;
+    });
   },
 };

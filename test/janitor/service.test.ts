@@ -2,7 +2,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { readSchedule } from '../../services/janitor/schedule.js';
 import { BATCH_ROWS } from '../../services/janitor/sweep.js';
 import { Settings } from '../../shared/runtime/settings.js';
-import { inDays, insertRows, times } from '../api/inbox.js';
+import { inDays, insertRows, times, waitingForLocks } from '../api/inbox.js';
 import { createDatabase } from '../support/database.js';
 import { runCli, spawnService } from '../support/processes.js';
 import { startPostgres } from '../support/servers.js';
@@ -53,17 +53,18 @@ test('it runs on schedule, and the time of the last run survives a restart', asy
   const [{ at }] = await database.query(
     'SELECT extract(epoch FROM max(finished_at))::float8 AS at FROM tb_janitor_run',
   );
-  expect(await metrics(second)).toContain(`belfry_janitor_last_run_timestamp_seconds ${at}`);
+  const [, seconds] = (await metrics(second)).match(/^belfry_janitor_last_run_timestamp_seconds (.*)$/m);
+  expect(Number(seconds)).toBeCloseTo(at, 2);
 });
 
-test('a pass that fails while PostgreSQL is away is tried again', async () => {
+test('a pass that fails while PostgreSQL is unavailable is tried again', async () => {
   const postgres = await startPostgres();
   onTestFinished(() => postgres.stop());
   const { database, start, rows } = await setUp(postgres);
   const janitor = start(EVERY_SECOND);
   await janitor.ready();
   await postgres.kill();
-  await expect.poll(janitor.output).toContain('"retry_in_ms":2000');
+  await expect.poll(janitor.output).toContain('pass failed');
   expect(await metrics(janitor)).toContain('belfry_janitor_last_run_timestamp_seconds');
   await postgres.start();
   await insertRows(database, [DUE]);
@@ -75,16 +76,15 @@ async function duringFirstBatch(act) {
   const context = await setUp();
   await insertRows(context.database, times(BATCH_ROWS * 3, DUE));
   const holder = await context.database.pool.connect();
-  await holder.query('BEGIN; LOCK tb_notification');
+  await holder.query('BEGIN; LOCK tb_notification IN SHARE MODE');
   const janitor = context.start(EVERY_SECOND);
-  const blocked = "SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
-  await expect.poll(() => context.database.query(blocked)).toHaveLength(1);
+  await expect.poll(() => waitingForLocks(context.database)).toHaveLength(1);
   await act(janitor);
   holder.release(true);
   return { ...context, janitor };
 }
 
-test('on SIGTERM it ends the batch in hand, and starts no other', async () => {
+test('on SIGTERM it finishes the running batch, and starts no other', async () => {
   const { janitor, rows } = await duringFirstBatch(async (janitor) => {
     janitor.signal('SIGTERM');
     await expect.poll(async () => (await fetch(`${janitor.opsUrl}/readyz`)).status).toBe(503);

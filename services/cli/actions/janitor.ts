@@ -1,5 +1,5 @@
 import { UsageError } from '../../../shared/contract/errors.js';
-import { type PassReport, runPass } from '../../janitor/pass.js';
+import { type PassReport, readPolicy, runPass } from '../../janitor/pass.js';
 import { service } from '../../janitor/service.js';
 import { withSchema } from '../operator.js';
 import { operatorSettings } from '../operator-settings.js';
@@ -28,8 +28,10 @@ export async function janitor(options: Options): Promise<void> {
   }
   const stopper = new AbortController();
   for (const signal of ['SIGTERM', 'SIGINT']) process.once(signal, () => stopper.abort());
-  const report = await withSchema(operatorSettings(), (database) =>
-    runPass(database, { stopping: stopper.signal, dryRun: options.dryRun }),
+  const settings = operatorSettings();
+  const policy = await readPolicy(settings);
+  const report = await withSchema(settings, (database) =>
+    runPass(database, policy, { stopping: stopper.signal, dryRun: options.dryRun }),
   );
   printReport(report, options, describe);
 }

@@ -3,9 +3,10 @@ import { type Chore, daysAgo } from '../chore.js';
 
 /** The raw bytes of events that reached nobody and can no longer be replayed. Their outcome stays. */
 export const PAYLOADS: Chore = {
-  name: 'no_recipient_payloads',
+  names: ['no_recipient_payloads'],
   table: 'tb_event_outcome',
-  due: `outcome = 'no_recipient' AND payload IS NOT NULL AND recorded_at < ${daysAgo(NO_RECIPIENT_REPLAY_DAYS)}`,
-  age: 'recorded_at',
+  due: {
+    sql: `outcome = 'no_recipient' AND payload IS NOT NULL AND recorded_at < ${daysAgo(NO_RECIPIENT_REPLAY_DAYS)}`,
+  },
   set: 'payload = NULL, subject = NULL',
 };

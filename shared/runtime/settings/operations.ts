@@ -1,4 +1,4 @@
-import { list, oneOf, type Setting, text } from './setting.js';
+import { integer, list, oneOf, type Setting, text } from './setting.js';
 
 const delays = text
   .transform((seconds) => list(seconds).map(Number))
@@ -15,6 +15,10 @@ export const OPERATIONS_SETTINGS = {
     about: 'Seconds between the attempts at an event that fails. The last one repeats.',
   },
   JANITOR_SCHEDULE: { schema: text, default: '0 3 * * *', about: 'When the janitor runs, as a cron expression.' },
+  AUDIT_RETENTION_DAYS: {
+    schema: integer(1, 36_500),
+    about: 'Days after which the janitor deletes an audit event. Without it, all are kept.',
+  },
   LOG_LEVEL: {
     schema: oneOf(['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent']),
     default: 'info',

@@ -5,6 +5,7 @@ import { addCatalog } from './commands/catalog.js';
 import { addDeadLetters } from './commands/dead-letters.js';
 import { addDev } from './commands/dev.js';
 import { addDirectory } from './commands/directory.js';
+import { addErase } from './commands/erase.js';
 import { addJanitor } from './commands/janitor.js';
 import { addMigrate } from './commands/migrate.js';
 import { addPublish } from './commands/publish.js';
@@ -12,6 +13,7 @@ import { addServices } from './commands/services.js';
 import { addStatus } from './commands/status.js';
 import { addToken } from './commands/token.js';
 import { addTrace } from './commands/trace.js';
+import { addWithdraw } from './commands/withdraw.js';
 import { printable } from './terminal.js';
 
 // A command's module only declares it. Its action imports the libraries it needs, so that the others start quickly.
@@ -26,7 +28,9 @@ addPublish(program);
 addStatus(program);
 addTrace(program);
 addDeadLetters(program);
+addWithdraw(program);
 addDirectory(program);
+addErase(program);
 addCatalog(program);
 addToken(program);
 

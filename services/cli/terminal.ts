@@ -19,3 +19,19 @@ export function printReport<Report>(
 ): void {
   printLines(options.json ? JSON.stringify(report, null, 2).split('\n') : describe(report));
 }
+
+/** Says on standard error that a list was cut short, so that JSON on standard output stays whole. */
+export function warnOfLimit(message: string): void {
+  process.stderr.write(`belfry: ${printable(message)}\n`);
+}
+
+/** Such as "1 event" or "3 events". */
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** Such as "a, b and 3 more", for the first names of `total`; "none" for none. */
+export function someOf(names: readonly string[], total = names.length): string {
+  if (total === 0) return 'none';
+  return names.join(', ') + (total > names.length ? ` and ${total - names.length} more` : '');
+}

@@ -1,36 +1,27 @@
 import { mask } from '../../../shared/catalog/mask.js';
-import { NO_RECIPIENT_REPLAY_DAYS } from '../../../shared/contract/constants.js';
 import { UsageError } from '../../../shared/contract/errors.js';
-import { EventOutcome } from '../../../shared/database/entities.js';
-import { changeDeadLetters, type DeadLetter, readDeadLetters, select } from '../dead-letter-store.js';
+import type { AuditedOptions } from '../audit.js';
 import { withSchema } from '../operator.js';
 import { operatorSettings } from '../operator-settings.js';
+import { headline, type Listing, type ListOptions, listStoredEvents, readStoredEvents } from '../stored-event-list.js';
+import { changeStoredEvents, type SelectionOptions, select } from '../stored-events.js';
 import { printReport } from '../terminal.js';
 
-const LIMITS = { list: 100_000, show: 100 };
+const MAX_SHOWN = 100;
 
-interface Options {
-  type?: string;
-  all?: boolean;
-  json?: boolean;
-}
-
-const headline = (letter: DeadLetter): string =>
-  `${letter.failed_at}  ${letter.event_id}  ${letter.type ?? '(no type)'}  ${letter.reason}`;
-
-async function read(
-  verb: keyof typeof LIMITS,
-  eventId: string | undefined,
-  options: Options,
-): ReturnType<typeof readDeadLetters> {
-  const selection = select(eventId, options, verb === 'list');
-  const limit = LIMITS[verb];
-  const letters = await withSchema(operatorSettings(), (database) =>
-    readDeadLetters(database, selection, { limit: limit + 1, payload: verb === 'show' }),
-  );
-  if (letters.length > limit) process.stderr.write(`belfry: these are only the oldest ${limit}.\n`);
-  return letters.slice(0, limit);
-}
+const DEAD_LETTERS: Listing = {
+  outcome: 'dead_letter',
+  none: 'No dead letters.',
+  cause: ({ reason }) => reason ?? '',
+  toJson: ({ event_id, type, reason, attempts, recorded_at, bytes }) => ({
+    event_id,
+    type,
+    reason,
+    attempts,
+    failed_at: new Date(recorded_at),
+    bytes,
+  }),
+};
 
 function maskLiteral(literal: string): string {
   try {
@@ -40,55 +31,36 @@ function maskLiteral(literal: string): string {
   }
 }
 
-/** JSON's escapes can hide a secret, so each string is masked as it reads, and then the whole for the keys' sake. */
-function maskEvent(payload: Buffer | undefined): string {
-  return mask(String(payload).replace(/"[^"\\]*(?:\\.[^"\\]*)*"?/gs, maskLiteral));
+/** JSON's escapes can hide a secret, so each string is masked as it reads. Masking the whole then finds secret keys. */
+function maskEvent(message: string): string {
+  return mask(message.replace(/"[^"\\]*(?:\\.[^"\\]*)*"?/gs, maskLiteral));
 }
 
 /** Runs `belfry dead-letters list`. */
-export async function list(eventId: string | undefined, options: Options): Promise<void> {
-  printReport(await read('list', eventId, options), options, (letters) =>
-    letters.length > 0 ? letters.map(headline) : ['No dead letters.'],
-  );
+export function list(eventId: string | undefined, options: ListOptions): Promise<void> {
+  return listStoredEvents(DEAD_LETTERS, eventId, options);
 }
 
 /** Runs `belfry dead-letters show`. */
-export async function show(eventId: string | undefined, options: Options): Promise<void> {
-  const letters = (await read('show', eventId, options)).map(({ payload, ...letter }) => ({
-    ...letter,
-    event: maskEvent(payload),
-  }));
-  if (letters.length === 0 && eventId !== undefined) throw new UsageError(`${eventId} is not a dead letter.`);
-  printReport(letters, options, () => letters.flatMap((letter) => [headline(letter), `  ${letter.event}`]));
+export async function show(eventId: string | undefined, options: ListOptions): Promise<void> {
+  const selection = { ...select(eventId, options), outcome: DEAD_LETTERS.outcome };
+  const stored = await withSchema(operatorSettings(), (database) =>
+    database.read((em) => readStoredEvents(em, selection, { limit: MAX_SHOWN, withPayload: true })),
+  );
+  if (stored.length === 0 && eventId !== undefined) throw new UsageError(`${eventId} is not a dead letter.`);
+  const letters = stored.map((letter) => ({ letter, event: maskEvent(String(letter.payload)) }));
+  const report = letters.map(({ letter, event }) => ({ ...DEAD_LETTERS.toJson(letter), event }));
+  printReport(report, options, () =>
+    letters.flatMap(({ letter, event }) => [headline(letter, DEAD_LETTERS.cause(letter)), `  ${event}`]),
+  );
 }
 
 /** Runs `belfry dead-letters discard`. */
-export async function discard(eventId: string | undefined, options: Options): Promise<void> {
-  const selection = select(eventId, options);
+export async function discard(eventId: string | undefined, options: SelectionOptions & AuditedOptions): Promise<void> {
+  const selection = { ...select(eventId, options), outcome: DEAD_LETTERS.outcome };
   const discarded = await withSchema(operatorSettings(), (database) =>
-    changeDeadLetters(database, 'discard', selection),
+    changeStoredEvents(database, 'discard', selection, options),
   );
   if (discarded === 0 && eventId !== undefined) throw new UsageError(`${eventId} is not a dead letter.`);
   printReport({ discarded }, options, () => [`Discarded: ${discarded}`]);
-}
-
-/** Runs `belfry replay`. Replaying what is delivered or on its way already is no error. */
-export async function replay(eventId: string | undefined, options: Options): Promise<void> {
-  const selection = select(eventId, options);
-  const [event_id] = selection;
-  const replayed = await withSchema(operatorSettings(), async (database) => {
-    const count = await changeDeadLetters(database, 'replay', selection);
-    if (count > 0 || event_id === null) return count;
-    const known = await database.orm.em
-      .fork()
-      .findOne(EventOutcome, { event_id }, { orderBy: { recorded_at: 'desc' } });
-    if (!known) throw new UsageError(`${eventId} has no outcome to replay; see "belfry trace".`);
-    if (known.outcome === 'discarded') throw new UsageError(`${eventId} was discarded.`);
-    if (known.outcome === 'no_recipient')
-      throw new UsageError(`${eventId} ended over ${NO_RECIPIENT_REPLAY_DAYS} days ago.`);
-    return 0;
-  });
-  printReport({ replayed }, options, () => [
-    replayed > 0 ? `Replayed: ${replayed}. A running writer takes them within a second.` : 'Nothing needs replaying.',
-  ]);
 }

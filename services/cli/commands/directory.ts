@@ -1,21 +1,27 @@
 import type { Command } from 'commander';
+import { limitOption, operatorOption } from './options.js';
 
-const VERBS = {
-  show: 'print the latest snapshot of an account, a shop or a customer',
-  forget: 'remove a snapshot, such as one with a wrong version, so that any version is taken next',
-} as const;
+function addSubcommand(directory: Command, name: string, description: string): Command {
+  return directory
+    .command(name)
+    .description(description)
+    .option('--account <id>', 'a back-office account')
+    .option('--customer <id>', 'a customer')
+    .option('--shop <id>', 'a shop')
+    .option('--json', 'print JSON');
+}
 
 /** Declares `belfry directory`. */
 export function addDirectory(program: Command): void {
   const directory = program.command('directory').description('show or forget what Belfry knows of a recipient');
-  for (const verb of ['show', 'forget'] as const) {
-    directory
-      .command(verb)
-      .description(VERBS[verb])
-      .option('--account <id>', 'a back-office account')
-      .option('--shop <id>', 'a shop')
-      .option('--customer <id>', 'a customer')
-      .option('--json', 'print JSON')
-      .action(async (options) => (await import('../actions/directory.js'))[verb](options));
-  }
+  addSubcommand(directory, 'show', 'print an account, a customer or a shop, or the members of a role or a group')
+    .option('--role <name>', 'the members of a role')
+    .option('--group <name>', 'the members of a group')
+    .addOption(limitOption('how many members, or groups and shops of a person, to list', 100))
+    .action(async (options) => (await import('../actions/directory-show.js')).show(options));
+  addSubcommand(directory, 'forget', 'remove a snapshot, such as one with a wrong version, so that any version is next')
+    .option('--group <name>', "with --account or --customer: only that person's membership of this group")
+    .option('--yes', 'also if the person is disabled, deleted or erased, and so would be notified again')
+    .addOption(operatorOption())
+    .action(async (options) => (await import('../actions/directory-forget.js')).forget(options));
 }

@@ -53,3 +53,4 @@ export const Withdrawal = defineEntity({
     recorded_at: p.datetime().defaultRaw('now()'),
   },
 });
+export type Withdrawal = InferEntity<typeof Withdrawal>;

@@ -5,7 +5,7 @@ import { belfry } from '../drain/contenders.js';
 import { runCli, runProgram, startBelfry, until } from '../lab/processes.js';
 import { each, figure } from '../lab/report.js';
 import { timed } from '../lab/usage.js';
-import { seeded } from '../read/seed.js';
+import { HEAVY, seeded } from '../read/seed.js';
 
 const timeCommand = (lab, args, env, expected) =>
   lab.repeat(() => timed(async () => assert.match(await runCli(args, env), expected)));
@@ -15,6 +15,21 @@ export async function startUp(lab, table) {
   table.row('Node alone', await lab.repeat(() => timed(node)), 'ms');
   table.row('belfry --help', await timeCommand(lab, ['--help'], {}, /Usage/), 'ms');
   table.row('belfry catalog list', await timeCommand(lab, ['catalog', 'list'], {}, /refund\.approved/), 'ms');
+}
+
+async function timeTraces(lab, table, database, env) {
+  const [{ recipient_id, target }] = await database.query(`
+    SELECT recipient_id, ref_type || ':' || ref_id AS target FROM tb_notification
+    WHERE recipient_id <> '${HEAVY}' ORDER BY id DESC LIMIT 1`);
+  const traces = {
+    'trace --target': [['--target', target], /delivered/],
+    'trace --account': [['--account', recipient_id], /written|read/],
+    'trace --account --target': [['--account', recipient_id, '--target', target], /written|read/],
+    [`trace --account, an inbox of ${figure(lab.size.heavy)}`]: [['--account', HEAVY], /written/],
+  };
+  for (const [name, [args, expected]] of Object.entries(traces)) {
+    table.row(name, await timeCommand(lab, ['trace', ...args], env, expected), 'ms');
+  }
 }
 
 export async function operatorCommands(lab, table) {
@@ -27,6 +42,7 @@ export async function operatorCommands(lab, table) {
     table.row(`status, ${when}`, await timeCommand(lab, ['status'], env, /Dead letters: 0/), 'ms');
   };
   await timeBoth('outbox empty', written, /delivered/);
+  await timeTraces(lab, table, database, env);
   const backlog = lab.size.events * 10;
   await database.query(`
     INSERT INTO tb_outbox_event (event_id, type, data)

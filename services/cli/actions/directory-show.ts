@@ -1,0 +1,95 @@
+import type { EntityManager } from '@mikro-orm/postgresql';
+import { UsageError } from '../../../shared/contract/errors.js';
+import { DirectoryMember, DirectoryRecipient, DirectoryShop } from '../../../shared/database/entities.js';
+import { withSchema } from '../operator.js';
+import { operatorSettings } from '../operator-settings.js';
+import { type Person, type PersonOptions, personName, readMemberships, readPerson, stateOf } from '../person.js';
+import { counted, printReport } from '../terminal.js';
+
+interface Options extends PersonOptions {
+  shop?: string;
+  role?: string;
+  group?: string;
+  limit: number;
+  json?: boolean;
+}
+
+/** What `--json` prints, and the same for people. */
+interface Shown {
+  report: object;
+  lines: string[];
+}
+
+function fieldLines(fields: object): string[] {
+  return Object.entries(fields).map(([field, value]) => `${field}: ${JSON.stringify(value)}`);
+}
+
+async function showPerson(em: EntityManager, person: Person, limit: number): Promise<Shown> {
+  const snapshot = await em.findOne(DirectoryRecipient, person);
+  const groups = await readMemberships(em, person, 'group', limit);
+  const shops = await readMemberships(em, person, 'shop', limit);
+  const memberships = { groups: groups.names, group_count: groups.total, shops: shops.names, shop_count: shops.total };
+  if (snapshot) {
+    const { published_at, published_seq, ...details } = snapshot;
+    const fields = { ...details, erased: stateOf(snapshot) === 'erased', ...memberships };
+    return { report: { known: true, ...fields }, lines: fieldLines(fields) };
+  }
+  if (groups.total + shops.total === 0) {
+    return { report: { known: false }, lines: [`The directory has never heard of ${personName(person)}.`] };
+  }
+  return {
+    report: { known: false, ...memberships },
+    lines: [`The directory has no snapshot of ${personName(person)}.`, ...fieldLines(memberships)],
+  };
+}
+
+async function showShop(em: EntityManager, id: string): Promise<Shown> {
+  const shop = await em.findOne(DirectoryShop, { id });
+  if (!shop) return { report: { known: false }, lines: [`The directory has never heard of shop ${id}.`] };
+  const { published_at, published_seq, ...fields } = shop;
+  return { report: { known: true, ...fields }, lines: fieldLines(fields) };
+}
+
+async function showMembers(em: EntityManager, of: 'role' | 'group', name: string, limit: number): Promise<Shown> {
+  const [rows, total] = await em.findAndCount(
+    DirectoryMember,
+    { group_key: `${of}:${name}`, member: true },
+    { limit, orderBy: { kind: 'asc', id: 'asc' } },
+  );
+  const snapshots = await em.find(DirectoryRecipient, {
+    kind: [...new Set(rows.map((row) => row.kind))],
+    id: rows.map((row) => row.id),
+  });
+  const byName = new Map(snapshots.map((snapshot) => [personName(snapshot), snapshot]));
+  const members = rows.map(({ kind, id }) => ({ kind, id, state: stateOf(byName.get(personName({ kind, id }))) }));
+  return {
+    report: { [of]: name, total, members },
+    lines: [
+      `The ${of} ${name} has ${counted(total, 'member')}.`,
+      ...members.map(
+        (member) => `  ${personName(member)}: ${member.state === 'unknown' ? 'no snapshot' : member.state}`,
+      ),
+      ...(total > limit ? [`These are the first ${limit}; --limit shows more.`] : []),
+    ],
+  };
+}
+
+function chooseReader(options: Options): (em: EntityManager) => Promise<Shown> {
+  const { account, customer, shop, role, group, limit } = options;
+  if ([account, customer, shop, role, group].filter((value) => value !== undefined).length === 1) {
+    const person = readPerson(options);
+    if (person) return (em) => showPerson(em, person, limit);
+    if (shop) return (em) => showShop(em, shop);
+    // The directory keeps a role without the spaces that a char(n) column pads it with.
+    if (role) return (em) => showMembers(em, 'role', role.trim(), limit);
+    if (group) return (em) => showMembers(em, 'group', group, limit);
+  }
+  throw new UsageError('Give one of --account, --customer, --shop, --role and --group.');
+}
+
+/** Runs `belfry directory show`. */
+export async function show(options: Options): Promise<void> {
+  const reader = chooseReader(options);
+  const { report, lines } = await withSchema(operatorSettings(), (database) => database.read(reader));
+  printReport(report, options, () => lines);
+}

@@ -1,0 +1,77 @@
+import type { EntityManager } from '@mikro-orm/postgresql';
+import { connect, millis } from '@nats-io/transport-node';
+import { connectionOptions } from '../../../shared/bus/connection.js';
+import { manage } from '../../../shared/bus/topology.js';
+import { NO_RECIPIENT_REPLAY_DAYS, STREAM_NAME } from '../../../shared/contract/constants.js';
+import { EventOutcome } from '../../../shared/database/entities.js';
+import type { Settings } from '../../../shared/runtime/settings.js';
+import { counted } from '../terminal.js';
+
+const DAY_MS = 86_400_000;
+
+/** When the stream's present messages are gone: null if it has no `max_age`. */
+type StreamRemains = { until: Date | null } | { error: string };
+
+/** The stored events, about anybody: Belfry cannot tell which of them mention a person. */
+interface StoredRemains {
+  dead_letters: number;
+  retrying: number;
+  no_recipient: { events: number; until: Date | null };
+}
+
+/** The raw events that an erasure leaves. */
+export interface Remains extends StoredRemains {
+  stream: StreamRemains;
+}
+
+/** Asks NATS how long the stream keeps messages. An erasure is complete without it, so a failure is only reported. */
+export async function readStreamRemains(settings: Settings): Promise<StreamRemains> {
+  try {
+    const connection = await connect({ ...connectionOptions(settings, 'belfry erase'), reconnect: false });
+    const { config } = await manage(connection)
+      .then((api) => api.streams.info(STREAM_NAME))
+      .finally(() => connection.close());
+    return { until: config.max_age > 0 ? new Date(Date.now() + millis(config.max_age)) : null };
+  } catch (error) {
+    return { error: (error as Error).message };
+  }
+}
+
+/** Counts the events whose messages are kept in PostgreSQL. */
+export async function readStoredRemains(em: EntityManager): Promise<StoredRemains> {
+  const stored = { payload: { $ne: null } };
+  const [[newest], events] = await em.findAndCount(
+    EventOutcome,
+    { ...stored, outcome: 'no_recipient' },
+    { orderBy: { recorded_at: 'desc' }, limit: 1 },
+  );
+  const until = newest ? new Date(newest.recorded_at.getTime() + NO_RECIPIENT_REPLAY_DAYS * DAY_MS) : null;
+  return {
+    dead_letters: await em.count(EventOutcome, { ...stored, outcome: 'dead_letter' }),
+    retrying: await em.count(EventOutcome, { ...stored, outcome: 'retrying' }),
+    no_recipient: { events, until },
+  };
+}
+
+function describeStream(stream: StreamRemains): string {
+  if ('error' in stream) return `until its max_age has passed, 7 days by default (NATS did not tell: ${stream.error})`;
+  return stream.until
+    ? `until ${stream.until.toISOString()} at the latest`
+    : 'until it is full, since it has no max_age';
+}
+
+/** What remains and until when, for people. */
+export function describeRemains({ stream, dead_letters, retrying, no_recipient }: Remains): string[] {
+  const noRecipientEnd = no_recipient.until
+    ? `, until the janitor's first pass after ${no_recipient.until.toISOString()}`
+    : '';
+  return [
+    'Their id remains in the marker that stops new notifications, and in the audit. Events about them may remain in:',
+    `  The stream, ${describeStream(stream)}`,
+    `  Dead letters: ${dead_letters}, until they are replayed or discarded ("belfry dead-letters show --all")`,
+    `  Reached nobody: ${counted(no_recipient.events, 'event')}${noRecipientEnd}`,
+    `  Retries (${retrying}) and outboxes, until they have an outcome`,
+    "  Other people's notifications that mention them, until their retention ends",
+    '  Backups and logs, for as long as you keep those',
+  ];
+}

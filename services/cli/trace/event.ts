@@ -1,0 +1,100 @@
+import type { EntityManager } from '@mikro-orm/postgresql';
+import { recordedId } from '../../../shared/bus/message.js';
+import { outboxSetting } from '../../../shared/database/database.js';
+import { AuditEvent, EventOutcome, Notification, OutboxEvent } from '../../../shared/database/entities.js';
+import { isMissingTable } from '../../../shared/database/errors.js';
+import type { Settings } from '../../../shared/runtime/settings.js';
+import { withDatabase } from '../operator.js';
+import { describeDetails, describeOutcome, findWithdrawn, mainOutcome, toVersion, type Version } from './outcome.js';
+
+const MAX_VERSIONS = 100;
+
+/** The rows with an event id in the outbox, and how many of them are in the stream. */
+interface OutboxRows {
+  rows: number;
+  published: number;
+}
+
+/** What `belfry trace EVENT_ID` prints. The fields of the version that stands for the event are at the top too. */
+export interface EventTrace extends Partial<Omit<Version, 'outcome'>> {
+  event_id: string;
+  outcome: Version['outcome'] | 'unknown';
+  withdrawn: boolean;
+  /** The event's business transaction was undone when the database went back in time. */
+  undone: boolean;
+  outbox: OutboxRows;
+  versions: Version[];
+}
+
+/** Looks for the event in the outbox that the settings name, if there is one. */
+export async function findInOutbox(settings: Settings, event_id: string): Promise<OutboxRows> {
+  const schema = settings.get('OUTBOX_SCHEMA');
+  const count = async (em: EntityManager): Promise<OutboxRows> => {
+    const rows = await em.count(OutboxEvent, { event_id }, { schema });
+    if (rows === 0) return { rows, published: 0 };
+    return { rows, published: await em.count(OutboxEvent, { event_id, stream_seq: { $ne: null } }, { schema }) };
+  };
+  try {
+    return await withDatabase(settings, outboxSetting(settings), (database) => database.read(count));
+  } catch (error) {
+    if (isMissingTable(error)) return { rows: 0, published: 0 };
+    throw error;
+  }
+}
+
+/** The event's latest outcomes, oldest first. */
+async function readOutcomes(em: EntityManager, event_id: string): Promise<EventOutcome[]> {
+  const outcomes = await em.find(EventOutcome, { event_id }, { limit: MAX_VERSIONS, orderBy: { recorded_at: 'desc' } });
+  // Release 0.1.0 kept `left_alone` only in the audit.
+  const audited = await em.find(
+    AuditEvent,
+    { event_id, action: 'event.recipients_left_alone' },
+    { limit: MAX_VERSIONS, orderBy: { created_at: 'desc' } },
+  );
+  return outcomes.reverse().map((row) => {
+    const record = audited.find(({ detail }) => detail.digest === row.digest);
+    return { ...row, left_alone: row.left_alone ?? Number(record?.detail.left_alone ?? 0) };
+  });
+}
+
+/** Traces one event. Read the outbox first: a row leaves it only after it has an outcome, so it cannot be missed. */
+export async function traceEvent(em: EntityManager, eventId: string, outbox: OutboxRows): Promise<EventTrace> {
+  const event_id = recordedId(eventId);
+  const outcomes = await readOutcomes(em, event_id);
+  const main = mainOutcome(outcomes);
+  const withdrawn =
+    (await findWithdrawn(em, [event_id], outcomes)).size > 0 ||
+    (await em.count(Notification, { event_id, withdrawn_at: { $ne: null } })) > 0;
+  return {
+    event_id: eventId,
+    outcome: outbox.rows > 0 ? 'pending' : 'unknown',
+    ...(main && toVersion(main)),
+    withdrawn,
+    undone: !main && (await em.count(AuditEvent, { event_id, action: 'event.undone' })) > 0,
+    outbox,
+    versions: outcomes.map(toVersion),
+  };
+}
+
+function describeVersion(version: Version): string[] {
+  const { at, type, attempts } = version;
+  return [
+    `  ${at.toISOString()} ${type ?? '(no type)'}: ${describeOutcome(version)}; attempts: ${attempts}`,
+    ...describeDetails(version).map((line) => `    ${line}`),
+  ];
+}
+
+/** An event's trace, for people. */
+export function describeEvent({ event_id, outcome, withdrawn, undone, outbox, versions }: EventTrace): string[] {
+  const where = outbox.published > 0 ? 'in the stream, waiting for a writer' : 'waiting for the relay';
+  const whyUnknown = undone
+    ? 'Its business transaction was undone when the database went back in time, so it was not written again.'
+    : 'It was never committed, or it still waits in the stream or in an outbox other than OUTBOX_DATABASE_URL.';
+  return [
+    `${event_id}: ${outcome}`,
+    ...(withdrawn ? ['  withdrawn: true'] : []),
+    ...versions.flatMap(describeVersion),
+    ...(outbox.rows > 0 ? [`  Rows in the outbox: ${outbox.rows}, ${where}`] : []),
+    ...(outcome === 'unknown' ? [`  ${whyUnknown}`] : []),
+  ];
+}

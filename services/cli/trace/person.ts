@@ -1,0 +1,120 @@
+import type { EntityManager, Loaded } from '@mikro-orm/postgresql';
+import { EventOutcome, Notification, SkippedRecipient } from '../../../shared/database/entities.js';
+import { asRecipient, type Person } from '../person.js';
+import { leadsTo, meantFor, newest, type Target } from './target.js';
+
+// Never the title or the body.
+const FIELDS = [
+  'event_id',
+  'type',
+  'ref_type',
+  'ref_id',
+  'ref_key',
+  'is_read',
+  'read_at',
+  'muted',
+  'withdrawn_at',
+  'expires_at',
+  'created_at',
+] as const;
+
+/** What one event meant for one person. */
+export interface PersonEvent {
+  event_id: string;
+  outcome: 'written' | 'read' | 'muted' | 'withdrawn' | 'skipped';
+  type: string | null;
+  at: Date;
+  /** `TYPE:ID`, if the person has a notification that leads somewhere. */
+  target: string | null;
+  read_at: Date | null;
+  /** The notification's time has passed, so it is no longer shown. */
+  expired: boolean;
+  /** Why the person was skipped. */
+  reason: SkippedRecipient['reason'] | null;
+}
+
+type Row = Loaded<Notification, never, (typeof FIELDS)[number]>;
+
+function outcomeOf(row: Row): PersonEvent['outcome'] {
+  if (row.withdrawn_at) return 'withdrawn';
+  if (row.muted) return 'muted';
+  return row.is_read ? 'read' : 'written';
+}
+
+function fromNotification(row: Row): PersonEvent {
+  return {
+    event_id: row.event_id,
+    outcome: outcomeOf(row),
+    type: row.type,
+    at: row.created_at,
+    target: row.ref_type ? `${row.ref_type}:${row.ref_id ?? row.ref_key ?? ''}` : null,
+    // A muted notification is written as read, and a withdrawal ends `expires_at`.
+    read_at: row.muted ? null : (row.read_at ?? null),
+    expired: !row.withdrawn_at && row.expires_at != null && row.expires_at <= new Date(),
+    reason: null,
+  };
+}
+
+async function readWritten(em: EntityManager, person: Person, limit: number, target?: Target): Promise<PersonEvent[]> {
+  const orderBy = { created_at: 'desc', id: 'desc' } as const;
+  // The ids first, which the recipient's index alone can give, however large the inbox is.
+  const where = { ...asRecipient(person), ...(target && leadsTo(target)) };
+  const found = await em.qb(Notification).select('id').where(where).orderBy(orderBy).limit(limit).execute();
+  const rows = await em.find(Notification, { id: found.map((row) => row.id) }, { fields: FIELDS, orderBy });
+  return rows.map(fromNotification);
+}
+
+async function readSkipped(em: EntityManager, person: Person, limit: number, target?: Target): Promise<PersonEvent[]> {
+  const query = em.qb(SkippedRecipient).where(asRecipient(person)).orderBy({ created_at: 'desc' }).limit(limit);
+  if (target) {
+    const written = em.qb(Notification).select('event_id').where(leadsTo(target)).getKnexQuery();
+    const unwritten = em.qb(EventOutcome).select('event_id').where(meantFor(target)).getKnexQuery();
+    query.andWhere({ event_id: { $in: written.unionAll(unwritten) } });
+  }
+  const skipped = await query.getResultList();
+  const event_id = skipped.map((row) => row.event_id);
+  const outcomes = await em.find(EventOutcome, { event_id }, { fields: ['event_id', 'type'] });
+  // A replay, or another content of the event, may have reached the person since.
+  const reached = await em.find(Notification, { event_id, ...asRecipient(person) }, { fields: ['event_id'] });
+  return skipped
+    .filter((row) => !reached.some((notification) => notification.event_id === row.event_id))
+    .map((row) => ({
+      event_id: row.event_id,
+      outcome: 'skipped',
+      type: outcomes.find((outcome) => outcome.event_id === row.event_id)?.type ?? null,
+      at: row.created_at,
+      target: null,
+      read_at: null,
+      expired: false,
+      reason: row.reason,
+    }));
+}
+
+/** A person's newest events, or only those for a target. */
+export async function tracePerson(
+  em: EntityManager,
+  person: Person,
+  limit: number,
+  target?: Target,
+): Promise<PersonEvent[]> {
+  const written = await readWritten(em, person, limit, target);
+  const skipped = await readSkipped(em, person, limit, target);
+  return newest([...written, ...skipped], limit);
+}
+
+const REASONS = {
+  disabled: 'the directory had them as disabled',
+  deleted: 'the directory had them as deleted',
+  excepted: "the event's entry excepted them",
+};
+
+/** One of a person's events, for people. */
+export function describePersonEvent(event: PersonEvent): string {
+  const { event_id, outcome, type, at, target, read_at, expired, reason } = event;
+  const state = [
+    outcome === 'read' && read_at ? `read at ${read_at.toISOString()}` : outcome,
+    ...(expired ? ['expired and no longer shown'] : []),
+    ...(reason ? [`because ${REASONS[reason]}`] : []),
+  ];
+  return `${at.toISOString()}  ${event_id}  ${type ?? '(no type)'}${target ? ` (${target})` : ''}: ${state.join(', ')}`;
+}

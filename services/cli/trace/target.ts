@@ -1,0 +1,116 @@
+import { type EntityManager, type ObjectQuery, raw } from '@mikro-orm/postgresql';
+import { UsageError } from '../../../shared/contract/errors.js';
+import { toTargetId } from '../../../shared/contract/ids.js';
+import { EventOutcome, Notification } from '../../../shared/database/entities.js';
+import { describeDetails, describeOutcome, findWithdrawn, mainOutcome, toVersion, type Version } from './outcome.js';
+
+/** A page that notifications lead to. */
+export interface Target {
+  type: string;
+  id: string;
+}
+
+/** One event for a target, and how it ended. */
+export interface TargetEvent extends Version {
+  event_id: string;
+  withdrawn: boolean;
+}
+
+/** What the notifications of one event for the target have in common. */
+interface WrittenEvent {
+  event_id: string;
+  type: string;
+  at: string;
+  written: number;
+  withdrawn: boolean;
+}
+
+/** Reads `--target`. */
+export function readTarget(text: string): Target {
+  const [, type, id] = /^([^:]+):(.*)$/.exec(text) ?? [];
+  if (type && id && toTargetId(id)) return { type, id };
+  throw new UsageError('--target takes a target type and an id or key, such as refund_detail:1001.');
+}
+
+/** The condition for a target's notifications. It repeats the expression of `ix_notification_target`. */
+export function leadsTo({ type, id }: Target): ObjectQuery<Notification> {
+  return { [raw('coalesce(ref_id, ref_key) COLLATE "C"')]: id, ref_type: type };
+}
+
+/** The condition for the outcomes of a target's events that have no notifications. */
+export function meantFor({ type, id }: Target): ObjectQuery<EventOutcome> {
+  return { target_id: id, target_type: type };
+}
+
+/** The newest `limit` of the events, newest first. */
+export function newest<Event extends { at: Date }>(events: Event[], limit: number): Event[] {
+  return events.toSorted((one, other) => other.at.getTime() - one.at.getTime()).slice(0, limit);
+}
+
+function readWrittenEvents(em: EntityManager, target: Target, limit: number): Promise<WrittenEvent[]> {
+  const totals = [
+    raw('min(type) AS type'),
+    raw('max(created_at) AS at'),
+    raw('count(*)::int AS written'),
+    raw('count(withdrawn_at) > 0 AS withdrawn'),
+  ];
+  return em
+    .qb(Notification)
+    .select(['event_id', ...totals])
+    .where(leadsTo(target))
+    .groupBy('event_id')
+    .orderBy({ [raw('max(created_at)')]: 'desc', [raw('max(id)')]: 'desc' })
+    .limit(limit)
+    .execute<WrittenEvent[]>();
+}
+
+/** Imported notifications have no outcome. */
+function importedVersion({ type, at, written }: WrittenEvent): Version {
+  const nothingElse = { left_alone: 0, skipped: 0, empty_roles: [], empty_groups: [], reason: null, discarded: false };
+  return { outcome: 'delivered', type, at: new Date(at), attempts: 0, written, ...nothingElse };
+}
+
+/** The newest events for a target: those that have notifications are found by them, and the others by their outcome. */
+export async function traceTarget(em: EntityManager, target: Target, limit: number): Promise<TargetEvent[]> {
+  const written = await readWrittenEvents(em, target, limit);
+  const unwritten = await em.find(EventOutcome, meantFor(target), { limit, orderBy: { recorded_at: 'desc' } });
+  const eventIds = [...new Set([...written, ...unwritten].map((event) => event.event_id))];
+  const delivered = await em.find(
+    EventOutcome,
+    { event_id: written.map((event) => event.event_id), outcome: 'delivered' },
+    { orderBy: { recorded_at: 'asc' } },
+  );
+  const withdrawn = await findWithdrawn(em, eventIds, unwritten);
+
+  const events = new Map<string, TargetEvent>();
+  for (const event of written) {
+    const { event_id } = event;
+    const outcome = mainOutcome(delivered.filter((row) => row.event_id === event_id));
+    const version = outcome ? { ...toVersion(outcome), written: event.written } : importedVersion(event);
+    events.set(event_id, { event_id, ...version, withdrawn: event.withdrawn || withdrawn.has(event_id) });
+  }
+  for (const outcome of unwritten) {
+    const { event_id } = outcome;
+    if (events.has(event_id)) continue;
+    events.set(event_id, { event_id, ...toVersion(outcome), withdrawn: withdrawn.has(event_id) });
+  }
+  return newest([...events.values()], limit);
+}
+
+/** One event for a target, for people. */
+export function describeTargetEvent(event: TargetEvent): string[] {
+  const outcome = describeOutcome(event) + (event.withdrawn ? ', withdrawn' : '');
+  return [
+    `${event.at.toISOString()}  ${event.event_id}  ${event.type ?? '(no type)'}: ${outcome}`,
+    ...describeDetails(event).map((line) => `  ${line}`),
+  ];
+}
+
+/** What is printed for a target that has no events. */
+export function describeNoEvents({ type, id }: Target): string[] {
+  return [
+    `No event is known to lead to ${type}:${id}. "belfry catalog list" shows the target types.`,
+    'An event has no target while it waits in an outbox or the stream, or if it cannot be read:',
+    'see "belfry status" and "belfry dead-letters list".',
+  ];
+}

@@ -1,0 +1,62 @@
+import { afterAll, beforeAll, expect, test, vi } from 'vitest';
+import { createDatabase, type TestDatabase } from '../support/database.js';
+import { count } from '../support/events.js';
+import { runCli } from '../support/processes.js';
+import { type LocalServer, startNats } from '../support/servers.js';
+
+const ROWS = 50_000;
+
+// Two rows to an event and four to a target. Account 42 has 100, and one event and one account have a tenth each.
+const SEED = `
+  INSERT INTO tb_notification (event_id, recipient_kind, recipient_id, category, type, severity, title, body, ref_type, ref_id)
+  SELECT CASE WHEN n % 10 = 9 THEN 'wide' ELSE 'e' || n / 2 END, 'account',
+    CASE n % 10 WHEN 9 THEN 'w' || n WHEN 7 THEN 'heavy' ELSE (n % ${ROWS / 100})::text END,
+    'approval', 'refund.approved', 'info', '', '', 'refund_detail', CASE WHEN n % 10 = 9 THEN 'wide' ELSE 'R' || n / 4 END
+  FROM generate_series(1, ${ROWS}) AS n;
+  INSERT INTO tb_event_outcome (event_id, digest, type, outcome, attempts, recipients)
+  SELECT event_id, gen_random_uuid(), 'refund.approved', 'delivered', 1, count(*) FROM tb_notification GROUP BY event_id;
+  INSERT INTO tb_skipped_recipient (recipient_kind, recipient_id, event_id, reason)
+  SELECT 'account', n % ${ROWS / 100}, 'e' || n, 'disabled' FROM generate_series(1, ${ROWS / 2}) AS n;
+  INSERT INTO tb_audit_event (action, event_id, actor) SELECT 'system.alert', event_id, '' FROM tb_event_outcome;
+  INSERT INTO tb_withdrawal SELECT 'event w' || n, now(), n FROM generate_series(1, ${ROWS / 2}) AS n;
+  INSERT INTO tb_directory_recipient (kind, id, version, enabled, deleted, roles)
+  SELECT 'account', n, 1, true, false, ARRAY['role' || n % 500] FROM generate_series(1, ${ROWS / 2}) AS n;
+  ANALYZE`;
+
+const ROWS_READ = `
+  SELECT sum(pg_stat_get_tuples_returned(oid))::int AS rows FROM pg_class WHERE relnamespace = 'public'::regnamespace`;
+const OTHER_SESSIONS = "pg_stat_activity WHERE datname = current_database() AND application_name = 'belfry'";
+
+let database: TestDatabase;
+let nats: LocalServer;
+beforeAll(async () => {
+  [database, nats] = await Promise.all([createDatabase(), startNats()]);
+  // A session reports what it has read when it ends, at the latest.
+  const session = await database.pool.connect();
+  const [{ pid }] = (await session.query('SELECT pg_backend_pid() AS pid')).rows;
+  await session.query(SEED).finally(() => session.release(true));
+  await vi.waitUntil(async () => (await count({ database }, `pg_stat_activity WHERE pid = ${pid}`)) === 0, 45_000);
+});
+afterAll(() => Promise.all([database.drop(), nats.kill()]));
+
+test.each([
+  'trace e21',
+  'trace --target refund_detail:R10',
+  'trace --account 42',
+  'trace --account heavy',
+  'trace --account 42 --target refund_detail:R10',
+  'trace --account heavy --target refund_detail:R10',
+  'directory show --role role7',
+  'erase --account 42 --yes',
+])('%s scans no large table or index', async (command) => {
+  const [before] = await database.query(ROWS_READ);
+  const { code, stderr } = await runCli(command.split(' '), {
+    env: { DATABASE_URL: database.url, NATS_URL: nats.url },
+  });
+  expect({ code, stderr }).toMatchObject({ code: 0 });
+  await expect.poll(() => count({ database }, OTHER_SESSIONS)).toBe(0);
+  const [after] = await database.query(ROWS_READ);
+  expect(after.rows - before.rows).toBeGreaterThan(0);
+  // The smallest seeded table has half as many rows as the largest.
+  expect(after.rows - before.rows).toBeLessThan(ROWS / 5);
+});

@@ -5,8 +5,8 @@ const STREAM = 'BELFRY_EVENTS';
 const WRITER = 'notification-writer';
 const timeout = 30_000;
 
-/** Each `nats` command of the runbook, as the API calls that the CLI makes for it. */
-export async function natsCommands(connection: NatsConnection) {
+/** Each `nats` command of the runbook, as the API calls that the CLI makes for it. The CLI itself is never run. */
+export async function apiEquivalents(connection: NatsConnection) {
   const { streams, consumers } = await jetstreamManager(connection, { timeout });
   async function request(subject: string, payload: string | Uint8Array = '') {
     const reply = await connection.request(subject, payload, { timeout });
@@ -71,9 +71,9 @@ export async function natsCommands(connection: NatsConnection) {
 /** Runs the one command that holds these words. */
 export type RunNats = (words: string, argument?: unknown) => Promise<unknown>;
 
-/** Connects the commands to a server. */
+/** Makes those API calls on a server. */
 export async function natsCli(connection: NatsConnection): Promise<RunNats> {
-  const commands = Object.entries(await natsCommands(connection));
+  const commands = Object.entries(await apiEquivalents(connection));
   return (words, argument) => {
     const matches = commands.filter(([command]) => command.includes(words));
     if (matches.length !== 1) throw new Error(`${matches.length} commands hold "${words}".`);

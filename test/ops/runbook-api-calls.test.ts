@@ -1,3 +1,4 @@
+// The runbook's procedures on a real NATS, as the user `operator`. Each `nats` command is imitated by its API calls.
 import { execFileSync } from 'node:child_process';
 import { realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -10,7 +11,7 @@ import { createDatabase } from '../support/database.js';
 import { count, lowBalance, publishMany, recipientsOf, refund } from '../support/events.js';
 import { tempFolder } from '../support/run.js';
 import type { Stack } from '../support/stack.js';
-import { natsCli, natsCommands, type RunNats } from './nats-commands.js';
+import { apiEquivalents, natsCli, type RunNats } from './nats-commands.js';
 
 let guarded: GuardedStack;
 let operator: NatsConnection;
@@ -32,9 +33,9 @@ async function deliver(...events): Promise<void> {
   await stack.drained();
 }
 
-test('the commands that look show the services, lag and messages, and a second consumer takes nothing away', async () => {
+test('the API calls behind the commands that look show services, lag and messages; a second consumer takes nothing away', async () => {
   const commands = read('docs/runbook.md').match(/(?<=^ *)nats .*?(?= *(#.*)?$)/gm);
-  expect(new Set(commands)).toEqual(new Set(Object.keys(await natsCommands(operator))));
+  expect(new Set(commands)).toEqual(new Set(Object.keys(await apiEquivalents(operator))));
   expect(await nats('micro ls')).toHaveProperty('version');
 
   // Stopping the writers is also how a server before 2.11 is paused.

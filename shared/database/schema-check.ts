@@ -1,6 +1,6 @@
 import { UsageError } from '../contract/errors.js';
+import { Retrier } from '../runtime/loop.js';
 import type { ServiceContext } from '../runtime/service.js';
-import { pause } from '../runtime/time.js';
 import { blameSetting } from './connection-advice.js';
 import type { Database } from './database.js';
 import { DatabaseUnavailableError, isMissingTable } from './errors.js';
@@ -52,14 +52,7 @@ export async function waitForSchema(
 ): Promise<void> {
   const { set, ...needs } = 'files' in options ? { set: options } : options;
   context.readyWhen(database.setting, createReadinessCheck(database, needs));
-  for (let tries = 0; ; tries++) {
-    context.stopping.throwIfAborted();
-    try {
-      return await checkSchema(database, set);
-    } catch (err) {
-      if (!(err instanceof DatabaseUnavailableError)) throw err;
-      if (tries % 60 === 0) context.log.warn({ err }, `waiting for ${database.setting}`);
-      await pause(500, context.stopping);
-    }
-  }
+  const canRetry = (error: unknown): boolean => error instanceof DatabaseUnavailableError;
+  await new Retrier(context, `reaching ${database.setting}`).persist(() => checkSchema(database, set), canRetry);
+  context.stopping.throwIfAborted();
 }

@@ -1,4 +1,5 @@
 import { type DestinationStream, type Logger, pino } from 'pino';
+import { isoNow } from './iso-now.js';
 import { standardLogOutput } from './log-output.js';
 import type { Settings } from './settings.js';
 
@@ -44,7 +45,7 @@ export function createLogger(
       level: settings.get('LOG_LEVEL'),
       base: { service },
       formatters: { level: (level) => ({ level }) },
-      timestamp: pino.stdTimeFunctions.isoTime,
+      timestamp: () => `,"time":"${isoNow()}"`,
       serializers: { err: describeError, thrown: describeWithoutMessage },
     },
     output,

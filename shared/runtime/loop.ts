@@ -25,15 +25,18 @@ export class Retrier {
     await pause(RETRY_MS, this.context.stopping);
   }
 
-  /** Tries the work until it succeeds. It throws only if a try fails after the service was asked to stop. */
-  async persist<Result>(work: () => Promise<Result>): Promise<Result> {
+  /**
+   * Tries the work until it succeeds. It throws an error that `canRetry` rejects, and that of a try which fails after
+   * the service was asked to stop.
+   */
+  async persist<Result>(work: () => Promise<Result>, canRetry = (_error: unknown): boolean => true): Promise<Result> {
     for (;;) {
       try {
         const result = await work();
         this.succeeded();
         return result;
       } catch (error) {
-        if (this.context.stopping.aborted) throw error;
+        if (this.context.stopping.aborted || !canRetry(error)) throw error;
         await this.failed(error);
       }
     }

@@ -8,6 +8,9 @@ export type { Logger };
 /** The errors whose messages quote the value at fault: JavaScript's own, zod's, and (as "error") PostgreSQL's. */
 const QUOTES_VALUES = /^(SyntaxError|TypeError|RangeError|URIError|\$?ZodError|error)$/;
 
+/** The fields of a database error that come from the schema. */
+type SchemaField = 'code' | 'table' | 'column' | 'constraint';
+
 /** The frames of the stack. The message before them is cut off first, since its own lines could look like frames. */
 function framesOf({ stack, message }: Error): string[] {
   const text = String(stack);
@@ -26,9 +29,9 @@ function describeWithoutMessage(error: unknown): object {
 /** Keeps only what cannot hold users' data: a database error's other fields quote the row. */
 function describeError(error: unknown): object {
   if (!(error instanceof Error)) return describeWithoutMessage(error);
-  const { code } = error as NodeJS.ErrnoException;
+  const { code, table, column, constraint } = error as Error & Partial<Record<SchemaField, string>>;
   const message = QUOTES_VALUES.test(error.name) ? undefined : error.message;
-  return { type: error.name, code, message, stack: framesOf(error) };
+  return { type: error.name, code, message, table, column, constraint, stack: framesOf(error) };
 }
 
 /**

@@ -70,7 +70,7 @@ async function run(lab, scenario) {
 }
 
 if (options.list) {
-  for (const { name, groups, about } of SCENARIOS) console.log(`${name.padEnd(18)}${`${groups}`.padEnd(14)}${about}`);
+  for (const { name, groups, about } of SCENARIOS) console.log(`${name.padEnd(21)}${`${groups}`.padEnd(14)}${about}`);
 } else {
   const chosen = new Set((options.only ?? (options.scale > 1 ? 'scaling' : 'main')).split(',').flatMap(select));
   const lab = new Lab(options, sizes());

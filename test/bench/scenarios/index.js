@@ -5,7 +5,8 @@ import { deepPages, heavyInbox } from './heavy-inbox.js';
 import { janitor } from './janitor.js';
 import { latency } from './latency.js';
 import { producerBatch, publishInTransaction } from './publishing.js';
-import { count, filters, list, markRead, newTokens, summary, target } from './reads.js';
+import { count, filters, list, markRead, summary, target, threaded } from './reads.js';
+import { newProviderTokens, newTokens, providerTokens } from './tokens.js';
 
 const MAIN = ['main'];
 const SCALING = ['main', 'scaling'];
@@ -21,12 +22,25 @@ export const SCENARIOS = [
   ['count', SCALING, count, 'unread-count'],
   ['summary', SCALING, summary, 'unread-summary'],
   ['list', SCALING, list, 'the first page of the list, with its total'],
+  ['threaded', MAIN, threaded, 'the first threaded page, against the plain one'],
   ['mark-read', SCALING, markRead, 'mark a different unread row with each request'],
+  [
+    'provider-tokens',
+    MAIN,
+    providerTokens,
+    "unread-count with 200,000 of an identity provider's RS256 tokens, in turn",
+  ],
+  [
+    'new-provider-tokens',
+    MAIN,
+    newProviderTokens,
+    'unread-count with an RS256 token never seen before at each request',
+  ],
+  ['new-tokens', MAIN, newTokens, 'unread-count with an HS256 token never seen before at each request'],
   ['heavy-inbox', MAIN, heavyInbox, 'one recipient with very many unread'],
   ['janitor', MAIN, janitor, 'a pass that deletes half of the table'],
   ['memory', MAIN, memory, 'the memory of each service under load'],
   ['idle', MAIN, idle, 'the CPU that idle services use'],
-  ['new-tokens', ALSO, newTokens, 'unread-count with a token never seen before at each request'],
   ['target', ALSO, target, 'the target route, with its access check'],
   ['filters', ALSO, filters, 'filtered lists and later pages of ordinary inboxes'],
   ['deep-pages', ALSO, deepPages, 'filtered lists and deep pages of a very large inbox'],

@@ -1,4 +1,4 @@
-export type { Family, Locale, Severity } from '../contract/constants.js';
+export type { Family, Severity } from '../contract/constants.js';
 export type {
   CategoryInfo,
   ListQuery,
@@ -38,5 +38,7 @@ export type {
 
 /** The name of a category of the server's catalog. */
 export type Category = string;
+/** A BCP 47 language tag. */
+export type Locale = string;
 /** The name of a target type of the server's catalog. */
 export type TargetType = string;

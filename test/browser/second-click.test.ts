@@ -23,12 +23,9 @@ async function centerOf(locator: Locator): Promise<[x: number, y: number]> {
 
 test.each(['click', 'tap'])('a double %s on the bell does not press the read-all that comes under it', async (how) => {
   const user = await world.user(3);
-  const visitor = await world.visit(user, { viewport: { width: 1370, height: 720 }, hasTouch: true });
+  const visitor = await world.visit(user, { viewport: { width: 1280, height: 720 }, hasTouch: true });
   const spot = await centerOf(visitor.bell);
   const readAll = visitor.drawer.getByRole('button', { name: 'Mark all read (3)' });
-  await visitor.page.evaluate(
-    `document.querySelector('belfry-bell').style.setProperty('--belfry-drawer-width', '600px')`,
-  );
   const opened = async () => {
     await readAll.waitFor();
     // Wherever fonts put the button, it is moved under the pointer.

@@ -14,12 +14,12 @@ const BOOLEANS = new Map<unknown, boolean>(Object.entries({ true: true, false: f
 const oneOf = <const Values extends readonly string[]>(values: Values): z.ZodType<Values[number]> =>
   z.enum(values, `must be one of ${values.join(', ')}`);
 
-/** A parameter for which an empty value or null means none. `convert` turns what was sent into what is checked. */
+/** A parameter for which an empty value means none. `convert` turns what was sent into what is checked. */
 function optional<Value>(
   schema: z.ZodType<Value>,
   convert = (sent: unknown): unknown => sent,
 ): z.ZodOptional<z.ZodType<Value | undefined>> {
-  const isEmpty = (sent: unknown): boolean => sent === '' || sent === undefined || sent === null;
+  const isEmpty = (sent: unknown): boolean => sent === '' || sent === undefined;
   return z.preprocess((sent) => (isEmpty(sent) ? undefined : convert(sent)), schema.optional()).optional();
 }
 

@@ -71,10 +71,15 @@ export const UnreadCount = z.object({
 export type UnreadCount = z.infer<typeof UnreadCount>;
 
 /** Unread counts: `total`, and a key for each category of the catalog. */
-export const UnreadSummary = z
-  .object({ total: count.meta(about('未读总数', 'Unread in all')) })
-  .catchall(count.meta(about('每个类别一个键：该类别的未读数', 'A key for each category: how many of it are unread')));
-export type UnreadSummary = { total: number; [category: string]: number };
+export type UnreadSummary = { total: number } & Record<string, number>;
+
+/** The schema of the summary, for a catalog with these categories. */
+export function unreadSummary(categories: readonly string[]): z.ZodType<UnreadSummary> {
+  const byCategory = categories.map(
+    (name) => [name, count.meta(about(`${name} 类的未读数`, `Unread in ${name}`))] as const,
+  );
+  return z.object({ total: count.meta(about('未读总数', 'Unread in all')), ...Object.fromEntries(byCategory) });
+}
 
 /** What read-all did. */
 export const ReadAllResult = z.object({

@@ -30,6 +30,7 @@ test('the OpenAPI document is valid, and describes every field in both languages
   expect(fields.map(([name]) => name)).not.toContain('recipient_id');
   const { parameters } = document.paths['/api/admin/notifications'].get;
   expect(parameters.filter((parameter) => parameter.required)).toEqual([]);
+  expect(JSON.stringify(parameters)).not.toContain('null');
   expect(parameters[0]).toMatchObject({ name: 'category', schema: { items: { enum: { length: 4 } } } });
 });
 

@@ -8,7 +8,6 @@ export interface Schema {
   enum?: string[];
   items?: Schema;
   properties?: Record<string, Schema>;
-  additionalProperties?: Schema | boolean;
   description?: string;
 }
 

@@ -21,10 +21,9 @@ export function table(caption: string, rows: Row[]): Html {
   return rows.length > 0 ? html`<table><caption>${caption}</caption>${cells}</table>` : '';
 }
 
-/** The row of each field of an object. A nested object's fields follow it, and `*` stands for any other key. */
-function fieldRows({ properties, additionalProperties }: Schema, prefix = ''): Row[] {
-  const fields = { ...properties, ...(typeof additionalProperties === 'object' && { '*': additionalProperties }) };
-  return Object.entries(fields).flatMap(([name, field]): Row[] => [
+/** The row of each field of an object. A nested object's fields follow it. */
+function fieldRows({ properties = {} }: Schema, prefix = ''): Row[] {
+  return Object.entries(properties).flatMap(([name, field]): Row[] => [
     [prefix + name, typeOf(field), field.description],
     ...fieldRows(field, `${prefix}${name}.`),
   ]);

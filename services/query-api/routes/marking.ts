@@ -1,5 +1,6 @@
 import { createRoute } from '@hono/zod-openapi';
 import { z } from 'zod';
+import { isJsonObject } from '../../../shared/contract/envelope.js';
 import { ReadAllResult, UndoResult } from '../../../shared/contract/http.js';
 import { about } from '../../../shared/contract/http-descriptions.js';
 import { IdPath, type ReadAllQuery, readAllQuery, UndoRequest } from '../../../shared/contract/http-requests.js';
@@ -10,17 +11,17 @@ import type { FamilyApp, FamilyContext } from './family.js';
 import { jsonBody, operation, responses } from './operation.js';
 import { readRowId } from './row-id.js';
 
-/** Drops `recipient_id` before a strict schema sees it. The token alone names the recipient, on every route. */
-function withoutRecipientId(sent: unknown): unknown {
-  if (typeof sent !== 'object' || sent === null || !('recipient_id' in sent)) return sent;
-  const { recipient_id: _, ...others } = sent;
-  return others;
+/** Prepares filters for their strict schema: null is an empty value, and `recipient_id` is ignored as on every route. */
+function normalize(sent: unknown): unknown {
+  if (!isJsonObject(sent)) return sent;
+  const { recipient_id: _, ...filters } = sent;
+  return Object.fromEntries(Object.entries(filters).map(([name, value]) => [name, value ?? '']));
 }
 
 /** `PUT /read-all`. Its filters come in the query, the body or both, and all of them apply. */
 export function addReadAll(app: FamilyApp, family: FamilyContext): void {
   const strictFilters: z.ZodType<ReadAllQuery> = readAllQuery([...builtInCategories.keys()] as never[]);
-  const filters = z.preprocess(withoutRecipientId, strictFilters);
+  const filters = z.preprocess(normalize, strictFilters);
   const route = createRoute({
     method: 'put',
     path: '/read-all',

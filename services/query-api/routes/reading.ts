@@ -1,6 +1,6 @@
 import { createRoute } from '@hono/zod-openapi';
 import { displayCount } from '../../../shared/contract/constants.js';
-import { NotificationPage, UnreadCount, UnreadSummary } from '../../../shared/contract/http.js';
+import { NotificationPage, UnreadCount, unreadSummary } from '../../../shared/contract/http.js';
 import { about } from '../../../shared/contract/http-descriptions.js';
 import { listQuery } from '../../../shared/contract/http-requests.js';
 import { succeed, succeedWithJson } from '../http/envelope.js';
@@ -31,7 +31,7 @@ export function addUnreadSummary(app: FamilyApp, family: FamilyContext): void {
     method: 'get',
     path: '/unread-summary',
     ...operation(family, 'UnreadSummary', about('各类别的未读数', 'Count unread notifications by category')),
-    responses: responses(UnreadSummary, example),
+    responses: responses(unreadSummary(categories), example),
   });
   app.openapi(route, async (context) => succeed(context, await family.inbox.unreadSummary(context.get('recipientId'))));
 }

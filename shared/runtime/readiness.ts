@@ -3,12 +3,14 @@ import type { Logger } from './log.js';
 interface Check {
   dependency: string;
   run: () => unknown;
-  /** The message of the last failure, so that only a change is logged. */
+  /** The message of the last failure that was logged, so that only a change is logged. */
   lastError?: string;
 }
 
 /** The checks behind `/readyz`. A dependency may have several. */
 export class Readiness {
+  /** False while the service starts, when it is normal that checks fail. */
+  logsFailures = false;
   private readonly checks: Check[] = [];
 
   constructor(private readonly log: Logger) {}
@@ -31,8 +33,10 @@ export class Readiness {
       return passed ? undefined : check.dependency;
     } catch (err) {
       const { message } = err as Error;
-      if (message !== check.lastError) this.log.warn({ err }, `not ready because of ${check.dependency}`);
-      check.lastError = message;
+      if (this.logsFailures && message !== check.lastError) {
+        this.log.warn({ err }, `not ready because of ${check.dependency}`);
+        check.lastError = message;
+      }
       return `${check.dependency} (${message})`;
     }
   }

@@ -83,6 +83,7 @@ export function startService(service: Service, settings: Settings): RunningServi
       readyWhen: (dependency, check) => readiness.add(dependency, check),
     });
     isRunning = true;
+    readiness.logsFailures = true;
     log.info({ ops_port: opsPort }, 'started');
   }
 

@@ -37,7 +37,8 @@ export const LIST_BY_INDEX = prepared(`
     SELECT greatest(sum(scanned), unread.scanned) = max_rows AS large,
       CASE WHEN asked.is_read IS FALSE THEN unread.passing
         ELSE coalesce(sum(shown) FILTER (WHERE wanted), 0)::int END AS total,
-      array_agg(category) FILTER (WHERE wanted AND shown > 0) AS categories
+      array_agg(category) FILTER (WHERE wanted) AS categories,
+      array_agg(shown) FILTER (WHERE wanted) AS counts
     FROM (
       SELECT category, categories IS NULL OR category = ANY (categories) AS wanted, count(*) AS scanned,
         count(*) FILTER (WHERE expires_at IS NULL OR expires_at > now()) AS shown
@@ -68,11 +69,12 @@ export const LIST_BY_INDEX = prepared(`
       SELECT *, row_number() OVER () AS place FROM (
         SELECT * FROM (
           -- Only one of these two runs. Each category is newest first in its index, so few keys are read and sorted.
-          SELECT newest.* FROM unnest(tally.categories) AS wanted (name), LATERAL (
+          SELECT newest.* FROM unnest(tally.categories, tally.counts) AS wanted (name, shown), LATERAL (
             SELECT created_at, id FROM tb_notification
             WHERE recipient_kind = kind AND recipient_id = recipient AND category = wanted.name
               AND (created_at, id) < (after_at, after_id) AND (expires_at IS NULL OR expires_at > now())
-            ORDER BY created_at DESC, id DESC LIMIT skip + size + 1
+            -- It stops at the category's last shown row, and does not search the expired ones behind that.
+            ORDER BY created_at DESC, id DESC LIMIT least(skip + size + 1, wanted.shown)
           ) newest
           UNION ALL (
             SELECT created_at, id FROM tb_notification

@@ -40,7 +40,7 @@ export function createAuthenticator(rules: AuthRules | undefined): Authenticator
     if (!token) throw new TokenRefusedError('malformed');
     const { claims, until } = await verify(token);
     const recipientId = recipientIdOf(claims, rules);
-    accepted.set(digest, recipientId, until);
+    accepted.add(digest, recipientId, until);
     return recipientId;
   };
 

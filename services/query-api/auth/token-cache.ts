@@ -1,35 +1,56 @@
-import { LRUCache } from 'lru-cache';
+/** The first two bytes of a digest choose its bucket. */
+const BUCKETS = 2 ** 16;
+const SLOTS_PER_BUCKET = 8;
+const SLOTS = BUCKETS * SLOTS_PER_BUCKET;
+/** How much of a digest is kept and compared. */
+const KEPT_BYTES = 18;
+/** After this a token's slot is free again, even if the token lasts for days. */
+const MAX_AGE_MS = 5 * 60_000;
 
-/** About 40 MB when full, whatever the size of the tokens, since only their digests are kept. */
-const MAX_TOKENS = 250_000;
-const PURGE_EVERY_MS = 60_000;
+/** A bucket's slots are `BUCKETS` apart. So a few tokens touch only the start of each array, and take little memory. */
+const firstSlotOf = (digest: string): number => digest.charCodeAt(0) * 256 + digest.charCodeAt(1);
 
-/** The recipient ids of the tokens that were accepted lately, by each token's digest. */
+/**
+ * The recipient ids of the tokens that were accepted lately, by each token's SHA-256 digest as a binary string.
+ *
+ * It is a hash table in flat arrays, outside the JavaScript heap but for the ids. `lru-cache` takes 43 MB of heap for
+ * 200,000 tokens, and the garbage collector's headroom adds three quarters to that. Also, when more users poll in turn
+ * than an LRU cache holds, every request misses. This table keeps those that it has.
+ */
 export class TokenCache {
-  // With `max` in place of `maxSize`, the library would allocate room for every entry at the start.
-  private readonly ids = new LRUCache<string, string>({
-    maxSize: MAX_TOKENS,
-    sizeCalculation: () => 1,
-    // A token expires by the wall clock, and to the millisecond.
-    perf: { now: () => Date.now() },
-    ttlResolution: 0,
-  });
-
-  constructor() {
-    // Without this, expired tokens would fill the cache of even a small installation.
-    setInterval(() => this.ids.purgeStale(), PURGE_EVERY_MS).unref();
-  }
+  private readonly digests = Buffer.alloc(SLOTS * KEPT_BYTES);
+  /** In milliseconds since 1970. A slot is free from that time. */
+  private readonly validUntil = new Float64Array(SLOTS);
+  private readonly recipientIds: string[] = [];
 
   /** The token's recipient, unless the token is unknown or due for a new check. */
   get(digest: string): string | undefined {
-    return this.ids.get(digest);
+    const now = Date.now();
+    for (let slot = firstSlotOf(digest); slot < SLOTS; slot += BUCKETS) {
+      if (this.isInUse(slot, now) && this.holds(slot, digest)) return this.recipientIds[slot];
+    }
+    return undefined;
   }
 
-  /** Remembers a token until just before the given time, in milliseconds since 1970. */
-  set(digest: string, recipientId: string, until: number): void {
-    const start = Date.now();
-    const ttl = until - start - 1;
-    // To the library, a time to live of 0 means for ever.
-    if (ttl > 0) this.ids.set(digest, recipientId, { start, ttl });
+  /** Remembers a token that `get` did not know, until the given time at most. It does nothing if its bucket is full. */
+  add(digest: string, recipientId: string, until: number): void {
+    const now = Date.now();
+    let slot = firstSlotOf(digest);
+    while (slot < SLOTS && this.isInUse(slot, now)) slot += BUCKETS;
+    if (slot >= SLOTS) return;
+    this.digests.write(digest, slot * KEPT_BYTES, KEPT_BYTES, 'binary');
+    this.validUntil[slot] = Math.min(until, now + MAX_AGE_MS);
+    this.recipientIds[slot] = recipientId;
+  }
+
+  private isInUse(slot: number, now: number): boolean {
+    return now < (this.validUntil[slot] ?? 0);
+  }
+
+  private holds(slot: number, digest: string): boolean {
+    for (let index = 0; index < KEPT_BYTES; index++) {
+      if (this.digests[slot * KEPT_BYTES + index] !== digest.charCodeAt(index)) return false;
+    }
+    return true;
   }
 }

@@ -30,7 +30,7 @@ beforeAll(async () => {
   const failure = (index: number) => ({
     event_id: `sync-${index}`,
     type: 'card_sync.failed',
-    data: { integration_log_id: index, iccid: `C${index}`, reason: 'Carrier timed out' },
+    data: { integration_log_id: index + 1, iccid: `C${index}`, reason: 'Carrier timed out' },
   });
   const night = (day: number) => [
     ...times(400, (card) => ({

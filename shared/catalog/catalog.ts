@@ -1,73 +1,65 @@
 import { z } from 'zod';
-import { CATEGORIES, EVENT_TYPE_PATTERN, LOCALES, SEVERITIES, TARGET_TYPES } from '../contract/constants.js';
 import { UsageError } from '../contract/errors.js';
-import { APPROVAL_ENTRIES } from './entries/approval.js';
-import { EXPIRY_ENTRIES } from './entries/expiry.js';
-import { OPERATIONS_ENTRIES } from './entries/operations.js';
+import { teamCatalogSchema } from './catalog-schema.js';
+import type { CategoryDefinition } from './category.js';
 import type { Entry } from './entry.js';
+import { PRESET } from './preset/index.js';
 
-/** The entries that Belfry comes with, by type. */
-export const BUILT_IN_ENTRIES = { ...APPROVAL_ENTRIES, ...EXPIRY_ENTRIES, ...OPERATIONS_ENTRIES };
+export type { CategoryDefinition };
 
-/** A team's own entries, which add to the built-in ones or replace them, and the new target types that they lead to. */
+/** A team's own catalog. Its categories and entries are added to the built-in ones, or replace those of the same name. */
 export interface TeamCatalog {
-  entries: Readonly<Record<string, Entry>>;
+  /** `false` leaves out the built-in categories, types and target types. */
+  builtIn?: boolean;
+  categories?: Readonly<Record<string, CategoryDefinition>>;
+  /** The kinds of page that its notifications lead to. */
   targetTypes?: readonly string[];
+  entries?: Readonly<Record<string, Entry>>;
 }
 
-/** Every type of notification and of target that this installation knows. */
+/** Every category, type of notification and type of target that this installation knows, in the order declared. */
 export interface Catalog {
+  categories: ReadonlyMap<string, CategoryDefinition>;
   entries: ReadonlyMap<string, Entry>;
   targetTypes: ReadonlySet<string>;
 }
 
-const aFunction = z.custom((value) => typeof value === 'function', 'must be a function');
-const byLocale = (value: z.ZodType): z.ZodType =>
-  z
-    .partialRecord(z.enum(LOCALES), value.optional())
-    .refine((values) => Object.values(values).some(Boolean), `must have ${LOCALES.join(' or ')}`);
+const MAX_CATEGORIES = 16;
 
-const entrySchema = z
-  .strictObject({
-    category: z.enum(CATEGORIES),
-    severity: z.enum(SEVERITIES),
-    label: byLocale(z.string().min(1)),
-    data: z.record(z.string(), z.instanceof(z.ZodType, { error: 'must be a field, like field.text()' }), {
-      error: 'must be a plain object of fields',
-    }),
-    recipients: aFunction,
-    text: byLocale(aFunction),
-    target: aFunction.optional(),
-    severityOf: aFunction.optional(),
-  })
-  .refine(({ category, data }) => category !== 'expiry' || 'expires_at' in data, {
-    error: 'must have expires_at, since the category is expiry',
-    path: ['data'],
-  });
+function mistake(path: PropertyKey[], message: string): UsageError {
+  return new UsageError(`${z.core.toDotPath(path) || 'the catalog'}: ${message}`);
+}
 
-const teamSchema = z.strictObject({
-  entries: z.record(
-    z
-      .string()
-      .regex(EVENT_TYPE_PATTERN)
-      .regex(/^(?!directory\.)/),
-    entrySchema,
-    {
-      error: ({ code }) =>
-        code === 'invalid_key'
-          ? 'a type must be dot-separated words of letters, digits, "_" and "-", and not start with "directory."'
-          : undefined,
-    },
-  ),
-  targetTypes: z.array(z.string().regex(/^[\w-]{1,100}$/, 'must be letters, digits, "_" and "-"')).optional(),
-});
+function checkCategories({ categories, entries }: Catalog): void {
+  if (categories.size === 0) throw mistake(['categories'], 'must have at least one, since builtIn is false');
+  if (categories.size > MAX_CATEGORIES) {
+    throw mistake(['categories'], `must be at most ${MAX_CATEGORIES}, counting any built-in ones`);
+  }
+  for (const [type, entry] of entries) {
+    const category = categories.get(entry.category);
+    if (!category) throw mistake(['entries', type, 'category'], `must be one of ${[...categories.keys()].join(', ')}`);
+    if (category.expiresAt === 'required' && !('expires_at' in entry.data)) {
+      throw mistake(['entries', type, 'data'], `must have expires_at, since the category is ${entry.category}`);
+    }
+  }
+}
 
 /** The built-in catalog with a team's laid over it. Throws a `UsageError` that names the first mistake in the team's. */
-export function buildCatalog(team: TeamCatalog = { entries: {} }): Catalog {
-  const issue = teamSchema.safeParse(team).error?.issues[0];
-  if (issue) throw new UsageError(`${z.core.toDotPath(issue.path) || 'the catalog'}: ${issue.message}`);
-  return {
-    entries: new Map<string, Entry>(Object.entries({ ...BUILT_IN_ENTRIES, ...team.entries })),
-    targetTypes: new Set([...TARGET_TYPES, ...(team.targetTypes ?? [])]),
+export function buildCatalog(team: TeamCatalog = {}): Catalog {
+  const issue = teamCatalogSchema.safeParse(team).error?.issues[0];
+  if (issue) throw mistake(issue.path, issue.message);
+  const base: TeamCatalog = team.builtIn === false ? {} : PRESET;
+  const entries = new Map(Object.entries(base.entries ?? {}));
+  for (const [type, entry] of Object.entries(team.entries ?? {})) {
+    // Rewording an audited type must not end its auditing.
+    const inheritsAudit = entry.audited === undefined && entries.get(type)?.audited;
+    entries.set(type, inheritsAudit ? { ...entry, audited: true } : entry);
+  }
+  const catalog: Catalog = {
+    categories: new Map(Object.entries({ ...base.categories, ...team.categories })),
+    entries,
+    targetTypes: new Set([...(base.targetTypes ?? []), ...(team.targetTypes ?? [])]),
   };
+  checkCategories(catalog);
+  return catalog;
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { InvalidEventError } from '../contract/errors.js';
-import { MISSING } from './field.js';
+import { EXEMPTION, MISSING } from './field.js';
 
 /** The fields of an event's data, by name. */
 export type Shape = Record<string, z.ZodType>;
@@ -48,8 +48,8 @@ function faultOf(issue: z.core.$ZodIssue): string {
 function parseField(name: string, schema: z.ZodType, value: unknown): z.ZodSafeParseResult<unknown> {
   try {
     return schema.safeParse(value);
-  } catch {
-    throw new InvalidEventError(`data.${name} cannot be read: its schema threw an error.`);
+  } catch (cause) {
+    throw new InvalidEventError(`data.${name} cannot be read: its schema threw an error.`, { cause });
   }
 }
 
@@ -76,7 +76,11 @@ export function createReader<Fields extends Shape>(shape: Fields): (data: Record
 /** The JSON Schema of what a producer sends for these fields. */
 export function jsonSchemaOf(shape: Shape): Record<string, unknown> {
   return {
-    ...z.toJSONSchema(z.object(shape), { io: 'input', unrepresentable: 'any' }),
+    ...z.toJSONSchema(z.object(shape), {
+      io: 'input',
+      unrepresentable: 'any',
+      override: ({ jsonSchema }) => delete jsonSchema[EXEMPTION],
+    }),
     required: Object.entries(shape).flatMap(([name, schema]) => (isOptional(schema) ? [] : [name])),
   };
 }

@@ -1,13 +1,13 @@
-import type { Category, Locale, Severity } from '../contract/constants.js';
+import type { Severity } from '../contract/constants.js';
 import type { Catalog } from './catalog.js';
 import { isOptional, jsonSchemaOf, type Shape } from './data.js';
-import { DIRECTORY_FIELDS } from './directory.js';
-import { labelOf } from './entry.js';
+import { SYSTEM_FIELDS } from './interpret.js';
+import { inLocale } from './locale.js';
 
-/** What a producer needs to know of a type. A directory type notifies nobody, and has no category, severity or label. */
+/** What a producer needs to know of a type. A type that notifies nobody has no category, severity or label. */
 export interface TypeDescription {
   type: string;
-  category: Category | null;
+  category: string | null;
   severity: Severity | null;
   label: string | null;
   /** The names of its fields, with "?" after an optional one. */
@@ -23,17 +23,17 @@ function describeFields(shape: Shape): Pick<TypeDescription, 'fields' | 'schema'
   };
 }
 
-/** Every type that can be published: the catalog's, then the directory's. */
-export function describeTypes(catalog: Catalog, locale: Locale): TypeDescription[] {
+/** Every type that can be published: the catalog's, then the directory's and the withdrawal. */
+export function describeTypes(catalog: Catalog, locale: string): TypeDescription[] {
   return [
     ...Array.from(catalog.entries, ([type, entry]) => ({
       type,
       category: entry.category,
       severity: entry.severity,
-      label: labelOf(entry, locale),
+      label: inLocale(entry.label, locale, locale),
       ...describeFields(entry.data),
     })),
-    ...Object.entries(DIRECTORY_FIELDS).map(([type, shape]) => ({
+    ...Object.entries(SYSTEM_FIELDS).map(([type, shape]) => ({
       type,
       category: null,
       severity: null,

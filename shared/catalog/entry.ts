@@ -1,16 +1,25 @@
-import type { Category, Locale, Severity } from '../contract/constants.js';
+import type { Severity } from '../contract/constants.js';
 import type { Data, Shape } from './data.js';
 import type { Format } from './format.js';
+import { type ByLocale, inLocale } from './locale.js';
 
-/** Ids or role names. Absent ones are skipped, so an optional field can be listed as it is. */
+/** Ids or names. Absent ones are skipped, so an optional field can be listed as it is. */
 export type Names = readonly (string | number | null | undefined)[] | undefined;
 
-/** Who hears of an event. A shop stands for its primary account and its salesperson. */
+/** Who is told of an event. Someone who is reached in several ways gets one notification. */
 export interface Recipients {
   accounts?: Names;
-  roles?: Names;
-  shops?: Names;
   customers?: Names;
+  /** The enabled accounts that have one of these roles. */
+  roles?: Names;
+  /** Each shop's primary account and salesperson. */
+  shops?: Names;
+  /** The enabled members of these groups. */
+  groups?: Names;
+  /** All accounts, or all customers, that the directory has as enabled. */
+  everyone?: 'accounts' | 'customers' | undefined;
+  /** People who are left out, however they were reached. */
+  except?: { accounts?: Names; customers?: Names } | undefined;
 }
 
 /** The page that a notification leads to. */
@@ -26,25 +35,30 @@ export interface Text {
   body: string;
 }
 
-/** One value for each language, of which one may be left out. */
-export type ByLocale<Value> = { [Given in Locale]: Record<Given, Value> & Partial<Record<Locale, Value>> }[Locale];
-
 // The type of a method, unlike that of a function, lets entries with different fields share one map.
 type Template<Fields extends Shape> = { write(data: Data<Fields>, format: Format): Text }['write'];
 
 /** Everything about one type of event. Its functions are synchronous and depend on nothing but their arguments. */
 export interface Entry<Fields extends Shape = Shape> {
-  category: Category;
+  /** The name of one of the catalog's categories. */
+  category: string;
   severity: Severity;
-  /** The type's name in the inbox's filter. */
+  /** The type's name in the inbox's filter and preferences. */
   label: ByLocale<string>;
-  /** The event's fields. `expires_at` ends the showing of an `expiry` notification, which needs it, or a `system` one. */
+  /** The event's fields. One that is named `expires_at` says until when the notification is shown. */
   data: Fields;
   recipients(data: Data<NoInfer<Fields>>): Recipients;
+  /** A template for each language. It gets the fields with their secrets masked. */
   text: ByLocale<Template<NoInfer<Fields>>>;
   target?(data: Data<NoInfer<Fields>>): EntryTarget | null | undefined;
   /** A severity for this one event, instead of the default. */
   severityOf?(data: Data<NoInfer<Fields>>): Severity | undefined;
+  /** A key of at most 128 characters. Notifications of one type and key are shown as one thread. */
+  thread?(data: Data<NoInfer<Fields>>): string | number | null | undefined;
+  /** Whether a recipient may mute the type. A critical notification is never muted. */
+  canMute?: boolean;
+  /** Whether each event of this type is also recorded in the audit log. */
+  audited?: boolean;
 }
 
 /** Declares an entry, so that its functions know the types of its fields. */
@@ -52,12 +66,7 @@ export function entry<Fields extends Shape>(definition: Entry<Fields>): Entry<Fi
   return definition;
 }
 
-/** The value for a language, or else the one for the other. */
-export function inLocale<Value>(values: ByLocale<Value>, locale: Locale): Value {
-  return (values[locale] ?? values.en ?? values['zh-CN']) as Value;
-}
-
-/** A type's name in a language, or in the other if the entry skips this one. */
-export function labelOf(entry: Entry, locale: Locale): string {
-  return inLocale(entry.label, locale);
+/** @deprecated Use `inLocale`. */
+export function labelOf(entry: Entry, locale: string): string {
+  return inLocale(entry.label, locale, locale);
 }

@@ -26,6 +26,15 @@ const inexact = new Fault('is an integer too large to be exact in JSON; send it 
 
 const isInexact = (value: unknown): boolean => typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER;
 
+/** How a field's strings reach a template, if not masked: an `identifier` is an id or a fixed word. */
+export type Exemption = 'verbatim' | 'identifier';
+
+/** The key of a field's metadata that holds its `Exemption`. */
+export const EXEMPTION = 'belfry:exemption';
+
+/** A `char(n)` column pads its values with spaces. */
+const trimmed = (value: unknown): unknown => (typeof value === 'string' ? value.trim() : value);
+
 function define<Output, Input>(shape: z.GlobalMeta, read: (value: unknown) => Output | Fault): Field<Output, Input> {
   return z
     .transform((value: Input, context): Output => {
@@ -37,21 +46,24 @@ function define<Output, Input>(shape: z.GlobalMeta, read: (value: unknown) => Ou
     .meta(shape);
 }
 
-function idReader(convert: typeof toRecipientId, rule: string): (value: unknown) => string | Fault {
+type IdReader = (value: unknown) => string | Fault;
+
+function idReader(convert: typeof toRecipientId, rule: string): IdReader {
   return (value) => convert(value) ?? (isZeroId(value) ? missing : isInexact(value) ? inexact : new Fault(rule));
 }
 
 const readId = idReader(toRecipientId, `must be an integer or 1 to ${LIMITS.recipientIdLength} printable characters`);
 const readTargetId = idReader(
   toTargetId,
-  'must be a positive integer or 1 to 128 letters, digits, "_", "." and "-", starting with a letter or digit',
+  'must be a positive integer or 1 to 128 letters, digits, "_", "." and "-", not starting with "."',
 );
+const readName: IdReader = (value) => readId(trimmed(value));
 
-function readIds(value: unknown): string[] | Fault {
+function readList(value: unknown, readItem: IdReader): string[] | Fault {
   if (!Array.isArray(value)) return new Fault('must be an array');
   const ids = new Set<string>();
   for (const [index, item] of value.entries()) {
-    const id = readId(item);
+    const id = readItem(item);
     if (typeof id === 'string') ids.add(id);
     else if (id !== missing) return new Fault(id.text, [index]);
   }
@@ -65,7 +77,8 @@ function readText(value: unknown): string | Fault {
   return text.trim() === '' ? missing : text;
 }
 
-function readTime(value: unknown): Date | Fault {
+function readTime(given: unknown): Date | Fault {
+  const value = trimmed(given);
   // West of Greenwich, Go's zero time falls on the last day of year 0.
   if (typeof value === 'string' && /^(?:$|0001-|0000-12-31)/.test(value)) return missing;
   const time = typeof value === 'string' ? parseTime(value) : undefined;
@@ -76,30 +89,55 @@ function readTime(value: unknown): Date | Fault {
 }
 
 function integer(rule: string, minimum: number): Field<number, number | bigint> {
-  return define({ type: 'integer', minimum, maximum: Number.MAX_SAFE_INTEGER }, (value) => {
+  return define({ type: 'integer', minimum, maximum: Number.MAX_SAFE_INTEGER }, (given) => {
+    const text = trimmed(given);
+    if (text === '') return missing;
+    // Protobuf's JSON writes every int64 as a string, and so do some database drivers.
+    const value = typeof text === 'string' && /^-?\d+$/.test(text) ? Number(text) : given;
     if (isInexact(value)) return new Fault('is too large to be exact in JSON');
     return typeof value === 'number' && Number.isInteger(value) && value >= minimum ? value : new Fault(rule);
   });
 }
 
 const ID_SHAPE = { type: ['string', 'integer'], minLength: 1, maxLength: LIMITS.recipientIdLength };
+const TEXT_SHAPE = { type: 'string', minLength: 1 };
+
+function identifier<Output, Input>(
+  shape: z.GlobalMeta,
+  read: (value: unknown) => Output | Fault,
+): Field<Output, Input> {
+  return define({ ...shape, [EXEMPTION]: 'identifier' }, read);
+}
+
+function listOf<Input>(items: z.GlobalMeta, readItem: IdReader): Field<string[], readonly Input[]> {
+  return identifier({ type: 'array', items, maxItems: LIMITS.namedIds }, (value) => readList(value, readItem));
+}
+
+function money(unit: string): Field<number, number | bigint> {
+  return integer(`must be a whole number of ${unit}`, Number.MIN_SAFE_INTEGER);
+}
 
 /** The kinds of field that an event's data is made of. Each is a zod schema, so `.optional()` makes it optional. */
 export const field = {
   /** The id of an account, a customer or a shop. */
-  id: (): Field<string, Id> => define(ID_SHAPE, readId),
+  id: (): Field<string, Id> => identifier(ID_SHAPE, readId),
   /** A list of such ids. Repeats and zero ids are dropped. */
-  ids: (): Field<string[], readonly Id[]> =>
-    define({ type: 'array', items: ID_SHAPE, maxItems: LIMITS.namedIds }, readIds),
+  ids: (): Field<string[], readonly Id[]> => listOf(ID_SHAPE, readId),
   /** A list of role names. */
-  roles: (): Field<string[], readonly string[]> =>
-    define({ type: 'array', items: { type: 'string' }, maxItems: LIMITS.namedIds }, readIds),
+  roles: (): Field<string[], readonly string[]> => listOf({ type: 'string' }, readName),
+  /** The name of a group. */
+  group: (): Field<string, Id> => identifier(ID_SHAPE, readName),
   /** The id or key of a page to lead to. It can hold neither a URL nor a path. */
-  targetId: (): Field<string, Id> => define({ ...ID_SHAPE, pattern: TARGET_ID_PATTERN.source }, readTargetId),
-  /** Free text, which must not be blank. */
-  text: (): Field<string> => define({ type: 'string', minLength: 1 }, readText),
+  targetId: (): Field<string, Id> =>
+    identifier({ ...ID_SHAPE, pattern: TARGET_ID_PATTERN.source }, (value) => readTargetId(trimmed(value))),
+  /** Free text, which must not be blank. Secrets and URLs in it are masked. */
+  text: (): Field<string> => define(TEXT_SHAPE, readText),
+  /** Free text that is stored as typed, with no masking. */
+  verbatim: (): Field<string> => define({ ...TEXT_SHAPE, [EXEMPTION]: 'verbatim' }, readText),
+  /** An amount of money in its currency's minor units, such as cents. It may be negative. */
+  money: (): Field<number, number | bigint> => money('minor units, such as cents'),
   /** An amount of money in fen, which may be negative. */
-  fen: (): Field<number, number | bigint> => integer('must be a whole number of fen', Number.MIN_SAFE_INTEGER),
+  fen: (): Field<number, number | bigint> => money('fen'),
   /** A whole number from 0 up. */
   count: (): Field<number, number | bigint> => integer('must be a whole number, 0 or more', 0),
   /** An RFC 3339 time with an offset. */
@@ -113,10 +151,9 @@ export const field = {
     ),
   /** One of a fixed set of words. */
   oneOf: <const Word extends string>(words: readonly Word[]): Field<Word> =>
-    define(
-      { type: 'string', enum: [...words] },
-      (value) =>
-        words.find((word) => word === value) ??
-        (value === '' ? missing : new Fault(`must be one of ${words.join(', ')}`)),
-    ),
+    identifier({ type: 'string', enum: [...words] }, (given) => {
+      const value = trimmed(given);
+      const word = words.find((each) => each === given || each === value);
+      return word ?? (value === '' ? missing : new Fault(`must be one of ${words.join(', ')}`));
+    }),
 };

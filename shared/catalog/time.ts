@@ -1,5 +1,10 @@
-const RFC_3339 =
-  /^(\d{4})-(\d\d)-(\d\d)[Tt ]([01]\d|2[0-3]):([0-5]\d):([0-5]\d|60)(?:\.(\d+))?(?:[Zz]|([+-])([01]\d|2[0-3]):([0-5]\d))$/;
+// RFC 3339, and the other spellings that name one instant. Java leaves out seconds that are 0 and may add "[Zone]",
+// strftime writes "+0800", PostgreSQL "+08", and Ruby and Go put a space before the offset.
+const DATE = /(\d{4})-?(\d\d)-?(\d\d)/;
+const CLOCK = /([01]\d|2[0-3]):?([0-5]\d)(?::?([0-5]\d|60)(?:[.,](\d+))?)?/;
+const OFFSET = /(?:Z|UTC|GMT|([+-])([01]\d|2[0-3])(?::?([0-5]\d)(?::([0-5]\d))?)?)/;
+const ZONE_NAME = /(?:\[[\w/+:-]+\]|(?<=\d) [A-Z]{2,5})?/;
+const TIME = new RegExp(`^${DATE.source}[T ]${CLOCK.source} ?${OFFSET.source}${ZONE_NAME.source}$`, 'i');
 
 /** Milliseconds in a day. */
 export const DAY = 86_400_000;
@@ -8,17 +13,21 @@ export const DAY = 86_400_000;
 const EARLIEST = Date.parse('0001-01-01T00:00:00.000Z');
 const LATEST = Date.parse('9999-12-31T23:59:59.999Z');
 
-/** Reads an RFC 3339 time with an offset, to the millisecond. Unlike `Date.parse`, it refuses 30 February. */
+function toSeconds(hours = '0', minutes = '0', seconds = '0'): number {
+  return (Number(hours) * 60 + Number(minutes)) * 60 + Number(seconds);
+}
+
+/** Reads a time with an offset, to the millisecond. Unlike `Date.parse`, it refuses 30 February. */
 export function parseTime(text: string): Date | undefined {
-  const parts = RFC_3339.exec(text);
+  const parts = TIME.exec(text);
   if (!parts) return undefined;
-  const [, year, month, day, hour, minute, second, decimals, sign, offsetHours, offsetMinutes] = parts;
+  const [, year, month, day, hour, minute, second, decimals, sign, offsetHours, offsetMinutes, offsetSeconds] = parts;
   const time = new Date(0);
   const midnight = time.setUTCFullYear(Number(year), Number(month) - 1, Number(day));
   if (time.getUTCMonth() !== Number(month) - 1) return undefined;
-  const offset = sign ? (sign === '-' ? -1 : 1) * (Number(offsetHours) * 60 + Number(offsetMinutes)) : 0;
-  const seconds = (Number(hour) * 60 + Number(minute) - offset) * 60 + Number(second);
-  time.setTime(midnight + seconds * 1000 + (decimals ? Number(decimals.slice(0, 3).padEnd(3, '0')) : 0));
+  const offset = (sign === '-' ? -1 : 1) * toSeconds(offsetHours, offsetMinutes, offsetSeconds);
+  const milliseconds = decimals ? Number(decimals.slice(0, 3).padEnd(3, '0')) : 0;
+  time.setTime(midnight + (toSeconds(hour, minute, second) - offset) * 1000 + milliseconds);
   return time;
 }
 

@@ -34,7 +34,7 @@ export const TARGET_TYPES = [
 export type TargetType = (typeof TARGET_TYPES)[number];
 
 /** Target ids and keys can hold neither a URL nor a path. */
-export const TARGET_ID_PATTERN = /^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$/;
+export const TARGET_ID_PATTERN = /^[A-Za-z0-9_-][A-Za-z0-9_.-]{0,127}$/;
 
 /** An event type becomes part of a NATS subject: dot-separated words, with no space or wildcard. */
 export const EVENT_TYPE_PATTERN = /^(?=.{1,100}$)[A-Za-z0-9_-]+(?:\.[A-Za-z0-9_-]+)*$/;

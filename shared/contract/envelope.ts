@@ -30,6 +30,22 @@ function nestsDeeperThan(value: unknown, levels: number): boolean {
   return levels === 0 || Object.values(value).some((child) => nestsDeeperThan(child, levels - 1));
 }
 
+/** Whether a value is a string that holds a JSON object, perhaps inside more strings. */
+function isEncodedObject(value: unknown): boolean {
+  if (typeof value !== 'string') return false;
+  try {
+    const inner: unknown = JSON.parse(value);
+    return isJsonObject(inner) || isEncodedObject(inner);
+  } catch {
+    return false;
+  }
+}
+
+function notAnObject(name: string, value: unknown): InvalidEventError {
+  const hint = isEncodedObject(value) ? ', but it is a string that holds JSON: it was encoded twice' : '';
+  return new InvalidEventError(`${name} must be a JSON object${hint}.`);
+}
+
 /** The error for an event of this many bytes, which is over the limit. */
 export function tooLarge(bytes: number): InvalidEventError {
   return new InvalidEventError(`The event is ${bytes} bytes long; the limit is ${LIMITS.eventBytes} (256 KiB).`);
@@ -42,7 +58,7 @@ export function checkEventSize(bytes: number): void {
 
 /** Reads the envelope of a parsed event, or throws an `InvalidEventError` that names the field at fault. */
 export function readEnvelope(value: unknown): Envelope {
-  if (!isJsonObject(value)) throw new InvalidEventError('The event must be a JSON object.');
+  if (!isJsonObject(value)) throw notAnObject('The event', value);
   const { event_id, type, data } = value;
   if (!isEventId(event_id)) {
     throw new InvalidEventError(`event_id must be a string of 1 to ${LIMITS.eventIdLength} printable characters.`);
@@ -52,11 +68,17 @@ export function readEnvelope(value: unknown): Envelope {
       'type must be dot-separated words of letters, digits, "_" and "-", at most 100 characters in all.',
     );
   }
-  if (!isJsonObject(data)) throw new InvalidEventError('data must be a JSON object.');
+  if (!isJsonObject(data)) throw notAnObject('data', data);
   if (nestsDeeperThan(data, LIMITS.eventDepth)) {
     throw new InvalidEventError(`data is nested more than ${LIMITS.eventDepth} levels deep.`);
   }
   return { event_id, type, data };
+}
+
+/** Reads the envelope of an event that is valid JSON text, as the writer will, or throws an `InvalidEventError`. */
+export function readEncoded(json: string): Envelope {
+  checkEventSize(Buffer.byteLength(json));
+  return readEnvelope(JSON.parse(json));
 }
 
 /** An event as the JSON that travels. `data` is JSON text already, and goes in as it is. */

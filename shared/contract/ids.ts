@@ -21,5 +21,6 @@ export function toRecipientId(value: unknown): string | undefined {
 
 /** A target's id or key as a string, or undefined if it is unset or could hold a URL or a path. */
 export function toTargetId(value: unknown): string | undefined {
-  return toId(value, TARGET_ID_PATTERN);
+  const isNegative = typeof value === 'number' && value < 0;
+  return isNegative ? undefined : toId(value, TARGET_ID_PATTERN);
 }

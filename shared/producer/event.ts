@@ -1,7 +1,9 @@
-import type { BUILT_IN_ENTRIES, TeamCatalog } from '../catalog/catalog.js';
+import type { TeamCatalog } from '../catalog/catalog.js';
 import type { DataInput, Shape } from '../catalog/data.js';
 import type { DIRECTORY_FIELDS } from '../catalog/directory.js';
-import type { TargetType } from '../contract/constants.js';
+import type { Id } from '../catalog/field.js';
+import type { PRESET } from '../catalog/preset/index.js';
+import type { WITHDRAWAL_TYPE } from '../catalog/withdrawal.js';
 
 /** The catalog of a team that has none of its own. */
 export interface NoCatalog {
@@ -9,24 +11,44 @@ export interface NoCatalog {
   targetTypes: readonly never[];
 }
 
-type FieldsOf<Entries> = { [Type in keyof Entries]: Entries[Type] extends { data: infer Fields } ? Fields : never };
+/** What a team's catalog is laid over. */
+type BaseOf<Team extends TeamCatalog> = Team extends { builtIn: false } ? NoCatalog : typeof PRESET;
 
-type FieldsByType<Team extends TeamCatalog> = typeof DIRECTORY_FIELDS &
-  FieldsOf<Omit<typeof BUILT_IN_ENTRIES, keyof Team['entries']>> &
-  FieldsOf<Team['entries']>;
+type OwnEntries<Team extends TeamCatalog> = Team extends { entries: infer Entries } ? Entries : Record<never, never>;
 
-/** Any event of the built-in catalog, of the directory or of a team's catalog; or, given a type, one of that type. */
+type EntriesOf<Team extends TeamCatalog> = Omit<BaseOf<Team>['entries'], keyof OwnEntries<Team>> & OwnEntries<Team>;
+
+type EntryData<Entries> = {
+  [Type in keyof Entries]: Entries[Type] extends { data: infer Fields extends Shape } ? DataInput<Fields> : never;
+};
+
+type DirectoryData = { [Type in keyof typeof DIRECTORY_FIELDS]: DataInput<(typeof DIRECTORY_FIELDS)[Type]> };
+
+/** A membership is either an account's or a customer's. */
+type OneMember = { account_id: Id; customer_id?: null } | { customer_id: Id; account_id?: null };
+
+type WithdrawalData<Type> =
+  { event_id: string; type?: null; target_id?: null } | { type: Type; target_id: Id; event_id?: null };
+
+type DataByType<Team extends TeamCatalog> = EntryData<EntriesOf<Team>> &
+  DirectoryData &
+  Record<'directory.member.changed', OneMember> &
+  Record<typeof WITHDRAWAL_TYPE, WithdrawalData<keyof EntriesOf<Team>>>;
+
+/** Any event of a catalog or of the directory, or a withdrawal; or, given a type, an event of that type. */
 export type BelfryEvent<
   Team extends TeamCatalog = NoCatalog,
-  Type extends keyof FieldsByType<Team> = keyof FieldsByType<Team>,
+  Type extends keyof DataByType<Team> = keyof DataByType<Team>,
 > = {
   [Each in Type]: {
     /** 1 to 200 printable characters, the same at each retry. All producers share one id space, so prefix it. */
     event_id: string;
     type: Each;
-    data: FieldsByType<Team>[Each] extends infer Fields extends Shape ? DataInput<Fields> : never;
+    data: DataByType<Team>[Each];
   };
 }[Type];
 
-/** The built-in target types and a team's. */
-export type TargetTypeOf<Team extends TeamCatalog> = TargetType | NonNullable<Team['targetTypes']>[number];
+/** A team's target types, and the built-in ones unless it leaves them out. */
+export type TargetTypeOf<Team extends TeamCatalog> =
+  | BaseOf<Team>['targetTypes'][number]
+  | (Team extends { targetTypes: readonly (infer Target extends string)[] } ? Target : never);

@@ -1,6 +1,4 @@
-import type { Data } from '../data.js';
-import { type Entry, type EntryTarget, entry, type Recipients } from '../entry.js';
-import { field } from '../field.js';
+import { type Data, type Entry, type EntryTarget, entry, field, type Recipients } from '../authoring.js';
 
 const asset = { asset_type: field.oneOf(['card', 'device']), asset_id: field.targetId(), expires_at: field.time() };
 const assetPackage = { package_name: field.text(), ...asset };
@@ -10,6 +8,10 @@ const ASSET_NAMES = { card: '卡', device: '设备' } as const;
 const assetPage = (data: Data<typeof asset>): EntryTarget => ({ type: `${data.asset_type}_detail`, id: data.asset_id });
 const shop = (data: { shop_id: string }): Recipients => ({ shops: [data.shop_id] });
 const customer = (data: { customer_id: string }): Recipients => ({ customers: [data.customer_id] });
+
+const byShop = (data: { shop_id: string }): string => data.shop_id;
+// A card and a device may have the same id. The longest ids are shortened to fit a thread's key.
+const byAsset = (data: Data<typeof asset>): string => `${data.asset_type}:${data.asset_id.slice(-120)}`;
 
 const packageText: Entry<typeof assetPackage>['text'] = {
   'zh-CN': (data, { time }) => ({
@@ -31,6 +33,8 @@ export const EXPIRY_ENTRIES = {
     data: { shop_id: field.id(), ...assetPackage },
     recipients: shop,
     target: assetPage,
+    thread: byShop,
+    canMute: true,
     text: packageText,
   }),
   'asset.expiring': entry({
@@ -40,6 +44,8 @@ export const EXPIRY_ENTRIES = {
     data: { shop_id: field.targetId(), count: field.count(), expires_at: field.time() },
     recipients: shop,
     target: (data) => ({ type: 'expiring_asset_list', id: data.shop_id }),
+    thread: byShop,
+    canMute: true,
     text: {
       'zh-CN': (data, { time }) => ({
         title: `${data.count} 项资产即将到期`,
@@ -61,6 +67,8 @@ export const EXPIRY_ENTRIES = {
     data: { customer_id: field.id(), ...assetPackage },
     recipients: customer,
     target: assetPage,
+    thread: byAsset,
+    canMute: true,
     text: packageText,
   }),
   'customer.asset.expiring': entry({
@@ -70,6 +78,8 @@ export const EXPIRY_ENTRIES = {
     data: { customer_id: field.id(), ...asset },
     recipients: customer,
     target: assetPage,
+    thread: byAsset,
+    canMute: true,
     text: {
       'zh-CN': (data, { time }) => ({
         title: `您的${ASSET_NAMES[data.asset_type]}即将到期`,
@@ -87,6 +97,7 @@ export const EXPIRY_ENTRIES = {
     label: { 'zh-CN': '客户订单即将到期', en: 'Customer order expiring' },
     data: { customer_id: field.id(), order_no: field.text(), expires_at: field.time() },
     recipients: customer,
+    canMute: true,
     text: {
       'zh-CN': (data, { time }) => ({
         title: '订单即将到期',

@@ -1,6 +1,4 @@
-import { SEVERITIES } from '../../contract/constants.js';
-import { type EntryTarget, entry, type Recipients, type Text } from '../entry.js';
-import { field } from '../field.js';
+import { type EntryTarget, entry, field, type Recipients, type Text } from '../authoring.js';
 
 const operators = (): Recipients => ({ roles: ['super_admin', 'ops'] });
 
@@ -18,6 +16,8 @@ export const OPERATIONS_ENTRIES = {
     data: { shop_id: field.targetId(), shop_name: field.text(), balance_fen: field.fen(), threshold_fen: field.fen() },
     recipients: (data) => ({ shops: [data.shop_id] }),
     target: (data) => ({ type: 'shop_funds_overview', id: data.shop_id }),
+    thread: (data) => data.shop_id,
+    canMute: true,
     text: {
       'zh-CN': (data, { yuan }) => ({
         title: '钱包余额不足',
@@ -36,6 +36,8 @@ export const OPERATIONS_ENTRIES = {
     data: { integration_log_id: field.targetId(), iccid: field.text(), reason: field.text() },
     recipients: operators,
     target: integrationLog,
+    thread: () => 'all',
+    canMute: true,
     text: {
       'zh-CN': (data) => ({ title: '卡同步失败', body: `ICCID 为 ${data.iccid} 的卡同步失败。原因：${data.reason}` }),
       en: (data) => ({
@@ -51,6 +53,7 @@ export const OPERATIONS_ENTRIES = {
     data: { config_key: field.targetId(), reason: field.text() },
     recipients: operators,
     target: (data) => ({ type: 'system_config', key: data.config_key }),
+    thread: (data) => data.config_key,
     text: {
       'zh-CN': (data) => ({
         title: '企业微信配置异常',
@@ -69,7 +72,7 @@ export const OPERATIONS_ENTRIES = {
     data: {
       title: field.text(),
       message: field.text(),
-      severity: field.oneOf(SEVERITIES).optional(),
+      severity: field.oneOf(['info', 'warning', 'error', 'critical']).optional(),
       expires_at: field.time().optional(),
       account_ids: field.ids().optional(),
       roles: field.roles().optional(),
@@ -79,6 +82,15 @@ export const OPERATIONS_ENTRIES = {
       account_ids?.length || roles?.length ? { accounts: account_ids, roles } : operators(),
     target: integrationLog,
     severityOf: (data) => data.severity,
+    audited: true,
+    text: { 'zh-CN': asWritten, en: asWritten },
+  }),
+  'system.announcement': entry({
+    category: 'system',
+    severity: 'info',
+    label: { 'zh-CN': '系统公告', en: 'Announcement' },
+    data: { title: field.text(), message: field.text(), expires_at: field.time().optional() },
+    recipients: () => ({ everyone: 'accounts' }),
     text: { 'zh-CN': asWritten, en: asWritten },
   }),
 };

@@ -1,6 +1,4 @@
-import type { TargetType } from '../../contract/constants.js';
-import { type Entry, type EntryTarget, entry, type Recipients } from '../entry.js';
-import { field } from '../field.js';
+import { type Entry, type EntryTarget, entry, field, type Recipients } from '../authoring.js';
 
 const reason = field.text().optional();
 const amount_fen = field.fen();
@@ -11,7 +9,7 @@ const recharge = { recharge_id: field.targetId(), amount_fen, applicant_id, reas
 const customerRefund = { customer_id: field.id(), refund_id: field.targetId(), amount_fen, reason };
 
 const applicant = (data: { applicant_id: string }): Recipients => ({ accounts: [data.applicant_id] });
-const page = (type: TargetType, id: string): EntryTarget => ({ type, id });
+const page = (type: string, id: string): EntryTarget => ({ type, id });
 const approvalPage = (data: { approval_id: string }): EntryTarget => page('wecom_approval_detail', data.approval_id);
 const refundPage = (data: { refund_id: string }): EntryTarget => page('refund_detail', data.refund_id);
 const remark = (lead: string, text: string | undefined): string => (text === undefined ? '' : lead + text);

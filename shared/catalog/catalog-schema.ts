@@ -1,0 +1,68 @@
+import { z } from 'zod';
+import { EVENT_TYPE_PATTERN, SEVERITIES } from '../contract/constants.js';
+import { toLocale } from './locale.js';
+import { WITHDRAWAL_TYPE } from './withdrawal.js';
+
+const MAX_DAYS = 36_500;
+
+/** An object whose keys pass a test, with one message for any that does not. */
+function recordOf(isKey: (key: string) => boolean, rule: string, value: z.ZodType): z.ZodRecord {
+  return z.record(z.string().refine(isKey), value, {
+    error: ({ code }) => (code === 'invalid_key' ? rule : undefined),
+  });
+}
+
+function byLocale(value: z.ZodType): z.ZodType {
+  return recordOf((tag) => toLocale(tag) !== null, 'must be a language tag like en or zh-CN', value.optional()).refine(
+    (values) => Object.values(values).some(Boolean),
+    'must have at least one language',
+  );
+}
+
+const aFunction = z.custom((value) => typeof value === 'function', 'must be a function');
+const label = byLocale(z.string().min(1));
+const name = z.string().regex(/^[\w-]{1,100}$/, 'must be letters, digits, "_" and "-"');
+
+const category = z.strictObject({
+  label,
+  keptDays: z.int().min(1).max(MAX_DAYS),
+  shownDays: z.number().positive().max(MAX_DAYS).optional(),
+  customers: z.boolean().optional(),
+  keptWhileShown: z.boolean().optional(),
+  expiresAt: z.enum(['required', 'ignored']).optional(),
+  icon: name.optional(),
+  tab: label.optional(),
+});
+
+const entry = z.strictObject({
+  category: z.string(),
+  severity: z.enum(SEVERITIES),
+  label,
+  data: z.record(z.string(), z.instanceof(z.ZodType, { error: 'must be a field, like field.text()' }), {
+    error: 'must be a plain object of fields',
+  }),
+  recipients: aFunction,
+  text: byLocale(aFunction),
+  target: aFunction.optional(),
+  severityOf: aFunction.optional(),
+  thread: aFunction.optional(),
+  canMute: z.boolean().optional(),
+  audited: z.boolean().optional(),
+});
+
+/** The form of a team's catalog. Its module may be plain JavaScript, so nothing else has checked it. */
+export const teamCatalogSchema = z.strictObject({
+  builtIn: z.boolean().optional(),
+  categories: recordOf(
+    // The unread summary has a key for each category, beside "total".
+    (key) => /^[a-z][a-z0-9_]{0,31}$/.test(key) && key !== 'total',
+    'a category must be named by 1 to 32 small letters, digits and "_", starting with a letter, and not "total"',
+    category,
+  ).optional(),
+  targetTypes: z.array(name).optional(),
+  entries: recordOf(
+    (type) => EVENT_TYPE_PATTERN.test(type) && !type.startsWith('directory.') && type !== WITHDRAWAL_TYPE,
+    `a type must be dot-separated words of letters, digits, "_" and "-", and not start with "directory." or be "${WITHDRAWAL_TYPE}"`,
+    entry,
+  ).optional(),
+});

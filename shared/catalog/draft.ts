@@ -1,0 +1,90 @@
+import { SEVERITIES, type Severity } from '../contract/constants.js';
+import { type Audience, readAudience } from './audience.js';
+import type { Catalog } from './catalog.js';
+import { type CategoryDefinition, expiryOf } from './category.js';
+import { compose } from './compose.js';
+import { createReader } from './data.js';
+import type { Entry, Text } from './entry.js';
+import { blamingEntry, callEntry, entryFault } from './entry-fault.js';
+import { formatFor } from './format.js';
+import { inLocale, type LocaleAndZone, toLocale, toTimeZone } from './locale.js';
+import { checkMistakenFields } from './mistaken-fields.js';
+import { type Reference, readTarget } from './target.js';
+import { clean } from './text.js';
+
+/** A notification that is ready to be written, once the directory has turned its audience into recipients. */
+export interface Draft extends Reference {
+  kind: 'notification';
+  category: string;
+  severity: Severity;
+  expires_at: string | null;
+  /** The entry's key for the thread. */
+  thread: string | null;
+  /** Whether a recipient's preferences apply: never to a critical notification. */
+  canMute: boolean;
+  audited: boolean;
+  audience: Audience;
+  /** The masked and cut text. An absent or unusable locale or zone is the default. It may throw an `InvalidEventError`. */
+  text(locale?: string | null, timeZone?: string | null): Text;
+}
+
+type Values = Record<string, unknown>;
+
+const MAX_THREAD_LENGTH = 128;
+
+function readThread(key: unknown): string | null {
+  if (key === undefined || key === null || key === '') return null;
+  const thread = Number.isSafeInteger(key) ? String(key) : key;
+  if (typeof thread === 'string' && [...thread].length <= MAX_THREAD_LENGTH) return clean(thread);
+  throw entryFault(`gave a thread that is neither an integer nor a string of at most ${MAX_THREAD_LENGTH} characters`);
+}
+
+function readSeverity(severity: Severity): Severity {
+  if (SEVERITIES.includes(severity)) return severity;
+  throw entryFault(`gave a severity other than ${SEVERITIES.join(', ')}`);
+}
+
+/** Makes the function that turns the data of one entry's events into drafts. It throws only an `InvalidEventError`. */
+export function createDrafter(entry: Entry, catalog: Catalog, defaults: LocaleAndZone): (sent: Values) => Draft {
+  const category = catalog.categories.get(entry.category) as CategoryDefinition;
+  const read = createReader(entry.data);
+
+  function audienceOf(data: Values): Audience {
+    const recipients = callEntry('recipients', () => entry.recipients(data));
+    return readAudience(recipients, entry.category, category.customers ?? false);
+  }
+
+  function textOf(data: Values): Draft['text'] {
+    return (wantedLocale, wantedZone) => {
+      const locale = toLocale(wantedLocale) ?? defaults.locale;
+      const format = formatFor(locale, toTimeZone(wantedZone) ?? defaults.timeZone, defaults.locale);
+      const template = inLocale(entry.text, locale, defaults.locale);
+      return blamingEntry(() => compose((values) => template(values, format), data));
+    };
+  }
+
+  function draft(sent: Values): Draft {
+    const data = read(sent);
+    const audience = audienceOf(data);
+    checkMistakenFields({ fields: entry.data, sent, data, audience, audienceOf });
+    const severity = readSeverity(callEntry('severityOf', () => entry.severityOf?.(data)) ?? entry.severity);
+    const target = callEntry('target', () => entry.target?.(data));
+    const { ref_type, ref_id, ref_key } = readTarget(target, catalog.targetTypes);
+    return {
+      kind: 'notification',
+      category: entry.category,
+      severity,
+      ref_type,
+      ref_id,
+      ref_key,
+      expires_at: expiryOf(category, data.expires_at),
+      thread: readThread(callEntry('thread', () => entry.thread?.(data))),
+      canMute: entry.canMute === true && severity !== 'critical',
+      audited: entry.audited === true,
+      audience,
+      text: textOf(data),
+    };
+  }
+
+  return (sent) => blamingEntry(() => draft(sent));
+}

@@ -1,0 +1,41 @@
+import { InvalidEventError } from '../contract/errors.js';
+
+// Only such a key can be a misspelt name, which also makes it safe to quote in a reason.
+const NAME = /^[\w .-]{1,64}$/;
+
+// Shorter names that differ in one letter are often different words, like "roles" and "rules".
+const MIN_LENGTH_FOR_TYPOS = 8;
+
+/** A name without its style: `account_ids`, `AccountIDs`, `accountIdList`, `account_id` and `accounts` are the same. */
+function stemOf(name: string): string {
+  return name
+    .toLowerCase()
+    .replace(/[_ .-]/g, '')
+    .replace(/^is|(?:ids|names|s|list)$/g, (affix) => (affix === 'ids' ? 'id' : ''));
+}
+
+/** Whether one letter was added, dropped or changed, or two neighbours were swapped. */
+function differsByTypo(one: string, other: string): boolean {
+  let index = 0;
+  while (index < one.length && one[index] === other[index]) index++;
+  const [rest, otherRest] = [one.slice(index), other.slice(index)];
+  return (
+    rest.slice(1) === otherRest ||
+    rest === otherRest.slice(1) ||
+    rest.slice(1) === otherRest.slice(1) ||
+    `${rest[1]}${rest[0]}${rest.slice(2)}` === otherRest
+  );
+}
+
+/** Whether a key that no field declares was probably meant to be the field `name`. */
+export function isMisspelling(key: string, name: string): boolean {
+  if (!NAME.test(key)) return false;
+  const [stem, wanted] = [stemOf(key), stemOf(name)];
+  if (stem === wanted || (name.endsWith('ids') && key.endsWith('s') && `${stem}id` === wanted)) return true;
+  return wanted.length >= MIN_LENGTH_FOR_TYPOS && differsByTypo(stem, wanted);
+}
+
+/** The reason for an event in which a misspelt key would change who is reached. */
+export function misspelt(key: string, name: string): InvalidEventError {
+  return new InvalidEventError(`data.${key} is not a field; spell it ${name}, which decides who is reached.`);
+}

@@ -1,0 +1,63 @@
+// An optional field that a producer got wrong reads as absent, and an entry may then choose other recipients. To find
+// out whether a mistake matters, the entry is asked whom it would reach if the field were there.
+import { isDeepStrictEqual } from 'node:util';
+import { InvalidEventError } from '../contract/errors.js';
+import { AUDIENCE_LISTS, type Audience } from './audience.js';
+import type { Shape } from './data.js';
+import { isMisspelling, misspelt } from './misspelling.js';
+
+type Values = Record<string, unknown>;
+
+/** One event, and whom its entry would reach if one field had another value. */
+interface Reading {
+  fields: Shape;
+  /** The data as it was sent. */
+  sent: Values;
+  /** The data as the entry reads it. */
+  data: Values;
+  audience: Audience;
+  audienceOf(data: Values): Audience;
+}
+
+/** The audience if a field had this value. Undefined if the entry cannot take it. */
+function audienceIf({ data, audienceOf }: Reading, name: string, value: unknown): Audience | undefined {
+  try {
+    return audienceOf({ ...data, [name]: value });
+  } catch {
+    return undefined;
+  }
+}
+
+function checkMisspellings(reading: Reading): void {
+  const { fields, sent, data, audience } = reading;
+  for (const key in sent) {
+    const value = sent[key];
+    if (key in fields || !value) continue;
+    const name = Object.keys(fields).find((each) => data[each] === undefined && isMisspelling(key, each));
+    if (name && !isDeepStrictEqual(audienceIf(reading, name, value), audience)) throw misspelt(key, name);
+  }
+}
+
+function reachesOthers(audience: Audience, intended: Audience): boolean {
+  if (audience.everyone !== undefined && audience.everyone !== intended.everyone) return true;
+  return AUDIENCE_LISTS.some((key) => audience[key].some((name) => !intended[key].includes(name)));
+}
+
+/** A list like `[0]` or `[null]` was meant to name someone. It must not send the event to others in their place. */
+function checkEmptiedLists(reading: Reading): void {
+  const { sent, data, audience } = reading;
+  for (const name in data) {
+    const [given, read] = [sent[name], data[name]];
+    if (!Array.isArray(read) || read.length > 0 || !Array.isArray(given) || given.length === 0) continue;
+    const intended = audienceIf(reading, name, ['someone']);
+    if (intended && reachesOthers(audience, intended)) {
+      throw new InvalidEventError(`data.${name} names nobody: each of its items is 0, null or empty.`);
+    }
+  }
+}
+
+/** Throws an `InvalidEventError` if a misspelt key, or a list of unset ids, has changed who is reached. */
+export function checkMistakenFields(reading: Reading): void {
+  checkMisspellings(reading);
+  checkEmptiedLists(reading);
+}

@@ -1,0 +1,127 @@
+import type { Severity } from '../contract/constants.js';
+import { readEncoded } from '../contract/envelope.js';
+import { InvalidEventError, UsageError } from '../contract/errors.js';
+import { buildCatalog, type TeamCatalog } from './catalog.js';
+import type { MemberChange, RecipientChange, ShopChange } from './directory.js';
+import type { Recipients, Text } from './entry.js';
+import { entryFault } from './entry-fault.js';
+import { type Audience, createInterpreter, type Draft, type Interpreter, type Meaning } from './interpret.js';
+import { DEFAULT_LOCALE_AND_ZONE, toLocale, toTimeZone } from './locale.js';
+import type { Reference } from './target.js';
+import { TimeLimitError, withTimeLimit } from './time-limit.js';
+
+/** A notification as one recipient would get it, and whom it names. */
+export interface NotificationPreview extends Text, Reference, Omit<Audience, 'everyone' | 'visibleToCustomers'> {
+  category: string;
+  severity: Severity;
+  expires_at: string | null;
+  everyone: NonNullable<Recipients['everyone']> | null;
+  thread: string | null;
+  can_mute: boolean;
+}
+
+/** What the writer would make of an event: a `notification`, a `snapshot` or a `withdrawal`, or else a `reason`. */
+export interface Preview {
+  /** Where the event starts in its file. */
+  line: number;
+  event_id?: string;
+  type?: string;
+  notification?: NotificationPreview;
+  snapshot?:
+    | (Omit<RecipientChange, 'kind' | 'recipient_kind'> & { kind: RecipientChange['recipient_kind'] })
+    | ShopChange
+    | MemberChange;
+  withdrawal?: { event_id: string } | { type: string; target_id: string };
+  /** Why the event would be refused, as its dead letter would say it. */
+  reason?: string;
+  /** What the entry threw, and where. The message may hold the event's data, so no service reports it. */
+  error?: { message: string; at: string | null };
+}
+
+/** What stands in for the settings `CATALOG`, `LOCALE` and `TIME_ZONE`, with the same defaults. */
+export interface PreviewOptions {
+  catalog?: TeamCatalog;
+  locale?: string;
+  timeZone?: string;
+}
+
+const TIME_LIMIT_MS = 3000;
+const EVERYONE = { account: 'accounts', personal_customer: 'customers' } as const;
+
+function describeDraft(draft: Draft): NotificationPreview {
+  const { category, severity, ref_type, ref_id, ref_key, expires_at, thread } = draft;
+  const { everyone, visibleToCustomers: _, ...named } = draft.audience;
+  return {
+    category,
+    severity,
+    ...draft.text(),
+    ref_type,
+    ref_id,
+    ref_key,
+    expires_at,
+    ...named,
+    everyone: everyone ? EVERYONE[everyone] : null,
+    thread,
+    can_mute: draft.canMute,
+  };
+}
+
+function describeMeaning(meaning: Meaning): Partial<Preview> {
+  switch (meaning.kind) {
+    case 'notification':
+      return { notification: describeDraft(meaning) };
+    case 'withdrawal': {
+      const { kind: _, ...withdrawal } = meaning;
+      return { withdrawal };
+    }
+    case 'recipient': {
+      const { recipient_kind, ...snapshot } = meaning;
+      return { snapshot: { ...snapshot, kind: recipient_kind } };
+    }
+    default:
+      return { snapshot: meaning };
+  }
+}
+
+/** The first place in an error's stack that is outside this folder and the libraries: the team's own line. */
+function placeOf(error: Error): string | null {
+  const thisFolder = new URL('.', import.meta.url).pathname;
+  const places = Array.from(
+    error.stack?.matchAll(/^ +at (?:.*? \()?(.+:\d+:\d+)\)?$/gm) ?? [],
+    (frame) => frame[1] ?? '',
+  );
+  return places.find((place) => !place.includes(thisFolder) && !/^node:|[\\/]node_modules[\\/]zod/.test(place)) ?? null;
+}
+
+function describeRefusal({ message: reason, cause }: InvalidEventError): Partial<Preview> {
+  if (cause === undefined) return { reason };
+  return { reason, error: { message: String(cause), at: cause instanceof Error ? placeOf(cause) : null } };
+}
+
+/** Previews an event that is given as JSON text. An entry that loops is ended. */
+export function previewEncoded(interpret: Interpreter, json: string, line: number): Preview {
+  try {
+    const { event_id, type, data } = readEncoded(json);
+    return { line, event_id, type, ...withTimeLimit(TIME_LIMIT_MS, () => describeMeaning(interpret(type, data))) };
+  } catch (error) {
+    if (error instanceof InvalidEventError) return { line, ...describeRefusal(error) };
+    if (!(error instanceof TimeLimitError)) throw error;
+    return { line, reason: entryFault(`did not end within ${TIME_LIMIT_MS / 1000} seconds`).message };
+  }
+}
+
+/** A bigint travels as a number if JSON can hold it exactly, and otherwise as a string. */
+function encodeBigInt(_key: string, value: unknown): unknown {
+  if (typeof value !== 'bigint') return value;
+  return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
+}
+
+/** What `belfry catalog check --json` prints for a file that holds this one event. It needs no server. */
+export function preview(event: unknown, options: PreviewOptions = {}): Preview {
+  const locale = toLocale(options.locale ?? DEFAULT_LOCALE_AND_ZONE.locale);
+  const timeZone = toTimeZone(options.timeZone ?? DEFAULT_LOCALE_AND_ZONE.timeZone);
+  if (locale === null) throw new UsageError('locale must be a language tag like en or zh-CN.');
+  if (timeZone === null) throw new UsageError('timeZone must be an IANA time zone like Asia/Shanghai.');
+  const interpret = createInterpreter(buildCatalog(options.catalog), { locale, timeZone });
+  return previewEncoded(interpret, JSON.stringify(event ?? null, encodeBigInt), 1);
+}

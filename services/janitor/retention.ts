@@ -22,15 +22,7 @@ interface RecordedRetention {
  * Takes for each category the longer of what this janitor's catalog says and what the writers recorded. So a janitor
  * with the wrong catalog deletes nothing early, and a category that the catalog has dropped keeps its retention.
  */
-export function combineRetention(_: Catalog, recorded: readonly RecordedRetention[]): Retention {
-  const catalog = {
-    categories: new Map(
-      Object.entries({ approval: 365, expiry: 180, sync: 180, system: 365 }).map(([name, keptDays]) => [
-        name,
-        { keptDays, keptWhileShown: name === 'expiry' },
-      ]),
-    ),
-  };
+export function combineRetention(catalog: Catalog, recorded: readonly RecordedRetention[]): Retention {
   const rules = [
     ...[...catalog.categories].map(([name, { keptDays, keptWhileShown }]) => ({ name, keptDays, keptWhileShown })),
     ...recorded.map((row) => ({ name: row.category, keptDays: row.kept_days, keptWhileShown: row.kept_while_shown })),

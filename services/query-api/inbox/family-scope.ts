@@ -1,5 +1,5 @@
 import type { Catalog } from '../../../shared/catalog/catalog.js';
-import { CUSTOMER_CATEGORIES, type Family, type RecipientKind } from '../../../shared/contract/constants.js';
+import type { Family, RecipientKind } from '../../../shared/contract/constants.js';
 
 /** The rows that one family of routes can reach. */
 export interface FamilyScope {
@@ -11,7 +11,7 @@ export interface FamilyScope {
 /** The scope of a family under this catalog. */
 export function scopeOf(family: Family, catalog: Catalog): FamilyScope {
   if (family === 'admin') return { kind: 'account', visible: null };
-  const forCustomers = catalog && CUSTOMER_CATEGORIES.map((name) => [name] as const);
+  const forCustomers = [...catalog.categories].filter(([, category]) => category.customers);
   return { kind: 'personal_customer', visible: forCustomers.map(([name]) => name) };
 }
 

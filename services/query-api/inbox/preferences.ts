@@ -16,7 +16,7 @@ export interface PreferenceQueries {
 export function createPreferences(database: Database, scope: FamilyScope, catalog: Catalog): PreferenceQueries {
   function canMute(type: string): boolean {
     const entry = catalog.entries.get(type);
-    return !!entry && 'canMute' in entry && !!entry.canMute && (scope.visible?.includes(entry.category) ?? true);
+    return !!entry?.canMute && (scope.visible?.includes(entry.category) ?? true);
   }
 
   return {

@@ -1,5 +1,4 @@
 import type { Catalog } from '../../../shared/catalog/catalog.js';
-import { CATEGORIES } from '../../../shared/contract/constants.js';
 import type { UnreadSummary } from '../../../shared/contract/http.js';
 import type { InboxReader } from './inbox-reader.js';
 import { COUNT_UNREAD, type CountRow } from './sql/count-unread.js';
@@ -19,13 +18,13 @@ export function createUnreadSummary(
   catalog: Catalog,
 ): (recipientId: string) => Promise<UnreadSummary> {
   const read = reader.batched<CategoryCountsRow>(COUNT_UNREAD_BY_CATEGORY, LIMITS);
-  const zeros = Object.fromEntries((catalog && CATEGORIES).map((category) => [category, 0]));
+  const zeros = Object.fromEntries([...catalog.categories.keys()].map((category) => [category, 0]));
   return async (recipientId) => {
     const { counts } = await read(recipientId);
-    const summary = { total: 0, ...zeros } as UnreadSummary;
+    const summary: UnreadSummary = { total: 0, ...zeros };
     for (const [category, count] of Object.entries(counts ?? {})) {
       summary.total += count;
-      if (Object.hasOwn(zeros, category)) summary[category as 'sync'] = count;
+      if (catalog.categories.has(category)) summary[category] = count;
     }
     return summary;
   };

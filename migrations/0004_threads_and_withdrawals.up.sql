@@ -17,7 +17,9 @@ ALTER TABLE tb_notification
   -- True if the row was written as read because its recipient had muted the type.
   ADD muted boolean,
   -- A withdrawal also ends expires_at, which is what hides the row.
-  ADD withdrawn_at timestamptz;
+  ADD withdrawn_at timestamptz,
+  -- One plan serves every event. After one to everyone, the planner would otherwise scan the table to find any other.
+  ALTER event_id SET (n_distinct = -0.1);
 
 -- What has been withdrawn, so that an event which is written later is hidden too.
 CREATE TABLE tb_withdrawal (

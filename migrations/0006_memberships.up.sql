@@ -38,3 +38,40 @@ UNION
 SELECT 'shop:' || id, 'account', unnest(array_remove(ARRAY[primary_account_id, salesperson_id], NULL))
 FROM tb_directory_shop;
 ANALYZE tb_directory_member;
+
+-- The people whom a role, a shop, a group or "everyone" stands for, disabled and deleted ones included.
+-- A variant is a person's language and time zone, and null if the directory has neither.
+CREATE VIEW belfry_member AS
+SELECT group_key, kind, id, active, nullif(concat(locale, ' ', time_zone), ' ') COLLATE "C" AS variant
+FROM (
+  -- Most people are in no way special, so the join is with a small index. Someone who is unknown counts as active.
+  SELECT group_key, kind, id, (deleted OR NOT enabled) IS NOT TRUE AS active, locale, time_zone
+  FROM tb_directory_member LEFT JOIN (
+    SELECT * FROM tb_directory_recipient WHERE deleted OR NOT enabled OR locale IS NOT NULL OR time_zone IS NOT NULL
+  ) AS special USING (kind, id)
+  WHERE member
+  UNION ALL
+  SELECT 'everyone:account' COLLATE "C", kind, id, enabled AND NOT deleted, locale, time_zone
+  FROM tb_directory_recipient WHERE kind = 'account'
+  UNION ALL
+  SELECT 'everyone:personal_customer' COLLATE "C", kind, id, enabled AND NOT deleted, locale, time_zone
+  FROM tb_directory_recipient WHERE kind = 'personal_customer'
+) AS member;
+
+CREATE TYPE belfry_recipient AS (kind text COLLATE "C", id text COLLATE "C", variant text COLLATE "C", muted boolean);
+
+-- The active members of some groups, each once, without those in `left_out` ('KIND ID'). A function hides its cost:
+-- inlined, a large directory would make PostgreSQL compile (JIT) every statement that writes a batch.
+CREATE FUNCTION belfry_recipients(group_keys text[], kinds text[], left_out text[], mutable_type text)
+RETURNS belfry_recipient[] LANGUAGE plpgsql STABLE SET jit = off SET plan_cache_mode = force_custom_plan AS $$
+BEGIN
+  RETURN ARRAY(
+    -- In the order of the indexes on tb_notification, which makes inserting them faster.
+    SELECT DISTINCT ON (kind, id) (kind, id, variant, muted_types IS NOT NULL)::belfry_recipient
+    FROM belfry_member
+    LEFT JOIN tb_preference ON (recipient_id, recipient_kind) = (id, kind) AND mutable_type = ANY (muted_types)
+    WHERE group_key = ANY (group_keys) AND active AND kind = ANY (kinds) AND kind || ' ' || id <> ALL (left_out)
+    ORDER BY kind, id
+  );
+END
+$$;

@@ -1,15 +1,44 @@
-import type { ReadableMessage, UnreadableMessage } from '../../shared/bus/message.js';
+import type { Published, ReadableMessage, UnreadableMessage } from '../../shared/bus/message.js';
+import type { Text } from '../../shared/catalog/entry.js';
+import type { DirectoryChange, Draft, Withdrawal } from '../../shared/catalog/interpret.js';
+import type { Recipients } from '../../shared/delivery/recipients.js';
 
 /** One attempt at one event, from the stream or from the retries. */
 export interface Attempt<Message = ReadableMessage | UnreadableMessage> {
   message: Message;
+  published: Published;
   /** From 1. */
   number: number;
-  /** When the event was published, in milliseconds since the epoch; known only on its first attempt. */
-  publishedAt?: number;
+  /** Set if it comes from the retries: how often a writer may have died of it. Above 0, the event is a suspect. */
+  crashes?: number;
 }
 
-/** An attempt whose data has been read into `content`. */
-export interface Prepared<Content> extends Attempt<ReadableMessage> {
-  content: Content;
+/** An event that changes the directory. */
+export interface DirectoryEvent {
+  attempt: Attempt<ReadableMessage>;
+  change: DirectoryChange;
+}
+
+/** An event that hides notifications. */
+export interface WithdrawalEvent {
+  attempt: Attempt<ReadableMessage>;
+  withdrawal: Withdrawal;
+}
+
+/** An event that notifies people. */
+export interface NotificationEvent {
+  attempt: Attempt<ReadableMessage>;
+  draft: Draft;
+  /** In the default language and time zone. */
+  text: Text;
+}
+
+/** Any event that has been interpreted. */
+export type InterpretedEvent = DirectoryEvent | WithdrawalEvent | NotificationEvent;
+
+/** A notification with its recipients. */
+export interface AddressedEvent extends NotificationEvent {
+  recipients: Recipients;
+  /** By variant, wherever the text differs from the default. */
+  translations?: Record<string, Text>;
 }

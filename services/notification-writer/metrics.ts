@@ -1,6 +1,7 @@
 import { Counter, Histogram, type Registry } from 'prom-client';
 import type { Catalog } from '../../shared/catalog/catalog.js';
-import { isDirectoryType } from '../../shared/catalog/directory.js';
+import { isSystemType } from '../../shared/catalog/interpret.js';
+import type { Attempt } from './attempt.js';
 
 /** What the writer counts. */
 export class WriterMetrics {
@@ -30,14 +31,21 @@ export class WriterMetrics {
     const counts = new Map<string | null, number>();
     for (const type of types) counts.set(type, (counts.get(type) ?? 0) + 1);
     for (const [type, count] of counts) {
-      const known = type !== null && (this.catalog.entries.has(type) || isDirectoryType(type));
+      const known = type !== null && (this.catalog.entries.has(type) || isSystemType(type));
       this.outcomes.inc({ type: known ? type : 'unknown', outcome }, count);
     }
   }
 
-  /** Notes that events, published at these times, are readable now. */
-  observeLatency(events: { publishedAt?: number }[]): void {
+  /** Counts attempts that have just given their events an outcome, and times the first attempts that delivered. */
+  countFinished(outcome: 'delivered' | 'no_recipient', attempts: Attempt[]): void {
+    const types = attempts.map((attempt) => attempt.message.type);
+    this.count(outcome, types);
+    if (outcome !== 'delivered') return;
     const now = Date.now();
-    for (const { publishedAt } of events) if (publishedAt) this.latency.observe(Math.max(now - publishedAt, 0) / 1000);
+    for (const { message, published, crashes } of attempts) {
+      const isFirstAttempt = crashes === undefined;
+      const notifies = this.catalog.entries.has(message.type ?? '');
+      if (isFirstAttempt && notifies) this.latency.observe(Math.max(now - published.at, 0) / 1000);
+    }
   }
 }

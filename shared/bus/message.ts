@@ -24,6 +24,14 @@ export interface UnreadableMessage extends Message {
   reason: string;
 }
 
+/** An event's place in the order of publishing. It stays the same through retries, replays and redeliveries. */
+export interface Published {
+  /** In milliseconds since the epoch. */
+  at: number;
+  /** Breaks a tie: the outbox row's id or, for a direct event, its stream sequence. */
+  seq: number;
+}
+
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 const digestOf = (content: string | Buffer): string => hash('sha256', content).slice(0, 32);
 

@@ -17,17 +17,18 @@ const CATALOG = `
   export default defineCatalog({
     entries: {
       'bad.throws': doing((data) => { throw new Error(data.reason); }),
+      'bad.loops': doing(() => { for (;;); }),
       'bad.kills': doing(() => process.kill(process.pid, 'SIGKILL')),
     },
   });`;
 
 /** A relay, and writers that start once the consumer has the given settings. */
-async function start(consumer: object, writers = 1) {
+async function start(consumer: object, writers = 1, env = { RETRY_DELAYS: '0.1' }) {
   const stack = await startStack({ services: ['outbox-relay'] });
   const path = join(tempFolder(), 'catalog.mjs');
   writeFileSync(path, CATALOG);
   await editConsumer(stack.nats, consumer);
-  const fleet = new Replicas('notification-writer', { ...stack.env, CATALOG: path }, writers);
+  const fleet = new Replicas('notification-writer', { ...stack.env, ...env, CATALOG: path }, writers);
   onTestFinished(async () => {
     await fleet.stop();
     await stack.stop();
@@ -40,12 +41,14 @@ async function start(consumer: object, writers = 1) {
 }
 
 test('20,000 bad events, far more than max_ack_pending, hold up no good one and each end once', async () => {
-  const { stack, deadLetters } = await start({ max_ack_pending: 1000, max_deliver: 5 }, 2);
+  const { stack, deadLetters } = await start({ max_ack_pending: 1000, max_deliver: 5 }, 2, { RETRY_DELAYS: '3600,0' });
   await stack.database.query(`
     SELECT count(belfry_publish('event-' || n, CASE WHEN n % 201 = 0 THEN 'refund.approved' ELSE 'no.such.type' END,
       '{"refund_id": 1, "amount_fen": 1, "applicant_id": 1}')) FROM generate_series(1, 20100) AS n`);
   await expect.poll(() => count(stack, 'tb_notification')).toBe(100);
+  await stack.drained();
   expect(await deadLetters()).toBe(0);
+  await stack.database.query("UPDATE tb_event_outcome SET due_at = now() WHERE outcome = 'retrying'");
   await expect.poll(deadLetters, { timeout: 200_000, interval: 500 }).toBe(20_000);
   expect(await count(stack, "tb_audit_event WHERE action = 'event.dead_lettered'")).toBe(20_000);
   expect(await report(stack, 'trace', 'event-1')).toMatchObject({ outcome: 'dead_letter', attempts: 5 });
@@ -75,9 +78,10 @@ test('an entry that throws, a row that is refused and a missing field each fail 
   });
   const logs = fleet.processes[0]?.output();
   expect(logs).toContain('"event_id":"missing"');
+  expect(logs).toContain('catalog.mjs:');
   expect(logs + JSON.stringify(why)).not.toContain('private words');
 
-  // The cause is mended, and the replay is asked for more than once.
+  // The cause is fixed, and the replay is asked for more than once.
   await stack.database.query('ALTER TABLE tb_notification DROP CONSTRAINT picky');
   const replays = await Promise.all([1, 2, 3].map(() => stack.cli(['replay', 'refused'])));
   expect(replays.map((replay) => replay.code)).toEqual([0, 0, 0]);
@@ -183,20 +187,21 @@ test("a dead letter's text reaches the terminal masked, and with no escape seque
   expect((await stack.cli(['trace', 'shown'])).stdout).not.toContain('visible');
 });
 
-test("an event too large for the database's statement_timeout fails alone", async () => {
-  const { stack, fleet, reasons, deadLetters } = await start({ max_deliver: 1 });
-  await stack.database.query(`
-    INSERT INTO tb_directory_recipient (kind, id, version, enabled, deleted, roles)
-    SELECT 'account', n, 1, true, false, '{all}' FROM generate_series(1, 6000) AS n;
-    CREATE FUNCTION slowly() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(0.01); RETURN NEW; END';
-    CREATE TRIGGER slowly BEFORE INSERT ON tb_notification FOR EACH ROW EXECUTE FUNCTION slowly();
-    ALTER DATABASE ${new URL(stack.database.url).pathname.slice(1)} SET statement_timeout = '3s'`);
-  await fleet.end(0, 'SIGTERM');
-  await fleet.start(0).ready();
-  await stack.publish(refund('before'), alert('to-all', { roles: ['all'] }), refund('after'));
+test('an entry that loops fails its event alone, at once, and the writer still stops when asked', async () => {
+  const { stack, fleet, reasons, deadLetters } = await start({}, 1, { RETRY_DELAYS: '3600' });
+  await stack.publish(refund('before'), { ...refund('loops'), type: 'bad.loops' }, refund('after'));
   await expect.poll(deadLetters).toBe(1);
-  expect(await reasons()).toEqual({ 'to-all': expect.stringContaining('statement_timeout') });
+  expect(await reasons()).toEqual({ loops: expect.stringContaining('loop') });
   expect(await count(stack, 'tb_notification')).toBe(2);
+  expect(fleet.processes[0]?.output()).toContain('"event_id":"loops"');
+  expect((await fleet.end(0, 'SIGTERM')).code).toBe(0);
+});
+
+test('a bad event ends under a consumer whose max_deliver is unlimited', async () => {
+  const { stack, deadLetters } = await start({ max_deliver: -1 });
+  await stack.publish(refund('missing', null));
+  await expect.poll(deadLetters).toBe(1);
+  expect(await report(stack, 'trace', 'missing')).toMatchObject({ attempts: 5 });
 });
 
 test('bytes that are not UTF-8, in a database that takes any, do not block its outbox', async () => {

@@ -55,3 +55,19 @@ export async function report(stack: Stack, ...args: string[]) {
   if (code !== 0) throw new Error(stderr);
   return JSON.parse(stdout);
 }
+
+/** An event of notes-catalog.mjs, for whatever `recipients` may return. */
+export function note(event_id: string, to: object, more: object = {}, type = 'note.open'): TestEvent {
+  return { event_id, type, data: { to, ...more } };
+}
+
+/** A directory event that puts an account in a group, unless the fields say otherwise. */
+export function membership(group: string, fields: object): TestEvent {
+  const data = { group, version: 1, member: true, ...fields };
+  return { event_id: `membership-${++snapshots}`, type: 'directory.member.changed', data };
+}
+
+/** A withdrawal, of `{ event_id }` or of `{ type, target_id }`. */
+export function withdrawal(event_id: string, data: object): TestEvent {
+  return { event_id, type: 'notification.withdrawn', data };
+}

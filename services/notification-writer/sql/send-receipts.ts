@@ -1,8 +1,8 @@
 import type { Origin } from '../../../shared/bus/message-id.js';
-import type { Database } from '../../../shared/database/database.js';
+import type { Queryable } from '../../../shared/delivery/queryable.js';
 
 /** Tells each relay that these rows of its outbox have an outcome: one row for the batch, not one for each event. */
-export async function sendReceipts(database: Database, origins: Origin[]): Promise<void> {
+export async function sendReceipts(database: Queryable, origins: Origin[]): Promise<void> {
   for (const outboxId of new Set(origins.map((origin) => origin.outboxId))) {
     const rows = origins.filter((origin) => origin.outboxId === outboxId);
     // The message id's pattern has left nothing in them that needs quoting.

@@ -1,86 +1,124 @@
-import type { Database } from '../../../shared/database/database.js';
-import type { Addressed } from '../addressing.js';
-import { type Finished, UNLESS_FINISHED, WAS_RECORDED } from './outcome.js';
+import { isDataError } from '../../../shared/database/errors.js';
+import type { Queryable } from '../../../shared/delivery/queryable.js';
+import type { AddressedEvent } from '../attempt.js';
+import { DEADLINE_MS } from '../patient-database.js';
+import { toParameters } from './notification-parameters.js';
+import { FINISH_RETRY, type Finished, WAS_RECORDED } from './outcome.js';
+
+/** About ten times what a row takes. */
+const DEADLINE_MS_PER_ROW = 0.2;
 
 // One statement is one transaction: an event's outcome, rows and audit records exist together or not at all, and a
-// writer that freezes holds no lock. Roles are expanded here, so that their size costs the writer no memory. Rows are
-// inserted in the order of publishing, so that their ids follow it.
+// writer that freezes holds no lock.
 const WRITE_NOTIFICATIONS = `
-  WITH event AS MATERIALIZED (
-    SELECT *, cardinality(reached) + coalesce(cardinality(customers), 0) AS recipients
-    FROM json_to_recordset($1) AS event (
-      n int, event_id text, digest uuid, type text, attempts int, category text, severity text, title text, body text,
-      ref_type text, ref_id text, ref_key text, expires_at timestamptz, accounts text[], customers text[], roles text[],
-      skipped int, empty_roles text[], subject text, payload text
-    ), LATERAL (
-      SELECT CASE WHEN roles IS NULL THEN accounts
-        ELSE ARRAY(SELECT DISTINCT unnest(accounts || belfry_role_members(roles))) END AS reached OFFSET 0
-    ) AS expanded
+  WITH fence AS (
+    -- Reads nothing. It takes the table lock for which a withdrawal waits, before this statement takes its snapshot.
+    SELECT FROM tb_withdrawal WHERE false FOR KEY SHARE
+  ), given AS (
+    SELECT generate_series(0, cardinality($1::text[]) - 1) AS n, unnest($1::text[]) AS event_id,
+      unnest($2::uuid[]) AS digest, unnest($3::text[]) AS type, unnest($4::int[]) AS attempts,
+      to_timestamp(unnest($5::float[]) / 1000) AS published_at, unnest($6::bigint[]) AS published_seq,
+      unnest($7::text[]) AS category, unnest($8::text[]) AS severity, unnest($9::text[]) AS title,
+      unnest($10::text[]) AS body, unnest($11::text[]) AS ref_type, unnest($12::text[]) AS ref_id,
+      unnest($13::text[]) AS ref_key, unnest($14::timestamptz[]) AS expires_at, unnest($15::text[]) AS thread,
+      unnest($16::boolean[]) AS audited, string_to_array(unnest($17::text[]), E'\\n') AS ids, unnest($18::jsonb[]) AS extras
+  ), expanded AS (
+    SELECT given.*, extra.*,
+      -- Large groups are expanded here, so that their size costs the writer no memory.
+      CASE WHEN group_keys IS NOT NULL THEN belfry_recipients(group_keys, group_kinds, left_out, mutable_type) END AS members,
+      -- Null unless the event id has come before. The order keeps the plan on the index.
+      (SELECT true FROM tb_notification WHERE event_id = given.event_id ORDER BY recipient_kind LIMIT 1) AS has_rows
+    FROM given, jsonb_to_record(extras) AS extra (
+      subject text, payload text, translations jsonb, kinds text[], variants text[], muted boolean[],
+      group_keys text[], group_kinds text[], left_out text[], mutable_type text,
+      skipped jsonb, inactive int, empty_roles text[], empty_groups text[]
+    )
+    -- Makes each of these be worked out once.
+    OFFSET 0
+  ), event AS MATERIALIZED (
+    SELECT *, cardinality(ids) + coalesce(cardinality(members), 0) AS recipients,
+      CASE WHEN has_rows THEN (
+        SELECT nullif(count(*), 0) FROM tb_notification
+        WHERE event_id = expanded.event_id AND ((recipient_kind, recipient_id) IN (
+          SELECT coalesce(kind, 'account') COLLATE "C", id COLLATE "C" FROM unnest(kinds, ids) AS listed (kind, id)
+          UNION ALL SELECT kind, id FROM unnest(members))) IS TRUE
+      ) END AS left_alone
+    FROM expanded
   ), recorded AS (
-    INSERT INTO tb_event_outcome AS known
-      (event_id, digest, type, outcome, attempts, recipients, skipped, empty_roles, subject, payload)
+    INSERT INTO tb_event_outcome AS known (event_id, digest, type, outcome, attempts, published_at, published_seq,
+      recipients, skipped, left_alone, empty_roles, empty_groups, subject, payload, target_type, target_id)
     SELECT event_id, digest, type, CASE WHEN recipients > 0 THEN 'delivered' ELSE 'no_recipient' END, attempts,
-      recipients, coalesce(skipped, 0), empty_roles, CASE WHEN recipients = 0 THEN subject END,
-      CASE WHEN recipients = 0 THEN decode(payload, 'base64') END
-    FROM event ${UNLESS_FINISHED}
+      published_at, published_seq, recipients, coalesce(inactive, 0), left_alone, empty_roles, empty_groups,
+      -- An event that reached nobody keeps what is needed to find it and to replay it.
+      CASE WHEN recipients = 0 THEN subject END, CASE WHEN recipients = 0 THEN decode(payload, 'base64') END,
+      CASE WHEN recipients = 0 THEN ref_type END, CASE WHEN recipients = 0 THEN coalesce(ref_id, ref_key) END
+    FROM event
+    -- Outcomes are locked in key order, so two writers with the same events take turns instead of deadlocking.
+    ORDER BY event_id COLLATE "C", digest
+    ON CONFLICT (event_id, digest) DO UPDATE
+      SET ${FINISH_RETRY}, recipients = excluded.recipients, skipped = excluded.skipped,
+        left_alone = excluded.left_alone, empty_roles = excluded.empty_roles, empty_groups = excluded.empty_groups,
+        target_type = excluded.target_type, target_id = excluded.target_id
+      -- An event that has finished is not returned, which makes its repeat change nothing.
+      WHERE known.outcome = 'retrying'
+    RETURNING event_id, digest
   ), fresh AS (
-    SELECT * FROM event WHERE ${WAS_RECORDED}
+    SELECT *, (
+      SELECT now() FROM tb_withdrawal
+      WHERE subject = 'event ' || event_id
+        OR subject = 'target ' || type || ' ' || coalesce(ref_id, ref_key)
+          AND (published_at, published_seq) > (event.published_at, event.published_seq)
+      LIMIT 1
+    ) AS withdrawn_at
+    FROM event WHERE ${WAS_RECORDED}
   ), written AS (
-    INSERT INTO tb_notification
-      (event_id, recipient_kind, recipient_id, category, type, severity, title, body, ref_type, ref_id, ref_key, expires_at)
-    SELECT event_id, CASE WHEN place <= cardinality(reached) THEN 'account' ELSE 'personal_customer' END, recipient_id,
-      category, type, severity, title, body, ref_type, ref_id, ref_key, expires_at
-    FROM fresh, unnest(reached || customers) WITH ORDINALITY AS recipient (recipient_id, place)
-    ON CONFLICT (event_id, recipient_kind, recipient_id) DO NOTHING
-    RETURNING event_id
-  ), audited AS (
+    -- Rows are inserted in the order of publishing, so their ids follow it.
+    INSERT INTO tb_notification (event_id, recipient_kind, recipient_id, category, type, severity, title, body,
+      ref_type, ref_id, ref_key, thread, is_read, read_at, muted, expires_at, withdrawn_at)
+    SELECT event_id, coalesce(kind, 'account'), id, category, type, severity,
+      coalesce(translations -> variant ->> 'title', title), coalesce(translations -> variant ->> 'body', body),
+      ref_type, ref_id, ref_key, hashtextextended(type || ' ' || thread, 0),
+      is_muted IS TRUE, CASE WHEN is_muted THEN now() END, nullif(is_muted, false),
+      least(expires_at, withdrawn_at), withdrawn_at
+    FROM fresh, LATERAL (
+      -- A list that was left out reads as nulls.
+      SELECT unnest(kinds), unnest(ids), unnest(variants), unnest(muted)
+      UNION ALL
+      SELECT * FROM unnest(members) WHERE members IS NOT NULL
+    ) AS recipient (kind, id, variant, is_muted)
+    -- Whoever has a row from another content of the event id keeps it. ON CONFLICT would cost each row a tenth more.
+    WHERE has_rows IS NULL OR NOT EXISTS (
+      SELECT FROM tb_notification WHERE (event_id, recipient_kind, recipient_id)
+        = (fresh.event_id, coalesce(recipient.kind, 'account'), recipient.id) OFFSET 0)
+  ), traced AS (
+    INSERT INTO tb_skipped_recipient (recipient_kind, recipient_id, event_id, reason)
+    SELECT kind, id, event_id, reason FROM fresh, jsonb_to_recordset(skipped) AS person (kind text, id text, reason text)
+    WHERE skipped IS NOT NULL
+    ON CONFLICT (recipient_kind, recipient_id, event_id) DO UPDATE SET reason = excluded.reason
+  ), audit AS (
     INSERT INTO tb_audit_event (action, event_id, type, actor, detail)
     SELECT CASE WHEN recipients = 0 THEN 'event.no_recipient' ELSE 'system.alert' END, event_id, type, 'notification-writer',
-      jsonb_build_object('recipients', recipients, 'skipped', coalesce(skipped, 0), 'empty_roles', empty_roles)
-    FROM fresh WHERE recipients = 0 OR type = 'system.alert' OR severity = 'critical'
+      jsonb_build_object('recipients', recipients, 'skipped', coalesce(inactive, 0), 'empty_roles', empty_roles,
+        'empty_groups', empty_groups)
+    FROM fresh WHERE recipients = 0 OR audited OR severity = 'critical'
     UNION ALL
-    SELECT 'event.recipients_left_alone', event_id, min(type), 'notification-writer',
-      jsonb_build_object('digest', min(digest::text), 'left_alone', sum(rows))
-    FROM (
-      SELECT event_id, type, digest, recipients AS rows FROM fresh
-      UNION ALL SELECT event_id COLLATE "default", NULL, NULL, -1 FROM written
-    ) AS balance
-    WHERE (SELECT count(*) FROM written) < (SELECT sum(recipients) FROM fresh)
-    GROUP BY event_id HAVING sum(rows) > 0
+    SELECT 'event.recipients_left_alone', event_id, type, 'notification-writer',
+      jsonb_build_object('digest', digest, 'left_alone', left_alone)
+    FROM fresh WHERE left_alone > 0
   )
   SELECT coalesce(json_agg(n) FILTER (WHERE recipients > 0), '[]') AS delivered,
     coalesce(json_agg(n) FILTER (WHERE recipients = 0), '[]') AS no_recipient
   FROM fresh`;
 
-const unlessEmpty = (list: string[]): string[] | undefined => (list.length > 0 ? list : undefined);
-
-/** Writes the outcome and the rows of each event that has no outcome yet. No event id may occur twice in the batch. */
-export async function writeNotifications(database: Database, batch: Addressed[]): Promise<Finished> {
-  // What is undefined is left out of the JSON, which PostgreSQL then need not parse.
-  const rows = batch.map(({ message, number, content: draft, audience }, n) => {
-    const mayReachNobody = audience.accounts.length + audience.customers.length === 0;
-    return {
-      n,
-      event_id: message.event_id,
-      digest: message.digest,
-      type: message.type,
-      attempts: number,
-      category: draft.category,
-      severity: draft.severity,
-      title: draft.title,
-      body: draft.body,
-      ref_type: draft.ref_type ?? undefined,
-      ref_id: draft.ref_id ?? undefined,
-      ref_key: draft.ref_key ?? undefined,
-      expires_at: draft.expires_at ?? undefined,
-      accounts: audience.accounts,
-      customers: unlessEmpty(audience.customers),
-      roles: unlessEmpty(draft.roles),
-      skipped: audience.skipped || undefined,
-      empty_roles: unlessEmpty(audience.emptyRoles),
-      subject: mayReachNobody ? message.subject : undefined,
-      payload: mayReachNobody ? Buffer.from(message.payload).toString('base64') : undefined,
-    };
+/** Writes the outcome and the rows of each event that has no outcome yet. No event id may occur twice. */
+export async function writeNotifications(database: Queryable, events: AddressedEvent[]): Promise<Finished> {
+  const rows = events.reduce((sum, event) => sum + event.recipients.size, 0);
+  const deadlineMs = DEADLINE_MS + Math.ceil(rows * DEADLINE_MS_PER_ROW);
+  const write = (): Promise<Finished[]> => database.query(WRITE_NOTIFICATIONS, toParameters(events), { deadlineMs });
+  const [finished] = await write().catch((error) => {
+    // Another writer has just written other content under one of these ids, and a second try sees its rows.
+    if (isDataError(error) && error.constraint === 'uq_notification_event_recipient') return write();
+    throw error;
   });
-  return (await database.query<Finished>(WRITE_NOTIFICATIONS, [JSON.stringify(rows)]))[0] as Finished;
+  return finished as Finished;
 }

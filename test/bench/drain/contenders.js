@@ -11,16 +11,22 @@ export const throughOutbox = (database) => ({
 });
 
 /** The shipped relay and writer. */
-export async function belfry(lab, database) {
-  const { nats, services } = await startBelfry(lab, database, ['outbox-relay', 'notification-writer']);
+export async function belfry(lab, database, settings) {
+  const { nats, services } = await startBelfry(lab, database, ['outbox-relay', 'notification-writer'], settings);
   return { ...throughOutbox(database), processes: { ...services, NATS: nats } };
 }
+
+/** Belfry as a contender, and with `--baseline` its previous version too. */
+export const versions = (lab) => Object.fromEntries(Object.keys(lab.versions).map((name) => [name, belfry]));
 
 /** The write statement alone: batches that were rendered beforehand, sent on one connection for each core. */
 export function floor(_lab, database) {
   const statements = [];
   const send = async () => {
-    while (statements.length > 0) await database.pool.query(statements.shift());
+    const session = await database.session();
+    // As Belfry does for each of its statements.
+    await session.query('SET jit = off');
+    while (statements.length > 0) await session.query(statements.shift());
   };
   return {
     processes: {},

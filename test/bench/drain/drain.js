@@ -11,6 +11,8 @@ const WRITTEN = `
       ref_key, is_read, expires_at IS NULL)::text, 0)) AS checksum
   FROM tb_notification`;
 
+const BYTES = "SELECT (pg_total_relation_size('tb_notification') + pg_total_relation_size('tb_event_outcome'))::float";
+
 /** What the clock covers, for the report. */
 export const TIMED =
   'Every contender is running, connected and warmed up, on empty tables. The backlog is written and analysed in one ' +
@@ -61,14 +63,22 @@ export async function drain(lab, contender, workload) {
   const memory = Object.entries(running.processes).map(([name, child]) => [name, peakMegabytes(child)]);
   const [{ checksum, ...written }] = await database.query(WRITTEN);
   assert.deepEqual(written, { ...expected, keys: expected.rows });
-  return { ...result, checksum, memory: Object.fromEntries(memory) };
+  const bytesPerEvent = (await database.value(BYTES)) / expected.outcomes;
+  return { ...result, checksum, bytesPerEvent, memory: Object.fromEntries(memory) };
 }
 
-/** Drains a workload with each contender in turn, and checks that all of them wrote the same. */
+/**
+ * Drains a workload with each contender in turn, and checks that all of them wrote the same. The one named `previous`
+ * runs in the lab of `--baseline`.
+ */
 export async function drainAll(lab, contenders, workload, fewerRuns) {
-  const measures = Object.entries(contenders).map(([name, contender]) => [name, () => drain(lab, contender, workload)]);
+  const measures = Object.entries(contenders).map(([name, contender]) => [
+    name,
+    () => drain(lab.versions[name] ?? lab, contender, workload),
+  ]);
   const results = await lab.interleave(Object.fromEntries(measures), fewerRuns);
   const checksums = Object.entries(results).flatMap(([name, runs]) => runs.map(({ checksum }) => [checksum, name]));
-  assert.equal(new Map(checksums).size, 1, `The contenders wrote different rows: ${checksums.join('; ')}`);
+  const agree = workload.previousDiffers || new Map(checksums).size === 1;
+  assert.ok(agree, `The contenders wrote different rows: ${checksums.join('; ')}`);
   return results;
 }

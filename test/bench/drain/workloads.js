@@ -44,3 +44,59 @@ export const oneRole = (members) => ({
       FROM generate_series(1, ${members * 2}) AS n;
       ANALYZE tb_directory_recipient`),
 });
+
+/** Events for the two accounts of a shop. One account in ten has muted them, where the schema knows of muting. */
+export const shopsWithMuting = (events) => ({
+  events,
+  recipients: 2,
+  previousDiffers: true,
+  event(n) {
+    const data = {
+      shop_id: ((n * 7919) % (ACCOUNTS / 2)) + 1,
+      shop_name: '南山店',
+      balance_fen: n,
+      threshold_fen: 100_000,
+    };
+    return { event_id: eventId(n), type: 'wallet.low_balance', data };
+  },
+  async prepare(database) {
+    await database.query(`
+      INSERT INTO tb_directory_shop (id, version, primary_account_id, salesperson_id)
+      SELECT n, 1, 2 * n - 1, 2 * n FROM generate_series(1, ${ACCOUNTS / 2}) AS n`);
+    await muteATenth(database);
+  },
+});
+
+/** Lets one account in ten mute a type, where the schema knows of muting. */
+export async function muteATenth(database) {
+  if (await database.value("SELECT to_regclass('tb_preference') IS NOT NULL")) {
+    await database.query(`
+      INSERT INTO tb_preference SELECT n, 'account', '{wallet.low_balance}' FROM generate_series(1, ${ACCOUNTS}, 10) AS n`);
+  }
+  await database.query('ANALYZE');
+}
+
+const ZONES = Intl.supportedValuesOf('timeZone')
+  .filter((_, index) => index % 20 === 0)
+  .slice(0, 20);
+
+/** One event to all of these accounts: to a role that they have, or to everyone, in 3 languages and 20 time zones. */
+export const allAccounts = (accounts, to) => ({
+  events: 1,
+  recipients: accounts,
+  event(n) {
+    const data = { to, at: '2027-03-04T08:00:00Z' };
+    return { event_id: eventId(n), type: 'note.open', data };
+  },
+  async prepare(database) {
+    const variant = to.everyone
+      ? "('{en,de,zh-CN}'::text[])[n % 3 + 1], ($1::text[])[n % 20 + 1]"
+      : 'NULL, ($1::text[])[0]';
+    await database.query(
+      `INSERT INTO tb_directory_recipient (kind, id, version, enabled, deleted, roles, locale, time_zone)
+       SELECT 'account', n, 1, true, false, $2, ${variant} FROM generate_series(1, ${accounts}) AS n`,
+      [ZONES, to.roles ?? []],
+    );
+    await database.query('VACUUM ANALYZE');
+  },
+});

@@ -1,6 +1,6 @@
-import { belfry, floor } from '../drain/contenders.js';
+import { belfry, floor, versions } from '../drain/contenders.js';
 import { drain, drainAll, TIMED } from '../drain/drain.js';
-import { oneRecipient, oneRole, twentyRecipients } from '../drain/workloads.js';
+import { muteATenth, oneRecipient, oneRole, shopsWithMuting, twentyRecipients } from '../drain/workloads.js';
 import { installPeers } from '../lab/programs.js';
 import { each, figure, median } from '../lab/report.js';
 
@@ -27,8 +27,18 @@ function reportRates(table, results, musts) {
   noteCpu(table, results);
 }
 
+/** What more replicas do not relieve: PostgreSQL's CPU and its disk. */
+function reportCosts(table, results, { events }) {
+  for (const [name, runs] of Object.entries(results)) {
+    const microseconds = runs.map(({ cpu }) => (cpu.PostgreSQL * 1e6) / events);
+    table.row(`${name}, PostgreSQL's CPU for an event`, microseconds, 'µs');
+    if (name === 'Belfry' || name === 'previous')
+      table.row(`${name}, disk for an event`, each(runs, 'bytesPerEvent'), 'B');
+  }
+}
+
 async function contest(lab, table, workload, bestBatches, musts) {
-  const contenders = { Belfry: belfry, floor };
+  const contenders = { ...versions(lab), floor };
   const fewerRuns = { 'graphile-worker': lab.options.slowRuns, BullMQ: lab.options.slowRuns };
   table.note(`${figure(workload.events)} events. ${TIMED}`);
   if (lab.options.peers) {
@@ -37,7 +47,9 @@ async function contest(lab, table, workload, bestBatches, musts) {
     Object.assign(contenders, { 'pg-boss': pgBoss(batches), 'graphile-worker': graphileWorker, BullMQ: bullmq });
     table.note(`pg-boss runs as ${batches}: the jobs in a batch, and the batches in progress.`);
   }
-  reportRates(table, await drainAll(lab, contenders, workload, fewerRuns), musts);
+  const results = await drainAll(lab, contenders, workload, fewerRuns);
+  reportRates(table, results, { ...musts, previous: 0.95 });
+  reportCosts(table, results, workload);
 }
 
 export function drainOne(lab, table) {
@@ -49,11 +61,34 @@ export function drainTwenty(lab, table) {
   return contest(lab, table, twentyRecipients(lab.size.events / 10), '1000x2', { BullMQ: 2, floor: 0.8 });
 }
 
+export async function drainMuted(lab, table) {
+  const workloads = {
+    '1 recipient': { ...oneRecipient(lab.size.events), prepare: muteATenth },
+    '20 recipients': { ...twentyRecipients(lab.size.events / 10), prepare: muteATenth },
+    'a shop, of the muted type': shopsWithMuting(lab.size.events / 2),
+  };
+  for (const [about, workload] of Object.entries(workloads)) {
+    const results = await drainAll(lab, versions(lab), workload);
+    const ours = median(each(results.Belfry, 'rate'));
+    for (const [name, runs] of Object.entries(results)) {
+      const rates = each(runs, 'rate');
+      table.row(
+        `${name}, ${about}`,
+        rates,
+        'events/s',
+        name === 'Belfry' ? {} : { ratio: ours / median(rates), atLeast: 0.9 },
+      );
+    }
+    noteCpu(table, results);
+  }
+}
+
 export async function role(lab, table) {
-  const results = await drainAll(lab, { Belfry: belfry, floor }, oneRole(lab.size.members));
+  const results = await drainAll(lab, { ...versions(lab), floor }, oneRole(lab.size.members));
   const [ours, least] = [results.Belfry, results.floor].map((runs) => each(runs, 'seconds'));
   table.row(`Belfry, ${figure(lab.size.members)} members`, ours, 's', { atMost: 3 });
   table.row('floor', least, 's', { ratio: median(least) / median(ours) });
+  if (results.previous) table.row('previous', each(results.previous, 'seconds'), 's');
   noteCpu(table, results);
 }
 

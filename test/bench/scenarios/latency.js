@@ -41,25 +41,27 @@ async function publishSteadily(database, reader, first, events) {
   return times;
 }
 
-export async function latency(lab, table) {
+/** Starts a version's pipeline, warms it up and measures it once. */
+async function measureLatency(lab) {
   const database = await lab.database();
   await belfry(lab, database);
   const reader = await database.session();
   // The table is empty when the reader's statement is planned.
   await reader.query('SET enable_seqscan = off');
-  const events = 2 * lab.size.seconds * PER_SECOND;
-  let published = 0;
-  const measure = async (count = events) => {
-    const times = await publishSteadily(database, reader, published, count);
-    published += count;
-    return { p50: percentile(times, 0.5), p99: percentile(times, 0.99), most: percentile(times, 1) };
-  };
-  await measure(2 * PER_SECOND);
-  const runs = await lab.repeat(measure);
-  assert.equal(await database.value('SELECT count(*)::int FROM tb_notification'), published);
-  table.row('p50', each(runs, 'p50'), 'ms');
-  table.row('p99', each(runs, 'p99'), 'ms', { atMost: 100 });
-  table.row('slowest', each(runs, 'most'), 'ms');
+  const [warmUp, events] = [2 * PER_SECOND, 2 * lab.size.seconds * PER_SECOND];
+  await publishSteadily(database, reader, 0, warmUp);
+  const times = await publishSteadily(database, reader, warmUp, events);
+  assert.equal(await database.value('SELECT count(*)::int FROM tb_notification'), warmUp + events);
+  return { p50: percentile(times, 0.5), p99: percentile(times, 0.99), most: percentile(times, 1) };
+}
+
+export async function latency(lab, table) {
+  const measures = Object.entries(lab.versions).map(([name, version]) => [name, () => measureLatency(version)]);
+  for (const [name, runs] of Object.entries(await lab.interleave(Object.fromEntries(measures)))) {
+    table.row(`${name}, p50`, each(runs, 'p50'), 'ms');
+    table.row(`${name}, p99`, each(runs, 'p99'), 'ms', { atMost: 100 });
+    table.row(`${name}, slowest`, each(runs, 'most'), 'ms');
+  }
   table.note(
     `A transaction for each event, timed from before it is sent until a reader that polls every ${POLL_MS} ms sees the row.`,
   );

@@ -1,7 +1,7 @@
 import type { ConsumerConfig } from '@nats-io/jetstream';
 import { createInbox, type Msg, type NatsConnection, nanos } from '@nats-io/transport-node';
-import { CONSUMER_NAME, STREAM_NAME } from '../../shared/contract/constants.js';
-import { pause } from '../../shared/runtime/time.js';
+import { CONSUMER_NAME, STREAM_NAME } from '../../../shared/contract/constants.js';
+import { pause } from '../../../shared/runtime/time.js';
 import { type Delivery, readDelivery } from './delivery.js';
 
 const NEXT_SUBJECT = `$JS.API.CONSUMER.MSG.NEXT.${STREAM_NAME}.${CONSUMER_NAME}`;

@@ -1,0 +1,89 @@
+import type { ConsumerConfig } from '@nats-io/jetstream';
+import { millis } from '@nats-io/transport-node';
+import type { Bus } from '../../../shared/bus/connection.js';
+import type { TopologyKeeper } from '../../../shared/bus/topology.js';
+import type { Queryable } from '../../../shared/delivery/queryable.js';
+import { type Retrier, runLoop } from '../../../shared/runtime/loop.js';
+import type { ServiceContext } from '../../../shared/runtime/service.js';
+import type { Writer } from '../writer.js';
+import { answer, type Delivery } from './delivery.js';
+import { Puller } from './puller.js';
+import { Retries } from './retries.js';
+import { StreamBatches } from './stream-batches.js';
+
+const WATCH_MS = 2000;
+const AWAIT_CONSUMER_MS = 50;
+/** For a consumer whose `max_deliver` is unlimited: a bad event must still end. */
+const DEFAULT_MAX_ATTEMPTS = 5;
+
+/** Feeds a writer from the stream and from the retries. While PostgreSQL is unavailable it pulls nothing more. */
+export class Intake {
+  private readonly puller = new Puller();
+  /** The consumer's settings as last seen, with any edit by an operator. */
+  private config: ConsumerConfig | undefined;
+  private readonly batches: StreamBatches;
+  private readonly retries: Retries;
+  private keepAlive: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly context: ServiceContext,
+    private readonly bus: Bus,
+    database: Queryable,
+    writer: Writer,
+  ) {
+    this.batches = new StreamBatches(context.log, bus, database, writer);
+    this.retries = new Retries(database, writer);
+  }
+
+  /** Starts the work, and returns the state of the watch on the consumer. */
+  start(topology: TopologyKeeper): Retrier {
+    this.bus.onConnection((connection) => this.puller.attach(connection));
+    this.holdMessages();
+    this.context.defer(() => clearTimeout(this.keepAlive));
+    this.context.defer(async () => {
+      await this.puller.finish();
+      await this.takeMessages();
+      await this.batches.finish();
+    });
+    runLoop(this.context, 'taking events', () => this.pass());
+    return runLoop(this.context, 'watching the consumer', async () => {
+      this.config = (await topology.ensure(this.bus.require())).consumer.config;
+      return WATCH_MS;
+    });
+  }
+
+  private get maxAttempts(): number {
+    const maxDeliver = this.config?.max_deliver ?? -1;
+    return maxDeliver > 0 ? maxDeliver : DEFAULT_MAX_ATTEMPTS;
+  }
+
+  private async pass(): Promise<number> {
+    // Until the consumer has been seen, an operator's higher limit is unknown, so no attempt is the last.
+    await this.retries.work(this.config ? this.maxAttempts : Infinity);
+    this.pull();
+    await this.puller.wait(this.config ? this.retries.dueIn : AWAIT_CONSUMER_MS);
+    await this.takeMessages();
+    return 0;
+  }
+
+  private pull(): void {
+    const connection = this.bus.current;
+    const hasRoom = this.puller.buffer.length === 0 && !this.context.stopping.aborted;
+    if (connection && this.config && hasRoom) this.puller.pull(connection, this.config);
+  }
+
+  private async takeMessages(): Promise<void> {
+    const messages = this.puller.take();
+    // The next batch travels while this one is worked on.
+    this.pull();
+    if (messages.length > 0) await this.batches.add(messages, this.maxAttempts);
+  }
+
+  /** Tells JetStream, well within each `ack_wait`, that messages which have been here since last time are not lost. */
+  private holdMessages(oldest?: Delivery): void {
+    const held = [...this.batches.unacknowledged, this.puller.buffer].flat();
+    if (oldest === held[0]) answer(this.bus.current, held, 'working');
+    const interval = Math.min(millis(this.config?.ack_wait ?? 0) / 4, 2500) || 250;
+    this.keepAlive = setTimeout(() => this.holdMessages(held[0]), interval);
+  }
+}

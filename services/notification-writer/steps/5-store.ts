@@ -1,0 +1,70 @@
+import type { DatabaseError } from 'pg';
+import type { Draft } from '../../../shared/catalog/interpret.js';
+import { InvalidEventError } from '../../../shared/contract/errors.js';
+import { isDataError } from '../../../shared/database/errors.js';
+import type { Queryable } from '../../../shared/delivery/queryable.js';
+import type { AddressedEvent, Attempt } from '../attempt.js';
+import type { Failures } from '../failures.js';
+import type { WriterMetrics } from '../metrics.js';
+import type { Finished } from '../sql/outcome.js';
+import { writeNotifications } from '../sql/write-notifications.js';
+
+/** A statement takes no further event once it has this many rows. */
+const ROWS_PER_STATEMENT = 2500;
+
+/** Where a batch's events go, whether they succeed or fail. */
+export interface Destination {
+  database: Queryable;
+  metrics: Pick<WriterMetrics, 'countFinished'>;
+  failures: Failures;
+}
+
+/** The server's own message is left out, since it may quote the row. */
+function describeDataError({ code, constraint, column, table }: DatabaseError): InvalidEventError {
+  const where = constraint ?? column ?? table;
+  return new InvalidEventError(`The database refused the event with SQLSTATE ${code}${where ? ` at ${where}` : ''}.`);
+}
+
+/** Runs a statement for some events. If their values are refused, they are halved until the one at fault is alone. */
+export async function store<Event extends { attempt: Attempt; draft?: Draft }>(
+  destination: Destination,
+  statement: (database: Queryable, events: Event[]) => Promise<Finished>,
+  events: Event[],
+): Promise<void> {
+  const [first] = events;
+  if (!first) return;
+  try {
+    const finished = await statement(destination.database, events);
+    const attemptsAt = (indexes: number[]): Attempt[] => indexes.map((index) => (events[index] as Event).attempt);
+    destination.metrics.countFinished('delivered', attemptsAt(finished.delivered));
+    destination.metrics.countFinished('no_recipient', attemptsAt(finished.no_recipient));
+  } catch (error) {
+    if (!isDataError(error)) throw error;
+    if (events.length === 1) return destination.failures.add(first.attempt, describeDataError(error), first.draft);
+    const half = Math.floor(events.length / 2);
+    await store(destination, statement, events.slice(0, half));
+    await store(destination, statement, events.slice(half));
+  }
+}
+
+/** Divides notifications into statements of bounded size. An event is never divided. */
+export function* intoStatements(events: AddressedEvent[]): Generator<AddressedEvent[]> {
+  let start = 0;
+  let rows = 0;
+  for (const [index, event] of events.entries()) {
+    rows += event.recipients.size;
+    if (rows < ROWS_PER_STATEMENT && index < events.length - 1) continue;
+    yield events.slice(start, index + 1);
+    start = index + 1;
+    rows = 0;
+  }
+}
+
+/** Writes notifications. One statement keeps one of PostgreSQL's cores busy, so many rows go through two connections. */
+export async function storeNotifications(destination: Destination, events: AddressedEvent[]): Promise<void> {
+  const statements = intoStatements(events);
+  const work = async (): Promise<void> => {
+    for (const part of statements) await store(destination, writeNotifications, part);
+  };
+  await Promise.all([work(), work()]);
+}

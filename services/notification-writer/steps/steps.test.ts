@@ -1,0 +1,172 @@
+import pg from 'pg';
+import { describe, expect, test } from 'vitest';
+import { readMessage } from '../../../shared/bus/message.js';
+import { buildCatalog } from '../../../shared/catalog/catalog.js';
+import { entry, field } from '../../../shared/catalog/index.js';
+import { createInterpreter } from '../../../shared/catalog/interpret.js';
+import { Failures } from '../failures.js';
+import { interpret } from './1-interpret.js';
+import { cut } from './2-cut.js';
+import { address } from './3-audience.js';
+import { translate } from './4-translate.js';
+import { intoStatements, store } from './5-store.js';
+
+const ping = entry({
+  category: 'system',
+  severity: 'info',
+  label: { en: 'Ping' },
+  data: { to: field.ids().optional(), group: field.id().optional(), loop: field.flag().optional() },
+  recipients: (data) => {
+    while (data.loop);
+    return { accounts: data.to, groups: [data.group] };
+  },
+  text: {
+    en: () => ({ title: 'Ping', body: 'Hello' }),
+    de: () => ({ title: 'Ping', body: 'Hallo' }),
+    fr: () => ({ title: 'Ping', body: '' }),
+  },
+});
+const interpreter = createInterpreter(buildCatalog({ entries: { ping } }), { locale: 'en', timeZone: 'UTC' });
+
+const attempt = (event_id, type, data, number = 1) => ({
+  message: readMessage(`belfry.events.${type}`, Buffer.from(JSON.stringify({ event_id, type, data }))),
+  published: { at: 0, seq: 0 },
+  number,
+});
+const pingTo = (id, ...to) => attempt(id, 'ping', { to });
+const account = (id, account_id, more = {}) =>
+  attempt(id, 'directory.account.changed', { account_id, version: 1, enabled: true, ...more });
+const newFailures = () => new Failures({ maxAttempts: 4, delays: [1, 5] });
+const interpreted = (...attempts) => interpret(interpreter, attempts, newFailures());
+const ids = (events) => events.map((event) => event.attempt.message.event_id);
+const failed = (failures) => failures.all.map(({ message, retryIn }) => [message.event_id, retryIn]);
+
+describe('interpret', () => {
+  test('tells the three kinds of event apart', async () => {
+    const withdrawal = attempt('w', 'notification.withdrawn', { event_id: 'n' });
+    expect(await interpreted(pingTo('n', 1), account('d', 1), withdrawal)).toMatchObject([
+      { text: { body: 'Hello' } },
+      { change: { kind: 'recipient', id: '1' } },
+      { withdrawal: { event_id: 'n' } },
+    ]);
+  });
+
+  test('retries a bad event by the delays, but not at its last attempt, nor an unreadable one', async () => {
+    const failures = newFailures();
+    const unknown = [1, 2, 3, 4].map((number) => attempt(`try-${number}`, 'no.such', {}, number));
+    const events = await interpret(interpreter, [...unknown, attempt('list', 'ping', []), pingTo('good', 1)], failures);
+    expect(ids(events)).toEqual(['good']);
+    expect(failed(failures)).toEqual([
+      ['try-1', 1],
+      ['try-2', 5],
+      ['try-3', 5],
+      ['try-4', undefined],
+      ['list', undefined],
+    ]);
+  });
+
+  test('stops an entry that loops, and goes on with its neighbours', async () => {
+    const failures = newFailures();
+    const attempts = [pingTo('before', 1), attempt('loops', 'ping', { loop: true }), pingTo('after', 1)];
+    expect(ids(await interpret(interpreter, attempts, failures))).toEqual(['before', 'after']);
+    expect(failed(failures)).toEqual([['loops', undefined]]);
+  });
+});
+
+describe('cut', () => {
+  const segments = async (...attempts) =>
+    cut(await interpreted(...attempts)).map(({ changes, withdrawals, notifications }) =>
+      ids([...changes, ...withdrawals, ...notifications]).join(),
+    );
+
+  test('lets a directory event overtake only the notifications that it cannot affect', async () => {
+    expect(await segments(pingTo('n1', 1), account('d2', 2), pingTo('n2', 2), account('d1', 1))).toEqual([
+      'd2,n1,n2',
+      'd1',
+    ]);
+    const member = (id, group) =>
+      attempt(id, 'directory.member.changed', { group, account_id: 9, version: 1, member: true });
+    const toGroup = attempt('n', 'ping', { group: 'g' });
+    expect(await segments(toGroup, member('other', 'h'), member('same', 'g'))).toEqual(['other,n', 'same']);
+    expect(await segments(toGroup, account('anyone', 9))).toEqual(['n', 'anyone']);
+  });
+
+  test('drops a repeat, and parts two contents of one id', async () => {
+    expect(await segments(pingTo('a', 1), pingTo('a', 1), pingTo('b', 1), pingTo('a', 2))).toEqual(['a,b', 'a']);
+  });
+
+  test('keeps the last of the repeats of a directory event', async () => {
+    const again = { ...account('x', 1), published: { at: 0, seq: 2 } };
+    const [{ changes }] = cut(await interpreted(account('x', 1), account('y', 1, { roles: ['r'] }), again));
+    expect(changes.map((event) => event.attempt.published.seq)).toEqual([2, 0]);
+  });
+});
+
+describe('audience and translate', () => {
+  const people = [
+    { kind: 'account', id: 'de', variant: 'de ' },
+    { kind: 'account', id: 'fr', variant: 'fr ' },
+    { kind: 'account', id: 'gb', variant: 'en-GB Europe/London' },
+    { kind: 'account', id: 'off', inactive: 'disabled' },
+    { kind: 'personal_customer', id: 'plain', inactive: 'deleted' },
+  ];
+  const database = { query: async () => [{ people }] };
+
+  test('skip the inactive, and keep only the texts that differ from the default', async () => {
+    const failures = newFailures();
+    const addressed = await address(database, await interpreted(pingTo('n', 'de', 'gb', 'off', 'plain')), failures);
+    const [{ recipients, translations }] = await translate(addressed, failures);
+    expect(recipients.listed.map(({ id }) => id)).toEqual(['de', 'gb', 'plain']);
+    expect(recipients.skipped).toEqual([{ kind: 'account', id: 'off', reason: 'disabled' }]);
+    expect(translations).toEqual({ 'de ': { title: 'Ping', body: 'Hallo' } });
+  });
+
+  test('fail only the event that needs a broken template', async () => {
+    const failures = newFailures();
+    const addressed = await address(
+      database,
+      await interpreted(pingTo('bad', 'fr', 'de'), pingTo('good', 'de')),
+      failures,
+    );
+    expect(ids(await translate(addressed, failures))).toEqual(['good']);
+    expect(failed(failures)).toEqual([['bad', 1]]);
+  });
+});
+
+describe('store', () => {
+  const events = ['a', 'b', 'bad', 'c', 'd'].map((id) => ({ attempt: pingTo(id, 1) }));
+
+  async function storeRefusing(error) {
+    const delivered = [];
+    const failures = newFailures();
+    const metrics = {
+      countFinished: (_outcome, attempts) => delivered.push(...attempts.map((it) => it.message.event_id)),
+    };
+    await store(
+      { metrics, failures },
+      async (_database, batch) => {
+        if (ids(batch).includes('bad')) throw error;
+        return { delivered: [...batch.keys()], no_recipient: [] };
+      },
+      events,
+    );
+    return { delivered, reasons: failures.all.map(({ reason }) => reason) };
+  }
+
+  test('halves a batch until the refused event is alone, and does not quote the server', async () => {
+    const refusal = Object.assign(new pg.DatabaseError('the row', 0, 'error'), { code: '23514', constraint: 'picky' });
+    expect(await storeRefusing(refusal)).toEqual({
+      delivered: ['a', 'b', 'c', 'd'],
+      reasons: ['The database refused the event with SQLSTATE 23514 at picky.'],
+    });
+  });
+
+  test('blames no event for any other error', async () => {
+    await expect(storeRefusing(new Error('outage'))).rejects.toThrow('outage');
+  });
+
+  test('bounds the rows of a statement without dividing an event', () => {
+    const sized = [2000, 600, 50_000, 1, 1].map((size) => ({ recipients: { size } }));
+    expect(Array.from(intoStatements(sized), (part) => part.length)).toEqual([2, 1, 2]);
+  });
+});

@@ -1,0 +1,155 @@
+import type { Audience } from '../catalog/audience.js';
+import type { Draft } from '../catalog/interpret.js';
+import { RECIPIENT_KINDS, type RecipientKind } from '../contract/constants.js';
+import { InvalidEventError } from '../contract/errors.js';
+import { type Directory, groupKeys, namesGroups } from './directory.js';
+
+/** Someone who gets a row. */
+export interface Recipient {
+  kind: RecipientKind;
+  id: string;
+  /** Their language and time zone; null for the defaults. */
+  variant: string | null;
+  muted: boolean;
+}
+
+/** Someone whom the event named, and who gets no row. */
+export interface Skipped {
+  kind: RecipientKind;
+  id: string;
+  reason: 'disabled' | 'deleted' | 'excepted';
+}
+
+/** The groups that are too large to list, as the arguments with which `belfry_recipients` expands them. */
+export interface LargeGroups {
+  keys: string[];
+  kinds: readonly RecipientKind[];
+  /** `KIND ID` of those who are listed already, or skipped. */
+  leftOut: string[];
+  /** The event's type, if it can be muted. */
+  mutableType: string | null;
+}
+
+/** Whom an event reaches. */
+export interface Recipients {
+  listed: Recipient[];
+  large: LargeGroups | undefined;
+  skipped: Skipped[];
+  emptyRoles: string[];
+  emptyGroups: string[];
+  /** The variants that their text is needed in, besides the default. */
+  variants: string[];
+  /** The most rows that the event can add. */
+  size: number;
+}
+
+/** Who is considered for a row. Only one who is `named`, by id or through a shop, is traced when skipped. */
+type Candidates = Record<RecipientKind, Map<string, { named: boolean }>>;
+
+const NAMED = { named: true };
+const MEMBER = { named: false };
+const ACCOUNTS_ONLY: readonly RecipientKind[] = ['account'];
+
+const idsOf = (people: Pick<Audience, 'accounts' | 'customers'>, kind: RecipientKind): string[] =>
+  kind === 'account' ? people.accounts : people.customers;
+
+/** Gathers the recipients of one event. */
+class RecipientList {
+  readonly recipients: Recipients = {
+    listed: [],
+    large: undefined,
+    skipped: [],
+    emptyRoles: [],
+    emptyGroups: [],
+    variants: [],
+    size: 0,
+  };
+  private readonly kinds: readonly RecipientKind[];
+
+  constructor(
+    private readonly audience: Audience,
+    private readonly mutableType: string | null,
+    private readonly directory: Directory,
+  ) {
+    this.kinds = audience.visibleToCustomers ? RECIPIENT_KINDS : ACCOUNTS_ONLY;
+  }
+
+  /** For an event that only names people. The catalog has removed the repeats. */
+  addNamed(): void {
+    for (const kind of this.kinds) for (const id of idsOf(this.audience, kind)) this.add(kind, id, true);
+  }
+
+  /** For any event. */
+  addAll(): void {
+    const { audience, directory, recipients } = this;
+    const keys = groupKeys(audience);
+    const candidates = this.findCandidates(keys);
+    for (const kind of this.kinds) {
+      for (const id of idsOf(audience.except, kind)) {
+        candidates[kind].delete(id);
+        recipients.skipped.push({ kind, id, reason: 'excepted' });
+      }
+      for (const [id, { named }] of candidates[kind]) this.add(kind, id, named);
+    }
+    this.addLargeGroups(keys.filter((key) => directory.groups.get(key)?.members === null));
+    recipients.emptyRoles = audience.roles.filter((role) => this.talliesOf(`role:${role}`).length === 0);
+    recipients.emptyGroups = audience.groups.filter((group) => this.talliesOf(`group:${group}`).length === 0);
+  }
+
+  private findCandidates(keys: string[]): Candidates {
+    const candidates: Candidates = { account: new Map(), personal_customer: new Map() };
+    for (const kind of this.kinds) for (const id of idsOf(this.audience, kind)) candidates[kind].set(id, NAMED);
+    for (const key of keys) {
+      const isShop = key.startsWith('shop:');
+      for (const { kind, id } of this.directory.groups.get(key)?.members ?? []) {
+        if (isShop || !candidates[kind].has(id)) candidates[kind].set(id, isShop ? NAMED : MEMBER);
+      }
+    }
+    return candidates;
+  }
+
+  private add(kind: RecipientKind, id: string, named: boolean): void {
+    const { recipients, mutableType } = this;
+    const person = this.directory.people[kind].get(id);
+    if (person?.inactive) {
+      if (named) recipients.skipped.push({ kind, id, reason: person.inactive });
+      return;
+    }
+    const variant = person?.variant ?? null;
+    const muted = mutableType !== null && (person?.muted_types?.includes(mutableType) ?? false);
+    recipients.listed.push({ kind, id, variant, muted });
+    this.count(variant, 1);
+  }
+
+  private addLargeGroups(keys: string[]): void {
+    if (keys.length === 0) return;
+    const { recipients, kinds, mutableType } = this;
+    const leftOut = [...recipients.listed, ...recipients.skipped].map(({ kind, id }) => `${kind} ${id}`);
+    recipients.large = { keys, kinds, leftOut, mutableType };
+    for (const key of keys) for (const { variant, size } of this.talliesOf(key)) this.count(variant, size);
+  }
+
+  private talliesOf(key: string): { variant: string | null; size: number }[] {
+    return this.directory.groups.get(key)?.tallies.filter(({ kind }) => this.kinds.includes(kind)) ?? [];
+  }
+
+  private count(variant: string | null, people: number): void {
+    const { recipients } = this;
+    recipients.size += people;
+    if (variant !== null && !recipients.variants.includes(variant)) recipients.variants.push(variant);
+  }
+}
+
+/** Turns a draft's audience into recipients. It throws an `InvalidEventError` for a shop that is not known yet. */
+export function findRecipients(type: string, draft: Draft, directory: Directory): Recipients {
+  const { audience } = draft;
+  const unknownShop = audience.shops.find((shop) => !directory.groups.has(`shop:${shop}`));
+  if (unknownShop !== undefined) {
+    throw new InvalidEventError(`The directory has no shop whose shop_id is ${unknownShop}.`);
+  }
+  const list = new RecipientList(audience, draft.canMute ? type : null, directory);
+  const hasExceptions = audience.except.accounts.length + audience.except.customers.length > 0;
+  if (namesGroups(audience) || hasExceptions) list.addAll();
+  else list.addNamed();
+  return list.recipients;
+}

@@ -1,0 +1,133 @@
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { LOSSES, publishRaw } from '../faults/broker.js';
+import { alert, count, lowBalance, refund, report, snapshot, withdrawal } from '../support/events.js';
+import { spawnService } from '../support/processes.js';
+import { type Stack, startStack, type TestEvent } from '../support/stack.js';
+
+let stack: Stack;
+beforeAll(async () => {
+  stack = await startStack({ env: { RETRY_DELAYS: '0.2' } });
+});
+afterAll(() => stack.stop());
+
+async function deliver(...events: TestEvent[]) {
+  await stack.publish(...events);
+  await stack.drained();
+}
+
+async function get(account: string, path = '') {
+  const headers = { authorization: `Bearer ${await stack.token('account', account)}` };
+  return (await (await fetch(`${stack.apiUrl}/api/admin/notifications${path}`, { headers })).json()).data;
+}
+
+/** The events that an account's list shows, the oldest first. */
+async function shownTo(account: string) {
+  const ids = (await get(account)).items.map((item) => item.id);
+  const rows = await stack.database.query('SELECT event_id FROM tb_notification WHERE id = ANY ($1) ORDER BY id', [
+    ids,
+  ]);
+  return rows.map((row) => row.event_id);
+}
+
+const toppedUp = (eventId: string, shop: string) =>
+  withdrawal(eventId, { type: 'wallet.low_balance', target_id: shop });
+
+test('a withdrawn event is not listed or counted for anybody, has no target, stays stored and is audited', async () => {
+  await deliver(alert('mistake', { account_ids: ['a', 'b'], integration_log_id: 5 }), refund('kept', 'a'));
+  const [{ id }] = (await get('b')).items;
+  await deliver(withdrawal('oops', { event_id: 'mistake' }));
+  expect([await shownTo('a'), await shownTo('b')]).toEqual([['kept'], []]);
+  expect((await get('b', '/unread-count')).count).toBe(0);
+  expect(await get('b', `/${id}/target`)).toMatchObject({ available: false, target_id: null });
+  expect(await count(stack, "tb_notification WHERE event_id = 'mistake'")).toBe(2);
+  expect(await stack.database.query("SELECT event_id, detail FROM tb_audit_event WHERE action ~ 'withdrawn'")).toEqual([
+    { event_id: 'mistake', detail: { withdrawal_id: 'oops', rows: 2 } },
+  ]);
+});
+
+test('an event is hidden when it is written after its withdrawal, or replayed', async () => {
+  await deliver(alert('unheard', { roles: ['later'] }));
+  await deliver(withdrawal('w-early', { event_id: 'tardy' }), withdrawal('w-unheard', { event_id: 'unheard' }));
+  await deliver(refund('tardy', 'c'), snapshot('account', 'c', { roles: ['later'] }));
+  await report(stack, 'replay', 'unheard');
+  await expect.poll(() => count(stack, "tb_notification WHERE recipient_id = 'c'")).toBe(2);
+  expect(await shownTo('c')).toEqual([]);
+});
+
+test('a withdrawal by target hides what was published before it, within one transaction too', async () => {
+  await deliver(
+    snapshot('shop', 's1', { primary_account_id: 'd' }),
+    snapshot('shop', 's2', { primary_account_id: 'd' }),
+    lowBalance('old', 's1'),
+    refund('other-type', 'd', { refund_id: 's1' }),
+  );
+  await deliver(
+    lowBalance('just-before', 's1'),
+    lowBalance('other-shop', 's2'),
+    toppedUp('paid', 's1'),
+    lowBalance('after', 's1'),
+  );
+  const shown = ['other-type', 'other-shop', 'after'];
+  expect(await shownTo('d')).toEqual(shown);
+
+  await deliver(toppedUp('paid', 's1'));
+  await LOSSES['the consumer is deleted']?.(stack.nats);
+  await deliver(lowBalance('latest', 's1'));
+  expect(await shownTo('d')).toEqual([...shown, 'latest']);
+});
+
+test('an event that was published before a withdrawal stays hidden through its retries and a replay', async () => {
+  await deliver(
+    lowBalance('stuck-before', 'unknown'),
+    toppedUp('paid-2', 'unknown'),
+    lowBalance('stuck-after', 'unknown'),
+  );
+  await expect.poll(() => count(stack, "tb_event_outcome WHERE outcome = 'dead_letter'")).toBe(2);
+  await deliver(snapshot('shop', 'unknown', { primary_account_id: 'e' }));
+  await report(stack, 'replay', '--all');
+  await expect.poll(() => count(stack, "tb_notification WHERE recipient_id = 'e'")).toBe(2);
+  expect(await shownTo('e')).toEqual(['stuck-after']);
+});
+
+test('a direct withdrawal hides a target that is named by a key, and an imported row', async () => {
+  const invalid = (event_id: string) => ({
+    event_id,
+    type: 'wecom.config.invalid',
+    data: { config_key: 'k', reason: 'r' },
+  });
+  await deliver(snapshot('account', 'f', { roles: ['ops'] }), invalid('broken'));
+  await stack.database.query(`
+    INSERT INTO tb_notification (event_id, recipient_kind, recipient_id, category, type, severity, title, body, ref_type, ref_key)
+    VALUES ('imported', 'account', 'f', 'system', 'wecom.config.invalid', 'critical', 't', 'b', 'system_config', 'k')`);
+  expect(await shownTo('f')).toEqual(['broken', 'imported']);
+  const fixed = withdrawal('fixed', { type: 'wecom.config.invalid', target_id: 'k' });
+  await publishRaw(stack.nats, 'notification.withdrawn', JSON.stringify(fixed));
+  await expect.poll(() => shownTo('f')).toEqual([]);
+});
+
+test('a withdrawal hides the rows that another writer is still writing', async () => {
+  await stack.database.query(`
+    CREATE FUNCTION hold() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_advisory_xact_lock(1); RETURN NEW; END';
+    CREATE TRIGGER hold BEFORE INSERT ON tb_notification FOR EACH ROW EXECUTE FUNCTION hold()`);
+  const holder = await stack.database.pool.connect();
+  await holder.query('SELECT pg_advisory_lock(1)');
+  await stack.publish(refund('racing', 'g'));
+  const waiting = (lock: string) =>
+    count(stack, `pg_stat_activity WHERE datname = current_database() AND wait_event = '${lock}'`);
+  await expect.poll(() => waiting('advisory')).toBe(1);
+
+  // The first writer is frozen with its statement under way, so the second one gets the withdrawal.
+  const first = stack.services['notification-writer'];
+  first.signal('SIGSTOP');
+  stack.services.second = spawnService('notification-writer', stack.env);
+  await stack.services.second.ready();
+  await stack.publish(withdrawal('w-racing', { event_id: 'racing' }));
+  try {
+    await expect.poll(() => count(stack, "tb_withdrawal WHERE subject = 'event racing'")).toBe(1);
+  } finally {
+    await holder.query('SELECT pg_advisory_unlock(1)').finally(() => holder.release());
+    first.signal('SIGCONT');
+  }
+  await stack.drained();
+  expect(await count(stack, "tb_notification WHERE event_id = 'racing' AND withdrawn_at IS NOT NULL")).toBe(1);
+});

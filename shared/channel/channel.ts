@@ -1,0 +1,90 @@
+import { buildCatalog, type TeamCatalog } from '../catalog/catalog.js';
+import type { Text } from '../catalog/entry.js';
+import { createInterpreter } from '../catalog/interpret.js';
+import type { RecipientKind, Severity } from '../contract/constants.js';
+import { formatEvent } from '../contract/envelope.js';
+import { Database } from '../database/database.js';
+import { readDirectory } from '../delivery/directory.js';
+import { findRecipients } from '../delivery/recipients.js';
+import { expandGroups } from '../delivery/sql/expand-groups.js';
+import { parseVariant } from '../delivery/variant.js';
+import { encodeEvent } from '../producer/encode.js';
+import { readEncoded } from '../producer/validate.js';
+import { Settings } from '../runtime/settings.js';
+
+/** Expanding "everyone" in a large directory takes seconds. */
+const DEADLINE_MS = 60_000;
+
+/** Give a channel what the writer has as `DATABASE_URL`, `CATALOG`, `LOCALE` and `TIME_ZONE`. */
+export interface ChannelOptions {
+  databaseUrl: string;
+  /** The default export of the catalog module. */
+  catalog?: TeamCatalog;
+  locale?: string;
+  timeZone?: string;
+}
+
+/** What the writer would write for one recipient. */
+export interface Delivery extends Text {
+  event_id: string;
+  type: string;
+  category: string;
+  severity: Severity;
+  recipient_kind: RecipientKind;
+  recipient_id: string;
+  /** The recipient's own, or else the default. */
+  locale: string;
+  time_zone: string;
+  /** Whether the recipient has muted the type. Never true of a critical notification. */
+  muted: boolean;
+  ref_type: string | null;
+  ref_id: string | null;
+  ref_key: string | null;
+  expires_at: string | null;
+}
+
+/** Works out recipients and text as the writer does. It writes nothing. */
+export interface Channel {
+  /**
+   * One delivery for each recipient of an event, from the directory as it is now; none for a directory event or a
+   * withdrawal. It throws an `InvalidEventError`, before the first delivery, where the writer would fail the event.
+   */
+  deliveries(event: unknown): AsyncIterable<Delivery>;
+  /** Closes the connections to the database. */
+  close(): Promise<void>;
+}
+
+/** Opens a channel. It connects when it is first used. */
+export function createChannel(options: ChannelOptions): Channel {
+  const settings = new Settings({
+    DATABASE_URL: options.databaseUrl,
+    LOCALE: options.locale,
+    TIME_ZONE: options.timeZone,
+  });
+  const defaults = { locale: settings.get('LOCALE'), timeZone: settings.get('TIME_ZONE') };
+  const interpreter = createInterpreter(buildCatalog(options.catalog), defaults);
+  const database = new Database(settings, { deadlineMs: DEADLINE_MS });
+
+  async function* deliveries(event: unknown): AsyncGenerator<Delivery> {
+    const { event_id, type, data } = readEncoded(formatEvent(encodeEvent(event)));
+    const draft = interpreter(type, data);
+    if (draft.kind !== 'notification') return;
+    const { listed, large } = findRecipients(type, draft, await readDirectory(database, [draft]));
+    const recipients = large ? listed.concat(await expandGroups(database, large)) : listed;
+
+    const wordings = new Map<string | null, Pick<Delivery, 'locale' | 'time_zone' | 'title' | 'body'>>();
+    for (const variant of new Set([null, ...recipients.map((recipient) => recipient.variant)])) {
+      const { locale, timeZone } = parseVariant(variant);
+      const text = draft.text(locale, timeZone);
+      wordings.set(variant, { locale: locale ?? defaults.locale, time_zone: timeZone ?? defaults.timeZone, ...text });
+    }
+
+    const { category, severity, ref_type, ref_id, ref_key, expires_at } = draft;
+    const common = { event_id, type, category, severity, ref_type, ref_id, ref_key, expires_at };
+    for (const { kind, id, variant, muted } of recipients) {
+      yield { ...common, recipient_kind: kind, recipient_id: id, muted, ...wordings.get(variant) } as Delivery;
+    }
+  }
+
+  return { deliveries, close: () => database.close() };
+}

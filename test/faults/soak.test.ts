@@ -1,13 +1,14 @@
 import { connect } from '@nats-io/transport-node';
 import { expect, onTestFinished, test } from 'vitest';
 import { pause } from '../../shared/runtime/time.js';
-import { count, recipientsOf, refund } from '../support/events.js';
+import { count, recipientsOf, refund, report, snapshot } from '../support/events.js';
 import { startPostgres } from '../support/servers.js';
 import { startStack } from '../support/stack.js';
 import { consumerInfo, LOSSES, streamInfo } from './broker.js';
 import { Replicas } from './fleet.js';
 import { startLink } from './link.js';
-import { DIRECTORY, reconcile, seeded, Traffic } from './traffic.js';
+import { reconcile } from './model.js';
+import { DIRECTORY, lateShop, MUTING, seeded, Traffic } from './traffic.js';
 
 // `npm run soak` sets these. Each round has every fault once, in an order that the seed decides.
 const EVENTS = Number(process.env.SOAK_EVENTS ?? 5000);
@@ -22,7 +23,12 @@ async function startWorld() {
   const postgres = await startPostgres();
   const stack = await startStack({ postgres, services: [] });
   const links = { PostgreSQL: await startLink(stack.database.url), NATS: await startLink(stack.nats.url) };
-  const env = { DATABASE_URL: links.PostgreSQL.url, NATS_URL: links.NATS.url, JANITOR_SCHEDULE: '* * * * * *' };
+  const env = {
+    DATABASE_URL: links.PostgreSQL.url,
+    NATS_URL: links.NATS.url,
+    JANITOR_SCHEDULE: '* * * * * *',
+    RETRY_DELAYS: '0.5',
+  };
   const fleet = Object.fromEntries(
     ['outbox-relay', 'notification-writer', 'janitor'].map((name) => [name, new Replicas(name, env, 2)]),
   );
@@ -34,6 +40,7 @@ async function startWorld() {
   });
   await Promise.all(Object.values(fleet).map((replicas) => replicas.ready()));
   await stack.database.query('CREATE TABLE business (id int PRIMARY KEY)');
+  await stack.database.query("INSERT INTO tb_preference VALUES ($1, 'account', '{wallet.low_balance}')", [MUTING]);
   await stack.publish(...DIRECTORY);
   await stack.drained();
   return { postgres, stack, links, fleet };
@@ -74,7 +81,7 @@ test('under every fault, the rows are exactly those of the committed events', {
     const id = `probe-${++probes}`;
     const start = performance.now();
     await expect.poll(() => stack.publish(refund(id))).toBeUndefined();
-    traffic.committed.set(id, ['7']);
+    traffic.committed.set(id, { event: refund(id), recipients: ['7'] });
     await stack.database.query(`
       INSERT INTO tb_notification (event_id, recipient_kind, recipient_id, category, type, severity, title, body, created_at)
       SELECT 'old-${id}', 'account', n, 'sync', 'old', 'info', '', '', '2000-01-01' FROM generate_series(1, 2000) AS n`);
@@ -140,8 +147,8 @@ test('under every fault, the rows are exactly those of the committed events', {
   const connection = await connect({ servers: stack.nats.url });
   const direct = traffic.runDirect(connection, () => phase === 'direct too');
   const going = () => phase !== 'over' && (phase !== 'ending' || traffic.committed.size < EVENTS);
-  const publishers = Array.from({ length: CONNECTIONS }, () =>
-    traffic.runOutbox(EVENTS_PER_SECOND / CONNECTIONS, going),
+  const publishers = Array.from({ length: CONNECTIONS }, (_, publisher) =>
+    traffic.runOutbox(publisher, EVENTS_PER_SECOND / CONNECTIONS, going),
   );
 
   // Direct events must survive everything but the broker's own losses, so they all have to be in before the first one.
@@ -156,12 +163,20 @@ test('under every fault, the rows are exactly those of the committed events', {
   await Promise.all(publishers);
   await traffic.settleDoubts();
 
+  await stack.publish(...publishers.map((_, n) => snapshot('shop', lateShop(n), { primary_account_id: MUTING })));
+  await stack.drained();
+  await expect.poll(() => count(stack, "tb_event_outcome WHERE outcome = 'retrying'")).toBe(0);
+  const { replayed } = await report(stack, 'replay', '--type', 'wallet.low_balance');
+
   await reconciled().toEqual({ lost: 0, duplicated: 0, extra: 0, outbox: 0 });
   expect(Object.values(fleet).flatMap((replicas) => replicas.deaths)).toEqual([]);
   console.log({
     seed: SEED,
     events: traffic.committed.size,
     rows: await count(stack, 'tb_notification'),
+    withdrawnRows: await count(stack, 'tb_notification WHERE withdrawn_at IS NOT NULL'),
+    mutedRows: await count(stack, 'tb_notification WHERE muted'),
+    replayed,
     ...traffic.counts,
   });
   console.table(

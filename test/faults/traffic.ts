@@ -3,7 +3,7 @@ import type { NatsConnection } from '@nats-io/transport-node';
 import pg from 'pg';
 import { pause } from '../../shared/runtime/time.js';
 import type { TestDatabase } from '../support/database.js';
-import { alert, lowBalance, refund, snapshot } from '../support/events.js';
+import { alert, lowBalance, refund, snapshot, withdrawal } from '../support/events.js';
 import type { TestEvent } from '../support/stack.js';
 
 /** A seeded source of whole numbers below a bound. */
@@ -22,13 +22,25 @@ export const DIRECTORY = [
   snapshot('shop', 'shop-1', { primary_account_id: 'owner', salesperson_id: 'seller' }),
 ];
 
-/** An event with whom it must reach, worked out here and not by Belfry. Nobody means a dead letter. */
-type Planned = [event: TestEvent, recipients: string[]];
+/** Who has muted `wallet.low_balance`. */
+export const MUTING = 'seller';
+
+/** Each publisher has a shop that the directory gets only at the end, so its events are retried and then replayed. */
+export const lateShop = (publisher: number) => `late-${publisher}`;
+
+/** An event and what must come of it, worked out here and not by Belfry. */
+export interface Planned {
+  event: TestEvent;
+  recipients: string[];
+  deadLetter?: boolean;
+  /** Its target, and its place among the events of the one publisher who uses that target. */
+  about?: { target: string; place: number };
+}
 
 /** Publishes as business services do, and keeps its own account of what was committed. */
 export class Traffic {
-  /** The recipients of every event that is known to be committed. */
-  readonly committed = new Map<string, string[]>();
+  /** Every event that is known to be committed. */
+  readonly committed = new Map<string, Planned>();
   readonly counts = { rolledBack: 0, repeated: 0, direct: 0 };
   private readonly inDoubt = new Map<number, Planned[]>();
   private readonly recent: Planned[] = [];
@@ -40,14 +52,14 @@ export class Traffic {
   ) {}
 
   /** Commits transactions on one connection, at about so many events a second, for as long as `going` says. */
-  async runOutbox(perSecond: number, going: () => boolean): Promise<void> {
+  async runOutbox(publisher: number, perSecond: number, going: () => boolean): Promise<void> {
     while (going()) {
       const client = new pg.Client(this.database.url).on('error', () => undefined);
       try {
         await client.connect();
         while (going()) {
           const size = 1 + this.random(20);
-          await Promise.all([this.transact(client, size), pause((1000 * size) / perSecond)]);
+          await Promise.all([this.transact(client, publisher, size), pause((1000 * size) / perSecond)]);
         }
       } catch {
         await pause(100);
@@ -64,7 +76,7 @@ export class Traffic {
       const event = refund(`direct-${++this.counts.direct}`, 'direct');
       const send = () => stream.publish(`belfry.events.${event.type}`, JSON.stringify(event)).catch(() => pause(100));
       while (!(await send()));
-      this.committed.set(event.event_id as string, ['direct']);
+      this.committed.set(event.event_id as string, { event, recipients: ['direct'] });
       await pause(5);
     }
   }
@@ -75,8 +87,9 @@ export class Traffic {
     for (const { id } of rows) this.commit(id);
   }
 
-  private plan(): Planned {
-    const id = `event-${++this.serial}`;
+  private plan(publisher: number): Planned {
+    const place = ++this.serial;
+    const id = `event-${place}`;
     const [account, other] = [`a${this.random(500)}`, `b${this.random(500)}`];
     const kind = this.random(1000);
     const repeat = this.recent[this.random(this.recent.length)];
@@ -84,22 +97,52 @@ export class Traffic {
       this.counts.repeated++;
       return repeat;
     }
-    if (kind < 32) return [{ event_id: id, type: 'refund.rejected', data: '[]' }, []];
-    if (kind < 100) return [lowBalance(id, 'shop-1'), ['owner', 'seller']];
-    if (kind < 150)
-      return [alert(id, { account_ids: [account, 'ops-1'], roles: ['ops'] }), [account, 'ops-1', 'ops-2']];
-    if (kind < 250) return [alert(id, { account_ids: [account, other, account, 'ops-off'] }), [account, other]];
-    return [refund(id, account), [account]];
+    if (kind < 32)
+      return { event: { event_id: id, type: 'refund.rejected', data: '[]' }, recipients: [], deadLetter: true };
+    if (kind < 100) return { event: lowBalance(id, 'shop-1'), recipients: ['owner', MUTING] };
+    if (kind < 150) {
+      const event = alert(id, { account_ids: [account, 'ops-1'], roles: ['ops'] });
+      return { event, recipients: [account, 'ops-1', 'ops-2'] };
+    }
+    if (kind < 250) {
+      return { event: alert(id, { account_ids: [account, other, account, 'ops-off'] }), recipients: [account, other] };
+    }
+    // Of an event that was published a little earlier, or will be a little later, by any publisher.
+    if (kind < 270)
+      return { event: withdrawal(id, { event_id: `event-${place - 200 + this.random(400)}` }), recipients: [] };
+    // A refund is used for a while and then left, so that some of its events are never withdrawn.
+    const refundId = `R${publisher}-${Math.floor(place / 400)}`;
+    const aboutRefund = { target: `refund.rejected ${refundId}`, place };
+    if (kind < 370)
+      return { event: refund(id, account, { refund_id: refundId }), recipients: [account], about: aboutRefund };
+    if (kind < 385) {
+      return {
+        event: withdrawal(id, { type: 'refund.rejected', target_id: refundId }),
+        recipients: [],
+        about: aboutRefund,
+      };
+    }
+    const shop = lateShop(publisher);
+    const aboutShop = { target: `wallet.low_balance ${shop}`, place };
+    if (kind < 390) return { event: lowBalance(id, shop), recipients: [MUTING], about: aboutShop };
+    if (kind < 391) {
+      return {
+        event: withdrawal(id, { type: 'wallet.low_balance', target_id: shop }),
+        recipients: [],
+        about: aboutShop,
+      };
+    }
+    return { event: refund(id, account), recipients: [account] };
   }
 
-  private async transact(client: pg.Client, size: number): Promise<void> {
-    const planned = Array.from({ length: size }, () => this.plan());
+  private async transact(client: pg.Client, publisher: number, size: number): Promise<void> {
+    const planned = Array.from({ length: size }, () => this.plan(publisher));
     const id = ++this.serial;
     await client.query('BEGIN');
     await client.query('INSERT INTO business VALUES ($1)', [id]);
     await client.query(
       'SELECT belfry_publish(event_id, type, data) FROM json_to_recordset($1) AS event (event_id text, type text, data json)',
-      [JSON.stringify(planned.map(([event]) => event))],
+      [JSON.stringify(planned.map(({ event }) => event))],
     );
     // Some commit late, behind rows with higher ids.
     if (this.random(20) === 0) await pause(100);
@@ -115,29 +158,10 @@ export class Traffic {
 
   private commit(id: number): void {
     for (const planned of this.inDoubt.get(id) ?? []) {
-      this.committed.set(planned[0].event_id as string, planned[1]);
-      this.recent[this.serial % 100] = planned;
+      this.committed.set(planned.event.event_id as string, planned);
+      // Published twice, an event would have two places.
+      if (!planned.about) this.recent[this.serial % 100] = planned;
     }
     this.inDoubt.delete(id);
   }
-}
-
-/** Compares what Belfry holds with what was committed. */
-export async function reconcile(database: TestDatabase, committed: Map<string, string[]>) {
-  const expected = new Set(
-    [...committed].flatMap(([id, recipients]) =>
-      (recipients.length > 0 ? recipients : ['(dead letter)']).map((recipient) => `${id} ${recipient}`),
-    ),
-  );
-  const rows = await database.query(`
-    SELECT event_id || ' ' || recipient_id AS key FROM tb_notification WHERE event_id NOT LIKE 'old-%'
-    UNION ALL SELECT event_id || ' (dead letter)' FROM tb_audit_event WHERE action = 'event.dead_lettered'`);
-  const found = new Set(rows.map((row) => row.key));
-  const [outbox] = await database.query('SELECT count(*)::int FROM tb_outbox_event');
-  return {
-    lost: [...expected].filter((key) => !found.has(key)).length,
-    duplicated: rows.length - found.size,
-    extra: [...found].filter((key) => !expected.has(key)).length,
-    outbox: outbox?.count,
-  };
 }

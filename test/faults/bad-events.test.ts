@@ -4,7 +4,7 @@ import { pathToFileURL } from 'node:url';
 import { nanos } from '@nats-io/transport-node';
 import pg from 'pg';
 import { expect, onTestFinished, test } from 'vitest';
-import { alert, count, publishMany, recipientsOf, refund, report } from '../support/events.js';
+import { count, publishMany, recipientsOf, refund, report } from '../support/events.js';
 import { runCli, spawnService } from '../support/processes.js';
 import { ROOT, tempFolder } from '../support/run.js';
 import { startStack } from '../support/stack.js';

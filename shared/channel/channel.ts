@@ -2,14 +2,13 @@ import { buildCatalog, type TeamCatalog } from '../catalog/catalog.js';
 import type { Text } from '../catalog/entry.js';
 import { createInterpreter } from '../catalog/interpret.js';
 import type { RecipientKind, Severity } from '../contract/constants.js';
-import { formatEvent } from '../contract/envelope.js';
+import { formatEvent, readEncoded } from '../contract/envelope.js';
 import { Database } from '../database/database.js';
 import { readDirectory } from '../delivery/directory.js';
 import { findRecipients } from '../delivery/recipients.js';
 import { expandGroups } from '../delivery/sql/expand-groups.js';
 import { parseVariant } from '../delivery/variant.js';
 import { encodeEvent } from '../producer/encode.js';
-import { readEncoded } from '../producer/validate.js';
 import { Settings } from '../runtime/settings.js';
 
 /** Expanding "everyone" in a large directory takes seconds. */

@@ -3,10 +3,12 @@ import { serveStatic } from '@hono/node-server/serve-static';
 import type { Family } from 'belfry/inbox';
 import { type Context, Hono } from 'hono';
 import type pg from 'pg';
-import { type Claim, readRecord, setPermission } from './access.js';
-import { ACTIONS, isKeyOf, PEOPLE } from './cast.js';
+import { type RecordAccess, readRecord, setPermission } from './access.js';
+import { ACTIONS, isKeyOf, type Language, PEOPLE } from './cast.js';
+import { inTransaction } from './database.js';
+import { setLanguage } from './directory.js';
 import { loopbackOnly, sameOriginOnly, strictHeaders } from './guards.js';
-import { transact } from './transactions.js';
+import { runAction } from './run-action.js';
 
 /** What the routes need from `belfry dev`. */
 export interface AppOptions {
@@ -18,7 +20,10 @@ export interface AppOptions {
 const PUBLIC = fileURLToPath(new URL('./public', import.meta.url));
 const RECORD = '/api/people/:person{\\w+}/records/:type{\\w+}/:id{[\\w.-]+}';
 
-const claimOf = (c: Context): Claim => ['person', 'type', 'id'].map((name) => c.req.param(name)) as Claim;
+const accessOf = (c: Context): RecordAccess =>
+  ['person', 'type', 'id'].map((name) => c.req.param(name)) as RecordAccess;
+
+const languageOf = (c: Context): Language => (c.req.query('locale') === 'en' ? 'en' : 'zh-CN');
 
 /** The demo's page and the business API behind it. */
 export function createApp(pool: pg.Pool, { apiUrl, signToken }: AppOptions): Hono {
@@ -37,21 +42,30 @@ export function createApp(pool: pg.Pool, { apiUrl, signToken }: AppOptions): Hon
     return c.json({ token: await signToken(PEOPLE[person].family, PEOPLE[person].id) });
   });
 
-  app.post('/api/actions/:action', async (c) => {
-    const action = c.req.param('action');
-    if (!isKeyOf(ACTIONS, action)) return c.notFound();
-    return c.json(await transact(pool, action, c.req.query('locale') === 'en' ? 'en' : 'zh-CN'));
-  });
-
-  // A notification's link grants nothing: the page checks the permission itself, as it would without Belfry.
-  app.get(RECORD, async (c) => c.json((await readRecord(pool, claimOf(c))) ?? null));
-
-  app.on(['PUT', 'DELETE'], `${RECORD}/permission`, async (c) => {
-    await setPermission(pool, claimOf(c), c.req.method === 'PUT');
+  app.put('/api/language', async (c) => {
+    await inTransaction(pool, (tx) => setLanguage(tx, languageOf(c)));
     return c.json(null);
   });
 
-  app.on('GET', ['/', '/notifications', '/records/:type/:id'], serveStatic({ root: PUBLIC, path: 'index.html' }));
+  app.post('/api/actions/:action', async (c) => {
+    const action = c.req.param('action');
+    if (!isKeyOf(ACTIONS, action)) return c.notFound();
+    return c.json(await runAction(pool, action, languageOf(c)));
+  });
+
+  // A notification's link grants nothing: the page checks the permission itself, as it would without Belfry.
+  app.get(RECORD, async (c) => c.json((await readRecord(pool, accessOf(c))) ?? null));
+
+  app.on(['PUT', 'DELETE'], `${RECORD}/permission`, async (c) => {
+    await setPermission(pool, accessOf(c), c.req.method === 'PUT');
+    return c.json(null);
+  });
+
+  app.on(
+    'GET',
+    ['/', '/notifications', '/preferences', '/records/:type/:id'],
+    serveStatic({ root: PUBLIC, path: 'index.html' }),
+  );
   app.get('*', serveStatic({ root: PUBLIC }));
   return app;
 }

@@ -16,6 +16,9 @@ export type Language = 'zh-CN' | 'en';
 /** The shop owner's shop. */
 export const SHOP_ID = '7';
 
+/** A refund that exists from the start, so that the sample events of `belfry dev` lead somewhere. */
+export const SAMPLE_REFUND_ID = '1001';
+
 /** The kinds of record that this service keeps, and has a page for. */
 export const RECORD_TYPES = [
   'refund_detail',
@@ -34,8 +37,8 @@ export interface BusinessRecord {
   updated_at: string;
 }
 
-/** The buttons, and whom the catalog's rules will reach. The transactions themselves name no role or shop member. */
-export const ACTIONS = {
+/** The buttons of everyday business, and whom the catalog's rules will reach. */
+export const BUSINESS_ACTIONS = {
   refund: ['owner', 'customer'],
   revoke: ['owner', 'finance'],
   expire: ['owner', 'customer'],
@@ -43,10 +46,21 @@ export const ACTIONS = {
   sync: ['operator'],
   overdraw: [],
 } as const satisfies Record<string, Person[]>;
+
+/** The buttons that show threads and withdrawal, and whose inbox each one changes. */
+export const FLOOD_ACTIONS = {
+  outage: ['operator'],
+  topUp: ['owner'],
+  announce: ['owner', 'finance', 'operator'],
+  withdraw: ['owner', 'finance', 'operator'],
+} as const satisfies Record<string, Person[]>;
+
+/** Every button. */
+export const ACTIONS = { ...BUSINESS_ACTIONS, ...FLOOD_ACTIONS };
 export type Action = keyof typeof ACTIONS;
 
 /** How a transaction ended, and the events that it published before that. */
-export interface Receipt {
+export interface ActionResult {
   committed: boolean;
   events: { event_id: string; type: string }[];
 }

@@ -7,7 +7,7 @@ import { connect } from '@nats-io/transport-node';
 import pg from 'pg';
 import { answerAccessChecks } from './access.js';
 import { type AppOptions, createApp } from './app.js';
-import { prepare } from './database.js';
+import { createTables } from './database.js';
 
 /** Where the demo listens, and the servers that it shares with Belfry. */
 export interface DemoOptions extends AppOptions {
@@ -37,7 +37,7 @@ export async function startDemo(options: DemoOptions): Promise<Demo> {
   }
 
   try {
-    await prepare(pool);
+    await createTables(pool);
     answerAccessChecks(nats, pool);
     await Promise.all([nats.flush(), once(server.listen(options.port, '127.0.0.1'), 'listening')]);
   } catch (error) {

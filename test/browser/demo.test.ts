@@ -1,87 +1,270 @@
 import { once } from 'node:events';
 import { get } from 'node:http';
-import type { Browser } from 'playwright-core';
-import { afterAll, beforeAll, expect, test } from 'vitest';
-import { type Demo, startDemo } from '../../dist/services/demo/server.js';
+import type { Browser, Page } from 'playwright-core';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { freePort } from '../../shared/local-servers/ports.js';
-import { type Stack, startStack } from '../support/stack.js';
-import { launchBrowser, newPage, texts, violations } from './browser.js';
-import { titles, Visitor } from './visitor.js';
+import { type Dev, paste, readBanner } from '../support/dev.js';
+import { spawnCli } from '../support/processes.js';
+import { tempFolder } from '../support/run.js';
+import { hasFocus, launchBrowser, newPage, texts, violations } from './browser.js';
 
-let stack: Stack;
+const user = { cwd: tempFolder('demo'), env: { XDG_STATE_HOME: tempFolder('state') } };
+let dev: Dev;
 let browser: Browser;
-let demo: Demo;
+let url: string;
+
+async function startDev(port = 0) {
+  dev = await readBanner(spawnCli(['dev', '--port', `${port}`], user));
+  url = dev.printed('Demo');
+}
 
 beforeAll(async () => {
-  const port = await freePort();
-  const env = { CORS_ORIGINS: `http://127.0.0.1:${port}`, LOCALE: 'en' };
-  [stack, browser] = await Promise.all([startStack({ env }), launchBrowser()]);
-  const { apiUrl, database, nats, token } = stack;
-  const options = { port, apiUrl, databaseUrl: database.url, natsUrl: nats.url, signToken: token };
-  // The second start finds the first one's tables.
-  await (await startDemo(options)).stop();
-  demo = await startDemo(options);
+  [browser] = await Promise.all([launchBrowser(), startDev()]);
 });
-afterAll(async () => {
-  await Promise.all([browser?.close(), demo?.stop()]);
-  await stack?.stop();
-});
+afterAll(() => Promise.all([browser?.close(), dev?.child.end('SIGTERM')]));
+
+function partsOf(page: Page) {
+  const panel = page.locator('#page [part=panel]');
+  const drawer = page.locator('dialog');
+  const title = '[part=item-title] [dir]';
+  return {
+    page,
+    panel,
+    drawer,
+    bell: page.locator('[part=bell]'),
+    titles: panel.locator(title),
+    drawerTitles: drawer.locator(title),
+    bodies: panel.locator('[part~=item-body]'),
+    story: page.locator('.story [role=status]'),
+    recordTitle: page.locator('#record-title'),
+    press: (name: string) => page.getByRole('button', { name }).first().click(),
+    signIn: (name: string) => page.locator('.people').getByRole('button', { name }).click(),
+  };
+}
+
+/** Opens the demo in English, on a server whose LOCALE is Chinese. */
+async function visit(person = 'owner', options = {}) {
+  const page = await newPage(browser, { locale: 'en-GB', ...options });
+  await page.goto(`${url}/?person=${person}`);
+  const parts = partsOf(page);
+  await parts.titles.first().waitFor();
+  return parts;
+}
+
+const saying = (text: string) => [expect.stringContaining(text)];
 
 test('commits, rolls back, follows a link, and loses it with the permission', async () => {
-  const { page, bell, badge, drawer, panel } = new Visitor(await newPage(browser, { locale: 'en-GB' }));
-  const press = (name: string, exact = false) => page.getByRole('button', { name, exact }).first().click();
-  await page.goto(demo.url);
+  const { page, panel, bell, titles, drawerTitles, bodies, story, press, signIn } = await visit();
+  const samples = await titles.count();
   await press('Refund more than the wallet holds');
-  await page.getByText('nobody hears of it').waitFor();
+  await texts(story).toEqual(saying('nobody hears of it'));
   await press('Approve a refund');
-  await texts(badge).toEqual(['1']);
-  await texts(panel.locator('[part=item-body]')).toEqual(['Your refund request for CNY 128.00 was approved.']);
+  await texts(bodies.first()).toEqual(['Your refund request for CNY 128.00 was approved.']);
+  expect(await titles.count()).toBe(samples + 1);
   expect(await violations(page)).toEqual([]);
 
   await bell.click();
-  await titles(drawer).click();
+  await drawerTitles.first().click();
   await page.getByText('CN¥128.00').waitFor();
   const link = page.url();
   await press('Revoke my permission');
   await page.getByText('You cannot see this record').waitFor();
   await page.getByRole('link', { name: 'Back to notifications' }).click();
-  await titles(panel).click();
+  await titles.first().click();
   await panel.getByText('The related page is not available.').waitFor();
-  await page.getByText('A link never grants access.').waitFor();
-  expect(page.url()).toBe(`${demo.url}/notifications`);
+  await texts(story).toEqual(saying('A link never grants access.'));
+  expect(page.url()).toBe(`${url}/notifications`);
   await page.goto(link);
   await press('Restore my permission');
   await page.getByText('CN¥128.00').waitFor();
 
-  for (const action of ['revoke', 'expire', 'spend', 'sync'])
-    await fetch(`${demo.url}/api/actions/${action}`, { method: 'POST' });
-  await stack.drained();
-  for (const [person, shown] of Object.entries({
-    Finance: ['Approval revoked'],
-    Operator: ['Card sync failed'],
-    Customer: ['Package expiring soon', 'Refund request approved'],
-    'Shop owner': ['Low wallet balance', 'Package expiring soon', 'Approval revoked', 'Refund request approved'],
-  })) {
-    await press(person, true);
-    await texts(titles(panel)).toEqual(shown);
+  await page.goto(url);
+  for (const action of ['Revoke a paid approval', 'Find an expiring package', 'Record a failed card sync']) {
+    await Promise.all([page.waitForResponse(/actions/), press(action)]);
   }
-  await press('Operator', true);
-  await titles(panel).getByText('Card sync failed').click();
-  await page.getByRole('heading', { name: 'Integration log' }).waitFor();
-  await press('Customer', true);
+  for (const [person, newest] of Object.entries({
+    Operator: 'Card sync failed',
+    Finance: 'Approval revoked',
+    Customer: 'Package expiring soon',
+    'Shop owner': 'Package expiring soon',
+  })) {
+    await signIn(person);
+    await texts(titles.first()).toEqual([newest]);
+  }
+});
+
+test('the language switch decides the language of later notifications, for everyone', async () => {
+  const { titles, press, signIn } = await visit('finance');
   await press('中文');
-  await panel.getByRole('button', { name: '全部已读' }).waitFor();
+  await press('通过一笔退款');
+  await signIn('客户');
+  await texts(titles.first()).toEqual([expect.stringMatching(/^退款/)]);
+  await press('English');
+  await press('Approve a refund');
+  await texts(titles.first()).toEqual(['Refund request approved']);
+  await texts(titles.nth(1)).toEqual([expect.stringMatching(/^退款/)]);
+});
+
+test('the language switch also applies to events from outside the demo', async () => {
+  const { page, press } = await visit();
+  await Promise.all([page.waitForResponse(/language.*zh-CN/), press('中文')]);
+  await Promise.all([page.waitForResponse(/language.*en/), press('English')]);
+  await paste(dev.command('psql'));
+  const newest = async () => JSON.parse(await paste(dev.command('curl'))).data.items[0].body;
+  await expect.poll(newest).toBe('Your refund request for CNY 12.50 was approved.');
+});
+
+describe('a flood', () => {
+  test('a sync outage takes one line, and leaves its alert on the first screen of the drawer', async () => {
+    const { drawer, bell, titles, drawerTitles, press } = await visit('operator');
+    await press('Have a sync outage');
+    await texts(titles.nth(1)).toEqual(['The carrier is unreachable']);
+    await bell.click();
+    await texts(drawerTitles.first()).toEqual(['Card sync failed']);
+    await texts(drawerTitles.nth(1)).toEqual(['The carrier is unreachable']);
+    await texts(drawer.locator('[part~=thread-toggle]')).toEqual([expect.stringMatching(/\b6\d\b/)]);
+  });
+
+  test('topping up the wallet withdraws its warnings, and a later one shows', async () => {
+    const { titles, press } = await visit();
+    const warnings = titles.filter({ hasText: /Low wallet balance|钱包余额不足/ });
+    await press('Pay from a low wallet');
+    await texts(warnings).toEqual(['Low wallet balance']);
+    await press('Top up the wallet');
+    await texts(warnings).toEqual([]);
+    await press('Pay from a low wallet');
+    await texts(warnings).toEqual(['Low wallet balance']);
+  });
+
+  test('an announcement reaches every account, and is withdrawn from each', async () => {
+    const { titles, story, press, signIn } = await visit();
+    const announcement = titles.filter({ hasText: 'Maintenance tonight' });
+    await press('Withdraw the announcement');
+    await texts(story).toEqual(saying('no announcement to withdraw'));
+    await press('Send an announcement');
+    await announcement.waitFor();
+    await press('View as finance');
+    await announcement.waitFor();
+    await press('Withdraw the announcement');
+    await texts(announcement).toEqual([]);
+    await signIn('Operator');
+    await titles.getByText('欢迎使用 Belfry').waitFor();
+    expect(await announcement.count()).toBe(0);
+  });
+
+  test('a type that is muted in the preferences arrives as read', async () => {
+    const { page, panel, titles, press } = await visit('customer');
+    const expiring = titles.filter({ hasText: 'Package expiring soon' });
+    const [before, unread] = [await expiring.count(), await panel.locator('li[part~=unread]').count()];
+    await page.getByRole('link', { name: 'Choose what to mute' }).click();
+    const saved = page.waitForResponse(
+      (response) => response.request().method() === 'PUT' && /preferences/.test(response.url()),
+    );
+    await page
+      .locator('belfry-preferences')
+      .getByRole('switch', { name: /package/i })
+      .last()
+      .click();
+    await saved;
+    expect(await violations(page)).toEqual([]);
+    await page.getByRole('link', { name: 'Back to notifications' }).click();
+    await press('Find an expiring package');
+    await texts(expiring).toHaveLength(before + 1);
+    expect(await panel.locator('li[part~=unread]').count()).toBe(unread);
+  });
+});
+
+describe('opening a record', () => {
+  const refundTitle = /Refund request approved|退款/;
+
+  test('"What just happened" drops an old outcome after a failure or a change of user', async () => {
+    const { page, titles, story, press, signIn } = await visit();
+    await press('Refund more than the wallet holds');
+    await texts(story).toEqual(saying('nobody hears of it'));
+    await page.route(/\/target$/, (route) => route.abort());
+    await titles.getByText(refundTitle).first().click();
+    await texts(story).toEqual(saying('could not be opened'));
+    await signIn('Finance');
+    await texts(story).toEqual(saying('signed in as someone else'));
+    await page.route(/\/actions\//, (route) => route.abort());
+    await press('Approve a refund');
+    await texts(story).toEqual(saying('did not answer'));
+  });
+
+  test('its page recovers from a failed load', async () => {
+    const { page, titles, story, recordTitle, press } = await visit();
+    await page.route(/\/api\/people\/.*\/records\//, (route) => route.abort(), { times: 1 });
+    await titles.getByText(refundTitle).first().click();
+    await texts(recordTitle).toEqual(['This record could not be loaded']);
+    await texts(story).toEqual(saying('did not answer'));
+    await press('Try again');
+    await texts(recordTitle).toEqual([expect.stringMatching(/^Refund \d+$/)]);
+    await texts(story).toEqual(saying('answers again'));
+  });
+
+  test.each(['centre', 'drawer'])('focus moves to it from the %s', async (from) => {
+    const { bell, titles, drawerTitles, recordTitle } = await visit();
+    if (from === 'drawer') await bell.click();
+    await (from === 'drawer' ? drawerTitles : titles).getByText(refundTitle).first().click();
+    await texts(recordTitle).toEqual([expect.stringMatching(/^Refund \d+$/)]);
+    await expect.poll(() => hasFocus(recordTitle)).toBe(true);
+  });
+
+  test('Ctrl-click opens it in a new tab, as the same person', async () => {
+    const { page, titles, story, press } = await visit('finance');
+    await press('Revoke a paid approval');
+    const opened = page.context().waitForEvent('page');
+    await titles
+      .getByText('Approval revoked')
+      .first()
+      .click({ modifiers: ['ControlOrMeta'] });
+    const tab = await opened;
+    await texts(partsOf(tab).recordTitle).toEqual([expect.stringMatching(/^Approval \d+$/)]);
+    await texts(tab.locator('.people [aria-pressed=true]')).toEqual(['Finance']);
+    await texts(story).toEqual(saying('it said yes'));
+    expect(page.url()).toBe(`${url}/`);
+  });
+
+  test.each(['Back', 'its link'])('%s returns to the filters, page and scroll position', async (way) => {
+    for (let count = 0; count < 35; count++) await fetch(`${url}/api/actions/refund?locale=en`, { method: 'POST' });
+    const total = async () => JSON.parse(await paste(dev.command('curl'))).data.total;
+    await expect.poll(total).toBeGreaterThan(40);
+    const { page, panel, titles, recordTitle } = await visit('owner', { viewport: { width: 1280, height: 600 } });
+    const category = panel.getByRole('combobox', { name: 'Category' });
+    const pageNumber = panel.locator('[part~=page-input]');
+    await category.selectOption('approval');
+    await Promise.all([page.waitForResponse(/page=2/), panel.getByRole('button', { name: 'Next' }).click()]);
+    await expect.poll(() => pageNumber.inputValue()).toBe('2');
+    await titles.nth(12).scrollIntoViewIfNeeded();
+    const scrolled = await page.evaluate(() => scrollY);
+    expect(scrolled).toBeGreaterThan(300);
+    await titles.nth(12).click();
+    await texts(recordTitle).toEqual([expect.stringMatching(/^Refund \d+$/)]);
+
+    await (way === 'Back' ? page.goBack() : page.getByRole('link', { name: 'Back to notifications' }).click());
+    await expect.poll(() => page.evaluate(() => scrollY)).toBeCloseTo(scrolled, -1);
+    expect([await category.inputValue(), await pageNumber.inputValue()]).toEqual(['approval', '2']);
+  });
+});
+
+test.each([
+  ['--port 0', async () => 0],
+  ['another port', () => freePort()],
+])('an open page works after a restart with %s', async (_, port) => {
+  const { titles, press } = await visit('finance');
+  const before = await titles.count();
+  await dev.child.end('SIGINT');
+  await startDev(await port());
+  await press('Revoke a paid approval');
+  await expect.poll(() => titles.count().catch(() => 0)).toBe(before + 1);
 });
 
 test('gives a token to its own page only', async () => {
   const ask = async (headers: Record<string, string>, person = 'owner') => {
-    const [response] = await once(
-      get(`${demo.url}/api/people/${person}/token`, { method: 'POST', headers }),
-      'response',
-    );
+    const [response] = await once(get(`${url}/api/people/${person}/token`, { method: 'POST', headers }), 'response');
     return response.resume().statusCode;
   };
-  expect(await ask({ origin: demo.url, 'sec-fetch-site': 'same-origin' })).toBe(200);
+  expect(await ask({ origin: url, 'sec-fetch-site': 'same-origin' })).toBe(200);
   expect(await ask({}, 'constructor')).toBe(404);
   for (const headers of [
     { host: 'other.example' },
@@ -94,7 +277,7 @@ test('gives a token to its own page only', async () => {
   ]) {
     expect(await ask(headers), JSON.stringify(headers)).toBe(403);
   }
-  const policy = (await fetch(demo.url)).headers.get('content-security-policy');
+  const policy = (await fetch(url)).headers.get('content-security-policy');
   expect(policy).toContain("default-src 'none'");
   expect(policy).not.toContain('unsafe');
 });

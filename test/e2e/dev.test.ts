@@ -42,7 +42,7 @@ test('a committed event is listed, marked read and resolved; all of it survives 
   await expect.poll(() => processes.filter(isAlive)).toEqual([]);
 
   const again = await startDev([], user);
-  expect(servers(again)).toEqual(servers(dev));
+  expect([...servers(again), again.printed('API')]).toEqual([...servers(dev), dev.printed('API')]);
   const page = await inbox(again);
   expect([page.total, page.items[0]]).toMatchObject([total + 1, { id: item.id, is_read: true }]);
 });
@@ -160,7 +160,7 @@ test('what it cannot work with gets one line that names the cause', async () => 
     [['--port', 'http'], {}, /--port must be/],
     [['--data-dir', 'file'], {}, /data folder cannot be used/],
     [['--data-dir', 'theirs'], {}, /theirs\/postgres exists/],
-    [[], { LOCALE: 'fr' }, /LOCALE must be/],
+    [[], { LOCALE: 'not a tag' }, /LOCALE must be/],
     [[], { PG_BIN_DIR: cwd }, /PG_BIN_DIR/],
     [[], { NATS_SERVER_BIN: join(cwd, 'file') }, /NATS_SERVER_BIN/],
     [[], { CATALOG: 'missing.js' }, /CATALOG/],

@@ -49,6 +49,12 @@ test('the command and its services load with the declared dependencies alone', (
   expect(evaluate(imports.join(''))).toEqual({ status: 0, output: '' });
 });
 
+test('belfry/channel loads with the declared dependencies alone', () => {
+  const { evaluate } = projectWith(Object.keys(manifest.dependencies));
+  const loaded = evaluate(`console.log(Object.keys(await import('belfry/channel')))`);
+  expect(loaded).toEqual({ status: 0, output: expect.stringContaining('createChannel') });
+});
+
 test.each([
   ['belfry/producer', ['zod'], 'publish'],
   ['belfry/catalog', ['zod'], 'entry'],
@@ -63,6 +69,7 @@ test("a producer type-checks without any @types package, unless it misspells an 
   const check = (field) => {
     const source = `import { publish } from 'belfry/producer';
       import 'belfry/catalog';
+      import 'belfry/channel';
       import 'belfry/inbox';
       export const send = (tx: Parameters<typeof publish>[0]) =>
         publish(tx, { event_id: 'e', type: 'refund.approved', data: { refund_id: 1, applicant_id: 1, ${field}: 1 } });`;

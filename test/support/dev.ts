@@ -37,8 +37,13 @@ export async function paste(line: string): Promise<string> {
 }
 
 /** Waits until the child has started `belfry dev`. It is stopped when the test ends. */
-export async function whenReady(child: Child): Promise<Dev> {
+export function whenReady(child: Child): Promise<Dev> {
   onTestFinished(async () => void (await child.end('SIGTERM')));
+  return readBanner(child);
+}
+
+/** As `whenReady`, for a run that several tests share, and that the caller stops. */
+export async function readBanner(child: Child): Promise<Dev> {
   await child.waitFor(/Belfry is ready/);
   const find = (pattern: string): string => {
     const found = new RegExp(pattern, 'm').exec(child.output())?.[1];

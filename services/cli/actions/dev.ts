@@ -1,3 +1,4 @@
+import { loadCatalog } from '../../../shared/catalog/load.js';
 import { UsageError } from '../../../shared/contract/errors.js';
 import { freePort, isFree, LOOPBACK } from '../../../shared/local-servers/ports.js';
 import { startService } from '../../../shared/runtime/service.js';
@@ -15,8 +16,9 @@ import { prepareDatabase } from '../dev/database.js';
 import { baseEnvironment, userEnvironment } from '../dev/environment.js';
 import { type Lifetime, runUntilStopped } from '../dev/lifetime.js';
 import { claim } from '../dev/runs.js';
-import { loadSample } from '../dev/sample.js';
+import { loadSample, sampleFor } from '../dev/sample.js';
 import { startServers } from '../dev/servers.js';
+import { findTrial } from '../dev/trial.js';
 import { withDatabase } from '../operator.js';
 import { printLines } from '../terminal.js';
 
@@ -62,9 +64,13 @@ async function runDemo(port: number, apiUrl: string, settings: Settings, lifetim
 async function start(options: Options, lifetime: Lifetime): Promise<void> {
   const given = userEnvironment();
   const wantedPort = readPort(options.port);
+  const catalog = await loadCatalog(given.CATALOG);
+  const sample = sampleFor(catalog, new Settings(given).get('LOCALE'));
+  const hasDemo = options.demo && sample.length > 0;
+  if (options.demo && !hasDemo) printLines(['The demo is left out, because it needs the built-in catalog.']);
   const dataDir = openDataFolder(options.dataDir);
-  const held = await claim(dataDir);
-  lifetime.defer(held.release);
+  const folderClaim = await claim(dataDir);
+  lifetime.defer(folderClaim.release);
   if (wantedPort && !(await isFree(wantedPort))) {
     throw new UsageError(`Port ${wantedPort} is in use, or not allowed: choose another with --port.`);
   }
@@ -75,7 +81,7 @@ async function start(options: Options, lifetime: Lifetime): Promise<void> {
   const { postgres, nats } = await startServers(dataDir, state, lifetime);
   const ports = { postgres: postgres.port, nats: nats.port, api: port, demo: await freePort(state.ports.demo) };
   saveState(dataDir, { ...state, ports });
-  const demoOrigins = options.demo ? [LOOPBACK, 'localhost'].map((host) => `http://${host}:${ports.demo}`) : [];
+  const demoOrigins = hasDemo ? [LOOPBACK, 'localhost'].map((host) => `http://${host}:${ports.demo}`) : [];
   const env = {
     ...baseEnvironment(state),
     ...given,
@@ -87,14 +93,12 @@ async function start(options: Options, lifetime: Lifetime): Promise<void> {
   const settings = new Settings(env);
   const apiUrl = `http://${LOOPBACK}:${port}`;
   await runServices(settings, lifetime);
-  await withDatabase(settings, 'DATABASE_URL', (database) =>
-    loadSample(database, settings.get('LOCALE'), lifetime.stopping),
-  );
-  const demoUrl = options.demo ? await runDemo(ports.demo, apiUrl, settings, lifetime) : undefined;
-  const lines = await banner(settings, { dataDir, apiUrl, demoUrl });
+  await withDatabase(settings, 'DATABASE_URL', (database) => loadSample(database, sample, lifetime.stopping));
+  const demoUrl = hasDemo ? await runDemo(ports.demo, apiUrl, settings, lifetime) : undefined;
+  const lines = await banner(settings, { dataDir, apiUrl, demoUrl }, findTrial(catalog));
   lifetime.stopping.throwIfAborted();
   try {
-    held.announce(env);
+    folderClaim.announce(env);
   } catch (error) {
     printLines([`Other belfry commands will need DATABASE_URL: ${(error as Error).message}`]);
   }

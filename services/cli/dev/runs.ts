@@ -19,7 +19,7 @@ export interface DevRun {
   env?: NodeJS.ProcessEnv;
 }
 
-/** A run's hold on its data folder. */
+/** A run's exclusive use of its data folder. */
 export interface Claim {
   /** Lets this user's operator commands find the run. */
   announce(env: NodeJS.ProcessEnv): void;
@@ -50,7 +50,7 @@ export function readyRuns(): DevRun[] {
   return runsIn(userFolder()).filter((run) => run.env);
 }
 
-/** Takes the data folder for this process. Each contender records itself before it looks, so two never both win. */
+/** Takes the data folder for this process. Each process records itself before it looks for others, so two never both win. */
 export async function claim(dataDir: string): Promise<Claim> {
   const run: DevRun = {
     pid: process.pid,

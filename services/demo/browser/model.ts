@@ -1,107 +1,146 @@
-import type { Inbox } from 'belfry/inbox';
+import type { Inbox, OpenOutcome } from 'belfry/inbox';
 import {
   ACTIONS,
   type Action,
+  type ActionResult,
   type BusinessRecord,
   isKeyOf,
   type Language,
-  PEOPLE,
   type Person,
-  type Receipt,
 } from '../cast.js';
+import { rememberedLanguage, rememberedPerson, rememberLanguage, rememberPerson } from './remembered.js';
 import { call } from './service.js';
 import { signIn } from './sign-in.js';
 import { WORDS, type Words } from './words.js';
 
 // The inbox polls every 30 s. A page that has just caused an event can afford to look sooner.
-const LOOK_AFTER_MS = [300, 1000, 3000];
+const REFRESH_AFTER_MS = [300, 1000, 3000, 8000];
 
-/** What the page explains at the moment. */
+/** What "What just happened" says. */
 export interface Story {
   name: keyof Words['stories'];
-  events?: Receipt['events'];
+  events?: ActionResult['events'];
+  /** Whose inboxes changed. */
   reached?: readonly Person[];
 }
 
+const STORY_OF_OPENING: Partial<Record<OpenOutcome, Story['name']>> = {
+  navigated: 'opened',
+  read: 'read',
+  unavailable: 'denied',
+  failed: 'openFailed',
+};
+
+function storyOfAction(action: Action, { committed, events }: ActionResult): Story {
+  if (!committed) return { name: 'rolledBack', events };
+  if (events.length === 0) return { name: 'nothingToWithdraw' };
+  const { stories } = WORDS.en;
+  return { name: isKeyOf(stories, action) ? action : 'committed', events, reached: ACTIONS[action] };
+}
+
+const onRecordPage = (): boolean => location.pathname.startsWith('/records/');
+
 /** The state of the demo's page, and what its buttons do. */
 export class Model {
-  person: Person;
+  person: Person = rememberedPerson();
+  language: Language = rememberedLanguage();
   inbox: Inbox;
-  locale: Language;
   story: Story = { name: 'start' };
-  /** On a record's page: the record, null if it cannot be seen, or undefined while it loads. */
-  record: BusinessRecord | null | undefined;
-  #visit = 0;
+  /** What a record's page shows. */
+  record: BusinessRecord | 'loading' | 'denied' | 'failed' = 'loading';
+  /** Counts page loads, so that a late answer for an earlier page is ignored. */
+  #loads = 0;
 
   constructor(private readonly changed: (navigated?: boolean) => void) {
-    const person = sessionStorage.getItem('person') ?? '';
-    this.person = isKeyOf(PEOPLE, person) ? person : 'owner';
     this.inbox = signIn(this.person, this.navigate);
-    this.locale = (sessionStorage.getItem('locale') ?? navigator.language).startsWith('zh') ? 'zh-CN' : 'en';
   }
 
   get words(): Words {
-    return WORDS[this.locale];
+    return WORDS[this.language];
+  }
+
+  /** Shows the first page. */
+  async start(): Promise<void> {
+    await Promise.all([this.load(onRecordPage()), this.#sendLanguage()]);
   }
 
   readonly navigate = (route: string): Promise<void> => {
-    if (route.startsWith('/records/')) this.story = { name: 'opened' };
     if (route !== location.pathname) history.pushState(null, '', route);
+    if (onRecordPage()) this.story = { name: 'opened' };
     return this.load(true);
   };
 
   /** Shows the page at the present address. */
   async load(navigated = false): Promise<void> {
-    const visit = ++this.#visit;
-    this.record = undefined;
-    if (location.pathname.startsWith('/records/')) {
-      const record = await this.#call<BusinessRecord | null>('GET', this.#recordPath());
-      if (visit === this.#visit) this.record = record;
+    const thisLoad = ++this.#loads;
+    if (onRecordPage()) {
+      this.record = 'loading';
+      this.changed();
+      const record = await call<BusinessRecord | null>('GET', this.#recordPath()).catch(() => 'failed' as const);
+      if (thisLoad !== this.#loads) return;
+      this.record = record ?? 'denied';
+      if (record === 'failed') this.story = { name: 'failed' };
+      else if (this.story.name === 'failed') this.story = { name: 'recovered' };
     }
     this.changed(navigated);
   }
 
   switchTo(person: Person): void {
-    sessionStorage.setItem('person', person);
+    if (person === this.person) return;
+    rememberPerson(person);
     this.person = person;
     this.inbox = signIn(person, this.navigate);
-    if (location.pathname.startsWith('/records/')) history.pushState(null, '', '/');
+    this.story = { name: 'switched' };
+    if (onRecordPage()) history.pushState(null, '', '/');
     void this.load();
   }
 
-  switchLanguage(): void {
-    this.locale = this.locale === 'en' ? 'zh-CN' : 'en';
-    sessionStorage.setItem('locale', this.locale);
+  async switchLanguage(): Promise<void> {
+    this.language = this.language === 'en' ? 'zh-CN' : 'en';
+    rememberLanguage(this.language);
     this.changed();
+    await this.#sendLanguage();
   }
 
-  tell(story: Story): void {
-    this.story = story;
-    this.changed();
+  /** Explains how a click on a notification ended. */
+  explainOpening(outcome: OpenOutcome): void {
+    const name = STORY_OF_OPENING[outcome];
+    // After a navigation in this tab, the record's page has the later news.
+    if (name && !(outcome === 'navigated' && this.story.name === 'failed' && onRecordPage())) this.#tell({ name });
   }
 
   async act(action: Action): Promise<void> {
-    const receipt = await this.#call<Receipt>('POST', `/actions/${action}?locale=${this.locale}`);
-    if (!receipt) return;
-    this.tell({
-      name: receipt.committed ? 'committed' : 'rolledBack',
-      events: receipt.events,
-      reached: ACTIONS[action],
-    });
-    for (const delay of LOOK_AFTER_MS) setTimeout(() => this.inbox.refresh(), delay);
+    const result = await this.#call<ActionResult>('POST', `/actions/${action}?locale=${this.language}`);
+    if (!result) return;
+    this.#tell(storyOfAction(action, result));
+    for (const delay of REFRESH_AFTER_MS) setTimeout(() => this.inbox.refresh(), delay);
+    // The action may have changed the record that is shown.
+    if (onRecordPage()) await this.load();
   }
 
   async setPermission(granted: boolean): Promise<void> {
     if ((await this.#call(granted ? 'PUT' : 'DELETE', `${this.#recordPath()}/permission`)) === undefined) return;
     await this.load(true);
-    if (!granted || this.record) this.tell({ name: granted ? 'restored' : 'revoked' });
+    if (!onRecordPage() || this.record === 'failed') return;
+    if (!granted) this.#tell({ name: 'revoked' });
+    else this.#tell({ name: this.record === 'denied' ? 'neverPermitted' : 'restored' });
+  }
+
+  #tell(story: Story): void {
+    this.story = story;
+    this.changed();
+  }
+
+  #sendLanguage(): Promise<unknown> {
+    return this.#call('PUT', `/language?locale=${this.language}`);
   }
 
   #recordPath(): string {
     return `/people/${this.person}${location.pathname}`;
   }
 
+  /** Gives undefined, and says so on the page, if the call fails. */
   #call<Answer>(method: string, path: string): Promise<Answer | undefined> {
-    return call<Answer>(method, path).catch(() => void this.tell({ name: 'failed' }));
+    return call<Answer>(method, path).catch(() => void this.#tell({ name: 'failed' }));
   }
 }

@@ -1,6 +1,16 @@
 import type { OpenEvent } from 'belfry/inbox';
 import { html, nothing, type TemplateResult } from 'lit';
-import { ACTIONS, type Action, PEOPLE, type Person } from '../cast.js';
+import {
+  ACTIONS,
+  type Action,
+  type ActionResult,
+  BUSINESS_ACTIONS,
+  FLOOD_ACTIONS,
+  isKeyOf,
+  PEOPLE,
+  type Person,
+} from '../cast.js';
+import { linkView } from './link-view.js';
 import type { Model } from './model.js';
 import { recordView } from './record-view.js';
 
@@ -14,7 +24,7 @@ function headerView(model: Model): TemplateResult {
       <span id="signed-in">${words.signedInAs}</span>
       <div>${(Object.keys(PEOPLE) as Person[]).map(choice)}</div>
     </div>
-    <button class="language" lang=${model.locale === 'en' ? 'zh-CN' : 'en'} @click=${() => model.switchLanguage()}>
+    <button class="language" lang=${model.language === 'en' ? 'zh-CN' : 'en'} @click=${() => model.switchLanguage()}>
       ${words.otherLanguage}
     </button>
     <belfry-bell .inbox=${model.inbox}></belfry-bell>
@@ -23,19 +33,31 @@ function headerView(model: Model): TemplateResult {
 
 function actionsView(model: Model): TemplateResult {
   const { words } = model;
-  const list = new Intl.ListFormat(model.locale, { style: 'narrow' });
+  const list = new Intl.ListFormat(model.language, { style: 'narrow' });
   const button = (action: Action): TemplateResult => {
     const people = ACTIONS[action].map((person) => words.people[person]);
-    return html`<button @click=${() => model.act(action)}>
+    return html`<button class=${action} @click=${() => model.act(action)}>
       <strong>${words.actions[action]}</strong>
-      <span>${people.length > 0 ? words.notifies(list.format(people)) : words.rollsBack}</span>
+      <span>${isKeyOf(words.effects, action) ? words.effects[action] : words.notifies(list.format(people))}</span>
     </button>`;
   };
   return html`<section class="card actions">
     <h2>${words.actionsTitle}</h2>
     <p>${words.actionsLead}</p>
-    ${(Object.keys(ACTIONS) as Action[]).map(button)}
+    ${(Object.keys(BUSINESS_ACTIONS) as Action[]).map(button)}
+    <h2 class="second-title">${words.floodTitle}</h2>
+    ${(Object.keys(FLOOD_ACTIONS) as Action[]).map(button)}
+    ${linkView(model, '/preferences', words.preferences)}
   </section>`;
+}
+
+/** One label for each type of event, with a count if there were several. */
+function eventsView(events: ActionResult['events']): TemplateResult[] {
+  const types = new Set(events.map((event) => event.type));
+  return Array.from(types, (type) => {
+    const ids = events.filter((event) => event.type === type).map((event) => event.event_id);
+    return html`<code title=${ids[0]}>${type}${ids.length > 1 ? ` × ${ids.length}` : nothing}</code>`;
+  });
 }
 
 function storyView(model: Model): TemplateResult {
@@ -45,7 +67,7 @@ function storyView(model: Model): TemplateResult {
     <h2>${words.happened}</h2>
     <p role="status">${words.stories[story.name]}</p>
     <div>
-      ${story.events?.map(({ event_id, type }) => html`<code title=${event_id}>${type}</code>`)}
+      ${eventsView(story.events ?? [])}
       ${others.map((person) => html`<button class="switch" @click=${() => model.switchTo(person)}>${words.viewAs(words.people[person])}</button>`)}
     </div>
   </section>`;
@@ -59,18 +81,21 @@ function inboxView({ person, inbox, words }: Model): TemplateResult {
   }<p class="note">${words.textLanguage}</p>`;
 }
 
+function contentView(model: Model): TemplateResult {
+  const [, section, recordType = ''] = location.pathname.split('/');
+  const back = linkView(model, '/notifications', model.words.back, 'back');
+  if (section === 'records') return html`${back}${recordView(model, recordType)}`;
+  if (section === 'preferences') return html`${back}<belfry-preferences .inbox=${model.inbox}></belfry-preferences>`;
+  return inboxView(model);
+}
+
 /** The whole page. */
 export function pageView(model: Model): TemplateResult {
-  const [, section, type] = location.pathname.split('/');
-  const explain = ({ detail }: OpenEvent): void => {
-    if (detail.outcome === 'unavailable') model.tell({ name: 'denied' });
-    if (detail.outcome === 'read') model.tell({ name: 'read' });
-  };
-  return html`<div @belfry-open=${explain}>
+  return html`<div @belfry-open=${({ detail }: OpenEvent) => model.explainOpening(detail.outcome)}>
     ${headerView(model)}
-    <main class=${section ? 'inner' : nothing}>
+    <main class=${location.pathname === '/' ? nothing : 'inner'}>
       ${actionsView(model)}${storyView(model)}
-      <div id="page" tabindex="-1">${type ? recordView(model, type) : inboxView(model)}</div>
+      <div id="page" tabindex="-1">${contentView(model)}</div>
     </main>
   </div>`;
 }

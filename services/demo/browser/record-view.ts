@@ -2,31 +2,34 @@ import { html, nothing, type TemplateResult } from 'lit';
 import { isKeyOf } from '../cast.js';
 import type { Model } from './model.js';
 
+function cardView(title: string, content: unknown): TemplateResult {
+  return html`<section class="card record"><h2 id="record-title" tabindex="-1">${title}</h2>${content}</section>`;
+}
+
+const buttonView = (text: string, press: () => unknown): TemplateResult =>
+  html`<button class="button" @click=${press}>${text}</button>`;
+
 /** The page that a notification leads to. */
 export function recordView(model: Model, type: string): TemplateResult {
-  const { words, record, locale } = model;
-  const goBack = (event: Event): void => {
-    event.preventDefault();
-    void model.navigate('/notifications');
-  };
-  const back = html`<a class="back" href="/notifications" @click=${goBack}>${words.back}</a>`;
-  if (record === undefined) return back;
-  if (record === null || !isKeyOf(words.records, type)) {
-    return html`${back}<section class="card record">
-      <h2>${words.noAccess}</h2>
-      <p>${words.noAccessLead}</p>
-      <button class="button" @click=${() => model.setPermission(true)}>${words.restore}</button>
-    </section>`;
+  const { words, record, language } = model;
+  if (record === 'loading') return cardView(words.loading, nothing);
+  if (record === 'failed') {
+    const tryAgain = buttonView(words.tryAgain, () => model.load(true));
+    return cardView(words.loadFailed, tryAgain);
   }
-  const yuan = (fen: number): string => (fen / 100).toLocaleString(locale, { style: 'currency', currency: 'CNY' });
-  const updated = new Date(record.updated_at).toLocaleString(locale, { dateStyle: 'medium', timeStyle: 'short' });
-  return html`${back}<section class="card record">
-    <h2>${words.records[type]} ${record.id}</h2>
-    <dl>
+  if (record === 'denied' || !isKeyOf(words.records, type)) {
+    const restore = buttonView(words.restore, () => model.setPermission(true));
+    return cardView(words.noAccess, html`<p>${words.noAccessLead}</p>${restore}`);
+  }
+  const yuan = (fen: number): string => (fen / 100).toLocaleString(language, { style: 'currency', currency: 'CNY' });
+  const updated = new Date(record.updated_at).toLocaleString(language, { dateStyle: 'medium', timeStyle: 'short' });
+  return cardView(
+    `${words.records[type]} ${record.id}`,
+    html`<dl>
       ${record.amount_fen === null ? nothing : html`<div><dt>${words.amount}</dt><dd>${yuan(record.amount_fen)}</dd></div>`}
       <div><dt>${words.updated}</dt><dd>${updated}</dd></div>
     </dl>
     <p>${words.revokeLead}</p>
-    <button class="button" @click=${() => model.setPermission(false)}>${words.revoke}</button>
-  </section>`;
+    ${buttonView(words.revoke, () => model.setPermission(false))}`,
+  );
 }

@@ -3,7 +3,13 @@ import { createInbox, type Inbox, type Target } from 'belfry/inbox';
 import { PEOPLE, type Person, RECORD_TYPES } from '../cast.js';
 import { call } from './service.js';
 
-const { apiUrl } = await call<{ apiUrl: string }>('GET', '/config');
+const fetchApiUrl = async (): Promise<string> => (await call<{ apiUrl: string }>('GET', '/config')).apiUrl;
+const apiUrl = await fetchApiUrl();
+
+/** Whether Belfry's API is now somewhere else than when this page was loaded. */
+export async function apiHasMoved(): Promise<boolean> {
+  return (await fetchApiUrl().catch(() => apiUrl)) !== apiUrl;
+}
 
 const recordPage = ({ target_type, target_id }: Target): string => `/records/${target_type}/${target_id}`;
 
@@ -20,5 +26,7 @@ export function signIn(person: Person, navigate: (route: string) => void): Inbox
     // A target of any other type shows its text and leads nowhere.
     routes: Object.fromEntries(RECORD_TYPES.map((type) => [type, recordPage])),
     navigate,
+    // For a new tab. A real host has a session cookie, and needs no such option.
+    href: (route) => `${route}?person=${person}`,
   });
 }

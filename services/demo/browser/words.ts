@@ -6,7 +6,8 @@ const en = {
   otherLanguage: '中文',
   people: { owner: 'Shop owner', finance: 'Finance', operator: 'Operator', customer: 'Customer' },
   actionsTitle: 'Do some business',
-  actionsLead: 'Each button runs a real PostgreSQL transaction, with its notification event inside.',
+  actionsLead: 'Each button runs a real PostgreSQL transaction, with its events inside.',
+  floodTitle: 'Keep the inbox useful',
   actions: {
     refund: 'Approve a refund',
     revoke: 'Revoke a paid approval',
@@ -14,9 +15,18 @@ const en = {
     spend: 'Pay from a low wallet',
     sync: 'Record a failed card sync',
     overdraw: 'Refund more than the wallet holds',
+    outage: 'Have a sync outage',
+    topUp: 'Top up the wallet',
+    announce: 'Send an announcement',
+    withdraw: 'Withdraw the announcement',
   },
   notifies: (people: string): string => `Notifies: ${people}`,
-  rollsBack: 'Rolls back, and notifies nobody',
+  effects: {
+    overdraw: 'Rolls back, and notifies nobody',
+    topUp: 'Withdraws the low-balance warnings',
+    withdraw: 'Takes it out of every inbox',
+  },
+  preferences: 'Choose what to mute',
   happened: 'What just happened',
   stories: {
     start: 'Nothing yet. Press a button and watch the bell.',
@@ -24,6 +34,17 @@ const en = {
       'The business row and its event committed together. Belfry’s catalog chose the recipients and the words.',
     rolledBack:
       'The event was published, and then the transaction failed. It rolled back with the refund, so nobody hears of it.',
+    outage:
+      'One alert was followed by a flood of failures. They take one line, as a thread, so the alert stays in view.',
+    topUp:
+      'The top-up and a withdrawal committed together. Earlier warnings about this wallet are gone; later ones will show.',
+    announce: 'One event reaches every account. Sent by mistake? Withdraw it.',
+    withdraw: 'The announcement is no longer listed or counted for anyone, whether or not they had read it.',
+    nothingToWithdraw: 'There is no announcement to withdraw. Send one first.',
+    recovered: 'The demo’s service answers again.',
+    neverPermitted: 'This person never had permission for this record, so there is none to restore.',
+    switched: 'You signed in as someone else. Each person has their own inbox, and sees no one else’s.',
+    openFailed: 'The notification could not be opened, because a request failed. Try it again.',
     opened: 'The click marked it read. Then Belfry asked this service whether you may see the record, and it said yes.',
     read: 'The click marked it read. This notification has no page to lead to.',
     revoked: 'Only this service’s permission changed. Open the same notification again: it now leads nowhere.',
@@ -41,6 +62,9 @@ const en = {
     audit_integration: 'Integration log',
   },
   back: 'Back to notifications',
+  loading: 'Loading…',
+  loadFailed: 'This record could not be loaded',
+  tryAgain: 'Try again',
   amount: 'Amount',
   updated: 'Updated',
   revokeLead: 'Having a notification is not having permission. Take yours away, then open the notification again.',
@@ -48,7 +72,8 @@ const en = {
   noAccess: 'You cannot see this record',
   noAccessLead: 'It does not exist, or you have no permission.',
   restore: 'Restore my permission',
-  textLanguage: 'Notifications are written in the server’s language. For English, start it with LOCALE=en.',
+  textLanguage:
+    'The language switch sets each person’s locale. A notification keeps the language in which it was written.',
 };
 
 /** Everything that the demo's page says. */
@@ -61,6 +86,7 @@ const zh: Words = {
   people: { owner: '店主', finance: '财务', operator: '运维', customer: '客户' },
   actionsTitle: '办理业务',
   actionsLead: '每个按钮都会执行一个真实的 PostgreSQL 事务，通知事件就写在这个事务里。',
+  floodTitle: '让收件箱保持清爽',
   actions: {
     refund: '通过一笔退款',
     revoke: '撤销已付款的审批',
@@ -68,14 +94,32 @@ const zh: Words = {
     spend: '用余额不足的钱包付款',
     sync: '记录一次卡同步失败',
     overdraw: '退款金额超过钱包余额',
+    outage: '模拟一次同步中断',
+    topUp: '给钱包充值',
+    announce: '发布一条公告',
+    withdraw: '撤回公告',
   },
   notifies: (people) => `通知：${people}`,
-  rollsBack: '事务回滚，不通知任何人',
+  effects: {
+    overdraw: '事务回滚，不通知任何人',
+    topUp: '撤回余额不足的提醒',
+    withdraw: '从所有人的收件箱中撤回',
+  },
+  preferences: '选择要静音的通知',
   happened: '刚才发生了什么',
   stories: {
     start: '还没有操作。点一个按钮，留意右上角的铃铛。',
     committed: '业务数据和事件在同一个事务里提交。通知谁、怎么措辞，由 Belfry 的通知目录决定。',
     rolledBack: '事件已经发布，但事务随后失败。它和退款一起回滚，所以没有人收到通知。',
+    outage: '一条告警之后涌来大量同步失败。它们合并成一行，告警不会被淹没。',
+    topUp: '充值和撤回在同一个事务里提交。这个钱包之前的余额提醒不再显示，之后的提醒照常送达。',
+    announce: '一个事件就能通知所有账号。发错了？可以撤回。',
+    withdraw: '无论是否已读，这条公告都不再出现在任何人的列表和未读数里。',
+    nothingToWithdraw: '没有可撤回的公告，请先发布一条。',
+    recovered: '演示服务已恢复响应。',
+    neverPermitted: '当前身份从未拥有这条记录的权限，所以无法恢复。',
+    switched: '你已切换身份。每个人都有自己的收件箱，看不到别人的通知。',
+    openFailed: '请求失败，这条通知没能打开。请重试。',
     opened: '点击后，通知先被标为已读；Belfry 再询问本服务你能否查看这条记录，答复是可以。',
     read: '点击后，通知被标为已读。这条通知没有可跳转的页面。',
     revoked: '只有本服务里的权限变了。再点一次同一条通知：它不会再跳转。',
@@ -93,6 +137,9 @@ const zh: Words = {
     audit_integration: '集成日志',
   },
   back: '返回通知',
+  loading: '加载中…',
+  loadFailed: '这条记录加载失败',
+  tryAgain: '重试',
   amount: '金额',
   updated: '更新时间',
   revokeLead: '收到通知不等于拥有权限。收回你的权限，再点一次那条通知试试。',
@@ -100,7 +147,7 @@ const zh: Words = {
   noAccess: '无法查看这条记录',
   noAccessLead: '记录不存在，或你没有权限。',
   restore: '恢复我的权限',
-  textLanguage: '通知正文使用服务端的语言，由启动时的 LOCALE 决定。',
+  textLanguage: '切换语言会设置每个人的 locale。已有的通知保持写入时的语言。',
 };
 
 /** The page's words in each language. */

@@ -1,0 +1,68 @@
+import type { z } from 'zod';
+import type { Catalog } from '../../../shared/catalog/catalog.js';
+import { jsonSchemaOf } from '../../../shared/catalog/data.js';
+import { createInterpreter, type Draft } from '../../../shared/catalog/interpret.js';
+import { InvalidEventError } from '../../../shared/contract/errors.js';
+import { SAMPLE_REFUND } from '../../demo/sample.js';
+
+type Schema = z.core.JSONSchema.JSONSchema;
+
+interface TrialEvent {
+  type: string;
+  data: unknown;
+}
+
+/** What the printed commands publish, and the account whose inbox then shows it. */
+export interface Trial {
+  events: TrialEvent[];
+  account: string;
+}
+
+/** The notification that an event would give, or undefined if the catalog refuses it. */
+export function tryEvent(catalog: Catalog, { type, data }: TrialEvent): Draft | undefined {
+  try {
+    const meaning = createInterpreter(catalog, { locale: 'en', timeZone: 'UTC' })(
+      type,
+      JSON.parse(JSON.stringify(data)),
+    );
+    return meaning.kind === 'notification' && meaning.text() ? meaning : undefined;
+  } catch (error) {
+    if (error instanceof InvalidEventError) return undefined;
+    throw error;
+  }
+}
+
+/** A likely value for a schema. Its ids all differ, so that an actor who is left out is not also the recipient. */
+function exampleOf(schema: Schema, ids = { last: 0 }): unknown {
+  if (schema.enum) return schema.enum[0];
+  if (schema.format === 'date-time') return new Date(Date.now() + 30 * 86_400_000);
+  if (schema.type === 'boolean') return true;
+  if (schema.type === 'string') return 'Example';
+  if (schema.type === 'array') return [exampleOf(Object(schema.items), ids)];
+  if (schema.type !== 'object') return ++ids.last;
+  const fields = (schema.required ?? []).map((name) => [name, exampleOf(Object(schema.properties?.[name]), ids)]);
+  return Object.fromEntries(fields);
+}
+
+/** The event alone if it names an account; otherwise after the directory events that put one in its audience. */
+function trialOf(event: TrialEvent, { accounts, except, roles, groups, everyone }: Draft['audience']): Trial[] {
+  const named = accounts.find((id) => !except.accounts.includes(id));
+  if (named) return [{ events: [event], account: named }];
+  if (roles.length + groups.length === 0 && everyone !== 'account') return [];
+  const person = { account_id: 'trial', version: 1 };
+  const directory = [
+    { type: 'directory.account.changed', data: { ...person, enabled: true, roles } },
+    ...groups.map((group) => ({ type: 'directory.member.changed', data: { ...person, group, member: true } })),
+  ];
+  return [{ events: [...directory, event], account: person.account_id }];
+}
+
+/** The shortest way that was found to notify an account with this catalog. */
+export function findTrial(catalog: Catalog): Trial | undefined {
+  const examples = Array.from(catalog.entries, ([type, { data }]) => ({ type, data: exampleOf(jsonSchemaOf(data)) }));
+  const trials = [SAMPLE_REFUND, ...examples].flatMap((event) => {
+    const draft = tryEvent(catalog, event);
+    return draft ? trialOf(event, draft.audience) : [];
+  });
+  return trials.find((trial) => trial.events.length === 1) ?? trials[0];
+}

@@ -16,7 +16,7 @@ export function createApp(families: FamilyContext[], origins: string[], accessLo
   app.use(identifyRequest, logRequests(accessLog));
   app.options('*', answerPreflights(origins));
   if (origins.length > 0) app.use(allowOrigins(origins));
-  for (const family of families) app.route(FAMILY_PATHS[family.family], createFamilyApp(family));
+  for (const family of families) app.route(FAMILY_PATHS[family.name], createFamilyApp(family));
   addDocs(app);
   app.notFound((context) => fail(new ApiError('not_found'), context));
   app.onError(fail);

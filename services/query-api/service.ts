@@ -37,7 +37,7 @@ export const service: Service = {
 
     const checkAccess = createAccessCheck(bus, catalog.targetTypes, metrics);
     const families = (['admin', 'customer'] as const).map((family) => ({
-      family,
+      name: family,
       guard: guards[family],
       inbox: createInboxQueries(database, family, catalog, settings.get('DATABASE_POOL_SIZE')),
       catalog,

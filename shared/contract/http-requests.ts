@@ -6,7 +6,7 @@ import { about } from './http-descriptions.js';
 // Each message completes a sentence that begins with the parameter's name.
 const NOT_POSITIVE = 'must be a whole number from 1';
 const NOT_AN_ID = "must be a notification's id: digits, in a string if there are more than 15";
-const NOT_A_TYPE = 'must be a notification type, such as wallet.low_balance';
+const NOT_A_TYPE = 'must be a notification type, such as order.shipped';
 const NOT_A_LOCALE = 'must be a language tag, such as en or zh-CN';
 
 const BOOLEANS = new Map<unknown, boolean>(Object.entries({ true: true, false: false, 1: true, 0: false }));

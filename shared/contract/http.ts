@@ -6,8 +6,8 @@ export type { ListQuery, LocaleQuery, Preferences, ReadAllQuery, UndoRequest } f
 
 const count = z.int().min(0);
 const time = z.iso.datetime();
-const category = z.string().meta(about('类别，如 approval', 'The category, such as approval'));
-const type = z.string().meta(about('通知类型，如 wallet.low_balance', 'The type, such as wallet.low_balance'));
+const category = z.string().meta(about('类别', 'The category'));
+const type = z.string().meta(about('通知类型，如 order.shipped', 'The type, such as order.shipped'));
 const label = z.string().meta(about('显示名称', 'Its name, for people'));
 
 /** The thread that an item stands for, counted over the rows that pass the list's filters. */

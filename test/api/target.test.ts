@@ -1,6 +1,6 @@
 import { connect, type NatsConnection } from '@nats-io/transport-node';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
-import { TARGET_TYPES } from '../../shared/contract/constants.js';
+import { buildCatalog } from '../../shared/catalog/catalog.js';
 import { inDays, useApi } from './inbox.js';
 
 const api = useApi({ env: { CATALOG: 'test/api/team-catalog.mjs' } });
@@ -32,7 +32,7 @@ beforeAll(async () => {
 });
 afterAll(() => owner.close());
 
-test.each([...TARGET_TYPES, 'invoice_detail'])(
+test.each([...buildCatalog().targetTypes, 'invoice_detail'])(
   '%s resolves to structured parameters and nothing else',
   async (target_type) => {
     const user = await api.signIn();

@@ -1,6 +1,14 @@
 import { builtIn, defineCatalog, entry } from 'belfry/catalog';
 
 export default defineCatalog({
+  categories: { invoice: { label: { en: 'Invoices', de: 'Rechnungen' }, keptDays: 30, customers: true } },
   targetTypes: ['invoice_detail'],
-  entries: { 'invoice.refunded': entry({ ...builtIn['refund.approved'], label: { en: 'Invoice refunded' } }) },
+  entries: {
+    'invoice.refunded': entry({
+      ...builtIn['refund.approved'],
+      category: 'invoice',
+      label: { 'zh-CN': '发票已退款', en: 'Invoice refunded' },
+      canMute: true,
+    }),
+  },
 });

@@ -3,7 +3,7 @@ import type { NotificationPage } from '../../../shared/contract/http.js';
 
 /** A page of the list for the reference, with a type of this catalog. */
 export function examplePage(catalog: Catalog): NotificationPage {
-  const [type, { category }] = [...catalog.entries][0] ?? ['refund.approved', { category: 'approval' as const }];
+  const [type, { category }] = [...catalog.entries][0] ?? ['order.shipped', { category: 'order' }];
   const item = {
     id: '42',
     category,

@@ -11,7 +11,7 @@ export type FamilyApp = OpenAPIHono<Env>;
 
 /** What the routes of one family are built on. */
 export interface FamilyContext {
-  family: Family;
+  name: Family;
   /** Finds the token's recipient, or refuses the request. */
   guard: MiddlewareHandler<Env>;
   inbox: InboxQueries;

@@ -11,7 +11,7 @@ import { addTarget } from './target.js';
 /** The routes of one family, with paths below the family's own. Fixed paths come before those with an `{id}`. */
 export function createFamilyApp(family: FamilyContext): FamilyApp {
   const app = new OpenAPIHono<Env>({ defaultHook: refuseInvalid });
-  const isBackOffice = family.family === 'admin';
+  const isBackOffice = family.name === 'admin';
   addUnreadCount(app, family);
   if (isBackOffice) addUnreadSummary(app, family);
   addList(app, family);

@@ -1,19 +1,19 @@
 import { createRoute } from '@hono/zod-openapi';
 import { z } from 'zod';
+import { inLocale } from '../../../shared/catalog/locale.js';
 import { CategoryInfo, TypeInfo } from '../../../shared/contract/http.js';
 import { about } from '../../../shared/contract/http-descriptions.js';
 import { LocaleQuery } from '../../../shared/contract/http-requests.js';
 import { succeed } from '../http/envelope.js';
-import { categories as builtInCategories, inLocale } from './built-in-categories.js';
 import type { FamilyApp, FamilyContext } from './family.js';
 import { operation, responses } from './operation.js';
 
-function canSee({ family }: FamilyContext, category: string): boolean {
-  return family === 'admin' || builtInCategories.get(category as never)?.customers === true;
+function canSee(family: FamilyContext, category: string): boolean {
+  return family.name === 'admin' || family.catalog.categories.get(category)?.customers === true;
 }
 
 function categoriesOf(family: FamilyContext, locale?: string): CategoryInfo[] {
-  return [...builtInCategories]
+  return [...family.catalog.categories]
     .filter(([category]) => canSee(family, category))
     .map(([category, { label, icon, tab }]) => ({
       category,
@@ -27,11 +27,11 @@ function categoriesOf(family: FamilyContext, locale?: string): CategoryInfo[] {
 export function typesOf(family: FamilyContext, locale?: string): TypeInfo[] {
   return [...family.catalog.entries]
     .filter(([, { category }]) => canSee(family, category))
-    .map(([type, { category, label, ...entry }]) => ({
+    .map(([type, { category, label, canMute }]) => ({
       type,
       category,
       label: inLocale(label, locale, family.defaultLocale),
-      can_mute: 'canMute' in entry && entry.canMute === true,
+      can_mute: canMute === true,
     }));
 }
 

@@ -6,7 +6,6 @@ import { about } from '../../../shared/contract/http-descriptions.js';
 import { IdPath, type ReadAllQuery, readAllQuery, UndoRequest } from '../../../shared/contract/http-requests.js';
 import { succeed } from '../http/envelope.js';
 import { JSON_BODY, limitBody } from '../http/validation.js';
-import { categories as builtInCategories } from './built-in-categories.js';
 import type { FamilyApp, FamilyContext } from './family.js';
 import { jsonBody, operation, responses } from './operation.js';
 import { readRowId } from './row-id.js';
@@ -20,7 +19,7 @@ function normalize(sent: unknown): unknown {
 
 /** `PUT /read-all`. Its filters come in the query, the body or both, and all of them apply. */
 export function addReadAll(app: FamilyApp, family: FamilyContext): void {
-  const strictFilters: z.ZodType<ReadAllQuery> = readAllQuery([...builtInCategories.keys()] as never[]);
+  const strictFilters: z.ZodType<ReadAllQuery> = readAllQuery([...family.catalog.categories.keys()]);
   const filters = z.preprocess(normalize, strictFilters);
   const route = createRoute({
     method: 'put',

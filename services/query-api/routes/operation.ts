@@ -35,7 +35,7 @@ function describeFailures(): Record<never, JsonMessage<typeof Failure>> {
 
 /** Names a route in the OpenAPI document, and puts its family's token check before any other middleware. */
 export function operation(
-  { family, guard }: FamilyContext,
+  { name: family, guard }: FamilyContext,
   name: string,
   summary: { description: string },
   middleware: MiddlewareHandler<Env>[] = [],

@@ -4,7 +4,6 @@ import { NotificationPage, UnreadCount, unreadSummary } from '../../../shared/co
 import { about } from '../../../shared/contract/http-descriptions.js';
 import { listQuery } from '../../../shared/contract/http-requests.js';
 import { succeed, succeedWithJson } from '../http/envelope.js';
-import { categories as builtInCategories } from './built-in-categories.js';
 import { examplePage } from './examples.js';
 import type { FamilyApp, FamilyContext } from './family.js';
 import { operation, responses } from './operation.js';
@@ -25,7 +24,7 @@ export function addUnreadCount(app: FamilyApp, family: FamilyContext): void {
 
 /** `GET /unread-summary`. */
 export function addUnreadSummary(app: FamilyApp, family: FamilyContext): void {
-  const categories = [...builtInCategories.keys()] as never[];
+  const categories = [...family.catalog.categories.keys()];
   const example = { total: categories.length, ...Object.fromEntries(categories.map((name) => [name, 1])) };
   const route = createRoute({
     method: 'get',
@@ -42,7 +41,7 @@ export function addList(app: FamilyApp, family: FamilyContext): void {
     method: 'get',
     path: '/',
     ...operation(family, 'List', about('通知列表，最新的在前', 'List notifications, newest first')),
-    request: { query: listQuery([...builtInCategories.keys()] as never[]) },
+    request: { query: listQuery([...family.catalog.categories.keys()]) },
     responses: responses(NotificationPage, examplePage(family.catalog)),
   });
   app.openapi(route, async (context) => {

@@ -1,5 +1,6 @@
+import { everyone, memberships } from './audiences.js';
 import { directoryLoad, operatorCommands, startUp } from './commands.js';
-import { drainOne, drainTwenty, heldVacuum, pgBossSettings, role } from './drains.js';
+import { drainMuted, drainOne, drainTwenty, heldVacuum, pgBossSettings, role } from './drains.js';
 import { idle, memory } from './footprint.js';
 import { deepPages, heavyInbox } from './heavy-inbox.js';
 import { janitor } from './janitor.js';
@@ -7,6 +8,7 @@ import { latency } from './latency.js';
 import { producerBatch, publishInTransaction } from './publishing.js';
 import { count, filters, list, markRead, summary, target, threaded } from './reads.js';
 import { newProviderTokens, newTokens, providerTokens } from './tokens.js';
+import { withdrawals } from './withdrawals.js';
 
 const MAIN = ['main'];
 const SCALING = ['main', 'scaling'];
@@ -16,8 +18,12 @@ const ALSO = ['also'];
 export const SCENARIOS = [
   ['drain-1', SCALING, drainOne, 'drain events of 1 recipient'],
   ['drain-20', SCALING, drainTwenty, 'drain events of 20 recipients'],
+  ['drain-muted', MAIN, drainMuted, 'drain while a tenth of the accounts mute a type'],
   ['latency', MAIN, latency, 'from commit to readable, at 1,000 events a second'],
   ['role', MAIN, role, 'one event to a large role'],
+  ['everyone', MAIN, everyone, 'one event to every account, in many languages and zones'],
+  ['memberships', MAIN, memberships, 'membership events against account snapshots'],
+  ['withdrawals', SCALING, withdrawals, 'withdraw a large event, and by target'],
   ['publish', MAIN, publishInTransaction, 'belfry_publish in a business transaction'],
   ['count', SCALING, count, 'unread-count'],
   ['summary', SCALING, summary, 'unread-summary'],

@@ -5,13 +5,13 @@ import { PositionTracker } from './position.js';
 beforeEach(() => void vi.useFakeTimers({ toFake: ['performance'] }));
 afterEach(() => void vi.useRealTimers());
 
-/** Ten minutes of reviews with the ack floor held at 5. It gives the last sequence that counts as passed. */
-function passedAfter(consumerAt: (second: number) => { delivered: number; pending: number }): number {
+/** Ten minutes of checks with the ack floor held at 5. It gives the last sequence that counts as finished. */
+function finishedAfter(consumerAt: (second: number) => { delivered: number; pending: number }): number {
   const tracker = new PositionTracker();
-  let passed = 0;
+  let finished = 0;
   for (let second = 0; second < 600; second++) {
     const { delivered, pending } = consumerAt(second);
-    passed = tracker.observe({
+    finished = tracker.observe({
       stream: { created: 'then', state: { first_seq: 1, last_seq: delivered } },
       consumer: {
         created: 'then',
@@ -20,18 +20,18 @@ function passedAfter(consumerAt: (second: number) => { delivered: number; pendin
         ack_floor: { stream_seq: 5 },
         num_ack_pending: pending,
       },
-    }).passedSeq;
+    }).finishedSeq;
     vi.advanceTimersByTime(1000);
   }
-  return passed;
+  return finished;
 }
 
-test('a message that holds the ack floor while the writers go on is passed in the end', () => {
-  const passed = passedAfter((second) => ({ delivered: 10 + second, pending: 1 }));
-  expect(passed).toBeGreaterThan(300);
-  expect(passed).toBeLessThan(500);
+test('a message that holds the ack floor while the writers go on counts as finished in the end', () => {
+  const finished = finishedAfter((second) => ({ delivered: 10 + second, pending: 1 }));
+  expect(finished).toBeGreaterThan(300);
+  expect(finished).toBeLessThan(500);
 });
 
-test('messages that blocked writers hold are never passed, however many they take', () => {
-  expect(passedAfter((second) => ({ delivered: 10 + second, pending: 5 + second }))).toBe(5);
+test('messages that blocked writers hold never count as finished, however many they take', () => {
+  expect(finishedAfter((second) => ({ delivered: 10 + second, pending: 5 + second }))).toBe(5);
 });

@@ -1,104 +1,128 @@
-import { randomUUID } from 'node:crypto';
 import type { StreamInfo } from '@nats-io/jetstream';
-import type { TopologyKeeper } from '../../shared/bus/topology.js';
-import { type Backlog, measureBacklog } from '../../shared/database/outbox.js';
+import { type Backlog, measureBacklog, openOutbox } from '../../shared/database/outbox.js';
+import { DutyCycle } from './duty-cycle.js';
 import { Forwarder } from './forwarder.js';
+import { CloneDetector, forgetEarlierIds, recordLocation, renewIdentity } from './identity.js';
+import { type Heartbeat, Lease, type LeaseRow } from './lease.js';
 import { type Position, PositionTracker } from './position.js';
-import { Ration } from './ration.js';
 import type { RelayParts } from './relay-parts.js';
-import { renewLease } from './sql/renew-lease.js';
 import { REQUEUE_LIMIT, requeueLost } from './sql/requeue-lost.js';
+import { holdsLease, type RelayState } from './state.js';
 import { Unconfirmed } from './unconfirmed.js';
 
-const LEASE_SECONDS = 5;
-const REVIEW_MS = 1000;
-const RELEASE_MS = 50;
-const PARK_AFTER_MS = 1000;
+const CHECK_MS = 1000;
+const RECEIPTS_MS = 50;
+const MARK_AFTER_MS = 1000;
 const POLL_MS = { busy: 4, idle: 250 };
+/** A smaller batch means that the relay has caught up, and a short rest lets the next one grow. */
+const BUSY_BATCH = 100;
+/** An empty outbox whose relay has been silent for this long is given no share of the stream. */
+const SHARE_KEPT_MS = 60_000;
 
 /**
  * Relays one outbox. One replica at a time holds its lease, which keeps events in order and spares the rows a lease
  * each. Two that both believe they hold it do no harm: a repeated message changes nothing.
  */
 export class Relay {
-  private readonly holder = randomUUID();
+  /** What it is doing. */
+  state: RelayState = { name: 'disconnected' };
+  /** Set once the outbox has another id. A new `Relay` must take this one's place. */
+  obsolete = false;
+  private readonly lease: Lease;
   private readonly unconfirmed: Unconfirmed;
   private readonly forwarder: Forwarder;
+  private readonly clones = new CloneDetector();
+  private readonly measuring = new DutyCycle(0.005, 30_000);
+  private readonly dueAt = { check: 0, receipts: 0 };
   private tracker = new PositionTracker();
-  private readonly measuring = new Ration(0.005);
   private backlog: Backlog | undefined;
-  /** Set while this replica holds the lease. */
-  private lease: { stream: StreamInfo; outboxes: number } | undefined;
-  /** The stream that every parked row is known to belong to. */
-  private verifiedStream: string | undefined;
-  private readonly due = { review: 0, release: 0 };
-  private activeAt = 0;
+  private forwardedAt = 0;
 
-  constructor(
-    private readonly parts: RelayParts,
-    private readonly topology: TopologyKeeper,
-  ) {
+  constructor(private readonly parts: RelayParts) {
+    this.lease = new Lease(parts.database);
     this.unconfirmed = new Unconfirmed(parts.database, parts.outbox);
     this.forwarder = new Forwarder(parts, this.unconfirmed);
   }
 
-  /** One turn of the work. It returns the milliseconds to rest. */
-  async pass(): Promise<number> {
-    if (performance.now() >= this.due.review) await this.review();
-    if (!this.lease) return REVIEW_MS;
-    if (this.unconfirmed.rows > 0 && performance.now() >= this.due.release) {
-      await this.unconfirmed.release();
-      this.due.release = performance.now() + RELEASE_MS;
+  /** One step of the work. It returns the milliseconds to rest. */
+  async step(): Promise<number> {
+    if (performance.now() >= this.dueAt.check) {
+      const previous = this.state;
+      // A check that throws leaves this state behind.
+      this.state = { name: 'disconnected' };
+      this.state = await this.check(previous);
+      this.dueAt.check = performance.now() + CHECK_MS;
     }
-    const forwarded = await this.forwarder.forward(this.parts.bus.require(), this.lease.stream, this.lease.outboxes);
-    if (forwarded > 0) this.activeAt = performance.now();
-    // A small batch means that the relay has caught up, and a short rest lets the next one grow.
-    if (forwarded >= 100) return 0;
-    const longest = this.unconfirmed.inFlight.size > 0 ? RELEASE_MS : POLL_MS.idle;
-    return Math.min(POLL_MS.busy + (performance.now() - this.activeAt) / 10, longest);
+    if (!holdsLease(this.state)) return CHECK_MS;
+    if (this.unconfirmed.rows > 0 && performance.now() >= this.dueAt.receipts) {
+      await this.unconfirmed.applyReceipts();
+      this.dueAt.receipts = performance.now() + RECEIPTS_MS;
+    }
+    const forwarded = await this.forwarder.forward(this.state);
+    if (forwarded > 0) this.forwardedAt = performance.now();
+    if (forwarded >= BUSY_BATCH) return 0;
+    const idleMs = performance.now() - this.forwardedAt;
+    const longestRest = this.unconfirmed.inFlight.size > 0 ? RECEIPTS_MS : POLL_MS.idle;
+    return Math.min(POLL_MS.busy + idleMs / 10, longestRest);
   }
 
-  /** Steps down if this replica is relaying, so that another goes on at once. */
+  /** Steps down if this replica holds the lease, so that another goes on at once. */
   async handOver(): Promise<void> {
-    if (this.lease) await this.stepDown();
+    if (holdsLease(this.state)) await this.stepDown();
+  }
+
+  /** Looks at the outbox and the broker, renews the lease, and returns the next state. */
+  private async check(previous: RelayState): Promise<RelayState> {
+    const { database, schema, id } = this.parts.outbox;
+    const outbox = await openOutbox(database, schema);
+    if (outbox.id !== id) {
+      if (holdsLease(previous)) await this.stepDown();
+      this.obsolete = true;
+      return { name: 'disconnected' };
+    }
+    const takingOver = !holdsLease(previous) || outbox.server !== this.parts.outbox.server;
+    this.parts.outbox = outbox;
+    // Writers hold their messages through an outage, so its length says nothing about them.
+    if (takingOver) this.tracker = new PositionTracker();
+
+    const { stream, position } = await this.inspectBroker();
+    const held = await this.lease.renew(await this.heartbeat(stream));
+    const leases = await this.lease.readAll();
+    const own = leases.find((row) => row.outbox_id === id);
+    if (!held || !own) return this.standBy(own);
+
+    if (takingOver) await this.takeOver();
+    const others = leases.filter((row) => row !== own);
+    await forgetEarlierIds(this.parts, own, others);
+    const sameStream = !takingOver && previous.name === 'relaying' && previous.stream.created === stream.created;
+    const reconciled = await this.findLostRows(position, sameStream);
+    const activeSince = own.heartbeat_at.getTime() - SHARE_KEPT_MS;
+    const active = others.filter((row) => row.backlog > 0 || row.heartbeat_at.getTime() > activeSince);
+    return { name: reconciled ? 'relaying' : 'reconciling', stream, outboxes: active.length + 1 };
+  }
+
+  private async standBy(lease: LeaseRow | undefined): Promise<RelayState> {
+    await this.unconfirmed.markOlderThan(0);
+    if (this.clones.isClone(this.parts.outbox, lease)) await renewIdentity(this.parts);
+    return { name: 'standby' };
+  }
+
+  private async takeOver(): Promise<void> {
+    await recordLocation(this.parts);
+    await this.recount();
+    this.parts.context.log.info({ outbox: this.parts.outbox.name }, 'relaying');
   }
 
   /** Writes down what is in flight, and gives up the lease. */
   private async stepDown(): Promise<void> {
-    await this.unconfirmed.release();
-    await this.unconfirmed.park(0);
-    await this.report(0);
-  }
-
-  /** Looks at the broker, renews the lease, and finds what was lost. */
-  private async review(): Promise<void> {
-    const held = this.lease !== undefined;
-    this.lease = undefined;
-    // Writers hold their messages through an outage, so its length says nothing about them.
-    if (!held) this.tracker = new PositionTracker();
-    const { stream, position } = await this.inspectBroker();
-    const outboxes = await this.report(LEASE_SECONDS, stream);
-    if (outboxes === undefined) {
-      await this.unconfirmed.park(0);
-    } else {
-      if (!held) {
-        this.parts.context.log.info({ outbox: this.parts.outbox.name }, 'relaying');
-        this.verifiedStream = undefined;
-        await this.recount();
-      }
-      // In this order: a writer sends its receipt before it acknowledges, so a passed row that is still here is lost.
-      await this.unconfirmed.release();
-      await this.unconfirmed.park(position.streamCreated === this.verifiedStream ? PARK_AFTER_MS : 0);
-      if (this.unconfirmed.rows > this.unconfirmed.inFlight.size) await this.requeue(position);
-      else this.verifiedStream = position.streamCreated;
-      this.lease = { stream, outboxes };
-    }
-    this.due.review = performance.now() + REVIEW_MS;
+    await this.unconfirmed.applyReceipts();
+    await this.unconfirmed.markOlderThan(0);
+    await this.lease.release(await this.heartbeat());
   }
 
   private async inspectBroker(): Promise<{ stream: StreamInfo; position: Position }> {
     try {
-      const topology = await this.topology.ensure(this.parts.bus.require());
+      const topology = await this.parts.topology.ensure();
       return { stream: topology.stream, position: this.tracker.observe(topology) };
     } catch (error) {
       // A replica that cannot reach the broker still reports the backlog, and leaves the lease to one that can.
@@ -107,27 +131,33 @@ export class Relay {
     }
   }
 
-  private async report(seconds: number, stream?: StreamInfo): Promise<number | undefined> {
-    const { database, outbox } = this.parts;
+  private async heartbeat(stream?: StreamInfo): Promise<Heartbeat> {
     const backlog = this.backlog && !this.measuring.due ? this.backlog : await this.recount();
     const streamOldestAt = stream && (stream.state.messages > 0 ? stream.state.first_ts : 'now');
-    return renewLease(database, { outbox, holder: this.holder, seconds, backlog, streamOldestAt });
+    return { outbox: this.parts.outbox, backlog, streamOldestAt };
   }
 
   private async recount(): Promise<Backlog> {
-    this.backlog = await this.measuring.run(() => measureBacklog(this.parts.outbox), 30_000);
+    this.backlog = await this.measuring.run(() => measureBacklog(this.parts.outbox));
     this.unconfirmed.recount(this.backlog);
     return this.backlog;
   }
 
-  private async requeue(position: Position): Promise<void> {
+  /** Requeues the rows that can no longer get an outcome. It returns whether all the others belong to this stream. */
+  private async findLostRows(position: Position, sameStream: boolean): Promise<boolean> {
     const { context, outbox, metrics } = this.parts;
-    const lost = await requeueLost(outbox, position, position.streamCreated !== this.verifiedStream);
-    if (lost.gone + lost.passed < REQUEUE_LIMIT) this.verifiedStream = position.streamCreated;
-    if (lost.gone + lost.passed === 0) return;
-    for (const [cause, rows] of Object.entries(lost)) metrics.republished.inc({ cause }, rows);
-    context.log.warn(lost, 'the broker lost events');
-    this.forwarder.rewind();
-    await this.recount();
+    // Receipts come first. A writer sends one before it acknowledges, so an acknowledged row that is left was lost.
+    await this.unconfirmed.applyReceipts();
+    await this.unconfirmed.markOlderThan(sameStream ? MARK_AFTER_MS : 0);
+    if (!this.unconfirmed.anyMarked) return true;
+    const { gone, skipped } = await requeueLost(outbox, position, { anyStream: !sameStream });
+    if (gone + skipped > 0) {
+      metrics.republished.inc({ cause: 'gone' }, gone);
+      metrics.republished.inc({ cause: 'passed' }, skipped);
+      context.log.warn({ gone, passed: skipped }, 'the broker lost events');
+      this.forwarder.restartFromOldest();
+      await this.recount();
+    }
+    return sameStream || gone + skipped < REQUEUE_LIMIT;
   }
 }

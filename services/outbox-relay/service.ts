@@ -4,42 +4,53 @@ import { exposeStatus } from '../../shared/bus/status-metrics.js';
 import { TopologyKeeper } from '../../shared/bus/topology.js';
 import { Database, outboxSetting } from '../../shared/database/database.js';
 import { outboxMigrations } from '../../shared/database/migration-files.js';
-import { openOutbox } from '../../shared/database/outbox.js';
+import { openOutbox, outboxTable } from '../../shared/database/outbox.js';
 import { waitForSchema } from '../../shared/database/schema-check.js';
 import { runLoop } from '../../shared/runtime/loop.js';
 import type { Service, ServiceContext } from '../../shared/runtime/service.js';
+import { createMetrics } from './metrics.js';
 import { Relay } from './relay.js';
-import { createMetrics } from './relay-parts.js';
 
 async function start(context: ServiceContext): Promise<void> {
   const { settings } = context;
   const schema = settings.get('OUTBOX_SCHEMA');
-  const topology = new TopologyKeeper(settings.get('STREAM_REPLICAS'));
-  const metrics = createMetrics(context);
+  let relay: Relay | undefined;
+  const metrics = createMetrics(context.metrics, () => relay?.state.name ?? 'disconnected');
   const database = new Database(settings);
-  const apart = settings.get(outboxSetting(settings)) !== settings.get('DATABASE_URL');
-  const outboxDatabase = apart ? new Database(settings, 'OUTBOX_DATABASE_URL') : database;
-  context.defer(() => Promise.all([database.close(), apart && outboxDatabase.close()]));
+  const separate = settings.get(outboxSetting(settings)) !== settings.get('DATABASE_URL');
+  const outboxDatabase = separate ? new Database(settings, { setting: 'OUTBOX_DATABASE_URL' }) : database;
+  context.defer(() => Promise.all([database.close(), separate && outboxDatabase.close()]));
   const bus = new Bus(context);
+  const topology = new TopologyKeeper(context, bus);
   context.readyWhen('NATS_URL', () => bus.require());
 
   await Promise.all([
-    waitForSchema(context, database),
-    waitForSchema(context, outboxDatabase, outboxMigrations(schema)),
+    waitForSchema(context, database, {
+      writes: {
+        tb_outbox_relay: ['SELECT', 'INSERT', 'UPDATE', 'DELETE'],
+        tb_outbox_location: ['SELECT', 'INSERT', 'UPDATE'],
+        tb_outbox_receipt: ['SELECT', 'DELETE'],
+        tb_event_outcome: ['SELECT', 'INSERT', 'UPDATE'],
+        tb_audit_event: ['INSERT'],
+      },
+    }),
+    waitForSchema(context, outboxDatabase, {
+      set: outboxMigrations(schema),
+      writes: { [outboxTable(schema)]: ['SELECT', 'UPDATE', 'DELETE'] },
+    }),
     bus.tried,
   ]);
   exposeStatus(context.metrics, registerService(context, bus, database, outboxDatabase));
 
-  let relay: Relay | undefined;
   context.defer(() => relay?.handOver());
-  const outage = runLoop(context, 'relaying', async () => {
-    relay ??= new Relay(
-      { context, database, bus, metrics, outbox: await openOutbox(outboxDatabase, schema) },
-      topology,
-    );
-    return relay.pass();
+  const loop = runLoop(context, 'relaying', async () => {
+    if (!relay || relay.obsolete) {
+      const outbox = await openOutbox(outboxDatabase, schema);
+      relay = new Relay({ context, database, outbox, bus, topology, metrics });
+    }
+    return relay.step();
   });
-  context.readyWhen('the stream', () => outage.working);
+  context.readyWhen('the stream', () => loop.working);
 }
 
 /** Streams committed events from an outbox into JetStream, and deletes each once it has an outcome. */

@@ -1,25 +1,26 @@
 import type { Database } from '../../shared/database/database.js';
 import type { Backlog, Outbox } from '../../shared/database/outbox.js';
 import { deleteRows } from './sql/delete-rows.js';
-import { type Placement, parkRows } from './sql/park-rows.js';
+import { markPublished, type Placement } from './sql/mark-published.js';
 import { deleteReceipts, RECEIPT_LIMIT, readReceipts } from './sql/receipts.js';
 
 /** A row that was published a moment ago. */
 export interface InFlight extends Placement {
   bytes: number;
-  directory: boolean;
+  changesDirectory: boolean;
   publishedAt: number;
 }
 
 /**
  * The rows that are in the stream and have no outcome yet. Most are confirmed within milliseconds, so they are only
- * remembered here and never updated. The rest are parked: their place in the stream is written to the outbox. If the
+ * remembered here and never updated. The rest are marked: their place in the stream is written to the outbox. If the
  * relay dies, the next one publishes the rows in flight under the same message ids, which JetStream drops.
  */
 export class Unconfirmed {
+  /** The rows that are not marked, by id. */
   readonly inFlight = new Map<number, InFlight>();
   private inFlightBytes = 0;
-  private parked = { rows: 0, bytes: 0 };
+  private marked = { rows: 0, bytes: 0 };
 
   constructor(
     private readonly database: Database,
@@ -28,17 +29,22 @@ export class Unconfirmed {
 
   /** How many there are. */
   get rows(): number {
-    return this.inFlight.size + this.parked.rows;
+    return this.inFlight.size + this.marked.rows;
   }
 
   /** What they take in the stream. */
   get bytes(): number {
-    return this.inFlightBytes + this.parked.bytes;
+    return this.inFlightBytes + this.marked.bytes;
   }
 
-  /** Replaces the running count of parked rows with a measured one. */
+  /** Whether any of them is marked in the outbox. */
+  get anyMarked(): boolean {
+    return this.marked.rows > 0;
+  }
+
+  /** Replaces the running count of marked rows with a measured one. */
   recount(backlog: Backlog): void {
-    this.parked = { rows: backlog.parked_rows, bytes: backlog.parked_bytes };
+    this.marked = { rows: backlog.marked_rows, bytes: backlog.marked_bytes };
   }
 
   /** Remembers a row that JetStream has taken. */
@@ -48,29 +54,29 @@ export class Unconfirmed {
   }
 
   /** Deletes every row that a writer has sent a receipt for. */
-  async release(): Promise<void> {
-    for (let more = true; more; ) {
+  async applyReceipts(): Promise<void> {
+    for (;;) {
       const receipts = await readReceipts(this.database, this.outbox.id);
       if (receipts.ids.length === 0) return;
       const deleted = await deleteRows(this.outbox, receipts.rowIds, receipts.rowUids);
       for (const id of deleted.ids) this.forget(id);
-      this.parked.rows -= deleted.parked_rows;
-      this.parked.bytes -= deleted.parked_bytes;
+      this.marked.rows -= deleted.marked_rows;
+      this.marked.bytes -= deleted.marked_bytes;
       await deleteReceipts(this.database, this.outbox.id, receipts.ids);
-      more = receipts.ids.length === RECEIPT_LIMIT;
+      if (receipts.ids.length < RECEIPT_LIMIT) return;
     }
   }
 
-  /** Parks the rows that have been in flight for this long. */
-  async park(afterMs: number): Promise<void> {
-    const cutoff = performance.now() - afterMs;
+  /** Marks the rows that have been in flight for this long. */
+  async markOlderThan(milliseconds: number): Promise<void> {
+    const cutoff = performance.now() - milliseconds;
     const rows = [...this.inFlight.values()].filter((row) => row.publishedAt <= cutoff);
     if (rows.length === 0) return;
-    await parkRows(this.outbox, rows);
+    await markPublished(this.outbox, rows);
     for (const row of rows) {
       this.forget(row.id);
-      this.parked.rows++;
-      this.parked.bytes += row.bytes;
+      this.marked.rows++;
+      this.marked.bytes += row.bytes;
     }
   }
 

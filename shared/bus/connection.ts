@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { type JetStreamClient, type JetStreamManager, jetstream, jetstreamManager } from '@nats-io/jetstream';
 import {
   AuthorizationError,
   type ConnectionOptions,
@@ -54,7 +55,18 @@ export function connectionOptions(settings: Settings, name: string): ConnectionO
   };
 }
 
-/** Says which setting is wrong, if waiting will not mend this failure to connect. */
+/** What the subjects of the JetStream API start with. */
+export function jetStreamPrefix(settings: Settings): string {
+  const domain = settings.optional('NATS_JETSTREAM_DOMAIN');
+  return domain ? `$JS.${domain}.API` : '$JS.API';
+}
+
+/** The JetStream API, with a time-out that is shorter than a relay's lease. */
+export function jetStreamApi(connection: NatsConnection, settings: Settings): Promise<JetStreamManager> {
+  return jetstreamManager(connection, { apiPrefix: jetStreamPrefix(settings), checkAPI: false, timeout: 2000 });
+}
+
+/** Says which setting is wrong, if waiting will not fix this failure to connect. */
 function blameSetting(settings: Settings, error: unknown): UsageError | undefined {
   const { code = '', message } = error as NodeJS.ErrnoException;
   if (error instanceof AuthorizationError) {
@@ -88,15 +100,25 @@ export class Bus {
     });
   }
 
-  /** The connection, or undefined while NATS is away. */
+  /** The connection, or undefined while NATS is unavailable. */
   get current(): NatsConnection | undefined {
     return this.up ? this.connection : undefined;
   }
 
-  /** The connection. It throws while NATS is away. */
+  /** The connection. It throws while NATS is unavailable. */
   require(): NatsConnection {
     if (!this.current) throw new Error('NATS is unavailable');
     return this.current;
+  }
+
+  /** The JetStream client. It throws while NATS is unavailable. */
+  jetStream(): JetStreamClient {
+    return jetstream(this.require(), { apiPrefix: jetStreamPrefix(this.context.settings), timeout: 3000 });
+  }
+
+  /** The JetStream API. It rejects while NATS is unavailable. */
+  async manager(): Promise<JetStreamManager> {
+    return jetStreamApi(this.require(), this.context.settings);
   }
 
   /** Runs `setup` on the present connection and on each one that replaces it. Subscriptions survive a mere reconnect. */
@@ -141,8 +163,8 @@ export class Bus {
       if (status.type === 'error') this.context.log.error({ err: status.error }, 'NATS reported an error');
       if (status.type !== 'disconnect' && status.type !== 'reconnect') continue;
       this.up = status.type === 'reconnect';
-      if (this.up) this.context.log.info('NATS is back');
-      else this.context.log.warn('NATS is away');
+      if (this.up) this.context.log.info('NATS is available again');
+      else this.context.log.warn('NATS is unavailable');
     }
   }
 }

@@ -10,6 +10,8 @@ import {
 } from '@nats-io/jetstream';
 import { type NatsConnection, nanos } from '@nats-io/transport-node';
 import { CONSUMER_NAME, EVENT_SUBJECT_PREFIX, STREAM_NAME } from '../contract/constants.js';
+import type { ServiceContext } from '../runtime/service.js';
+import type { Bus } from './connection.js';
 
 // Retention is by limits, the default, so that reading a message never removes it.
 const STREAM = {
@@ -40,9 +42,17 @@ export interface Topology {
   consumer: ConsumerInfo;
 }
 
-/** The JetStream API, with a time-out that is shorter than a relay's lease. */
-export function manage(connection: NatsConnection): Promise<JetStreamManager> {
-  return jetstreamManager(connection, { checkAPI: false, timeout: 2000 });
+/** The sequence up to which the consumer waits for no acknowledgement. */
+export function acknowledgedSeq(consumer: ConsumerInfo): number {
+  return consumer.num_ack_pending === 0 ? consumer.delivered.stream_seq : consumer.ack_floor.stream_seq;
+}
+
+/** The subjects that the consumer has been limited to; empty if it gets every event. */
+export function consumerFilter({ config }: ConsumerInfo): string[] {
+  const subjects = config.filter_subjects ?? (config.filter_subject ? [config.filter_subject] : []);
+  const matchesAll = (subject: string): boolean =>
+    subject.endsWith('>') && EVENT_SUBJECT_PREFIX.startsWith(subject.slice(0, -1));
+  return subjects.some(matchesAll) ? [] : subjects;
 }
 
 function orMissing(error: unknown): undefined {
@@ -52,30 +62,46 @@ function orMissing(error: unknown): undefined {
 }
 
 /** A server that lost its last writes leaves the consumer past the end of the stream, where it skips new messages. */
-async function rewind(api: JetStreamManager, { config }: ConsumerInfo): Promise<ConsumerInfo> {
+async function recreate(api: JetStreamManager, { config }: ConsumerInfo): Promise<ConsumerInfo> {
   const kept = { ...config, deliver_policy: DeliverPolicy.All, opt_start_seq: undefined, opt_start_time: undefined };
   await api.consumers.delete(STREAM_NAME, CONSUMER_NAME).catch(orMissing);
   // Another service may create it with the defaults in between.
   return api.consumers.add(STREAM_NAME, kept).catch(() => api.consumers.update(STREAM_NAME, CONSUMER_NAME, kept));
 }
 
-/** Keeps the stream and the writer's consumer in being, for one service. */
+/** Makes sure that the stream and the writer's consumer exist, for one service. */
 export class TopologyKeeper {
-  private seen = false;
+  private readonly replicas: number;
+  private streamSeen = false;
   private missingSince: number | undefined;
+  private loggedFilter = '';
 
-  constructor(private readonly replicas: number) {}
+  constructor(
+    private readonly context: ServiceContext,
+    private readonly bus: Bus,
+  ) {
+    this.replicas = context.settings.get('STREAM_REPLICAS');
+  }
 
   /** Creates whatever is missing. It looks before it creates, since creating can overwrite an operator's edit. */
-  async ensure(connection: NatsConnection): Promise<Topology> {
-    const api = await manage(connection);
+  async ensure(): Promise<Topology> {
+    const api = await this.bus.manager();
     const consumer = await api.consumers.info(STREAM_NAME, CONSUMER_NAME).catch(orMissing);
     const stream = (await api.streams.info(STREAM_NAME).catch(orMissing)) ?? (await this.createStream(api));
-    this.seen = true;
+    this.streamSeen = true;
     this.missingSince = undefined;
+    if (consumer) this.logFilter(consumerFilter(consumer));
     if (consumer && consumer.delivered.stream_seq <= stream.state.last_seq) return { stream, consumer };
-    const created = consumer ? await rewind(api, consumer) : await api.consumers.add(STREAM_NAME, CONSUMER);
+    const created = consumer ? await recreate(api, consumer) : await api.consumers.add(STREAM_NAME, CONSUMER);
     return { stream: await api.streams.info(STREAM_NAME), consumer: created };
+  }
+
+  /** A filter is the operator's to remove, but it must not go unnoticed: the lag does not count what it leaves out. */
+  private logFilter(filter: string[]): void {
+    if (filter.join() === this.loggedFilter) return;
+    this.loggedFilter = filter.join();
+    if (filter.length === 0) this.context.log.info('the consumer has no filter any more');
+    else this.context.log.error({ filter }, 'the consumer has a filter, so events on other subjects reach no writer');
   }
 
   /**
@@ -84,8 +110,13 @@ export class TopologyKeeper {
    */
   private createStream(api: JetStreamManager): Promise<StreamInfo> {
     this.missingSince ??= performance.now();
-    if (this.seen && performance.now() - this.missingSince < DELETION_MS)
+    if (this.streamSeen && performance.now() - this.missingSince < DELETION_MS)
       throw new Error(`The stream ${STREAM_NAME} is gone, and will be created again in a few seconds.`);
     return api.streams.add({ ...STREAM, num_replicas: this.replicas });
   }
+}
+
+/** The JetStream API of the connected server. `jetStreamApi` also follows `NATS_JETSTREAM_DOMAIN`. */
+export function manage(connection: NatsConnection): Promise<JetStreamManager> {
+  return jetstreamManager(connection, { checkAPI: false, timeout: 2000 });
 }

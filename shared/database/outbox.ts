@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import pg from 'pg';
 import type { Database } from './database.js';
 
 /** What a message's subject, header and framing take in the stream; rounded up. */
@@ -8,44 +9,76 @@ export const ROW_OVERHEAD_BYTES = 256;
 export const ROW_BYTES = `(${ROW_OVERHEAD_BYTES}::bigint + coalesce(octet_length(event_id), 0)
   + 2::bigint * coalesce(octet_length(type), 0) + coalesce(octet_length(data), 0))`;
 
+/** Which database a connection leads to. */
+export interface DatabaseAddress {
+  /** One run of one server. It differs after a restart, and on a replica or a physical clone. */
+  server: string;
+  databaseName: string;
+}
+
 /** One `tb_outbox_event`. */
-export interface Outbox {
+export interface Outbox extends DatabaseAddress {
   database: Database;
+  schema: string;
   /** The table's qualified name, as SQL. */
   table: string;
   /** 16 hex digits, the same for every replica of its relay. */
   id: string;
+  /** The UUID in its `tb_outbox_identity`. */
+  identity: string | null;
   /** Its database and schema, for people. */
   name: string;
 }
 
-/** How many rows an outbox holds. The parked ones are in the stream, waiting for their outcome. */
+/** How many rows an outbox holds. The marked ones are in the stream, waiting for their outcome. */
 export interface Backlog {
   rows: number;
   oldest_at: string | null;
-  parked_rows: number;
-  parked_bytes: number;
+  marked_rows: number;
+  marked_bytes: number;
+}
+
+/** An outbox may hold tens of millions of rows after a long outage, and must still be relayed. */
+const COUNT_DEADLINE_MS = 120_000;
+
+const ADDRESS = `system_identifier || '@' || extract(epoch FROM pg_postmaster_start_time()) AS server,
+  current_database() AS "databaseName"`;
+
+/** The qualified name of a schema's outbox, as SQL. */
+export function outboxTable(schema: string): string {
+  return `${pg.escapeIdentifier(schema)}.tb_outbox_event`;
+}
+
+/** Asks a database where it is. */
+export async function readDatabaseAddress(database: Database): Promise<DatabaseAddress> {
+  const [address] = await database.query<DatabaseAddress>(`SELECT ${ADDRESS} FROM pg_control_system()`);
+  return address as DatabaseAddress;
 }
 
 /** Identifies the outbox in a schema that `OUTBOX_SCHEMA` has validated. */
 export async function openOutbox(database: Database, schema: string): Promise<Outbox> {
-  // The name and the server count too, so that a copy of a database is another outbox.
-  const [identity] = await database.query<{ id: string; name: string }>(
-    `SELECT current_database() || '.' || $1 AS name,
-       concat(system_identifier, (SELECT min(id::text) FROM "${schema}".tb_outbox_identity)) AS id
+  type Found = DatabaseAddress & { system: string; identity: string | null };
+  const [found] = await database.query<Found>(
+    `SELECT ${ADDRESS}, system_identifier::text AS system,
+       (SELECT min(id::text) FROM "${schema}".tb_outbox_identity) AS identity
      FROM pg_control_system()`,
-    [schema],
   );
-  const name = identity?.name ?? schema;
-  return { database, table: `"${schema}".tb_outbox_event`, id: hash('sha256', name + identity?.id).slice(0, 16), name };
+  const { server, databaseName, system, identity } = found as Found;
+  const name = `${databaseName}.${schema}`;
+  // The name and the system count too, so that a dump which is restored elsewhere is another outbox.
+  const id = hash('sha256', name + system + (identity ?? '')).slice(0, 16);
+  return { database, server, databaseName, schema, table: outboxTable(schema), id, identity, name };
 }
 
 /** Counts the outbox's rows. */
 export async function measureBacklog({ database, table }: Outbox): Promise<Backlog> {
   // The order invites an index scan, which skips the empty pages that an earlier backlog left behind.
-  const [backlog] = await database.query<Backlog>(`
-    SELECT count(*)::float AS rows, min(created_at) AS oldest_at, count(stream_seq)::float AS parked_rows,
-      coalesce(sum(bytes) FILTER (WHERE stream_seq IS NOT NULL), 0)::float AS parked_bytes
-    FROM (SELECT created_at, stream_seq, ${ROW_BYTES} AS bytes FROM ${table} ORDER BY id) AS outbox`);
+  const [backlog] = await database.query<Backlog>(
+    `SELECT count(*)::float AS rows, min(created_at) AS oldest_at, count(stream_seq)::float AS marked_rows,
+      coalesce(sum(bytes) FILTER (WHERE stream_seq IS NOT NULL), 0)::float AS marked_bytes
+    FROM (SELECT created_at, stream_seq, ${ROW_BYTES} AS bytes FROM ${table} ORDER BY id) AS outbox`,
+    [],
+    { deadlineMs: COUNT_DEADLINE_MS },
+  );
   return backlog as Backlog;
 }

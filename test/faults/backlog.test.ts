@@ -21,8 +21,8 @@ async function startWriter(name = 'notification-writer') {
   return writer;
 }
 
-/** Waits for the relay's next few reviews, in each of which it could have published something again. */
-async function reviews() {
+/** Waits for the relay's next few checks, in each of which it could have published something again. */
+async function relayChecks() {
   const heartbeat = async () =>
     Number((await stack.database.query('SELECT heartbeat_at FROM tb_outbox_relay'))[0]?.heartbeat_at);
   await expect.poll(heartbeat).toBeGreaterThan((await heartbeat()) + 2500);
@@ -43,7 +43,7 @@ test('100,000 events wait for a stopped writer, and are published once', async (
   await publishMany(stack, 'event-', 100_000);
   const unpublished = () => count(stack, 'tb_outbox_event WHERE stream_seq IS NULL');
   await expect.poll(unpublished, { interval: 500, timeout: 150_000 }).toBe(0);
-  await reviews();
+  await relayChecks();
   await drainWithinMemory();
   expect((await streamInfo(stack.nats)).state.last_seq).toBe(100_000);
   expect(await count(stack, 'tb_notification')).toBe(100_000);
@@ -57,10 +57,10 @@ test.each([
   'more waits than a stream with $limit can hold: the rest stays in the outbox',
   async ({ limit, events, padding }) => {
     await editStream(stack.nats, limit);
-    await reviews();
+    await relayChecks();
     await publishMany(stack, 'event-', events, padding);
     await expect.poll(() => count(stack, 'tb_outbox_event WHERE stream_seq IS NOT NULL')).toBeGreaterThan(0);
-    await reviews();
+    await relayChecks();
     const { state } = await streamInfo(stack.nats);
     expect(state.first_seq).toBe(1);
     expect(state.bytes).toBeLessThanOrEqual((limit.max_bytes ?? Infinity) / 2 + padding + 1000);

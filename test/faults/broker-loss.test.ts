@@ -21,21 +21,23 @@ async function freezeWriter() {
   await expect.poll(async () => (await consumerInfo(stack.nats)).num_waiting).toBe(0);
 }
 
-const parked = () => count(stack, 'tb_outbox_event WHERE stream_seq IS NOT NULL');
+const marked = () => count(stack, 'tb_outbox_event WHERE stream_seq IS NOT NULL');
 
 test.each(Object.keys(LOSSES))('%s: every event arrives, with no restart and no operator', async (loss) => {
   await publishMany(stack, 'before-', 300);
   await stack.drained();
   await freezeWriter();
   await publishMany(stack, 'waiting-', 300);
-  await expect.poll(parked).toBe(300);
+  await expect.poll(marked).toBe(300);
   await LOSSES[loss]?.(stack.nats);
   stack.services['notification-writer']?.signal('SIGCONT');
   await publishMany(stack, 'after-', 10);
   await stack.drained();
-  // An event that was passed twice leaves the outbox for the retries, a moment before it has its rows.
-  await expect.poll(() => count(stack, 'tb_notification')).toBe(610);
-  expect(await report(stack, 'dead-letters', 'list')).toEqual([]);
+  // An event that was skipped twice leaves the outbox for the retries, a moment before it has its rows.
+  const unfinished =
+    "SELECT outcome, reason, count(*) FROM tb_event_outcome WHERE outcome <> 'delivered' GROUP BY 1, 2";
+  await expect.poll(() => stack.database.query(unfinished)).toEqual([]);
+  expect(await count(stack, 'tb_notification')).toBe(610);
 });
 
 test("a consumer that is left ahead of its stream is recreated with the operator's settings", async () => {
@@ -61,18 +63,18 @@ test('a deleted stream is not created again while the server may still be removi
 test('restarts of the relay and of NATS publish nothing again', async () => {
   await freezeWriter();
   await publishMany(stack, 'waiting-', 300);
-  await expect.poll(parked).toBe(300);
+  await expect.poll(marked).toBe(300);
   stack.services['outbox-relay']?.signal('SIGKILL');
   await stack.nats.stop();
   await stack.nats.start();
   stack.services['outbox-relay'] = spawnService('outbox-relay', stack.env);
   await stack.publish(refund('last'));
-  await expect.poll(parked).toBe(301);
+  await expect.poll(marked).toBe(301);
   expect((await streamInfo(stack.nats)).state.last_seq).toBe(301);
   expect(await metric(stack.services['outbox-relay'], 'belfry_relay_republished_total')).toBe(0);
 });
 
-test('an event that the consumer passes three times is a dead letter that can be replayed', async () => {
+test('an event that the consumer skips three times is a dead letter that can be replayed', async () => {
   await freezeWriter();
   await stack.publish(refund('stolen'));
   for (let time = 0; time < 3; time++) await expect.poll(() => steal(stack.nats, 1)).toBe(1);

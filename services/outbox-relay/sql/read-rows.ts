@@ -4,7 +4,10 @@ import { type Outbox, ROW_BYTES } from '../../../shared/database/outbox.js';
 /** The most that is read of one row, in characters. Far above the limit on events, so only dead letters are cut. */
 const MAX_DATA_LENGTH = 4 * 1024 * 1024;
 
+/** A SQL_ASCII database stores any bytes, and refuses to send those that are not UTF-8. */
 const INVALID_BYTES = '22021';
+/** An encoding such as WIN1252 has bytes that stand for no character. */
+const UNMAPPED_BYTES = '22P05';
 
 /** An outbox row that is not in the stream. */
 export interface Row {
@@ -15,7 +18,8 @@ export interface Row {
   data: string | null;
   created_at: number;
   republished: number;
-  passed: number;
+  /** How often the consumer has moved past it with no outcome. */
+  skips: number;
   bytes: number;
 }
 
@@ -43,7 +47,7 @@ function select({ database, table }: Outbox, range: Range, wrap: (text: string) 
     `SELECT id::float, encode(uuid_send(uid), 'hex') AS uid, ${wrap(cut('event_id', 100_000))} AS event_id,
        ${wrap(cut('type', 1000))} AS type, ${wrap(cut('data', MAX_DATA_LENGTH))} AS data,
        round(date_part('epoch', created_at) * 1000) AS created_at,
-       republished, passed, bytes::float
+       republished, passed AS skips, bytes::float
      FROM (
        SELECT *, sum(bytes::float) OVER (ORDER BY id ROWS UNBOUNDED PRECEDING) - bytes AS bytes_before
        FROM (${unpublished("id <= $1 AND type LIKE 'directory.%'")} UNION ALL ${unpublished('id > $1')}) AS unpublished
@@ -53,16 +57,25 @@ function select({ database, table }: Outbox, range: Range, wrap: (text: string) 
   );
 }
 
-/** Reads the next rows, oldest first. */
+/** Reads the text as bytes. Those that are not UTF-8 become U+FFFD. */
+async function selectBytes(outbox: Outbox, range: Range): Promise<Row[]> {
+  const rows = await select(outbox, range, (text) => `convert_to(${text}, 'SQL_ASCII')`);
+  for (const row of rows) {
+    for (const column of ['event_id', 'type', 'data'] as const) row[column] &&= String(row[column]);
+  }
+  return rows;
+}
+
+/** Reads the next rows, oldest first. A row that PostgreSQL cannot send as text does not block the others. */
 export async function readRows(outbox: Outbox, range: Range): Promise<Row[]> {
   try {
     return await select(outbox, range, (text) => text);
   } catch (error) {
-    if (!isDataError(error) || error.code !== INVALID_BYTES) throw error;
-    // A SQL_ASCII database stores any bytes, and refuses to send them as text. One such row must not block the rest.
-    const rows = await select(outbox, range, (text) => `convert_to(${text}, 'SQL_ASCII')`);
-    for (const row of rows)
-      for (const column of ['event_id', 'type', 'data'] as const) row[column] &&= String(row[column]);
-    return rows;
+    const code = isDataError(error) ? error.code : undefined;
+    // The other rows still need converting from the database's encoding, so the one at fault must be read alone.
+    if (code === UNMAPPED_BYTES && range.rows > 1)
+      return readRows(outbox, { ...range, rows: Math.floor(range.rows / 2) });
+    if (code === UNMAPPED_BYTES || code === INVALID_BYTES) return selectBytes(outbox, range);
+    throw error;
   }
 }

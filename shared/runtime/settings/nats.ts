@@ -17,5 +17,9 @@ export const NATS_SETTINGS = {
   NATS_TLS_CA: { schema: text, about: 'The path of the CA certificate to trust. It, or a `tls://` URL, requires TLS.' },
   NATS_TLS_CERT: { schema: text, about: 'The path of a client certificate, for mutual TLS.' },
   NATS_TLS_KEY: { schema: text, about: "The path of that certificate's key." },
+  NATS_JETSTREAM_DOMAIN: {
+    schema: text.regex(/^[^\s.*>]+$/, 'must be one word, without ".", "*" or ">"'),
+    about: "The JetStream domain that holds the stream, if it is not the connected server's, as behind a leaf node.",
+  },
   STREAM_REPLICAS: { schema: integer(1, 5), default: '1', about: 'Replicas of the stream, whenever it is created.' },
 } as const satisfies Record<string, Setting>;

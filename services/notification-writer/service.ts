@@ -6,19 +6,20 @@ import { createInterpreter } from '../../shared/catalog/interpret.js';
 import { loadCatalog } from '../../shared/catalog/load.js';
 import { Database } from '../../shared/database/database.js';
 import { waitForSchema } from '../../shared/database/schema-check.js';
+import type { Queryable } from '../../shared/delivery/queryable.js';
 import { Retrier } from '../../shared/runtime/loop.js';
 import type { Service, ServiceContext } from '../../shared/runtime/service.js';
 import { Intake } from './intake/intake.js';
 import { WriterMetrics } from './metrics.js';
-import { PatientDatabase } from './patient-database.js';
 import { recordCategories } from './record-categories.js';
+import { Recovery } from './recovery/recovery.js';
 import { Writer } from './writer.js';
 
 /** The privileges without which the writer is not ready. */
 const WRITES = {
   tb_notification: ['INSERT', 'UPDATE'],
   tb_event_outcome: ['INSERT', 'UPDATE'],
-  tb_audit_event: ['INSERT'],
+  tb_audit_event: ['SELECT', 'INSERT'],
   tb_outbox_receipt: ['INSERT'],
   tb_withdrawal: ['INSERT', 'UPDATE'],
   tb_skipped_recipient: ['INSERT', 'UPDATE'],
@@ -26,31 +27,35 @@ const WRITES = {
   tb_directory_shop: ['INSERT', 'UPDATE'],
   tb_directory_member: ['INSERT', 'UPDATE', 'DELETE'],
   tb_category_retention: ['INSERT', 'UPDATE'],
+  tb_stream_checkpoint: ['SELECT', 'UPDATE'],
+  tb_outbox_location: ['SELECT', 'INSERT', 'UPDATE'],
+  tb_database_rewind: ['SELECT', 'INSERT', 'UPDATE'],
 } as const;
 
 async function start(context: ServiceContext): Promise<void> {
   const { settings } = context;
-  const topology = new TopologyKeeper(settings.get('STREAM_REPLICAS'));
   const catalogPath = settings.optional('CATALOG');
   const catalog = await loadCatalog(catalogPath);
   const database = new Database(settings);
   context.defer(() => database.close());
   const bus = new Bus(context);
   context.readyWhen('NATS_URL', () => bus.require());
-  const retrier = new Retrier(context, 'writing');
-  const patientDatabase = new PatientDatabase(database, retrier);
-  const writer = new Writer({
+  const topology = new TopologyKeeper(context, bus);
+  const writerParts = {
     service: context,
-    database: patientDatabase,
     interpreter: createInterpreter(catalog, { locale: settings.get('LOCALE'), timeZone: settings.get('TIME_ZONE') }),
     metrics: new WriterMetrics(context.metrics, catalog),
     retryDelays: settings.get('RETRY_DELAYS'),
-  });
+  };
+  const createWriter = (destination: Queryable): Writer => new Writer({ ...writerParts, database: destination });
+  const recovery = new Recovery({ context, database, bus, topology, createWriter });
 
   await Promise.all([waitForSchema(context, database, { writes: WRITES }), bus.tried]);
-  await retrier.persist(() => recordCategories(database, catalog, catalogPath !== undefined));
+  await new Retrier(context, 'recording the categories').persist(() =>
+    recordCategories(database, catalog, catalogPath !== undefined),
+  );
   exposeStatus(context.metrics, registerService(context, bus, database));
-  const watch = new Intake(context, bus, patientDatabase, writer).start(topology);
+  const watch = new Intake(context, bus, recovery).start(topology);
   context.readyWhen('the consumer', () => watch.working);
 }
 

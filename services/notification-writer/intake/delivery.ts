@@ -15,12 +15,14 @@ export interface Delivery {
   /** How often JetStream has delivered it, this time included. */
   count: number;
   streamSeq: number;
+  /** When the stream took it, in milliseconds since the epoch. */
+  storedAt: number;
   published: Published;
   origin: Origin | undefined;
 }
 
 /** JetStream stores whatever headers a publisher sent, and the client throws on reading malformed ones. */
-function readOrigin(message: Msg): Origin | undefined {
+function readOrigin(message: Pick<Msg, 'headers'>): Origin | undefined {
   try {
     return parseMessageId(message.headers?.get(MESSAGE_ID_HEADER) ?? '');
   } catch {
@@ -28,23 +30,23 @@ function readOrigin(message: Msg): Origin | undefined {
   }
 }
 
-/** Reads a message of the stream; undefined for a status that the server sent instead. */
+/** Makes a delivery of a message, given what JetStream says about it. */
+export function toDelivery(
+  message: Pick<Msg, 'subject' | 'data' | 'headers'>,
+  { reply, count, streamSeq, storedAt }: Pick<Delivery, 'reply' | 'count' | 'streamSeq' | 'storedAt'>,
+): Delivery {
+  const origin = readOrigin(message);
+  const published = origin ? { at: origin.createdAt, seq: origin.rowId } : { at: storedAt, seq: streamSeq };
+  return { subject: message.subject, payload: message.data, reply, count, streamSeq, storedAt, published, origin };
+}
+
+/** Reads a message that was pulled; undefined for a status that the server sent instead. */
 export function readDelivery(message: Msg): Delivery | undefined {
-  const { subject, data: payload, reply = '' } = message;
+  const { reply = '' } = message;
   const match = ACK_SUBJECT.exec(reply);
   if (!match) return undefined;
-  const [, count, sequence, storedAt] = match;
-  const streamSeq = Number(sequence);
-  const origin = readOrigin(message);
-  return {
-    subject,
-    payload,
-    reply,
-    count: Number(count),
-    streamSeq,
-    published: origin ? { at: origin.createdAt, seq: origin.rowId } : { at: Number(storedAt), seq: streamSeq },
-    origin,
-  };
+  const [, count, streamSeq, storedAt] = match;
+  return toDelivery(message, { reply, count: Number(count), streamSeq: Number(streamSeq), storedAt: Number(storedAt) });
 }
 
 /**

@@ -1,38 +1,35 @@
 import type { ConsumerConfig } from '@nats-io/jetstream';
 import { millis } from '@nats-io/transport-node';
-import type { Bus } from '../../../shared/bus/connection.js';
+import { type Bus, jetStreamPrefix } from '../../../shared/bus/connection.js';
 import type { TopologyKeeper } from '../../../shared/bus/topology.js';
-import type { Queryable } from '../../../shared/delivery/queryable.js';
 import { type Retrier, runLoop } from '../../../shared/runtime/loop.js';
 import type { ServiceContext } from '../../../shared/runtime/service.js';
-import type { Writer } from '../writer.js';
+import type { Recovery } from '../recovery/recovery.js';
 import { answer, type Delivery } from './delivery.js';
 import { Puller } from './puller.js';
 import { Retries } from './retries.js';
 import { StreamBatches } from './stream-batches.js';
+import { maxAttemptsOf } from './write-batch.js';
 
 const WATCH_MS = 2000;
 const AWAIT_CONSUMER_MS = 50;
-/** For a consumer whose `max_deliver` is unlimited: a bad event must still end. */
-const DEFAULT_MAX_ATTEMPTS = 5;
 
 /** Feeds a writer from the stream and from the retries. While PostgreSQL is unavailable it pulls nothing more. */
 export class Intake {
-  private readonly puller = new Puller();
+  private readonly puller: Puller;
   /** The consumer's settings as last seen, with any edit by an operator. */
   private config: ConsumerConfig | undefined;
   private readonly batches: StreamBatches;
-  private readonly retries: Retries;
+  private readonly retries = new Retries();
   private keepAlive: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly context: ServiceContext,
     private readonly bus: Bus,
-    database: Queryable,
-    writer: Writer,
+    private readonly recovery: Recovery,
   ) {
-    this.batches = new StreamBatches(context.log, bus, database, writer);
-    this.retries = new Retries(database, writer);
+    this.puller = new Puller(jetStreamPrefix(context.settings));
+    this.batches = new StreamBatches(context.log, bus, recovery);
   }
 
   /** Starts the work, and returns the state of the watch on the consumer. */
@@ -47,19 +44,17 @@ export class Intake {
     });
     runLoop(this.context, 'taking events', () => this.pass());
     return runLoop(this.context, 'watching the consumer', async () => {
-      this.config = (await topology.ensure(this.bus.require())).consumer.config;
+      const { consumer } = await topology.ensure();
+      this.config = consumer.config;
+      await this.recovery.checkpoint(consumer);
       return WATCH_MS;
     });
   }
 
-  private get maxAttempts(): number {
-    const maxDeliver = this.config?.max_deliver ?? -1;
-    return maxDeliver > 0 ? maxDeliver : DEFAULT_MAX_ATTEMPTS;
-  }
-
   private async pass(): Promise<number> {
     // Until the consumer has been seen, an operator's higher limit is unknown, so no attempt is the last.
-    await this.retries.work(this.config ? this.maxAttempts : Infinity);
+    const maxAttempts = this.config ? maxAttemptsOf(this.config) : Infinity;
+    await this.recovery.run((recovered) => this.retries.work(recovered, maxAttempts));
     this.pull();
     await this.puller.wait(this.config ? this.retries.dueIn : AWAIT_CONSUMER_MS);
     await this.takeMessages();
@@ -76,7 +71,7 @@ export class Intake {
     const messages = this.puller.take();
     // The next batch travels while this one is worked on.
     this.pull();
-    if (messages.length > 0) await this.batches.add(messages, this.maxAttempts);
+    if (this.config && messages.length > 0) await this.batches.add(messages, this.config);
   }
 
   /** Tells JetStream, well within each `ack_wait`, that messages which have been here since last time are not lost. */

@@ -4,7 +4,6 @@ import { CONSUMER_NAME, STREAM_NAME } from '../../../shared/contract/constants.j
 import { pause } from '../../../shared/runtime/time.js';
 import { type Delivery, readDelivery } from './delivery.js';
 
-const NEXT_SUBJECT = `$JS.API.CONSUMER.MSG.NEXT.${STREAM_NAME}.${CONSUMER_NAME}`;
 const BATCH_MESSAGES = 2000;
 const BATCH_BYTES = 1024 * 1024;
 const EXPIRES_MS = 1000;
@@ -17,9 +16,14 @@ const AFTER_REFUSAL_MS = 250;
 export class Puller {
   /** Messages that have arrived and not been taken. */
   buffer: Delivery[] = [];
+  private readonly nextSubject: string;
   private readonly inbox = createInbox();
   private request = { number: 0, messagesLeft: 0, openUntil: 0 };
   private onArrival: (() => void) | undefined;
+
+  constructor(jetStreamPrefix: string) {
+    this.nextSubject = `${jetStreamPrefix}.CONSUMER.MSG.NEXT.${STREAM_NAME}.${CONSUMER_NAME}`;
+  }
 
   /** Listens on a new connection. */
   attach(connection: NatsConnection): void {
@@ -43,7 +47,7 @@ export class Puller {
       expires: Math.min(nanos(EXPIRES_MS), config.max_expires || Infinity),
     };
     this.request = { number: this.request.number + 1, messagesLeft: batch, openUntil: now + EXPIRES_MS + 500 };
-    connection.publish(NEXT_SUBJECT, JSON.stringify(options), { reply: `${this.inbox}.${this.request.number}` });
+    connection.publish(this.nextSubject, JSON.stringify(options), { reply: `${this.inbox}.${this.request.number}` });
   }
 
   /** Waits until a message is here, the request is over, or the time has passed. */

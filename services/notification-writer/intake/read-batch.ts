@@ -27,7 +27,7 @@ export async function readBatch(database: Queryable, deliveries: Delivery[], max
   for (const { subject, payload, count, published, origin } of deliveries) {
     const message = readMessage(subject, payload);
     if (origin) batch.origins.push(origin);
-    const keepsComing = count >= suspectDelivery || (origin?.passed ?? 0) >= SUSPECT_DELIVERY - 1;
+    const keepsComing = count >= suspectDelivery || (origin?.skips ?? 0) >= SUSPECT_DELIVERY - 1;
     // Only a catalog entry can kill the writer, and a directory event that was set aside would lose its turn.
     if (keepsComing && 'data' in message && !isSystemType(message.type)) {
       batch.suspects.push({ message, published, reason: SUSPECT_REASON, attempts: 0, retryIn: 0, suspect: true });

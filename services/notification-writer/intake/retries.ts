@@ -1,8 +1,7 @@
 import { readMessage } from '../../../shared/bus/message.js';
-import type { Queryable } from '../../../shared/delivery/queryable.js';
 import type { Attempt } from '../attempt.js';
+import type { Recovered } from '../recovery/recovery.js';
 import { claimRetries, type Retry } from '../sql/claim-retries.js';
-import type { Writer } from '../writer.js';
 
 const POLL_MS = 500;
 const SLICE_MS = 100;
@@ -27,26 +26,21 @@ function toAttempt(retry: Retry): Attempt {
 export class Retries {
   private dueAt = 0;
 
-  constructor(
-    private readonly database: Queryable,
-    private readonly writer: Writer,
-  ) {}
-
   /** Milliseconds until it is time to look for them again. */
   get dueIn(): number {
     return Math.max(this.dueAt - performance.now(), 0);
   }
 
   /** Works for a slice of time at most, so that a flood of bad events leaves room for the good ones. */
-  async work(maxAttempts: number): Promise<void> {
+  async work({ database, writer }: Recovered, maxAttempts: number): Promise<void> {
     const end = performance.now() + SLICE_MS;
     while (this.dueIn === 0 && performance.now() < end) {
-      const retries = await claimRetries(this.database, BATCH_EVENTS);
+      const retries = await claimRetries(database, BATCH_EVENTS);
       if (retries.length === 0) {
         this.dueAt = performance.now() + POLL_MS;
         return;
       }
-      const { finished } = await this.writer.start(retries.map(toAttempt), maxAttempts);
+      const { finished } = await writer.start(retries.map(toAttempt), maxAttempts);
       await finished;
     }
   }

@@ -1,15 +1,14 @@
+import type { ConsumerConfig } from '@nats-io/jetstream';
 import type { Bus } from '../../../shared/bus/connection.js';
-import type { Queryable } from '../../../shared/delivery/queryable.js';
 import type { Logger } from '../../../shared/runtime/log.js';
-import { sendReceipts } from '../sql/send-receipts.js';
-import type { Writer } from '../writer.js';
+import type { Recovery } from '../recovery/recovery.js';
 import { answer, type Delivery } from './delivery.js';
-import { readBatch } from './read-batch.js';
+import { writeBatch } from './write-batch.js';
 
 /**
- * Gives batches from the stream to the writer, then sends the relays their receipts and acknowledges the messages.
- * No message is ever refused: one that fails waits in PostgreSQL for its retries, where it cannot hold up the consumer,
- * and while PostgreSQL is unavailable a batch stays unacknowledged.
+ * Has batches from the stream written, and then acknowledges them. No message is ever refused: one that fails waits in
+ * PostgreSQL for its retries, where it cannot hold up the consumer, and while PostgreSQL is unavailable a batch stays
+ * unacknowledged.
  */
 export class StreamBatches {
   /** The oldest first. */
@@ -19,20 +18,22 @@ export class StreamBatches {
   constructor(
     private readonly log: Logger,
     private readonly bus: Bus,
-    private readonly database: Queryable,
-    private readonly writer: Writer,
+    private readonly recovery: Recovery,
   ) {}
 
   /** Starts on a batch, and returns when there is room for the next. */
-  async add(messages: Delivery[], maxAttempts: number): Promise<void> {
+  async add(messages: Delivery[], config: ConsumerConfig): Promise<void> {
     const previous = this.latest;
     this.unacknowledged.add(messages);
-    const started = this.start(messages, maxAttempts);
-    this.latest = started
-      .then(({ acknowledged }) => acknowledged)
-      .catch((err) => this.log.warn({ err }, 'a batch was left unfinished, and will be delivered again'))
-      .finally(() => this.unacknowledged.delete(messages));
-    await Promise.allSettled([started, previous]);
+    await new Promise<void>((onStarted) => {
+      this.latest = this.write(messages, config, onStarted)
+        .catch((err) => this.log.warn({ err }, 'a batch was left unfinished, and will be delivered again'))
+        .finally(() => {
+          this.unacknowledged.delete(messages);
+          onStarted();
+        });
+    });
+    await previous;
   }
 
   /** Waits for the batches that are not acknowledged yet. */
@@ -40,15 +41,12 @@ export class StreamBatches {
     await this.latest;
   }
 
-  private async start(messages: Delivery[], maxAttempts: number): Promise<{ acknowledged: Promise<void> }> {
-    const { attempts, suspects, origins } = await readBatch(this.database, messages, maxAttempts);
-    // Before any entry runs that could kill this writer too.
-    await this.writer.recordFailures(suspects);
-    const { finished } = await this.writer.start(attempts, maxAttempts);
-    const acknowledged = finished.then(async () => {
-      await sendReceipts(this.database, origins);
-      answer(this.bus.current, messages, 'ack');
+  private async write(messages: Delivery[], config: ConsumerConfig, onStarted: () => void): Promise<void> {
+    await this.recovery.run(async ({ database, writer, withoutUndone }) => {
+      const { finished } = await writeBatch(database, writer, await withoutUndone(messages), config);
+      onStarted();
+      await finished;
     });
-    return { acknowledged };
+    answer(this.bus.current, messages, 'ack');
   }
 }

@@ -1,0 +1,16 @@
+import type { Bus } from '../../../shared/bus/connection.js';
+import type { TopologyKeeper } from '../../../shared/bus/topology.js';
+import type { Database } from '../../../shared/database/database.js';
+import type { Queryable } from '../../../shared/delivery/queryable.js';
+import type { ServiceContext } from '../../../shared/runtime/service.js';
+import type { Writer } from '../writer.js';
+
+/** What every part of the recovery works with. */
+export interface RecoveryParts {
+  context: ServiceContext;
+  database: Database;
+  bus: Bus;
+  topology: TopologyKeeper;
+  /** Makes a writer that sends its statements to the given database. */
+  createWriter(database: Queryable): Writer;
+}

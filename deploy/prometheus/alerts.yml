@@ -2,6 +2,33 @@
 groups:
   - name: belfry
     rules:
+      # A target is Belfry's if it has shown one of Belfry's metrics, or if its job is named so.
+      - alert: BelfryServiceDown
+        expr: >-
+          max by (job, instance) (up{job=~".*belfry.*"}) == 0
+          or (max by (job, instance) (up) == 0 and on (job, instance) last_over_time(belfry_log_lines_dropped_total[1d]))
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.instance }} of {{ $labels.job }} does not answer."
+          runbook: docs/runbook.md#belfryservicedown
+
+      - alert: BelfryNoRelay
+        expr: absent(belfry_relay_published_total)
+        for: 2m
+        labels: { severity: critical }
+        annotations:
+          summary: "No relay is being scraped."
+          runbook: docs/runbook.md#belfrynorelay
+
+      - alert: BelfryRelayDisconnected
+        expr: max by (job, instance) (belfry_relay_state{state="disconnected"}) == 1
+        for: 3m
+        labels: { severity: critical }
+        annotations:
+          summary: "The relay {{ $labels.instance }} cannot reach its outbox, PostgreSQL or NATS."
+          runbook: docs/runbook.md#belfryrelaydisconnected
+
       - alert: BelfryRelaySilent
         expr: min by (outbox, outbox_id) (belfry_relay_heartbeat_age_seconds) > 30
         for: 1m
@@ -42,6 +69,32 @@ groups:
           summary: "The writers are far behind the stream."
           runbook: docs/runbook.md#belfryconsumerlag
 
+      - alert: BelfryConsumerPaused
+        expr: max(belfry_consumer_paused) == 1
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: "The consumer is paused, so no event is written."
+          runbook: docs/runbook.md#belfryconsumerpaused
+
+      - alert: BelfryConsumerFiltered
+        expr: max(belfry_consumer_filtered) == 1
+        for: 1m
+        labels: { severity: critical }
+        annotations:
+          summary: "A filter on the consumer keeps events from the writers."
+          runbook: docs/runbook.md#belfryconsumerfiltered
+
+      - alert: BelfryStreamTooShort
+        expr: >-
+          max(belfry_stream_usage_ratio) > 0.95
+          and max(belfry_stream_oldest_age_seconds) < 0.9 * max(belfry_stream_max_age_seconds)
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: "The stream is full, and drops messages before their max_age."
+          runbook: docs/runbook.md#belfrystreamtooshort
+
       - alert: BelfryAcksStuck
         expr: max(belfry_consumer_ack_pending) > 0 unless sum(rate(belfry_events_total[2m])) > 0
         for: 3m
@@ -66,6 +119,39 @@ groups:
           summary: "Dead letters wait to be replayed or discarded."
           runbook: docs/runbook.md#belfrydeadletters
 
+      - alert: BelfryEmptyRole
+        expr: max(belfry_no_recipient_events{cause="empty_role"}) > 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "Events reached nobody because a role has no members."
+          runbook: docs/runbook.md#belfryemptyrole
+
+      - alert: BelfryEventsReachNobody
+        expr: >-
+          sum(rate(belfry_events_total{outcome="no_recipient"}[15m])) / sum(rate(belfry_events_total[15m])) > 0.5
+          and sum(increase(belfry_events_total{outcome="no_recipient"}[15m])) > 100
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "Most events reach nobody."
+          runbook: docs/runbook.md#belfryeventsreachnobody
+
+      - alert: BelfryDatabaseRewound
+        expr: time() - max(belfry_database_rewind_timestamp_seconds > 0) < 3600
+        labels: { severity: warning }
+        annotations:
+          summary: "The database went back in time."
+          runbook: docs/runbook.md#belfrydatabaserewound
+
+      - alert: BelfryRecoveryStuck
+        expr: max(belfry_database_recovering) == 1
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: "New events wait until the database has been compared with the stream."
+          runbook: docs/runbook.md#belfryrecoverystuck
+
       - alert: BelfryEventsRepublished
         expr: sum by (cause) (increase(belfry_relay_republished_total[15m])) > 0
         labels: { severity: warning }
@@ -82,6 +168,26 @@ groups:
         annotations:
           summary: "Over 2% of API requests fail."
           runbook: docs/runbook.md#belfryapierrors
+
+      - alert: BelfryUnauthorizedSurge
+        expr: >-
+          sum(rate(belfry_http_request_duration_seconds_count{status="401"}[5m]))
+          / sum(rate(belfry_http_request_duration_seconds_count[5m])) > 0.2
+          and sum(increase(belfry_http_request_duration_seconds_count{status="401"}[5m])) > 30
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: "Over 20% of API requests are refused with 401."
+          runbook: docs/runbook.md#belfryunauthorizedsurge
+
+      # One family may be a small share of all requests, and these reasons are never a user's everyday mistake.
+      - alert: BelfryTokensRefused
+        expr: sum by (family, reason) (increase(belfry_auth_refusals_total{reason=~"algorithm|signature|unknown_key|issuer|audience|no_id"}[5m])) > 100
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: "Many {{ $labels.family }} tokens are refused: {{ $labels.reason }}."
+          runbook: docs/runbook.md#belfrytokensrefused
 
       - alert: BelfryApiSlow
         expr: histogram_quantile(0.99, sum by (le, route) (rate(belfry_http_request_duration_seconds_bucket[5m]))) > 1

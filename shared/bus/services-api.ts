@@ -18,7 +18,7 @@ export function registerService(
   database: Database,
   outboxDatabase: Database = database,
 ): () => Promise<Status> {
-  const outbox = { database: outboxDatabase, schema: context.settings.get('OUTBOX_SCHEMA') };
+  const sources = { database, outboxDatabase, schema: context.settings.get('OUTBOX_SCHEMA'), api: () => bus.manager() };
   const identity = { name: context.name, id: nuid.next(), version: VERSION, metadata: {} };
   const started = new Date().toISOString();
   const stats = { num_requests: 0, num_errors: 0, last_error: '', processing_time: 0, average_processing_time: 0 };
@@ -30,7 +30,7 @@ export function registerService(
 
   let reading: Promise<Status> | undefined;
   const status = (): Promise<Status> =>
-    (reading ??= readStatus(database, outbox, () => bus.require()).finally(() => {
+    (reading ??= readStatus(sources).finally(() => {
       reading = undefined;
     }));
 

@@ -1,45 +1,43 @@
-import type { NatsConnection } from '@nats-io/transport-node';
-import { CONSUMER_NAME, STREAM_NAME } from '../contract/constants.js';
+import type { JetStreamManager } from '@nats-io/jetstream';
 import type { Database } from '../database/database.js';
-import { openOutbox } from '../database/outbox.js';
-import { type DatabaseStatus, readDatabaseStatus } from '../database/status.js';
-import { manage } from './topology.js';
-
-/** How far the writers are behind the stream. */
-export interface ConsumerStatus {
-  /** Messages that no writer has been given yet. */
-  lag: number;
-  ack_pending: number;
-  redelivered: number;
-  paused: boolean;
-}
+import { measureBacklog, openOutbox } from '../database/outbox.js';
+import { type MeasuredOutbox, readDatabaseStatus } from '../database/status.js';
+import { readConsumerStatus, readStreamStatus } from './broker-status.js';
+import { type Figures, findProblems, type Unknown } from './status-problems.js';
 
 /** What `belfry status` and `belfry.ops.status` answer. */
-export interface Status extends DatabaseStatus {
-  consumer: ConsumerStatus | { error: string };
+export interface Status extends Figures {
+  /** What needs a person, a sentence each. */
+  problems: string[];
 }
 
-async function readConsumer(connect: () => NatsConnection | Promise<NatsConnection>): Promise<Status['consumer']> {
-  try {
-    const info = await (await manage(await connect())).consumers.info(STREAM_NAME, CONSUMER_NAME);
-    return {
-      lag: info.num_pending,
-      ack_pending: info.num_ack_pending,
-      redelivered: info.num_redelivered,
-      paused: info.paused ?? false,
-    };
-  } catch (error) {
-    return { error: (error as Error).message };
-  }
+/** Where the status is read from. */
+export interface StatusSources {
+  database: Database;
+  outboxDatabase: Database;
+  schema: string;
+  api(): Promise<JetStreamManager>;
+}
+
+const unknown = (error: Error): Unknown => ({ error: error.message });
+
+async function measureOutbox({ outboxDatabase, schema }: StatusSources): Promise<MeasuredOutbox> {
+  const outbox = await openOutbox(outboxDatabase, schema);
+  return { outbox, backlog: await measureBacklog(outbox) };
 }
 
 /** Reads the pipeline's health. Without NATS, or without an outbox in the given place, the rest is still reported. */
-export async function readStatus(
-  database: Database,
-  outbox: { database: Database; schema: string },
-  connect: () => NatsConnection | Promise<NatsConnection>,
-): Promise<Status> {
-  const consumer = readConsumer(connect);
-  const reachable = await openOutbox(outbox.database, outbox.schema).catch(() => undefined);
-  return { ...(await readDatabaseStatus(database, reachable)), consumer: await consumer };
+export async function readStatus(sources: StatusSources): Promise<Status> {
+  const api = sources.api();
+  const consumer = api.then(readConsumerStatus).catch(unknown);
+  const stream = api.then(readStreamStatus).catch(unknown);
+  const outbox = await measureOutbox(sources).catch(unknown);
+  const stored = await readDatabaseStatus(sources.database, 'error' in outbox ? undefined : outbox);
+  const figures = { ...stored, consumer: await consumer, stream: await stream };
+  const problems = findProblems(figures);
+  // Belfry's own database need not have an outbox, but one that is named for its outbox must.
+  if ('error' in outbox && sources.outboxDatabase.setting === 'OUTBOX_DATABASE_URL') {
+    problems.push(`The outbox in OUTBOX_DATABASE_URL cannot be read: ${outbox.error}`);
+  }
+  return { ...figures, problems };
 }

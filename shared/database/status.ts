@@ -1,54 +1,142 @@
+import { type EntityManager, raw } from '@mikro-orm/postgresql';
 import type { Database } from './database.js';
-import { measureBacklog, type Outbox } from './outbox.js';
+import { DatabaseRewind, EventOutcome, JanitorRun, OutboxRelay, StreamCheckpoint } from './entities.js';
+import type { Backlog, Outbox } from './outbox.js';
 
-/** A relay that has not been heard from for this long is reported as silent. */
-export const RELAY_SILENT_SECONDS = 10;
+/** A relay, or the writers, that have not been heard from for this long are reported as silent. */
+const SILENT_SECONDS = 10;
 
-/** One outbox. Once its relay is silent, the figures of an outbox that cannot be reached from here are its last. */
+/** Whether a service is running. */
+export interface Liveness {
+  state: 'alive' | 'silent';
+  /** Null if none has ever run. */
+  heartbeat_age_seconds: number | null;
+}
+
+/** One outbox. Its figures are null when nobody can tell: its relay is silent, and it cannot be reached from here. */
 export interface OutboxStatus {
   id: string;
   name: string;
-  backlog: number;
-  oldest_age_seconds: number;
-  relay: 'alive' | 'silent';
-  /** Null if no relay has ever run. */
-  heartbeat_age_seconds: number | null;
+  backlog: number | null;
+  oldest_age_seconds: number | null;
+  relay: Liveness['state'];
+  heartbeat_age_seconds: Liveness['heartbeat_age_seconds'];
+}
+
+/** The last time that the database went back in time. */
+export interface RewindStatus {
+  noticed_at: string;
+  /** Events whose outcome it had lost, and that were read again from the stream. */
+  lost_events: number;
+  /** Events from its own outbox, whose transactions were undone with it. They are not delivered. */
+  undone_events: number;
+  /** Messages that had to be read again and had left the stream. */
+  missing_messages: number;
 }
 
 /** What PostgreSQL knows of the pipeline's health. */
 export interface DatabaseStatus {
   outboxes: OutboxStatus[];
+  writers: Liveness;
   retrying: number;
   dead_letters: number;
+  /** Events of the last 24 hours that reached nobody and have not been replayed, by whether a role had no members. */
+  no_recipient: { empty_role: number; other: number };
+  /** Whether the database has been restarted or replaced, and no writer has compared it with the stream yet. */
+  recovering: boolean;
+  rewind: RewindStatus | null;
   janitor: { started_at: string; finished_at: string; deleted: Record<string, number> } | null;
 }
 
-// The outbox at hand ($1 to $4) was just measured. It is left out if it is empty and has never had a relay.
-const STATUS = `
-  WITH outbox AS (
-    SELECT outbox_id AS id, coalesce(relay.name, fresh.name) AS name, coalesce(fresh.backlog, relay.backlog) AS backlog,
-      CASE WHEN fresh.backlog IS NULL THEN relay.oldest_at ELSE fresh.oldest_at END AS oldest_at,
-      round(extract(epoch FROM now() - heartbeat_at), 1) AS heartbeat_age
-    FROM tb_outbox_relay AS relay
-    FULL JOIN (VALUES ($1::text COLLATE "C", $2::text, $3::bigint, $4::timestamptz)) AS fresh (outbox_id, name, backlog, oldest_at)
-      USING (outbox_id)
-    WHERE heartbeat_at IS NOT NULL OR fresh.backlog > 0
-  )
-  SELECT
-    (SELECT coalesce(json_agg(json_build_object(
-        'id', id, 'name', name, 'backlog', backlog,
-        'oldest_age_seconds', greatest(round(extract(epoch FROM now() - oldest_at), 1), 0),
-        'relay', CASE WHEN heartbeat_age < ${RELAY_SILENT_SECONDS} THEN 'alive' ELSE 'silent' END,
-        'heartbeat_age_seconds', heartbeat_age
-      ) ORDER BY name, id), '[]') FROM outbox) AS outboxes,
-    (SELECT count(*)::float FROM tb_event_outcome WHERE outcome = 'retrying') AS retrying,
-    (SELECT count(*)::float FROM tb_event_outcome WHERE outcome = 'dead_letter' AND payload IS NOT NULL) AS dead_letters,
-    (SELECT to_json(run) FROM (SELECT started_at, finished_at, deleted FROM tb_janitor_run ORDER BY id DESC LIMIT 1) AS run)
-      AS janitor`;
+/** An outbox that could be reached from here, and what it holds now. */
+export interface MeasuredOutbox {
+  outbox: Outbox;
+  backlog: Backlog;
+}
 
-/** Reads every outbox as its relay last reported it, and the given one as it is now. */
-export async function readDatabaseStatus(database: Database, outbox: Outbox | undefined): Promise<DatabaseStatus> {
-  const backlog = outbox && (await measureBacklog(outbox));
-  const values = [outbox?.id, outbox?.name, backlog?.rows, backlog?.oldest_at];
-  return (await database.query<DatabaseStatus>(STATUS, values))[0] as DatabaseStatus;
+/** Seconds from a time to now, to a tenth. */
+export function secondsSince(time: Date | string, now: Date): number {
+  return Math.max(Math.round((now.getTime() - new Date(time).getTime()) / 100) / 10, 0);
+}
+
+function liveness(heartbeatAt: Date | null | undefined, now: Date): Liveness {
+  const age = heartbeatAt ? secondsSince(heartbeatAt, now) : null;
+  return { state: age !== null && age < SILENT_SECONDS ? 'alive' : 'silent', heartbeat_age_seconds: age };
+}
+
+async function readOutboxes(em: EntityManager, now: Date, measured?: MeasuredOutbox): Promise<OutboxStatus[]> {
+  const describe = (
+    id: string,
+    name: string,
+    heartbeatAt: Date | null,
+    reported?: Pick<Backlog, 'rows' | 'oldest_at'>,
+  ): OutboxStatus => {
+    const { state, heartbeat_age_seconds } = liveness(heartbeatAt, now);
+    const current = state === 'alive' ? reported : undefined;
+    const backlog = id === measured?.outbox.id ? measured.backlog : current;
+    const oldest_age_seconds = backlog ? secondsSince(backlog.oldest_at ?? now, now) : null;
+    return { id, name, backlog: backlog?.rows ?? null, oldest_age_seconds, relay: state, heartbeat_age_seconds };
+  };
+  const relays = await em.findAll(OutboxRelay, {
+    fields: ['name', 'heartbeat_at', 'backlog', 'oldest_at'],
+    orderBy: { name: 'asc', outbox_id: 'asc' },
+  });
+  const outboxes = relays.map(({ outbox_id, name, heartbeat_at, backlog, oldest_at }) =>
+    describe(outbox_id, name, heartbeat_at, { rows: backlog, oldest_at: oldest_at?.toISOString() ?? null }),
+  );
+  // An outbox that has never had a relay is left out while it is empty: `belfry migrate` makes one, used or not.
+  if (measured && measured.backlog.rows > 0 && !outboxes.some(({ id }) => id === measured.outbox.id)) {
+    outboxes.push(describe(measured.outbox.id, measured.outbox.name, null));
+  }
+  return outboxes;
+}
+
+async function countNoRecipient(em: EntityManager): Promise<DatabaseStatus['no_recipient']> {
+  // Asking for the payload lets the partial index on replayable events answer.
+  const recent = () => ({
+    outcome: 'no_recipient' as const,
+    payload: { $ne: null },
+    recorded_at: { $gt: raw("now() - interval '24 hours'") },
+  });
+  const all = await em.count(EventOutcome, recent());
+  const empty_role =
+    all && (await em.count(EventOutcome, { ...recent(), [raw('cardinality(empty_roles)')]: { $gt: 0 } }));
+  return { empty_role, other: Math.max(all - empty_role, 0) };
+}
+
+async function readRewind(em: EntityManager): Promise<DatabaseStatus['rewind']> {
+  const [rewind] = await em.findAll(DatabaseRewind, { orderBy: { noticed_at: 'desc' }, limit: 1 });
+  if (!rewind) return null;
+  const { noticed_at, lost_events, undone_events, missing_messages } = rewind;
+  return { noticed_at: noticed_at.toISOString(), lost_events, undone_events, missing_messages };
+}
+
+async function readJanitor(em: EntityManager): Promise<DatabaseStatus['janitor']> {
+  const [run] = await em.findAll(JanitorRun, { orderBy: { id: 'desc' }, limit: 1 });
+  if (!run) return null;
+  return { started_at: run.started_at.toISOString(), finished_at: run.finished_at.toISOString(), deleted: run.deleted };
+}
+
+/** Reads every outbox as its relay last reported it, except the measured one, and the rest of the database's state. */
+export function readDatabaseStatus(database: Database, measured?: MeasuredOutbox): Promise<DatabaseStatus> {
+  return database.read(async (em) => {
+    const checkpoint = await em.findOneOrFail(StreamCheckpoint, 1);
+    // Ages are taken by the database's clock, which wrote the heartbeats.
+    const server = await em.execute<{ now: string; incarnation: string }>(
+      'SELECT now(), belfry_incarnation() AS incarnation',
+      [],
+      'get',
+    );
+    const now = new Date(server.now);
+    return {
+      outboxes: await readOutboxes(em, now, measured),
+      writers: liveness(checkpoint.recorded_at, now),
+      retrying: await em.count(EventOutcome, { outcome: 'retrying' }),
+      dead_letters: await em.count(EventOutcome, { outcome: 'dead_letter', payload: { $ne: null } }),
+      no_recipient: await countNoRecipient(em),
+      recovering: checkpoint.incarnation !== server.incarnation,
+      rewind: await readRewind(em),
+      janitor: await readJanitor(em),
+    };
+  });
 }

@@ -8,6 +8,7 @@ import { type Stack, startStack } from '../support/stack.js';
 import { ask, scrape } from './scrape.js';
 
 const ON_NATS = ['notification-writer', 'outbox-relay', 'query-api'];
+const ADDED_BY_PROMETHEUS = ['job', 'instance'];
 const { rules } = parse(read('deploy/prometheus/alerts.yml')).groups[0];
 let stack: Stack;
 let postgres: LocalServer;
@@ -45,8 +46,10 @@ test.each(rules)('$alert uses only metrics and labels that are exposed, and has 
   const exposed = samples.filter((line) => metrics.includes(line.match(/^\w+/)[0]));
   expect(new Set(exposed.map((line) => line.match(/^\w+/)[0]))).toEqual(new Set(metrics));
   const grouped = [...rule.expr.matchAll(/by \((.*?)\)/g)].flatMap(([, labels]) => labels.split(', '));
-  for (const label of grouped) expect(exposed.join()).toMatch(new RegExp(`[{,]${label}=`));
+  const ownLabels = grouped.filter((label) => !ADDED_BY_PROMETHEUS.includes(label));
+  for (const label of ownLabels) expect(exposed.join()).toMatch(new RegExp(`[{,]${label}=`));
   for (const [, label, values] of rule.expr.matchAll(/\{(\w+)=~"(.*?)"/g)) {
+    if (ADDED_BY_PROMETHEUS.includes(label)) continue;
     for (const value of values.split('|')) expect(exposed.join()).toMatch(new RegExp(`[{,]${label}="${value}"`));
   }
   for (const [, label] of rule.annotations.summary.matchAll(/\$labels\.(\w+)/g)) expect(grouped).toContain(label);
@@ -104,6 +107,8 @@ test('belfry.ops.status answers what belfry status does', async () => {
   await stack.cli(['janitor', '--once']);
   const steady = (status) => ({
     ...status,
+    writers: status.writers.state,
+    stream: status.stream.messages,
     outboxes: status.outboxes.map((outbox) => ({
       ...outbox,
       heartbeat_age_seconds: typeof outbox.heartbeat_age_seconds,

@@ -49,7 +49,7 @@ services:
       start_period: 60s
 
   nats:
-    image: nats:2.12.5-alpine
+    image: nats:2.15.1-alpine
     restart: unless-stopped
     command: [nats-server, --config, /etc/nats/single.conf]
     environment:

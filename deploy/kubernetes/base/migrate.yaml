@@ -21,7 +21,7 @@ spec:
         seccompProfile: { type: RuntimeDefault }
       containers:
         - name: belfry
-          image: belfry:0.1.0
+          image: belfry:0.2.0
           args: [migrate]
           envFrom:
             - configMapRef: { name: belfry }

@@ -25,7 +25,7 @@ spec:
         seccompProfile: { type: RuntimeDefault }
       containers:
         - name: nats
-          image: nats:2.12.5-alpine
+          image: nats:2.15.1-alpine
           command: [nats-server]
           args: [--config, /etc/nats/single.conf]
           env:

@@ -22,7 +22,7 @@ spec:
         seccompProfile: { type: RuntimeDefault }
       containers:
         - name: belfry
-          image: belfry:0.1.0
+          image: belfry:0.2.0
           args: [migrate, --outbox-only]
           envFrom:
             - configMapRef: { name: belfry }
@@ -78,7 +78,7 @@ spec:
             matchLabels: { app.kubernetes.io/name: orders-relay }
       containers:
         - name: belfry
-          image: belfry:0.1.0
+          image: belfry:0.2.0
           args: [outbox-relay]
           envFrom:
             - configMapRef: { name: belfry }

@@ -39,7 +39,7 @@ test('erasing leaves only a marker and the audit, whatever is published or read 
   ];
   await stack.deliver(...about(1));
   await stack.database.query(`${insertRows(id, 6000)};
-    INSERT INTO tb_preference (recipient_kind, recipient_id, muted_types) VALUES ('account', '${id}', '{task.noted}')`);
+    INSERT INTO tb_preference (recipient_kind, recipient_id, muted_types) VALUES ('account', '${id}', '{note.open}')`);
   expect(await stack.refusal('erase', '--account', id)).toMatch(/6002 notifications, 4 memberships.*--yes/);
   expect(await tablesWith(id)).toHaveLength(6);
 

@@ -1,43 +1,11 @@
-import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
-import { ROOT, tempFolder } from '../support/run.js';
+import { ROOT } from '../support/run.js';
 import { type Stack, startStack, type TestEvent } from '../support/stack.js';
 
-/** Words that every `note` has, and that no operator's command may print. */
-export const PRIVATE_TEXT = 'private words';
+/** The body of every `note`, which no operator's command may print. */
+export const PRIVATE_TEXT = 'Hello';
 
-const CATALOG = `
-  import { defineCatalog, entry, field } from '${pathToFileURL(join(ROOT, 'dist/shared/catalog/index.js'))}';
-  const list = (name) => (name ? [name] : []);
-  export default defineCatalog({
-    targetTypes: ['task'],
-    entries: {
-      'task.noted': entry({
-        category: 'approval',
-        severity: 'info',
-        label: { en: 'Note' },
-        data: {
-          task: field.targetId(),
-          account: field.id().optional(),
-          customer: field.id().optional(),
-          group: field.id().optional(),
-          shop: field.id().optional(),
-          except: field.id().optional(),
-        },
-        recipients: (data) => ({
-          accounts: list(data.account),
-          customers: list(data.customer),
-          groups: list(data.group),
-          shops: list(data.shop),
-          except: { accounts: list(data.except) },
-        }),
-        target: (data) => ({ type: 'task', id: data.task }),
-        canMute: true,
-        text: { en: () => ({ title: '${PRIVATE_TEXT}', body: '${PRIVATE_TEXT}' }) },
-      }),
-    },
-  });`;
+const CATALOG = join(ROOT, 'test/support/notes-catalog.mjs');
 
 /** A relay and a writer, with what the tests of the operator's commands need. */
 export interface OperatorStack extends Stack {
@@ -51,9 +19,7 @@ export interface OperatorStack extends Stack {
 
 /** Starts one, with a catalog that has the type of `note`. */
 export async function startOperatorStack(): Promise<OperatorStack> {
-  const path = join(tempFolder(), 'catalog.mjs');
-  writeFileSync(path, CATALOG);
-  const stack = await startStack({ services: ['outbox-relay', 'notification-writer'], env: { CATALOG: path } });
+  const stack = await startStack({ services: ['outbox-relay', 'notification-writer'], env: { CATALOG } });
   return Object.assign(stack, {
     async deliver(...events) {
       await stack.publish(...events);
@@ -73,8 +39,10 @@ export async function startOperatorStack(): Promise<OperatorStack> {
 }
 
 /** An event that leads to `task:ID`, for an `account`, `customer`, `group` or `shop`, and `except` one account. */
-export function note(event_id: string, task: string, audience: object): TestEvent {
-  return { event_id, type: 'task.noted', data: { task, ...audience } };
+export function note(event_id: string, task: string, { account, customer, group, shop, except }): TestEvent {
+  const list = (id?: string) => (id ? [id] : []);
+  const to = { accounts: list(account), customers: list(customer), groups: list(group), shops: list(shop) };
+  return { event_id, type: 'note.open', data: { task, to: { ...to, except: { accounts: list(except) } } } };
 }
 
 /** An account joins a group, unless `fields` say otherwise. */

@@ -2,6 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { jetstream } from '@nats-io/jetstream';
 import type { NatsConnection } from '@nats-io/transport-node';
 import { afterEach, beforeEach, expect, onTestFinished, test } from 'vitest';
 import { findPostgres } from '../../shared/local-servers/programs.js';
@@ -105,7 +106,10 @@ test('a restored database keeps its read marks, and catches up from a restored s
   await deliver(refund('before'));
   await stack.database.query('UPDATE tb_notification SET is_read = true, read_at = now()');
   run('pg_dump', '--format=custom', `--file=${dump}`, stack.database.url);
-  await deliver(refund('since'));
+  await deliver(refund('undone with the outbox'));
+  const since = refund('since');
+  await jetstream(await guarded.connectAs('business')).publish(`belfry.events.${since.type}`, JSON.stringify(since));
+  await expect.poll(() => recipientsOf(stack, 'since')).toEqual(['7']);
   await expect.poll(consumer).toMatchObject(settled);
   const backup = await nats('stream backup');
 
@@ -116,7 +120,6 @@ test('a restored database keeps its read marks, and catches up from a restored s
   run('pg_restore', '--no-owner', '--exit-on-error', `--dbname=${restored.url}`, dump);
   await nats('stream rm');
   await nats('stream restore', backup);
-  await nats('consumer rm');
   stack.env.DATABASE_URL = restored.url;
   await guarded.start('outbox-relay', 'notification-writer');
 

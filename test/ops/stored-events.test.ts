@@ -16,9 +16,9 @@ test('events that reached nobody are listed in groups, and each is replayed once
   await stack.deliver(note('lonely', 'T1', { group: 'empty' }));
   const replayable = () => count(stack, "tb_event_outcome WHERE outcome = 'no_recipient'");
   expect(await stack.text('no-recipient', 'list')).toMatch(
-    /^1200 +system.alert +No enabled member: role night\n.*\n1 +task.noted +No enabled member: group empty\n/,
+    /^1200 +system.alert +No enabled member: role night\n.*\n1 +note.open +No enabled member: group empty\n/,
   );
-  expect(await report(stack, 'no-recipient', 'list', '--type', 'task.noted')).toMatchObject([
+  expect(await report(stack, 'no-recipient', 'list', '--type', 'note.open')).toMatchObject([
     { event_id: 'lonely', empty_groups: ['empty'], target_id: 'T1' },
   ]);
   expect(await stack.refusal('replay', '--no-recipient')).toContain('--all');
@@ -32,7 +32,7 @@ test('events that reached nobody are listed in groups, and each is replayed once
   expect(await report(stack, 'replay', '--no-recipient', '--type', 'system.alert')).toEqual({ replayed: alerts });
   await expect.poll(() => count(stack, 'tb_notification')).toBe(alerts);
   expect(await count(stack, "tb_audit_event WHERE action = 'operator.replay'")).toBe(2 * alerts + 1);
-  expect(await stack.text('no-recipient', 'list')).toMatch(/^\S+ {2}lonely {2}task.noted .*\n$/);
+  expect(await stack.text('no-recipient', 'list')).toMatch(/^\S+ {2}lonely {2}note.open .*\n$/);
 });
 
 test('many dead letters are grouped by type and reason, but not in JSON or with --each', async () => {
@@ -69,10 +69,10 @@ test('discarding audits each reason as it was, and leaves events that reached no
   const reason = 'it\'s ? a \\? $1 "quoted"';
   await stack.database.query(
     `INSERT INTO tb_event_outcome (event_id, digest, type, outcome, attempts, reason, payload)
-     VALUES ($1, gen_random_uuid(), 'task.noted', 'dead_letter', 1, $1, '{}')`,
+     VALUES ($1, gen_random_uuid(), 'note.open', 'dead_letter', 1, $1, '{}')`,
     [reason],
   );
-  expect(await report(stack, 'dead-letters', 'discard', '--type', 'task.noted')).toEqual({ discarded: 1 });
+  expect(await report(stack, 'dead-letters', 'discard', '--type', 'note.open')).toEqual({ discarded: 1 });
   expect(
     await stack.database.query("SELECT event_id, detail FROM tb_audit_event WHERE action = 'operator.discard'"),
   ).toEqual([{ event_id: reason, detail: { reason } }]);

@@ -43,13 +43,13 @@ test("a person's events are written, read, muted, withdrawn or skipped with the 
   await stack.deliver(note('p-customer', 'P1', { customer: 'p' }), note('p-excepted', 'P4', { ...to, except: 'p' }));
   await stack.database.query(`
     UPDATE tb_notification SET is_read = true, read_at = now() WHERE event_id = 'p-read';
-    INSERT INTO tb_preference (recipient_kind, recipient_id, muted_types) VALUES ('account', 'p', '{task.noted}')`);
+    INSERT INTO tb_preference (recipient_kind, recipient_id, muted_types) VALUES ('account', 'p', '{note.open}')`);
   await stack.text('withdraw', 'p-withdrawn');
   await stack.deliver(note('p-muted', 'P5', to));
   await stack.deliver(snapshot('account', 'p', { enabled: false }), note('p-disabled', 'P1', to));
 
   expect(await trace('--account', 'p')).toMatchObject([
-    { event_id: 'p-disabled', outcome: 'skipped', reason: 'disabled', type: 'task.noted' },
+    { event_id: 'p-disabled', outcome: 'skipped', reason: 'disabled', type: 'note.open' },
     { event_id: 'p-muted', outcome: 'muted', read_at: null },
     { event_id: 'p-excepted', outcome: 'skipped', reason: 'excepted' },
     { event_id: 'p-withdrawn', outcome: 'withdrawn', expired: false },
@@ -99,7 +99,7 @@ test('a withdrawal by target shows in the traces of the events before it, whethe
   const withdrawal = {
     event_id: 'resolved',
     type: 'notification.withdrawn',
-    data: { type: 'task.noted', target_id: 'W2' },
+    data: { type: 'note.open', target_id: 'W2' },
   };
   const both = (when: string) => [note(`${when}-sent`, 'W2', { account: 'w2' }), note(`${when}-nobody`, 'W2', {})];
   await stack.deliver(...both('before'), withdrawal, ...both('after'));

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { EntityManager } from '@mikro-orm/postgresql';
+import { WITHDRAWAL_TYPE } from '../../../shared/catalog/withdrawal.js';
 import { LIMITS } from '../../../shared/contract/constants.js';
 import { isEventId } from '../../../shared/contract/envelope.js';
 import { UsageError } from '../../../shared/contract/errors.js';
@@ -28,7 +29,7 @@ export async function withdraw(event_id: string, options: AuditedOptions): Promi
   const settings = operatorSettings();
   const schema = settings.get('OUTBOX_SCHEMA');
   const withdrawal_id = `withdrawal-${randomUUID()}`;
-  const withdrawal = { event_id: withdrawal_id, type: 'notification.withdrawn', data: JSON.stringify({ event_id }) };
+  const withdrawal = { event_id: withdrawal_id, type: WITHDRAWAL_TYPE, data: JSON.stringify({ event_id }) };
   const publish = (em: EntityManager): Promise<unknown> => em.insert(OutboxEvent, withdrawal, { schema });
 
   const known = await withSchema(settings, async (database) => {

@@ -1,7 +1,6 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { connect, millis } from '@nats-io/transport-node';
-import { connectionOptions } from '../../../shared/bus/connection.js';
-import { manage } from '../../../shared/bus/topology.js';
+import { connectionOptions, jetStreamApi } from '../../../shared/bus/connection.js';
 import { NO_RECIPIENT_REPLAY_DAYS, STREAM_NAME } from '../../../shared/contract/constants.js';
 import { EventOutcome } from '../../../shared/database/entities.js';
 import type { Settings } from '../../../shared/runtime/settings.js';
@@ -28,7 +27,7 @@ export interface Remains extends StoredRemains {
 export async function readStreamRemains(settings: Settings): Promise<StreamRemains> {
   try {
     const connection = await connect({ ...connectionOptions(settings, 'belfry erase'), reconnect: false });
-    const { config } = await manage(connection)
+    const { config } = await jetStreamApi(connection, settings)
       .then((api) => api.streams.info(STREAM_NAME))
       .finally(() => connection.close());
     return { until: config.max_age > 0 ? new Date(Date.now() + millis(config.max_age)) : null };

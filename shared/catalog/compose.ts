@@ -1,70 +1,74 @@
 import { LIMITS } from '../contract/constants.js';
 import type { Text } from './entry.js';
 import { callEntry, entryFault } from './entry-fault.js';
-import { mask, mayHoldSecret } from './mask.js';
-import { FIELD_END } from './masking/patterns.js';
+import { maskEvident, mayHoldSecret } from './mask.js';
+import type { MaskedData } from './masked-data.js';
 import { clean, cut } from './text.js';
 
-type Values = Record<string, unknown>;
-type Write = (data: Values) => Text;
-
 // What JavaScript prints for a value that is not there.
-const HOLE = /undefined|NaN|\[object [A-Z]|Invalid Date|(?<![A-Za-z])null(?![A-Za-z])/;
-const HOLE_WORDS = /[Uu]ndefined|UNDEFINED|NaN|\[object |Invalid Date|[Nn]ull|NULL/g;
+const HOLE = /undefined|NaN|\[object [A-Z]|Invalid Date|(?<![A-Za-z])null(?![A-Za-z])/g;
+const HOLE_IN_ANY_CASE = /undefined|nan|\[object |invalid date|null/i;
 
-function mapStrings(value: unknown, change: (text: string) => string): unknown {
-  if (typeof value === 'string') return change(value);
-  if (Array.isArray(value)) return value.map((item) => mapStrings(item, change));
-  if (typeof value !== 'object' || value === null || Object.getPrototypeOf(value) !== Object.prototype) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapStrings(item, change)]));
+/** Whether the template printed a missing value. A user may type "undefined" too, and that is no hole. */
+function hasHole(text: string, { strings }: MaskedData): boolean {
+  if (text.search(HOLE) < 0) return false;
+  const typed = [...new Set(strings)].filter((value) => HOLE_IN_ANY_CASE.test(value));
+  const printedWhole = typed.filter((value) => text.includes(value));
+  const rest = printedWhole.reduce((remaining, value) => remaining.replaceAll(value, ' '), text);
+  // The template may have shortened a field, or changed its case.
+  const reworked = typed
+    .filter((value) => !text.includes(value))
+    .join(' ')
+    .toLowerCase();
+  return (rest.match(HOLE) ?? []).some((hole) => !reworked.includes(hole.toLowerCase()));
 }
 
-/** One part of the text, written again from changed strings. Undefined if the template cannot take them. */
-function rewrite(write: Write, data: Values, part: keyof Text, change: (text: string) => string): string | undefined {
-  try {
-    return String(write(mapStrings(data, change) as Values)[part]);
-  } catch {
-    return undefined;
+/** Cuts the text after each field that was masked by itself, so that a label in it cannot hide the template's words. */
+function piecesOf(text: string, fields: readonly string[]): string[] {
+  const ends = new Set([text.length]);
+  for (const field of fields) {
+    for (let index = text.indexOf(field); index >= 0; index = text.indexOf(field, index + field.length)) {
+      // "password" in a field must not part the template's own "password" from its colon.
+      const end = index + field.length;
+      if (!/^[:：=]/.test(text.charAt(end))) ends.add(end);
+    }
   }
+  const sorted = [...ends].sort((one, other) => one - other);
+  return sorted.map((end, position) => text.slice(sorted[position - 1] ?? 0, end));
 }
 
-/** A user may type "undefined" too. It is a hole only if it is still there once the data is free of such words. */
-function hasHole(text: string, write: Write, data: Values, part: keyof Text): boolean {
-  if (!HOLE.test(text)) return false;
-  const defuse = (value: string): string => clean(value).replace(HOLE_WORDS, 'x');
-  return HOLE.test(rewrite(write, data, part, defuse) ?? text);
+/** Applies `change` to the parts of the text that lie between these strings. */
+function between(strings: readonly string[], text: string, change: (part: string) => string): string {
+  const [first, ...others] = strings.filter((value) => value !== '' && text.includes(value));
+  if (first === undefined) return change(text);
+  return text.split(first).map((part) => between(others, part, change)).join(first);
 }
 
-/** Masks the text. A secret that begins in a field ends with it, so that the template's next words are kept. */
-function maskWithinFields(text: string, write: Write, data: Values, part: keyof Text): string {
-  const masked = mask(text);
-  if (masked === text) return text;
-  const markEnd = (value: string): string => {
-    const field = clean(value);
-    const isCode = /^[\w.-]+$/.test(field) && !text.includes(field);
-    return mayHoldSecret(field) && !isCode ? field + FIELD_END : field;
-  };
-  const marked = rewrite(write, data, part, markEnd);
-  // A template that measures or escapes a field writes something else with the marks, and has to do without.
-  return marked !== undefined && clean(marked) === text ? clean(mask(marked)) : masked;
+/** Masks what only the finished text shows: a URL that the template built, or a field after the template's label. */
+function maskTemplateWords(text: string, { masked, verbatim }: MaskedData): string {
+  if (!mayHoldSecret(text) || masked.includes(text)) return text;
+  // An excerpt of verbatim text cannot be told from the template's own words.
+  if (verbatim.some((typed) => !text.includes(typed) && mayHoldSecret(typed))) return text;
+  const longestFirst = [...new Set(verbatim)].sort((one, other) => other.length - one.length);
+  return between(longestFirst, text, (part) => piecesOf(part, masked).map(maskEvident).join(''));
 }
 
-function finish(written: Text | undefined, write: Write, data: Values, part: keyof Text, limit: number): string {
+function finish(written: Text | undefined, data: MaskedData, part: keyof Text, limit: number): string {
   const raw = written?.[part];
   if (typeof raw !== 'string') throw entryFault(`gave no ${part}`);
   const text = clean(raw);
   if (text.trim() === '') throw entryFault(`gave an empty ${part}`);
-  if (hasHole(text, write, data, part)) {
+  if (hasHole(text, data)) {
     throw entryFault(`left a hole in the ${part}: it printed a value that is absent, or is neither text nor a number`);
   }
-  return cut(maskWithinFields(text, write, data, part), limit);
+  return cut(maskTemplateWords(text, data), limit);
 }
 
-/** Runs a template and makes its text fit to store: whole, masked, well formed and within the limits. */
-export function compose(write: Write, data: Values): Text {
-  const written = callEntry('text', () => write(data));
+/** Runs a template once, and makes its text fit to store: whole, masked, well formed and within the limits. */
+export function compose(write: (values: MaskedData['values']) => Text, data: MaskedData): Text {
+  const written = callEntry('text', () => write(data.values));
   return {
-    title: finish(written, write, data, 'title', LIMITS.titleLength),
-    body: finish(written, write, data, 'body', LIMITS.bodyLength),
+    title: finish(written, data, 'title', LIMITS.titleLength),
+    body: finish(written, data, 'body', LIMITS.bodyLength),
   };
 }

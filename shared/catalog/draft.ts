@@ -8,6 +8,7 @@ import type { Entry, Text } from './entry.js';
 import { blamingEntry, callEntry, entryFault } from './entry-fault.js';
 import { formatFor } from './format.js';
 import { inLocale, type LocaleAndZone, toLocale, toTimeZone } from './locale.js';
+import { createMasker, type MaskedData } from './masked-data.js';
 import { checkMistakenFields } from './mistaken-fields.js';
 import { type Reference, readTarget } from './target.js';
 import { clean } from './text.js';
@@ -48,6 +49,7 @@ function readSeverity(severity: Severity): Severity {
 export function createDrafter(entry: Entry, catalog: Catalog, defaults: LocaleAndZone): (sent: Values) => Draft {
   const category = catalog.categories.get(entry.category) as CategoryDefinition;
   const read = createReader(entry.data);
+  const maskFields = createMasker(entry.data);
 
   function audienceOf(data: Values): Audience {
     const recipients = callEntry('recipients', () => entry.recipients(data));
@@ -55,11 +57,15 @@ export function createDrafter(entry: Entry, catalog: Catalog, defaults: LocaleAn
   }
 
   function textOf(data: Values): Draft['text'] {
+    let masked: MaskedData | undefined;
     return (wantedLocale, wantedZone) => {
       const locale = toLocale(wantedLocale) ?? defaults.locale;
       const format = formatFor(locale, toTimeZone(wantedZone) ?? defaults.timeZone, defaults.locale);
       const template = inLocale(entry.text, locale, defaults.locale);
-      return blamingEntry(() => compose((values) => template(values, format), data));
+      return blamingEntry(() => {
+        masked ??= maskFields(data);
+        return compose((values) => template(values, format), masked);
+      });
     };
   }
 

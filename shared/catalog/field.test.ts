@@ -10,6 +10,12 @@ it.each([
   ['2027-01-02 00:00:00.5-23:59', '2027-01-02T23:59:00.500Z'],
   ['2016-12-31T23:59:60Z', '2017-01-01T00:00:00.000Z'],
   ['0050-02-28T00:00:00Z', '0050-02-28T00:00:00.000Z'],
+  ['2027-03-04T00:00+08:00', '2027-03-03T16:00:00.000Z'],
+  ['2027-03-04T00:00+08:00[Asia/Shanghai]', '2027-03-03T16:00:00.000Z'],
+  ['2027-03-04T00:00:00+0800', '2027-03-03T16:00:00.000Z'],
+  ['2027-03-04 00:00:00+08', '2027-03-03T16:00:00.000Z'],
+  ['2027-03-04 00:00:00 +0800 CST', '2027-03-03T16:00:00.000Z'],
+  ['2027-03-04 00:00:00 UTC', '2027-03-04T00:00:00.000Z'],
 ])('reads the time %s', (text, iso) => {
   expect(read(field.time(), text)).toEqual({ x: new Date(iso) });
 });
@@ -24,6 +30,18 @@ it.each([
     expect(read(field[kind]().optional(), zero)).toStrictEqual({ x: undefined });
     expect(() => read(field[kind](), zero)).toThrow('data.x is missing.');
   }
+});
+
+it.each([
+  [field.fen(), '1250', 1250],
+  [field.money(), '-5', -5],
+  [field.count(), '1798858000000', 1798858000000],
+  [field.targetId(), '_V1StGXR8Z5jdHi6B-myT', '_V1StGXR8Z5jdHi6B-myT'],
+  [field.targetId(), '-V1StGXR8Z5jdHi6B-myT', '-V1StGXR8Z5jdHi6B-myT'],
+  [field.roles(), ['ops     ', 'ops', '  '], ['ops']],
+  [field.oneOf(['card', 'device']), 'card  ', 'card'],
+])('reads a value that has one meaning (%#)', (schema, value, x) => {
+  expect(read(schema, value)).toEqual({ x });
 });
 
 it('keeps a zero that means something', () => {
@@ -55,7 +73,9 @@ it.each([
   [field.ids(), many(1001), 'data.x has more than 1000 entries.'],
   [field.targetId().optional(), 'https://private.example', 'data.x must be a positive integer or'],
   [field.fen(), 12.5, 'data.x must be a whole number of fen.'],
-  [field.fen(), '1250', 'data.x must be a whole number of fen.'],
+  [field.fen(), '12.50', 'data.x must be a whole number of fen.'],
+  [field.money(), '9007199254740993', 'data.x is too large to be exact'],
+  [field.time(), '2027-01-02T15:04', 'data.x has no offset'],
   [field.time(), '2027-01-02T15:04:05', 'data.x has no offset'],
   [field.time(), '2027-02-30T00:00:00Z', 'data.x must be an RFC 3339 time'],
   [field.time(), 1798858000, 'data.x must be an RFC 3339 time'],

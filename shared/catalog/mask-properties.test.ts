@@ -43,13 +43,14 @@ it('leaves prose and numbers alone', () => {
 it('gets through the largest event made of any few pieces, and still masks what follows', () => {
   const pieces = fc.constantFrom(
     ...['a', '1', ' ', '.', '-', '\\', '"', '<', '>', '[', '/', ':', '=', '&', '中', '\n', 'eyJ', 'a://', 'www.'],
+    ...['@', 'A', '{"', ' -p', 'mysql ', 'a:', '%'],
     ...['\\u5bc6', '%E5%AF%86', '%22', 'ｐ'],
     ...['token', 'token=', 'token ', '密码', '密码是', '<Token>', '<![CDATA[', 'Bearer ', 'Basic ', 'cookie:', '护照'],
   );
   fc.assert(
     fc.property(pieces, fc.array(pieces, { minLength: 1, maxLength: 3 }), (head, unit) => {
       const hostile = head + unit.join('').repeat(LIMITS.eventBytes / unit.join('').length);
-      expect(mask(`${hostile}\0 pwd=hunter2`).slice(-8)).toBe(' pwd=***');
+      expect(mask(`${hostile} pwd=hunter2`)).not.toContain('hunter2');
     }),
     { seed: 3, numRuns: 60 },
   );

@@ -1,23 +1,50 @@
-import { mayHoldEscape, spellOut } from './masking/escapes.js';
-import { maskLabelled, mayHoldLabel } from './masking/labels.js';
-import { maskShapes, mayHoldShape } from './masking/shapes.js';
+// Masking has two rules. A secret is masked where its shape or its label shows it. And in a text that has any cue (a
+// label, a command line or a connection string), so is every word that looks like a credential. Both take linear time.
+import { spellOut } from './masking/escapes.js';
+import { hasLabel, maskLabelled } from './masking/labels.js';
+import { maskShapes } from './masking/shapes.js';
+import { maskCredentials } from './masking/words.js';
 
-/** A quick test that is true of any text in which a secret may begin, and of little else. */
+// A flag, a connection string whose password the first rule has masked, or SQL that creates a user.
+const COMMAND_OR_CONNECTION = /(?:^|[\s"'])(?:-[apuPU]|--[a-z]{2})|\*\*\*@\w|\bidentified with\b/i;
+
+// A part of every shape, label, cue and escape. They are apart because V8 is quick only with simple alternatives.
+const HINTS = [
+  /pass|pw|psw|pin[:=]|secr|token|media|autho|crede|sign|key|sessi|ticket|encry|echos|cookie|bearer|basic/i,
+  /id[_ -]?[cdn]|ident|national|citizen|ssn|socia|cert|drive|kennw|wachtw|contras|senha|hasł|lösen|пароль/i,
+  /[码碼令钥鑰证證照パ밀Ａ-ｚ@/\\%]|素材|媒体|社保|\B-[-apuPU]/,
+  /mailto:|javascript:|magnet:|tel:|www\.|eyJ|k_live|k_test|gh[pousr]_|_pat_|glpat-|xox|sk-|AKI[AD]|ASIA|LTAI/i,
+  /\d{6}[ -]?(?:19|20)\d\d|\b[\w-]{40}/,
+];
+
+/** A quick test that is true of any text in which a secret may begin. Most text fails it. */
 export function mayHoldSecret(text: string): boolean {
-  return mayHoldShape(text) || mayHoldLabel(text) || mayHoldEscape(text);
+  return HINTS.some((hint) => hint.test(text));
 }
 
-function maskAsWritten(text: string): string {
-  const shapesMasked = mayHoldShape(text) ? maskShapes(text) : text;
-  return mayHoldLabel(shapesMasked) ? maskLabelled(shapesMasked) : shapesMasked;
-}
-
-/** The text with `***` for each password, token, secret, URL, media id and identity number. It takes linear time. */
-export function mask(text: string): string {
+/** Masks the text as it is written and, if escapes hide a further secret, as it reads without them. */
+function throughEscapes(text: string, maskAsWritten: (text: string) => string): string {
+  if (!mayHoldSecret(text)) return text;
   const masked = maskAsWritten(text);
-  if (!mayHoldEscape(masked)) return masked;
-  // Escapes stay as typed, unless they hide a secret.
   const plain = spellOut(masked);
+  if (plain === masked) return masked;
   const plainMasked = maskAsWritten(plain);
   return plainMasked === plain ? masked : plainMasked;
+}
+
+const byShapeAndLabel = (text: string): string => maskLabelled(maskShapes(text));
+
+function byBothRules(text: string): string {
+  const masked = byShapeAndLabel(text);
+  return hasLabel(masked) || COMMAND_OR_CONNECTION.test(masked) ? maskCredentials(masked) : masked;
+}
+
+/** A user's text with `***` for each password, token, secret, URL, media id and identity number. */
+export function mask(text: string): string {
+  return throughEscapes(text, byBothRules);
+}
+
+/** Masks by the first rule only. It is for a template's words, which may speak of a password beside a harmless id. */
+export function maskEvident(text: string): string {
+  return throughEscapes(text, byShapeAndLabel);
 }

@@ -5,6 +5,21 @@ export function clean(text: string): string {
   return (text.includes('\0') ? text.replaceAll('\0', '') : text).toWellFormed();
 }
 
+// Embeddings, overrides and isolates. One that is left open changes the direction of all that follows it.
+const DIRECTION_CONTROL = /[\u202a-\u202e\u2066-\u2069]/g;
+const CLOSED_PAIR_OR_CONTROL =
+  /([\u202a\u202b\u202d\u202e][^\u202a-\u202e\u2066-\u2069]*\u202c|[\u2066-\u2068][^\u202a-\u202e\u2066-\u2069]*\u2069)|[\u202a-\u202e\u2066-\u2069]/g;
+
+/** The text without the characters that override its direction. Right-to-left letters and marks stay. */
+export function withoutDirectionControls(text: string): string {
+  return text.replace(DIRECTION_CONTROL, '');
+}
+
+/** The text with only those direction controls that it closes itself, and that so affect nothing around it. */
+export function withoutOpenDirectionControls(text: string): string {
+  return text.replace(CLOSED_PAIR_OR_CONTROL, '$1');
+}
+
 /** The index at which the text's first `count` code points end. */
 function endOf(text: string, count: number): number {
   let index = 0;

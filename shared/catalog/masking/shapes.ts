@@ -1,6 +1,6 @@
 // Secrets that are known by their shape alone. Each pattern either is bounded, or starts only where a run of its
 // characters starts, so that no input makes it slow.
-import { anyOf, looksSecret, MASK, ORDINARY_WORD } from './patterns.js';
+import { anyOf, isOrderNumber, looksLikeCredential, MASK } from './words.js';
 
 const PRIVATE_KEY = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[\w\s+/=\\]*(?:-----END [A-Z ]{0,20}PRIVATE KEY-----)?/g;
 
@@ -40,22 +40,26 @@ const CREDENTIALS = /(bearer|basic)([ \t]{1,8}|%20)([\w.~+/-]*[\w~+/-]=*)/gi;
 const RESIDENT_NUMBER =
   /(?:1[1-5]|2[1-3]|3[1-7]|4[1-6]|5[0-4]|6[1-5]|71|8[1-3])\d{4}[ -]?(?:19|20)\d\d[ -]?(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])[ -]?\d{3}[\dXx](?![A-Za-z\d])/;
 const RESIDENT_ID = new RegExp(`(?:${WORD_START}|(?<=ID|No))${RESIDENT_NUMBER.source}`, 'g');
-const ORDER_LABEL =
-  /(?:订单|单号|流水号|(?<![a-z])(?:order|trade)|Order|Trade|(?<![A-Z])(?:ORDER|TRADE))[_ ]?(?:编?号|[Nn][Oo]\.?|[Nn]umber|NUMBER|[Ii][Dd])?[\s\\"'“:：=#为是]{0,8}$/;
 
-// Kept apart because V8 skips quickly through text only for simple alternatives: joined, they take twice as long.
-const HINTS = [
-  /[:：][\\/]|%3A%2F|mailto:|javascript:|magnet:|tel:|data:|www\.|\.[a-z]{2,5}[:/]|\d\/[a-z]/i,
-  /-----B|eyJ|k_live|k_test|gh[pousr]_|_pat_|glpat-|xox|sk-|AKI[AD]|ASIA|LTAI/,
-  /bearer|basic/i,
-  /\d{6}[ -]?(?:19|20)\d\d/,
-  /\b[\w-]{40}/,
-];
+const DOCUMENT = anyOf(
+  /(?:id(?<![a-z]id)|identity)[_ -]?(?:card|document|(?=no|num))|(?:national|resident|citizen)[_ -]?id/,
+  /passport|ssn|social security|cert(?=_?no)|driver'?s?[_ ]licen[cs]e/,
+  /身份[证證]件?|[证證]件|[护護]照|通行证|驾驶证|驾照|居住证|军官证|台胞证|回乡证|社保卡/,
+);
+const BEFORE_NUMBER =
+  /(?:[_ -]?(?:number|num|no|id)|编?[号號][码碼]?)?(?:[^\p{L}\d,，;；。]|[是为為]|is|value|%22|%3[AD]|u003e|CDATA|quot;|gt;){0,20}?/u;
+const NUMBER =
+  /(?<!%\d?)(?!\d{4}-\d\d-\d\d(?!\d))(?:[a-z]{0,3}\d{3,18}(?:[ -]\d{2,8}){1,4}x?|(?=[a-z]{0,4}[\d０-９])[a-z\d０-９]{6,24})(?:\([\da]\))?/;
+const DOCUMENT_NUMBER = new RegExp(`(${DOCUMENT}${BEFORE_NUMBER.source})${NUMBER.source}`, 'giu');
 
-/** Whether one of the shapes may be in the text. Most text fails this test, which is far quicker than masking. */
-export function mayHoldShape(text: string): boolean {
-  return HINTS.some((hint) => hint.test(text));
-}
+// A password in a connection string that has no scheme, or in the arguments of a well-known client.
+const USER_AND_PASSWORD = /((?<![\w.-])[\w.-]{1,64}[:/])([^\s:/"']{1,128})(?=@(?:(\w+\(|[\w.-]{1,100}[:/]\w)|\w))/g;
+const PASSWORD_ARGUMENT =
+  /(\b(?:(?:mysql|mariadb)\w{0,8} [^\n]{0,200}?(?<= )-p|sshpass -p ?|redis-cli [^\n]{0,200}?(?<= )-a |curl [^\n]{0,200}?(?<= )(?:-u|--user) ["']?[\w.@-]{1,64}:))(?:"[^"]*"|'[^']*'|[!#-&(-~]+)/g;
+
+// "ASP.NET/IIS" and "Socket.IO/WebSocket" name products.
+const PRODUCTS =
+  /^(?:[Aa]sp\.net|[Ss]ocket\.io|[A-Z]\w*\.(?:NET|Net|IO|AI))\/[A-Za-z][\w#+]*(?:[./][A-Za-z]+)?$|^[A-Z]\w*\.(?:net|io|ai)\/[A-Z][A-Za-z]*$/;
 
 /** An order number may have a date in the same place, but a recent one. With such a date the check digit decides. */
 function isResidentId(number: string): boolean {
@@ -67,7 +71,10 @@ function isResidentId(number: string): boolean {
 function isCredential(scheme: string, word: string): boolean {
   if (scheme.toLowerCase() === 'basic')
     return /^[ -9;-~]+:[ -~]*$/.test(Buffer.from(word, 'base64').toString('latin1'));
-  return looksSecret(word) || (scheme === 'Bearer' && word.length >= 6 && !ORDINARY_WORD.test(word));
+  return (
+    looksLikeCredential(word) ||
+    (scheme === 'Bearer' && /^(?!tokens?$|auth|cred|sche|head).{6,}(?<!ed|ing|lid)$/i.test(word))
+  );
 }
 
 /** Random base64, such as a WeCom media id or access token, keeps changing case and, unlike a long name, spells little. */
@@ -76,15 +83,18 @@ function isRandom(word: string): boolean {
   return /\d/.test(word) && (word.match(/[a-z][A-Z]/g)?.length ?? 0) >= 3 && spelled * 2 < word.length;
 }
 
-/** Masks URLs, private keys, JWTs and other well-known tokens, HTTP credentials and resident identity numbers. */
+/** Masks URLs, private keys, JWTs and other well-known tokens, credentials of HTTP and of connections, and identity numbers. */
 export function maskShapes(text: string): string {
   return text
     .replace(PRIVATE_KEY, MASK)
-    .replace(URL, MASK)
+    .replace(URL, (url) => (PRODUCTS.test(url) ? url : MASK))
+    .replace(PASSWORD_ARGUMENT, `$1${MASK}`)
+    .replace(USER_AND_PASSWORD, (all, user, word, server) => (server || looksLikeCredential(word) ? user + MASK : all))
     .replace(KNOWN_TOKEN, MASK)
     .replace(CREDENTIALS, (all, scheme, gap, word) => (isCredential(scheme, word) ? scheme + gap + MASK : all))
     .replace(LONG_WORD, (word) => (isRandom(word) ? MASK : word))
     .replace(RESIDENT_ID, (number, at: number, whole: string) =>
-      isResidentId(number) && !ORDER_LABEL.test(whole.slice(Math.max(0, at - 24), at)) ? MASK : number,
-    );
+      isResidentId(number) && !isOrderNumber(whole, at) ? MASK : number,
+    )
+    .replace(DOCUMENT_NUMBER, `$1${MASK}`);
 }

@@ -1,132 +1,124 @@
-import { anyOf, FIELD_END, looksSecret, NO_VALUE, ORDINARY_WORD } from './patterns.js';
+// Finds the value that belongs to a label.
+import { anyOf, hasKnownForm, looksLikeCredential } from './words.js';
 
-/** What a label announces. It decides which values are believed to be secrets. */
-export type LabelKind = 'password' | 'secret' | 'identity' | 'cookie';
-
-/** A stretch of the text. */
-export interface Span {
-  start: number;
-  end: number;
-}
-
-const sticky = (source: string): RegExp => new RegExp(source, 'iy');
+const sticky = (...parts: (string | RegExp)[]): RegExp =>
+  new RegExp(parts.map((part) => (typeof part === 'string' ? part : part.source)).join(''), 'iy');
 
 // Go's JSON encoder and HTML write angle brackets in their own ways.
 const LT = anyOf(/<|\\{1,7}u003c|&lt;/);
 const GT = anyOf(/>|\\{1,7}u003e|&gt;/);
-const GAP = /(?:\s|\\{1,7}[nt]){0,40}/.source;
+const GAP = /(?:\s|\\{1,7}[nt]){0,40}/;
+const TAG_END = sticky(`(?<=${LT}[\\w:.\\u4e00-\\u9fff-]{1,64})(?: [\\w:="' -]{1,100})?${GT}`);
+const CDATA = sticky(GAP, LT, `!\\[CDATA\\[((?:(?!\\]\\]${GT})[^])*)`);
+const ELEMENT_TEXT = sticky(`((?:(?!${LT}\\\\{0,7}/)[^])*)`);
 
-const ELEMENT = sticky(`(?<=${LT}[\\w:.\\u4e00-\\u9fff-]{1,64})(?: [\\w:="' -]{1,100})?${GT}`);
-const CDATA_START = sticky(`${GAP}${LT}!\\[CDATA\\[`);
-const CDATA = sticky(`(?:(?!\\]\\]${GT})[^\\0])*`);
-const ELEMENT_TEXT = sticky(`(?:(?!${LT}\\\\{0,7}/)[^\\0])*`);
-
-const LABEL_END = /(?:\\{0,7}["']|&quot;|[”’」】\])）`]|\*\*|\s?[(（][^()（）\0]{1,12}[)）])?/.source;
-// A form field, whose name and value are separate: name="password" value="x".
-const VALUE_KEY = /(?:,? ?\\{0,7}["']?value\\{0,7}["']?)?/.source;
-const ASSIGNMENT = sticky(`${LABEL_END}${VALUE_KEY}[ \\t\\u3000]{0,40}(?:=>|:=|[:=：＝]|%3D|%22%3A(?:%22)?)${GAP}`);
+// What leads from a label to its value.
+const ASSIGNMENT = sticky(
+  /(?:\\{0,7}["']|&quot;|[”’」】\])）`]|\*\*|\s?[(（][^()（）]{1,12}[)）]| (?:for|of) (?:user )?[\w.@-]{1,40})?/,
+  /(?:,? ?\\{0,7}["']?value\\{0,7}["']?)?/, // a form field: name="password" value="x"
+  /[ \t\u3000]{0,40}(?:=>|:=|[:=：＝]|%3D|%22%3A(?:%22)?)/,
+  GAP,
+);
+const ARGUMENT = sticky(/(?<=--[\w-]{1,30}|identified by)(?:\\{0,7}["'],)? ?(?<=[ ,])(?!-)|(?<=password) (?=')/);
 const VERB = sticky(
   anyOf(
-    / ?(?:已经?|被)?(?:重置|重设|修改|更改|更新|设置|设|改|就)?[是为為成] ?[:：]? ?/,
-    / (?:(?:is |was |has been )?(?:set|reset|changed) to|is|was)(?: now)?:? /,
+    / ?(?:已经?|被)?(?:重置|重设|修改|更改|更新|设置|设|改|换|就)?[是为為成]了? ?[:：]? ?/,
+    /(?: for (?:user )?[\w.@-]{1,40})? (?:(?:is |was |has been )?(?:set|reset|changed) to|is|was)(?: now)?:? /,
   ),
 );
-const SPACE = sticky(/[ \t\u3000]{1,8}(?:[-#] ?)?|(?<![ -~])|(?=[“‘「『【（])/.source);
+const SPACE = sticky(/[ \t\u3000]{0,8}(?:[-#] ?)?[“‘「『【（"']?/);
 
-const OPENING = sticky(/\\{0,15}["']|[“‘「『【（`]|[[{](?=\s{0,40}\\{0,7}["'])/.source);
+const OPENING = sticky(/\\{0,15}["']|[“‘「『【（`]|[[{](?=\s{0,40}\\{0,7}["'{])/);
 const CLOSING = new Map(['“”', '‘’', '「」', '『』', '【】', '（）', '[]', '{}'].map((pair) => [pair[0], pair[1]]));
-
-const SCHEME = sticky('(?:bearer|basic|digest|token) {1,8}(?=[!-~])');
+const HEADER = sticky(
+  /(digest \w{1,20}=.*|(?<=cookie: ?)[\w.-]{1,64}=[!#-:<-[\]-~]*(?:; ?[\w.-]{1,64}=[!#-:<-[\]-~]*)*)/,
+);
 // A word runs up to the next parameter, closing quote or tag, and leaves the sentence its punctuation.
-const WORD_END = anyOf(/(?:[&;,|]|\\{1,7}u0026)[\w.-]{1,40}=/, /\\{0,7}["'](?:[,}\]]|\/?>)|[,}]\\{0,7}["']|\},/, /<\//);
-const WORD = sticky(`(?:(?!${WORD_END})[!-~\\u00c0-\\u052f０-９Ａ-Ｚａ-ｚ＠＃＄％＆＊＿])+(?<![.,;:)\\]}"'\\\\])`);
-const ONLY_NO_VALUE = new RegExp(`^${anyOf(NO_VALUE)}$`, 'i');
-const DIGEST = sticky(/digest \w{1,20}=[^\n\0]*/.source);
-const COOKIES = sticky(/[\w.-]{1,64}=[!#-:<-[\]-~]*(?:; ?[\w.-]{1,64}=[!#-:<-[\]-~]*)*/.source);
-const DOCUMENT_NUMBER = sticky(
-  /(?!\d{4}-\d\d-\d\d(?!\d))(?:[a-z]{0,3}\d{3,18}(?:[ -]\d{2,8}){1,4}x?|(?=[a-z]{0,4}[\d０-９])[a-z\d０-９]{6,24})(?:\([\da]\))?/
-    .source,
+const WORD = sticky(
+  /(?:(?:bearer|basic|digest|token|apikey) {1,8})?/,
+  `((?:(?!${anyOf(/(?:[&;,|]|\\{1,7}u0026)[\w.-]{1,40}=|\\{0,7}["'](?:[,}\]]|\/?>)|[,}]\\{0,7}["']|\},|<\//)})`,
+  /[!-~\u00c0-\u052f０-９Ａ-Ｚａ-ｚ＠＃＄％＆＊＿]/,
+  ')+)',
+  /(?<![.,;:)\]}"'\\])/,
 );
-const CHINESE_PASSWORD = sticky(
-  /(?!错|不|未|已|请|无|没|必|须|需|应|为空|空|长度|至少|过|太|格式|验证|校验|输入|忘|失|成功|正确|修改|重置|见|略)[\u4e00-\u9fff][\u4e00-\u9fff!-~]*/
-    .source,
-);
-const CLAUSE_END = sticky(/[.,;!]?(?:$|[\0\n])|[.,;] /.source);
+const CHINESE_WORD = sticky(/([\u4e00-\u9fff][\u4e00-\u9fff!-~]{0,40})/);
 
-/** What a sticky pattern matches at an index. */
-function spanAt(pattern: RegExp, text: string, start: number): Span | undefined {
-  pattern.lastIndex = start;
-  return pattern.test(text) ? { start, end: pattern.lastIndex } : undefined;
+// Words that follow a label in an ordinary sentence: "token: expired", "refresh token: connection refused".
+const NO_VALUE = /^(?:null|nil|<nil>?|none|undefined|true|false)$/i;
+const PROSE = new RegExp(
+  `^${anyOf(
+    /[a-z]{3,}(?:ed|ing|ble|ive)|(?:err(?:or)?_?)?(?:code|msg|no)[=:].*|status[=:].*|err(?:or)?[=:].*/,
+    /empty|blank|unset|unknown|n\/a|ok|okay|fine|good|bad|wrong|old|new|stale|(?:in)?(?:valid|correct|secure|complete)/,
+    /(?:un)?safe|expires?|optional|mandatory|forbidden|mismatch|weak|strong|short|long|different|reset|set|due/,
+    /error|failure|timeout|timed|unable|cannot|can't|could|must|should|please|too|not|no|is|was|has|the|an?/,
+    /connection|context|rpc|dial|read|request|response|server|status|http|get|post|eof/,
+    /tokens?|signature|authentication|authorization|credentials?/,
+  )}$`,
+  'i',
+);
+const CHINESE_PROSE =
+  /[错不未已请无没必须需应空太忘见略]|长度|至少|过[期短长]|格式|验证|校验|输入|失[败效]|成功|正确|修改|重置|[客用]户|管理员/;
+// In "Forgot password: ..." and "重置密码：...", the label is part of a heading, and a sentence may follow.
+const HEADING =
+  /(?:forgot(?:ten)?|reset|changed?|lost|get|fetch|refresh|忘记|忘了|重置|找回|修改|更改) ?[a-z_]{0,10}$/i;
+
+type Span = [start: number, end: number];
+
+/** Where a sticky pattern's match at an index ends. */
+function endOf(pattern: RegExp, text: string, index: number): number | undefined {
+  pattern.lastIndex = index;
+  return pattern.test(text) ? pattern.lastIndex : undefined;
 }
 
-/** What is inside the quotes or brackets that open at an index. If they never close, it runs to the field's end. */
-function quoted(text: string, at: number): Span | undefined {
-  const start = spanAt(OPENING, text, at)?.end;
+/** The group that ends a sticky pattern's match at an index. */
+function groupAt(pattern: RegExp, text: string, index: number): Span | undefined {
+  pattern.lastIndex = index;
+  const group = pattern.exec(text)?.[1];
+  return group === undefined ? undefined : [pattern.lastIndex - group.length, pattern.lastIndex];
+}
+
+/** What is inside the quotes or brackets that open at an index. If they never close, it runs to the end. */
+function quoted(text: string, index: number): Span | undefined {
+  const start = endOf(OPENING, text, index);
   if (start === undefined) return undefined;
-  const closing = CLOSING.get(text[start - 1]) ?? text[start - 1];
+  const opening = text[start - 1];
+  const closing = CLOSING.get(opening) ?? opening;
   // In JSON inside a JSON string the quotes are \", an escaped quote is \\\" and an escaped backslash is \\\\.
-  const escapes = start - at - 1;
-  let backslashes = 0;
-  let end = start;
-  for (; end < text.length && text[end] !== FIELD_END; end++) {
-    if (text[end] === closing && backslashes % (2 * escapes + 2) === escapes) return { start, end: end - escapes };
+  const escapes = start - index - 1;
+  for (let end = start, depth = 1, backslashes = 0; end < text.length; end++) {
+    if (text[end] === closing && backslashes % (2 * escapes + 2) === escapes) depth--;
+    else if (text[end] === opening && opening !== closing) depth++;
+    if (depth === 0) return [start, end - escapes];
     backslashes = text[end] === '\\' ? backslashes + 1 : 0;
   }
-  return { start, end };
+  return [start, text.length];
 }
 
-function word(text: string, at: number, isSecret: (word: string, end: number) => boolean): Span | undefined {
-  const span = spanAt(WORD, text, spanAt(SCHEME, text, at)?.end ?? at);
-  return span && isSecret(text.slice(span.start, span.end), span.end) ? span : undefined;
-}
-
-function documentNumber(text: string, at: number): Span | undefined {
-  return spanAt(DOCUMENT_NUMBER, text, spanAt(OPENING, text, at)?.end ?? at);
-}
-
-/** After "password=" or "token:", nearly anything is the secret. */
-function assigned(text: string, at: number, kind: LabelKind): Span | undefined {
-  const harmless = text[at - 1] === '=' ? ONLY_NO_VALUE : ORDINARY_WORD;
-  return (
-    quoted(text, at) ??
-    spanAt(DIGEST, text, at) ??
-    (kind === 'cookie' ? spanAt(COOKIES, text, at) : undefined) ??
-    word(text, at, (value) => !harmless.test(value)) ??
-    (kind === 'password' ? spanAt(CHINESE_PASSWORD, text, at) : undefined)
-  );
-}
-
-/** After "the password is" or "密码为", a plain word is the secret only if the clause ends with it. */
-function stated(text: string, verb: Span, kind: LabelKind): Span | undefined {
-  const inChinese = /[^ -~]/.test(text.slice(verb.start, verb.end));
-  const isPlainSecret = (value: string, end: number): boolean =>
-    inChinese || (kind === 'password' && !/(?:ed|ing|ble|ive)$/.test(value) && !!spanAt(CLAUSE_END, text, end));
-  return (
-    quoted(text, verb.end) ??
-    word(
-      text,
-      verb.end,
-      (value, end) =>
-        value.length >= 4 && !ORDINARY_WORD.test(value) && (looksSecret(value) || isPlainSecret(value, end)),
-    )
-  );
-}
-
-/** The secret that follows the label which ends at an index, if there is one. */
-export function findValue(text: string, at: number, kind: LabelKind): Span | undefined {
-  const element = spanAt(ELEMENT, text, at);
-  if (element) {
-    const cdata = spanAt(CDATA_START, text, element.end);
-    return cdata ? spanAt(CDATA, text, cdata.end) : spanAt(ELEMENT_TEXT, text, element.end);
+/** The secret that follows a label, if there is one. The firmer the link between them, the less its look matters. */
+export function valueAfter({ 0: label, 1: isPassword, index, input: text }: RegExpExecArray): Span | undefined {
+  const labelEnd = index + label.length;
+  const content = endOf(TAG_END, text, labelEnd);
+  if (content) return groupAt(CDATA, text, content) ?? groupAt(ELEMENT_TEXT, text, content);
+  const assigned = endOf(ASSIGNMENT, text, labelEnd) ?? endOf(ARGUMENT, text, labelEnd);
+  const stated = endOf(VERB, text, labelEnd);
+  const start = assigned ?? stated ?? endOf(SPACE, text, labelEnd) ?? labelEnd;
+  const enclosed = (assigned ?? stated) && (quoted(text, start) ?? groupAt(HEADER, text, start));
+  if (enclosed) return enclosed;
+  if (start === labelEnd && /[ -~]$/.test(label)) return undefined;
+  const isHeading = HEADING.test(text.slice(Math.max(0, index - 20), index));
+  const span = groupAt(WORD, text, start);
+  if (!span) {
+    const chinese = assigned && isPassword && !isHeading ? groupAt(CHINESE_WORD, text, start) : undefined;
+    return chinese && !CHINESE_PROSE.test(text.slice(...chinese)) ? chinese : undefined;
   }
-  const assignment = spanAt(ASSIGNMENT, text, at);
-  const verb = spanAt(VERB, text, at);
-  const start = (assignment ?? verb ?? spanAt(SPACE, text, at))?.end;
-  if (start === undefined) return undefined;
-  if (kind === 'identity') return documentNumber(text, start);
-  if (assignment) return assigned(text, start, kind);
-  if (verb) return stated(text, verb, kind);
-  // With nothing but a space between them, only the word's look sets "token 9f8e7d" apart from "token expired".
-  const inner = spanAt(OPENING, text, start)?.end ?? start;
-  return word(text, inner, (value) => value.length >= (kind === 'password' ? 4 : 6) && looksSecret(value));
+  const word = text.slice(...span);
+  if (NO_VALUE.test(word)) return undefined;
+  if (text[start - 1] === '=') return span;
+  if (PROSE.test(word) || (hasKnownForm(word) && (!assigned || /^\d+[-/.:]/.test(word)))) return undefined;
+  if (looksLikeCredential(word) || (/[\d０-９]/.test(word) && word.length >= (isPassword ? 4 : 6))) return span;
+  const sentenceGoesOn = /^ \w/.test(text.slice(span[1], span[1] + 2));
+  if (assigned) return isHeading && sentenceGoesOn ? undefined : span;
+  const isChineseVerb = /[^ -~]/.test(text.slice(labelEnd, start));
+  return stated && word.length >= 4 && (isChineseVerb || (isPassword && !sentenceGoesOn)) ? span : undefined;
 }
+

@@ -49,6 +49,7 @@ function verdictOn(zh: string, en: string, verdict: Verdict): Omit<MoneyRequest,
 
 const refundVerdict = (verdict: Verdict): Entry<typeof refund> => ({
   ...verdictOn('退款', 'Refund', verdict),
+  listedFor: 'accounts',
   data: refund,
   recipients: applicant,
   target: refundPage,
@@ -56,6 +57,7 @@ const refundVerdict = (verdict: Verdict): Entry<typeof refund> => ({
 
 const rechargeVerdict = (verdict: Verdict): Entry<typeof recharge> => ({
   ...verdictOn('代理充值', 'Agent top-up', verdict),
+  listedFor: 'accounts',
   data: recharge,
   recipients: applicant,
   target: (data) => page('agent_recharge_detail', data.recharge_id),
@@ -64,6 +66,7 @@ const rechargeVerdict = (verdict: Verdict): Entry<typeof recharge> => ({
 const customerRefundVerdict = (verdict: Verdict): Entry<typeof customerRefund> => ({
   ...verdictOn('退款', 'Refund', verdict),
   label: { 'zh-CN': `客户退款${verdict.zh}`, en: `Customer refund ${verdict.en}` },
+  listedFor: 'customers',
   data: customerRefund,
   recipients: (data) => ({ customers: [data.customer_id] }),
   target: refundPage,
@@ -75,6 +78,7 @@ export const APPROVAL_ENTRIES = {
     category: 'approval',
     severity: 'info',
     label: { 'zh-CN': '企微审批已通过', en: 'WeCom request approved' },
+    listedFor: 'accounts',
     data: approval,
     recipients: applicant,
     target: approvalPage,
@@ -87,6 +91,7 @@ export const APPROVAL_ENTRIES = {
     category: 'approval',
     severity: 'warning',
     label: { 'zh-CN': '企微审批已驳回', en: 'WeCom request rejected' },
+    listedFor: 'accounts',
     data: { ...approval, reason },
     recipients: applicant,
     target: approvalPage,
@@ -105,6 +110,7 @@ export const APPROVAL_ENTRIES = {
     category: 'approval',
     severity: 'warning',
     label: { 'zh-CN': '企微审批已撤销', en: 'WeCom approval revoked' },
+    listedFor: 'accounts',
     data: { ...approval, funds_executed: field.flag() },
     recipients: (data) => ({ accounts: [data.applicant_id], roles: data.funds_executed ? ['finance'] : [] }),
     target: approvalPage,

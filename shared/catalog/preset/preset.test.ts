@@ -1,9 +1,9 @@
 import { expect, it } from 'vitest';
 import { buildCatalog } from '../catalog.js';
-import { createRenderer } from '../render.js';
+import { preview } from '../index.js';
 
 const catalog = buildCatalog();
-const renderIn = (locale) => createRenderer(catalog, { locale, timeZone: 'Asia/Shanghai' });
+const renderIn = (locale) => (type, data) => preview({ event_id: 'e', type, data }, { locale }).notification;
 const [zh, en] = [renderIn('zh-CN'), renderIn('en')];
 
 const data = {
@@ -29,6 +29,7 @@ const EXPECTED = {
   'card_sync.failed': ['sync error audit_integration lg', OPERATORS, data.iccid],
   'wecom.config.invalid': ['system critical system_config wecom.key', OPERATORS, 'wecom.key'],
   'system.alert': ['system warning audit_integration lg', OPERATORS, 'M'],
+  'system.announcement': ['system info', { everyone: 'accounts' }, 'M'],
   'customer.refund.approved': ['approval info refund_detail rf', { customers: ['3'] }, '9.90'],
   'customer.refund.rejected': ['approval warning refund_detail rf', { customers: ['3'] }, '9.90'],
   'customer.package.expiring': ['expiry warning card_detail as', { customers: ['3'] }, '“P”'],
@@ -59,6 +60,21 @@ it('follows the data where a rule depends on it', () => {
     roles: [],
     severity: 'critical',
   });
+});
+
+it('threads and lets people mute the types that recur', () => {
+  const drafts = Object.keys(EXPECTED).map((type) => ({ type, ...zh(type, data) }));
+  expect(Object.fromEntries(drafts.filter(({ thread }) => thread).map(({ type, thread }) => [type, thread]))).toEqual({
+    'package.expiring': '2',
+    'asset.expiring': '2',
+    'wallet.low_balance': '2',
+    'card_sync.failed': 'all',
+    'wecom.config.invalid': 'wecom.key',
+    'customer.package.expiring': 'card:as',
+    'customer.asset.expiring': 'card:as',
+  });
+  const recurs = ({ type }) => /expiring|low_balance|card_sync/.test(type);
+  expect(drafts.filter((draft) => draft.can_mute)).toEqual(drafts.filter(recurs));
 });
 
 it('leaves out the words for an absent reason', () => {

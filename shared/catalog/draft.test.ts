@@ -2,7 +2,16 @@ import { describe, expect, it } from 'vitest';
 import { InvalidEventError } from '../contract/errors.js';
 import { buildCatalog } from './catalog.js';
 import { field, z } from './index.js';
-import { createRenderer } from './render.js';
+import { createInterpreter } from './interpret.js';
+
+/** An interpreter whose drafts have their audience and their default text beside their other keys. */
+function createRenderer(catalog, defaults) {
+  const interpret = createInterpreter(catalog, defaults);
+  return (type, data) => {
+    const draft = interpret(type, data);
+    return { ...draft, ...draft.audience, ...draft.text() };
+  };
+}
 
 const options = { locale: 'en', timeZone: 'UTC' };
 const render = createRenderer(buildCatalog(), options);
@@ -51,6 +60,27 @@ it('writes only times that PostgreSQL reads', () => {
   expect(alert({ expires_at: '0000-01-01T00:00:00Z' }).expires_at).toBe('0001-01-01T00:00:00.000Z');
 });
 
+describe('an alert that was meant for someone', () => {
+  it.each([
+    [{ account_ids: [0] }, 'data.account_ids names nobody'],
+    [{ account_ids: [null] }, 'data.account_ids names nobody'],
+    [{ roles: ['', '  '] }, 'data.roles names nobody'],
+    [{ accountIds: [7] }, 'data.accountIds is not a field; spell it account_ids'],
+    [{ AccountIDs: [7], roles: ['finance'] }, 'spell it account_ids'],
+    [{ account_id: 7 }, 'spell it account_ids'],
+    [{ accounts: [7] }, 'spell it account_ids'],
+    [{ acount_ids: [7] }, 'spell it account_ids'],
+    [{ role: 'finance' }, 'spell it roles'],
+  ])('never goes to the operators: %j', (data, reason) => {
+    expect(() => alert(data)).toThrow(reason);
+  });
+
+  it.each([{}, { account_ids: [] }, { account_ids: null }, { accountIds: [] }, { rules: ['a'], account: 'b', host: 1 }])(
+    'is told from one that names nobody: %j',
+    (data) => expect(alert(data).roles).toEqual(['super_admin', 'ops']),
+  );
+});
+
 it('refuses an unknown type', () => {
   expect(() => render('constructor', {})).toThrow(/not in the catalog/);
 });
@@ -77,6 +107,49 @@ describe("a team's entry", () => {
     expect(renderTeam(body(write), { note }).body).toBe(stored);
   });
 
+  it('may name nobody', () => {
+    expect(renderTeam({ recipients: () => ({ accounts: [undefined, 0] }) }).accounts).toEqual([]);
+  });
+
+  it('runs its template once', () => {
+    let runs = 0;
+    const write = ({ note }) => `${++runs}: ${note}`;
+    expect(renderTeam(body(write), { note: 'undefined pwd=abc' }).body).toBe('1: undefined pwd=***');
+    expect(runs).toBe(1);
+  });
+
+  it("masks nested fields, and leaves ids and words beside the template's own label", () => {
+    const data = { user: field.id(), kind: z.enum(['token-Ab12cd']), steps: z.array(z.object({ log: z.string() })) };
+    const write = ({ user, kind, steps }) => `Password changed by ${user} (${kind.length}): ${steps[0].log}`;
+    const sent = { user: 'Kp4vXw82q', kind: 'token-Ab12cd', steps: [{ log: 'backup -pZz9yXw82q' }] };
+    expect(renderTeam({ data, ...body(write) }, sent).body).toBe('Password changed by Kp4vXw82q (12): backup -p***');
+  });
+
+  it.each([
+    [({ typed, note }) => `${typed} / ${note}`, 'see https://example.com/a pwd=abc / pwd=***'],
+    [({ typed }) => typed.slice(0, 25), 'see https://example.com/a'],
+    [({ codes, note }) => `Password: ${codes[0].code} ${note}`, 'Password: Kp4vXw82q pwd=***'],
+  ])('keeps verbatim text as typed (%#)', (write, stored) => {
+    const codes = z.array(z.object({ code: field.verbatim() }));
+    const data = { typed: field.verbatim().optional(), codes, note: field.text() };
+    const sent = { typed: 'see https://example.com/a pwd=abc', codes: [{ code: 'Kp4vXw82q' }], note: 'pwd=abc' };
+    expect(renderTeam({ data, ...body(write) }, sent).body).toBe(stored);
+  });
+
+  it("lets no field change the direction of the template's words", () => {
+    const data = { id: field.id(), text: field.text(), typed: field.verbatim() };
+    const sent = { id: 'a\u202e', text: '\u2067b\u202e', typed: '\u2067c\u2069\u202ed' };
+    const change = { data, ...body(({ id, text, typed }) => `${id} ${text} ${typed} end`) };
+    expect(renderTeam(change, sent).body).toBe('a b \u2067c\u2069d end');
+  });
+
+  it('is refused for an unset or misspelt field only if that changes who is reached', () => {
+    const data = { cc_ids: field.ids().optional(), actor_id: field.id().optional(), parent_id: field.id().optional() };
+    const recipients = ({ cc_ids, actor_id }) => ({ accounts: cc_ids, roles: ['a'], except: { accounts: [actor_id] } });
+    expect(renderTeam({ data, recipients }, { cc_ids: [null], parentId: 3 }).roles).toEqual(['a']);
+    expect(() => renderTeam({ data, recipients }, { actorId: 3 })).toThrow('data.actorId is not a field');
+  });
+
   const failing = () => {
     throw new TypeError('private');
   };
@@ -89,7 +162,11 @@ describe("a team's entry", () => {
     [{ text: { en: () => ({ title: ' ', body: 'B' }) } }, 'gave an empty title'],
     [{ text: { en: async () => failing() } }, 'must not be async'],
     [{ recipients: failing }, 'threw a TypeError in recipients()'],
-    [{ recipients: () => ({ accounts: [undefined, 0] }) }, 'named no recipient'],
+    [{ recipients: () => ({ everyone: true }) }, 'recipients.everyone other than'],
+    [{ recipients: () => ({ everyone: 'customers' }) }, 'never see the system category'],
+    [{ recipients: () => ({ roles: ['a'], except: { roles: ['b'] } }) }, 'recipients.except other than'],
+    [{ recipients: () => ({ roles: ['a'], except: [1] }) }, 'an object as recipients.except'],
+    [{ thread: () => 'x'.repeat(129) }, 'at most 128 characters'],
     [{ recipients: () => ({ accounts: [1, {}] }) }, 'recipients.accounts with an invalid id'],
     [{ recipients: () => ({ accounts: 'private' }) }, 'not an array'],
     [{ recipients: () => ({ accounts: [1], role: ['ops'] }) }, 'other than accounts'],

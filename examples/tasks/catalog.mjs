@@ -1,0 +1,106 @@
+// The catalog of a project-management product, in English, German and Chinese. It uses nothing built in.
+//   CATALOG=examples/tasks/catalog.mjs belfry dev --no-demo
+//   CATALOG=examples/tasks/catalog.mjs belfry publish examples/tasks/events.jsonl
+import { defineCatalog, entry, field } from 'belfry/catalog';
+
+// What every event about a task has. Titles and comments are shown as typed, with their links.
+const task = { task_id: field.targetId(), task_title: field.verbatim(), actor_id: field.id(), actor_name: field.text() };
+const taskPage = (data) => ({ type: 'task', id: data.task_id });
+const notTheActor = (data) => ({ accounts: [data.actor_id] });
+
+export default defineCatalog({
+  builtIn: false,
+  categories: {
+    task: { label: { en: 'Tasks', de: 'Aufgaben', zh: '任务' }, icon: 'check', keptDays: 180 },
+    mention: { label: { en: 'Mentions', de: 'Erwähnungen', zh: '提及' }, icon: 'mention', keptDays: 365 },
+    comment: { label: { en: 'Comments', de: 'Kommentare', zh: '评论' }, icon: 'comment', shownDays: 90, keptDays: 180 },
+    billing: { label: { en: 'Billing', de: 'Abrechnung', zh: '账单' }, icon: 'card', keptDays: 730, customers: true },
+  },
+  targetTypes: ['task', 'invoice'],
+  entries: {
+    'task.assigned': entry({
+      category: 'task',
+      severity: 'info',
+      label: { en: 'Task assigned', de: 'Aufgabe zugewiesen', zh: '任务指派' },
+      data: { ...task, assignee_id: field.id() },
+      recipients: (data) => ({ accounts: [data.assignee_id], except: notTheActor(data) }),
+      target: taskPage,
+      text: {
+        en: (data) => ({ title: `${data.actor_name} assigned you a task`, body: data.task_title }),
+        de: (data) => ({ title: `${data.actor_name} hat Ihnen eine Aufgabe zugewiesen`, body: data.task_title }),
+        zh: (data) => ({ title: `${data.actor_name} 给您指派了任务`, body: data.task_title }),
+      },
+    }),
+    'task.due': entry({
+      category: 'task',
+      severity: 'warning',
+      label: { en: 'Task due', de: 'Aufgabe fällig', zh: '任务到期' },
+      data: { task_id: task.task_id, task_title: task.task_title, due_at: field.time() },
+      recipients: (data) => ({ groups: [`watchers:${data.task_id}`] }),
+      target: taskPage,
+      thread: (data) => data.task_id,
+      canMute: true,
+      text: {
+        en: (data, { time }) => ({ title: 'Task due', body: `“${data.task_title}” is due on ${time(data.due_at)}.` }),
+        de: (data, { time }) => ({ title: 'Aufgabe fällig', body: `„${data.task_title}“ ist am ${time(data.due_at)} fällig.` }),
+        zh: (data, { time }) => ({ title: '任务即将到期', body: `“${data.task_title}”将于 ${time(data.due_at)} 到期。` }),
+      },
+    }),
+    'comment.mentioned': entry({
+      category: 'mention',
+      severity: 'info',
+      label: { en: 'Mention', de: 'Erwähnung', zh: '有人提到我' },
+      data: { ...task, mentioned_ids: field.ids(), excerpt: field.verbatim() },
+      recipients: (data) => ({ accounts: data.mentioned_ids, except: notTheActor(data) }),
+      target: taskPage,
+      text: {
+        en: (data) => ({ title: `${data.actor_name} mentioned you in “${data.task_title}”`, body: data.excerpt }),
+        de: (data) => ({ title: `${data.actor_name} hat Sie in „${data.task_title}“ erwähnt`, body: data.excerpt }),
+        zh: (data) => ({ title: `${data.actor_name} 在“${data.task_title}”中提到了您`, body: data.excerpt }),
+      },
+    }),
+    'comment.added': entry({
+      category: 'comment',
+      severity: 'info',
+      label: { en: 'New comment', de: 'Neuer Kommentar', zh: '新评论' },
+      data: { ...task, excerpt: field.verbatim() },
+      recipients: (data) => ({ groups: [`watchers:${data.task_id}`], except: notTheActor(data) }),
+      target: taskPage,
+      thread: (data) => data.task_id,
+      canMute: true,
+      text: {
+        en: (data) => ({ title: `${data.actor_name} commented on “${data.task_title}”`, body: data.excerpt }),
+        de: (data) => ({ title: `${data.actor_name} hat „${data.task_title}“ kommentiert`, body: data.excerpt }),
+        zh: (data) => ({ title: `${data.actor_name} 评论了“${data.task_title}”`, body: data.excerpt }),
+      },
+    }),
+    'invoice.issued': entry({
+      category: 'billing',
+      severity: 'info',
+      label: { en: 'New invoice', de: 'Neue Rechnung', zh: '新账单' },
+      data: {
+        invoice_id: field.targetId(),
+        customer_id: field.id(),
+        amount: field.money(),
+        currency: field.oneOf(['EUR', 'USD', 'CNY']),
+        seats: field.count(),
+      },
+      recipients: (data) => ({ customers: [data.customer_id], roles: ['billing'] }),
+      target: (data) => ({ type: 'invoice', id: data.invoice_id }),
+      text: {
+        en: (data, { money, number }) => ({
+          title: `Invoice ${data.invoice_id}`,
+          body: `${money(data.amount, data.currency)} for ${number(data.seats)} seats.`,
+        }),
+        de: (data, { money, number }) => ({
+          title: `Rechnung ${data.invoice_id}`,
+          body: `${money(data.amount, data.currency)} für ${number(data.seats)} Lizenzen.`,
+        }),
+        zh: (data, { money, number }) => ({
+          title: `账单 ${data.invoice_id}`,
+          body: `${number(data.seats)} 个席位，共 ${money(data.amount, data.currency)}。`,
+        }),
+      },
+    }),
+  },
+});

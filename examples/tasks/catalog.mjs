@@ -4,7 +4,12 @@
 import { defineCatalog, entry, field } from 'belfry/catalog';
 
 // What every event about a task has. Titles and comments are shown as typed, with their links.
-const task = { task_id: field.targetId(), task_title: field.verbatim(), actor_id: field.id(), actor_name: field.text() };
+const task = {
+  task_id: field.targetId(),
+  task_title: field.verbatim(),
+  actor_id: field.id(),
+  actor_name: field.text(),
+};
 const taskPage = (data) => ({ type: 'task', id: data.task_id });
 const notTheActor = (data) => ({ accounts: [data.actor_id] });
 
@@ -42,8 +47,14 @@ export default defineCatalog({
       canMute: true,
       text: {
         en: (data, { time }) => ({ title: 'Task due', body: `“${data.task_title}” is due on ${time(data.due_at)}.` }),
-        de: (data, { time }) => ({ title: 'Aufgabe fällig', body: `„${data.task_title}“ ist am ${time(data.due_at)} fällig.` }),
-        zh: (data, { time }) => ({ title: '任务即将到期', body: `“${data.task_title}”将于 ${time(data.due_at)} 到期。` }),
+        de: (data, { time }) => ({
+          title: 'Aufgabe fällig',
+          body: `„${data.task_title}“ ist am ${time(data.due_at)} fällig.`,
+        }),
+        zh: (data, { time }) => ({
+          title: '任务即将到期',
+          body: `“${data.task_title}”将于 ${time(data.due_at)} 到期。`,
+        }),
       },
     }),
     'comment.mentioned': entry({

@@ -25,7 +25,10 @@ describe("a team's catalog", () => {
 
   it('replaces a category in its place, and a type without ending its auditing', () => {
     const { audited: _, ...alert } = builtIn['system.alert'];
-    const catalog = buildCatalog({ categories: { note: category, sync: category }, entries: { 'system.alert': alert } });
+    const catalog = buildCatalog({
+      categories: { note: category, sync: category },
+      entries: { 'system.alert': alert },
+    });
     expect([...catalog.categories.keys()]).toEqual(['approval', 'expiry', 'sync', 'system', 'note']);
     expect(catalog.categories.get('sync').keptDays).toBe(10);
     expect(catalog.entries.get('system.alert').audited).toBe(true);

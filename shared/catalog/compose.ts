@@ -41,7 +41,10 @@ function piecesOf(text: string, fields: readonly string[]): string[] {
 function between(strings: readonly string[], text: string, change: (part: string) => string): string {
   const [first, ...others] = strings.filter((value) => value !== '' && text.includes(value));
   if (first === undefined) return change(text);
-  return text.split(first).map((part) => between(others, part, change)).join(first);
+  return text
+    .split(first)
+    .map((part) => between(others, part, change))
+    .join(first);
 }
 
 /** Masks what only the finished text shows: a URL that the template built, or a field after the template's label. */

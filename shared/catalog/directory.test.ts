@@ -9,17 +9,19 @@ const shop = (change) => interpret('directory.shop.changed', { shop_id: 's', ver
 const member = (change) => interpret('directory.member.changed', { group: 'g ', version: 1, member: 1, ...change });
 
 it('reads snapshots as Go sends them', () => {
-  expect(account({ version: 1798858000000, enabled: 1, deleted: null, roles: ['ops', 'ops', ''], locale: '' })).toEqual({
-    kind: 'recipient',
-    recipient_kind: 'account',
-    id: '7',
-    version: 1798858000000,
-    enabled: true,
-    deleted: false,
-    roles: ['ops'],
-    locale: null,
-    time_zone: null,
-  });
+  expect(account({ version: 1798858000000, enabled: 1, deleted: null, roles: ['ops', 'ops', ''], locale: '' })).toEqual(
+    {
+      kind: 'recipient',
+      recipient_kind: 'account',
+      id: '7',
+      version: 1798858000000,
+      enabled: true,
+      deleted: false,
+      roles: ['ops'],
+      locale: null,
+      time_zone: null,
+    },
+  );
   expect(shop({ primary_account_id: 7, salesperson_id: 0 })).toEqual({
     kind: 'shop',
     id: 's',
@@ -28,12 +30,14 @@ it('reads snapshots as Go sends them', () => {
     salesperson_id: null,
     deleted: false,
   });
-  expect(interpret('directory.customer.changed', { customer_id: 7, version: 2, enabled: 0, deleted: 1 })).toMatchObject({
-    recipient_kind: 'personal_customer',
-    enabled: false,
-    deleted: true,
-    roles: [],
-  });
+  expect(interpret('directory.customer.changed', { customer_id: 7, version: 2, enabled: 0, deleted: 1 })).toMatchObject(
+    {
+      recipient_kind: 'personal_customer',
+      enabled: false,
+      deleted: true,
+      roles: [],
+    },
+  );
 });
 
 it('leaves a shop without an owner, or deleted, with no accounts', () => {

@@ -136,19 +136,3 @@ export const DIRECTORY_READERS: Record<keyof typeof DIRECTORY_FIELDS, ChangeRead
   ),
   'directory.member.changed': changeReader(membership, toMember),
 };
-
-/** @deprecated Use `DirectoryChange`. */
-export type Snapshot =
-  | { kind: RecipientKind; id: string; version: number; enabled: boolean; deleted: boolean; roles: string[] }
-  | { kind: 'shop'; id: string; version: number; primary_account_id: string; salesperson_id: string | null };
-
-/** @deprecated Use `isSystemType`. */
-export function isDirectoryType(type: string): boolean {
-  return Object.hasOwn(DIRECTORY_FIELDS, type);
-}
-
-/** @deprecated Use `createInterpreter`. */
-export function readSnapshot(type: string, data: Record<string, unknown>): Snapshot {
-  const change = DIRECTORY_READERS[type as keyof typeof DIRECTORY_FIELDS](data);
-  return (change.kind === 'recipient' ? { ...change, kind: change.recipient_kind } : change) as Snapshot;
-}

@@ -75,10 +75,13 @@ describe('an alert that was meant for someone', () => {
     expect(() => alert(data)).toThrow(reason);
   });
 
-  it.each([{}, { account_ids: [] }, { account_ids: null }, { accountIds: [] }, { rules: ['a'], account: 'b', host: 1 }])(
-    'is told from one that names nobody: %j',
-    (data) => expect(alert(data).roles).toEqual(['super_admin', 'ops']),
-  );
+  it.each([
+    {},
+    { account_ids: [] },
+    { account_ids: null },
+    { accountIds: [] },
+    { rules: ['a'], account: 'b', host: 1 },
+  ])('is told from one that names nobody: %j', (data) => expect(alert(data).roles).toEqual(['super_admin', 'ops']));
 });
 
 it('refuses an unknown type', () => {

@@ -1,7 +1,7 @@
 import type { Severity } from '../contract/constants.js';
 import type { Data, Shape } from './data.js';
 import type { Format } from './format.js';
-import { type ByLocale, inLocale } from './locale.js';
+import type { ByLocale } from './locale.js';
 
 /** Ids or names. Absent ones are skipped, so an optional field can be listed as it is. */
 export type Names = readonly (string | number | null | undefined)[] | undefined;
@@ -66,9 +66,4 @@ export interface Entry<Fields extends Shape = Shape> {
 /** Declares an entry, so that its functions know the types of its fields. */
 export function entry<Fields extends Shape>(definition: Entry<Fields>): Entry<Fields> {
   return definition;
-}
-
-/** @deprecated Use `inLocale`. */
-export function labelOf(entry: Entry, locale: string): string {
-  return inLocale(entry.label, locale, locale);
 }

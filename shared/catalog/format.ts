@@ -44,7 +44,12 @@ const numberFormat = memoize(CACHED_FORMATTERS, (key: string): Intl.NumberFormat
   const [locales = '', currency] = key.split(' ');
   if (currency === undefined) return new Intl.NumberFormat(locales.split(','), { maximumFractionDigits: 6 });
   const decimals = decimalsOf(currency);
-  return new Intl.NumberFormat(locales.split(','), { style: 'currency', currency, minimumFractionDigits: decimals, maximumFractionDigits: decimals });
+  return new Intl.NumberFormat(locales.split(','), {
+    style: 'currency',
+    currency,
+    minimumFractionDigits: decimals,
+    maximumFractionDigits: decimals,
+  });
 });
 
 /** Finds a zone's offset at an instant. Intl costs microseconds, so it is asked once a day, unless the clocks change. */

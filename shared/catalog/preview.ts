@@ -1,5 +1,5 @@
 import type { Severity } from '../contract/constants.js';
-import { readEncoded } from '../contract/envelope.js';
+import { checkEventSize, formatEvent, readEnvelope } from '../contract/envelope.js';
 import { InvalidEventError, UsageError } from '../contract/errors.js';
 import { buildCatalog, type TeamCatalog } from './catalog.js';
 import type { MemberChange, RecipientChange, ShopChange } from './directory.js';
@@ -98,10 +98,18 @@ function describeRefusal({ message: reason, cause }: InvalidEventError): Partial
   return { reason, error: { message: String(cause), at: cause instanceof Error ? placeOf(cause) : null } };
 }
 
-/** Previews an event that is given as JSON text. An entry that loops is ended. */
-export function previewEncoded(interpret: Interpreter, json: string, line: number): Preview {
+/** An event in a file: its line, its parsed value, and its `data` as JSON text, which counts toward its size. */
+interface ParsedEvent {
+  line: number;
+  value: unknown;
+  data: string | null;
+}
+
+/** Previews one event. An entry that loops is ended. */
+export function previewEvent(interpret: Interpreter, { line, value, data: json }: ParsedEvent): Preview {
   try {
-    const { event_id, type, data } = readEncoded(json);
+    const { event_id, type, data } = readEnvelope(value);
+    checkEventSize(Buffer.byteLength(formatEvent({ event_id, type, data: json })));
     return { line, event_id, type, ...withTimeLimit(TIME_LIMIT_MS, () => describeMeaning(interpret(type, data))) };
   } catch (error) {
     if (error instanceof InvalidEventError) return { line, ...describeRefusal(error) };
@@ -123,5 +131,6 @@ export function preview(event: unknown, options: PreviewOptions = {}): Preview {
   if (locale === null) throw new UsageError('locale must be a language tag like en or zh-CN.');
   if (timeZone === null) throw new UsageError('timeZone must be an IANA time zone like Asia/Shanghai.');
   const interpret = createInterpreter(buildCatalog(options.catalog), { locale, timeZone });
-  return previewEncoded(interpret, JSON.stringify(event ?? null, encodeBigInt), 1);
+  const value = JSON.parse(JSON.stringify(event ?? null, encodeBigInt));
+  return previewEvent(interpret, { line: 1, value, data: JSON.stringify(value?.data ?? null) });
 }

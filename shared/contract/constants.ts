@@ -4,34 +4,9 @@
 export const RECIPIENT_KINDS = ['account', 'personal_customer'] as const;
 export type RecipientKind = (typeof RECIPIENT_KINDS)[number];
 
-/** The four fixed groups of notifications. */
-export const CATEGORIES = ['approval', 'expiry', 'sync', 'system'] as const;
-export type Category = (typeof CATEGORIES)[number];
-
-/** The only categories that customers see; the others are about operating the platform. */
-export const CUSTOMER_CATEGORIES = ['approval', 'expiry'] as const satisfies readonly Category[];
-
 /** From the least to the most urgent. */
 export const SEVERITIES = ['info', 'warning', 'error', 'critical'] as const;
 export type Severity = (typeof SEVERITIES)[number];
-
-/** The languages that end users read. */
-export const LOCALES = ['zh-CN', 'en'] as const;
-export type Locale = (typeof LOCALES)[number];
-
-/** The pages that built-in notifications lead to. A team's catalog may declare more. */
-export const TARGET_TYPES = [
-  'refund_detail',
-  'agent_recharge_detail',
-  'wecom_approval_detail',
-  'card_detail',
-  'device_detail',
-  'expiring_asset_list',
-  'shop_funds_overview',
-  'audit_integration',
-  'system_config',
-] as const;
-export type TargetType = (typeof TARGET_TYPES)[number];
 
 /** Target ids and keys can hold neither a URL nor a path. */
 export const TARGET_ID_PATTERN = /^[A-Za-z0-9_-][A-Za-z0-9_.-]{0,127}$/;
@@ -45,17 +20,6 @@ export const SCHEMA_NAME_PATTERN = /^[A-Za-z_][\w-]{0,62}$/;
 /** Where each family of routes is mounted. */
 export const FAMILY_PATHS = { admin: '/api/admin/notifications', customer: '/api/c/v1/notifications' } as const;
 export type Family = keyof typeof FAMILY_PATHS;
-
-/** Days that a row is kept, from its `created_at`. An expiry row also stays for as long as it is shown. */
-export const RETENTION_DAYS: Readonly<Record<Category, number>> = {
-  approval: 365,
-  expiry: 180,
-  sync: 180,
-  system: 365,
-};
-
-/** Days that a sync row, or a system row without `expires_at`, is shown. */
-export const DEFAULT_SHOWN_DAYS = 30;
 
 /** Days for which an event that reached nobody can be replayed. */
 export const NO_RECIPIENT_REPLAY_DAYS = 30;

@@ -3,14 +3,14 @@ import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { buildCatalog } from '../../shared/catalog/catalog.js';
 import { describeTypes } from '../../shared/catalog/describe.js';
-import { createRenderer } from '../../shared/catalog/render.js';
+import { preview } from '../../shared/catalog/index.js';
 import { runCli } from '../support/processes.js';
 import { ROOT, tempFolder } from '../support/run.js';
 import { expectGenerated, table } from './generated.js';
 
 const catalog = buildCatalog();
 const types = describeTypes(catalog, 'en');
-const render = createRenderer(catalog, { locale: 'en', timeZone: 'UTC' });
+const render = (type, data) => preview({ event_id: 'e', type, data }).notification;
 const code = (names) => names.map((name) => `\`${name}\``).join(', ');
 
 /** Values that fit a field. A text or an id is the field's own name, so that the draft shows where it went. */
@@ -30,13 +30,15 @@ function draftsOf({ type, schema: { properties, required } }) {
 }
 
 const recipientsOf = (draft) =>
-  ['accounts', 'shops', 'customers', 'roles']
-    .filter((kind) => draft[kind].length > 0)
-    .map(
-      (kind) =>
-        `${draft[kind].length > 1 || draft[kind][0].endsWith('s') ? kind : kind.slice(0, -1)} ${code(draft[kind])}`,
-    )
-    .join(' and ');
+  draft.everyone
+    ? `all ${draft.everyone}`
+    : ['accounts', 'shops', 'customers', 'roles']
+        .filter((kind) => draft[kind].length > 0)
+        .map(
+          (kind) =>
+            `${draft[kind].length > 1 || draft[kind][0].endsWith('s') ? kind : kind.slice(0, -1)} ${code(draft[kind])}`,
+        )
+        .join(' and ');
 const targetOf = (draft) => (draft.ref_type ? `${code([draft.ref_type])} (${draft.ref_id ?? draft.ref_key})` : 'none');
 const alternatives = (drafts, describe) => [...new Set(drafts.map(describe))].join('; or ');
 
@@ -55,13 +57,16 @@ it('lists every built-in type', async () => {
 });
 
 it('lists the directory types', async () => {
-  const rows = types.filter((type) => !type.category).map((type) => [code([type.type]), code(type.fields)]);
+  const rows = types
+    .filter((type) => type.type.startsWith('directory.'))
+    .map((type) => [code([type.type]), code(type.fields)]);
   await expectGenerated('directory.md', 'directory-types', table([['Type', 'Data (`?` is optional)'], ...rows]));
 });
 
+const page = readFileSync(join(ROOT, 'docs/catalog.md'), 'utf8');
+const block = (language) => page.split(`\`\`\`${language}\n`)[1].split('```')[0];
+
 it("shows a team's module that gives the output shown", async () => {
-  const page = readFileSync(join(ROOT, 'docs/catalog.md'), 'utf8');
-  const block = (language) => page.split(`\`\`\`${language}\n`)[1].split('```')[0];
   const cwd = tempFolder();
   mkdirSync(join(cwd, 'node_modules'));
   symlinkSync(ROOT, join(cwd, 'node_modules/belfry'));

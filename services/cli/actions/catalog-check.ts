@@ -1,46 +1,47 @@
-import type { Snapshot } from '../../../shared/catalog/directory.js';
-import type { Draft } from '../../../shared/catalog/render.js';
-import { createEventCheck } from '../event-check.js';
-import { readEventFile } from '../event-file.js';
-import { splitEvents } from '../event-splitter.js';
+import { AUDIENCE_LISTS } from '../../../shared/catalog/audience.js';
+import { type NotificationPreview, type Preview, previewEvent } from '../../../shared/catalog/preview.js';
+import { loadInterpreter } from '../event-check.js';
+import { readEvents } from '../event-file.js';
 import { operatorSettings } from '../operator-settings.js';
 import { printReport } from '../terminal.js';
 
-interface Checked {
-  line: number;
-  event_id?: string | null;
-  type?: string | null;
-  notification?: Draft;
-  snapshot?: Snapshot;
-  reason?: string;
+function describeRecipients(notification: NotificationPreview): string {
+  const { everyone, except } = notification;
+  const lists: [string, string[]][] = [
+    ...AUDIENCE_LISTS.map((key): [string, string[]] => [key, notification[key]]),
+    ['all', everyone ? [everyone] : []],
+    ['except accounts', except.accounts],
+    ['except customers', except.customers],
+  ];
+  const named = lists.filter(([, names]) => names.length > 0);
+  return named.map(([key, names]) => `${key} ${names.join(', ')}`).join('; ') || 'nobody';
 }
 
-function describeDraft(draft: Draft): string[] {
-  const named = (['accounts', 'roles', 'shops', 'customers'] as const).filter((kind) => draft[kind].length > 0);
-  const target = [draft.ref_type, draft.ref_id, draft.ref_key].filter(Boolean);
+function describeNotification(notification: NotificationPreview): string[] {
+  const { title, body, category, severity, ref_type, ref_id, ref_key, thread } = notification;
   return [
-    `  title:  ${draft.title}`,
-    `  body:   ${draft.body}`,
-    `  as:     ${draft.category}, ${draft.severity}`,
-    `  to:     ${named.map((kind) => `${kind} ${draft[kind].join(', ')}`).join('; ')}`,
-    `  target: ${target.join(' ') || 'none'}`,
+    `  title:  ${title}`,
+    `  body:   ${body}`,
+    `  as:     ${category}, ${severity}`,
+    `  to:     ${describeRecipients(notification)}`,
+    `  target: ${[ref_type, ref_id, ref_key].filter(Boolean).join(' ') || 'none'}`,
+    ...(thread === null ? [] : [`  thread: ${thread}`]),
   ];
 }
 
-function describe({ line, event_id, type, notification, snapshot, reason }: Checked): string[] {
+function describe({ line, event_id, type, notification, snapshot, withdrawal, reason, error }: Preview): string[] {
+  if (error) return [`Line ${line}: ${reason}`, `  ${error.message}`, ...(error.at ? [`  at ${error.at}`] : [])];
   if (reason) return [`Line ${line}: ${reason}`];
-  const details = notification ? describeDraft(notification) : [`  snapshot: ${JSON.stringify(snapshot)}`];
-  return [`Line ${line}: ${event_id} (${type})`, ...details];
+  const heading = `Line ${line}: ${event_id} (${type})`;
+  if (notification) return [heading, ...describeNotification(notification)];
+  return [heading, snapshot ? `  snapshot: ${JSON.stringify(snapshot)}` : `  withdraws: ${JSON.stringify(withdrawal)}`];
 }
 
 /** Runs `belfry catalog check`. It reports on every event, and exits with 1 if any would be refused. */
 export async function checkEvents(file: string, options: { json?: boolean }): Promise<void> {
-  const check = await createEventCheck(operatorSettings());
-  const report = Array.from(splitEvents(await readEventFile(file)), (event): Checked => {
-    const verdict = check(event);
-    if ('reason' in verdict) return { line: event.line, ...verdict };
-    return { line: event.line, event_id: verdict.row.event_id, type: verdict.row.type, ...verdict.result };
-  });
+  const interpret = await loadInterpreter(operatorSettings());
+  const report: Preview[] = [];
+  for await (const event of readEvents(file)) report.push(previewEvent(interpret, event));
   printReport(report, options, (events) => events.flatMap(describe));
   const refused = report.filter((event) => event.reason);
   if (refused[0]) {

@@ -121,4 +121,3 @@ export function valueAfter({ 0: label, 1: isPassword, index, input: text }: RegE
   const isChineseVerb = /[^ -~]/.test(text.slice(labelEnd, start));
   return stated && word.length >= 4 && (isChineseVerb || (isPassword && !sentenceGoesOn)) ? span : undefined;
 }
-

@@ -11,7 +11,7 @@ function knownName(read: (name: string) => string | null, rule: string): z.ZodTy
 export const CATALOG_SETTINGS = {
   CATALOG: { schema: text, about: "The path of a team's catalog module." },
   LOCALE: {
-    schema: knownName(toLocale, 'must be a language tag like en or zh-CN') as z.ZodType<'en' | 'zh-CN', string>,
+    schema: knownName(toLocale, 'must be a language tag like en or zh-CN'),
     default: DEFAULT_LOCALE_AND_ZONE.locale,
     about: 'The language of labels, and of notifications for people who have none in the directory: any BCP 47 tag.',
   },

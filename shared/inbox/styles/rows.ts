@@ -33,9 +33,8 @@ export const rowStyles: CSSResult = css`
     display: flex; flex-wrap: wrap; align-items: center; gap: 2px 8px;
     margin-top: 6px; color: var(--_muted); font-size: 0.86em;
   }
-  .category::after {
-    content: ''; display: inline-block; margin-inline-start: 8px; border: 1px solid; border-radius: 50%; vertical-align: middle;
-  }
+  .category { display: flex; align-items: center; gap: 8px; }
+  .category::after { content: ''; border: 1px solid; border-radius: 50%; }
   li:not([part~='opened']) :focus-visible ~ p time::after { content: ' (' attr(title) ')'; }
   [part='severity'] { padding: 0 6px; border-radius: calc(var(--_radius) / 2); background: var(--_subtle); font-weight: 500; }
   [data-urgent] [part='item-icon'], [data-urgent] [part='severity'] { background: var(--_danger-subtle); color: var(--_danger); }

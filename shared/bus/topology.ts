@@ -5,10 +5,9 @@ import {
   JetStreamApiCodes,
   JetStreamApiError,
   type JetStreamManager,
-  jetstreamManager,
   type StreamInfo,
 } from '@nats-io/jetstream';
-import { type NatsConnection, nanos } from '@nats-io/transport-node';
+import { nanos } from '@nats-io/transport-node';
 import { CONSUMER_NAME, EVENT_SUBJECT_PREFIX, STREAM_NAME } from '../contract/constants.js';
 import type { ServiceContext } from '../runtime/service.js';
 import type { Bus } from './connection.js';
@@ -114,9 +113,4 @@ export class TopologyKeeper {
       throw new Error(`The stream ${STREAM_NAME} is gone, and will be created again in a few seconds.`);
     return api.streams.add({ ...STREAM, num_replicas: this.replicas });
   }
-}
-
-/** The JetStream API of the connected server. `jetStreamApi` also follows `NATS_JETSTREAM_DOMAIN`. */
-export function manage(connection: NatsConnection): Promise<JetStreamManager> {
-  return jetstreamManager(connection, { checkAPI: false, timeout: 2000 });
 }

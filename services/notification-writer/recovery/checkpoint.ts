@@ -24,7 +24,7 @@ export interface Claim extends Position {
   change: 'restarted' | 'promoted' | 'restored';
   /** How many writers have taken it on since it last made progress, this one included. */
   attempts: number;
-  changedAt: number;
+  changedAt: Validity['changedAt'];
 }
 
 const CHANGED_AT = `date_part('epoch', changed_at) * 1000 AS "changedAt"`;
@@ -55,16 +55,22 @@ export async function advanceCheckpoint(database: Queryable, { consumerCreated, 
 }
 
 /** Takes on the recovery, unless it is over or another writer is at it. */
-export async function claimRecovery(database: Queryable, holder: string): Promise<Claim | undefined> {
+export async function claimRecovery(
+  database: Queryable,
+  holder: string,
+  streamIsNew: boolean,
+): Promise<Claim | undefined> {
   const [claim] = await database.query<Claim>(
     `UPDATE tb_stream_checkpoint
-     SET holder = $1, leased_until = ${LEASE}, changed_at = now(), recorded_at = now(),
-       attempts = attempts + (holder IS DISTINCT FROM $1)::int
+     SET holder = $1, leased_until = ${LEASE}, recorded_at = now(),
+       attempts = attempts + (holder IS DISTINCT FROM $1)::int,
+       -- An installation that has never had a writer or a message, as one made from a template, has nothing to undo.
+       changed_at = CASE WHEN consumer_created IS NOT NULL OR NOT $2 THEN now() END
      WHERE incarnation IS DISTINCT FROM belfry_incarnation() AND (holder = $1 OR (leased_until > now()) IS NOT TRUE)
      RETURNING consumer_created AS "consumerCreated", stream_seq::float AS seq, attempts, ${CHANGED_AT},
        CASE WHEN storage IS DISTINCT FROM belfry_storage() THEN 'restored'
          WHEN timeline <> belfry_timeline() THEN 'promoted' ELSE 'restarted' END AS change`,
-    [holder],
+    [holder, streamIsNew],
   );
   return claim;
 }

@@ -67,7 +67,7 @@ export class Recovery {
       context.stopping.throwIfAborted();
       // Read first, so that a writer without NATS leaves the work to another.
       const present = await topology.ensure();
-      const claim = await claimRecovery(session.database, this.holder);
+      const claim = await claimRecovery(session.database, this.holder, present.stream.state.last_seq === 0);
       if (claim) await new RecoveryPass(this.parts, session, claim, present).run(this.holder);
       else await pause(AWAIT_OTHER_WRITER_MS, context.stopping);
     }

@@ -43,7 +43,7 @@ it('leaves prose and numbers alone', () => {
 it('gets through the largest event made of any few pieces, and still masks what follows', () => {
   const pieces = fc.constantFrom(
     ...['a', '1', ' ', '.', '-', '\\', '"', '<', '>', '[', '/', ':', '=', '&', '中', '\n', 'eyJ', 'a://', 'www.'],
-    ...['@', 'A', '{"', ' -p', 'mysql ', 'a:', '%'],
+    ...['@', 'A', '{"', ' -p', 'mysql ', 'a:', '%', '!', '/a', 'token"'],
     ...['\\u5bc6', '%E5%AF%86', '%22', 'ｐ'],
     ...['token', 'token=', 'token ', '密码', '密码是', '<Token>', '<![CDATA[', 'Bearer ', 'Basic ', 'cookie:', '护照'],
   );

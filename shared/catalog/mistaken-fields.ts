@@ -34,7 +34,10 @@ function checkMisspellings(reading: Reading): void {
     const value = sent[key];
     if (key in fields || !value) continue;
     const name = Object.keys(fields).find((each) => data[each] === undefined && isMisspelling(key, each));
-    if (name && !isDeepStrictEqual(audienceIf(reading, name, value), audience)) throw misspelt(key, name);
+    if (name === undefined) continue;
+    // "account_id": 7 may stand for "account_ids": [7].
+    const meant = Array.isArray(value) ? [value] : [value, [value]];
+    if (meant.some((each) => !isDeepStrictEqual(audienceIf(reading, name, each), audience))) throw misspelt(key, name);
   }
 }
 

@@ -6,6 +6,7 @@ import { describeTypes } from '../../shared/catalog/describe.js';
 import { preview } from '../../shared/catalog/index.js';
 import { runCli } from '../support/processes.js';
 import { ROOT, tempFolder } from '../support/run.js';
+import { startStack } from '../support/stack.js';
 import { expectGenerated, table } from './generated.js';
 
 const catalog = buildCatalog();
@@ -74,4 +75,25 @@ it("shows a team's module that gives the output shown", async () => {
   const env = { CATALOG: './catalog.mjs', LOCALE: 'en' };
   const { stdout } = await runCli(['catalog', 'check', '-'], { cwd, env, input: block('json') });
   expect(stdout).toBe(block('text'));
+});
+
+it('has a recipe for a recurring condition that gives one thread, withdraws it, and warns again later', async () => {
+  const [warn, resolve] = block('sql').split('\n\n');
+  const stack = await startStack();
+  try {
+    const run = async (...statements) => {
+      for (const statement of statements) await stack.database.query(statement);
+      await stack.drained();
+      const headers = { authorization: `Bearer ${await stack.token('account', 1)}` };
+      const response = await fetch(`${stack.apiUrl}/api/admin/notifications?threaded=true`, { headers });
+      return (await response.json()).data.items.map((item) => item.thread.count);
+    };
+    const data = { shop_id: 7, version: 1, primary_account_id: 1 };
+    await stack.publish({ event_id: 'shop', type: 'directory.shop.changed', data });
+    expect(await run(warn, warn, warn.replace('2027-01-02', '2027-01-03'))).toEqual([2]);
+    expect(await run(resolve)).toEqual([]);
+    expect(await run(warn.replace('after-31', 'after-32'))).toEqual([1]);
+  } finally {
+    await stack.stop();
+  }
 });

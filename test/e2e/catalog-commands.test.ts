@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeEach, describe, expect, it } from 'vitest';
+import { preview } from '../../shared/catalog/index.js';
 import { createDatabase } from '../support/database.js';
 import { runCli } from '../support/processes.js';
 import { ROOT, tempFolder } from '../support/run.js';
@@ -34,7 +35,7 @@ const hello = '{"event_id":"h","type":"team.hello","data":{"name":"N"}}';
 describe('belfry catalog', () => {
   it('lists every type with a JSON Schema', async () => {
     const types = JSON.parse((await belfry(['catalog', 'list', '--json'], '', { CATALOG })).stdout);
-    expect(types).toHaveLength(22);
+    expect(types).toHaveLength(25);
     expect(types.find(({ type }) => type === 'team.hello')).toMatchObject({
       label: 'Hello',
       schema: { properties: { name: { type: 'string' } }, required: ['name'] },
@@ -51,10 +52,36 @@ describe('belfry catalog', () => {
     expect(await outbox()).toEqual([]);
   });
 
+  it("shows an entry's own message and line, and ends an entry that loops", async () => {
+    const check = (entry) =>
+      belfry(['catalog', 'check', '-'], hello, { CATALOG: fileWith('own.mjs', teamModule(entry)) });
+    const [thrown, looped] = await Promise.all([
+      check("target: () => { throw new Error('no such page'); }"),
+      check('target: () => { for (;;); }'),
+    ]);
+    expect(thrown.stdout).toMatch(/Error: no such page\n {2}at .*own\.mjs:5:\d+\n/);
+    expect([looped.code, looped.stdout]).toEqual([1, 'Line 1: The catalog entry did not end within 3 seconds.\n']);
+  });
+
+  it('prints under --json what preview gives', async () => {
+    const event = { event_id: 'r', type: 'refund.approved', data: { refund_id: 1, amount_fen: '5', applicant_id: 7 } };
+    const { stdout } = await belfry(['catalog', 'check', '--json', '-'], JSON.stringify(event));
+    expect(JSON.parse(stdout)).toEqual([preview(event)]);
+    expect(preview(event).notification).toMatchObject({ accounts: ['7'], body: '您的 0.05 元退款申请已通过审核。' });
+  });
+
+  it("accepts the example product's events", async () => {
+    const env = { CATALOG: join(ROOT, 'examples/tasks/catalog.mjs'), LOCALE: 'de', TIME_ZONE: 'Europe/Berlin' };
+    const { code, stdout } = await belfry(['catalog', 'check', join(ROOT, 'examples/tasks/events.jsonl')], '', env);
+    expect(code).toBe(0);
+    expect(stdout).toContain('ist am 2030-03-04 09:00 fällig');
+    expect(stdout).toContain('to:     groups watchers:T-1; except accounts 1');
+  });
+
   it.each([
     [teamModule("category: 'news'"), 'entries["team.hello"].category'],
     [teamModule("category: 'expiry'"), 'must have expires_at'],
-    [teamModule('text: {}'), 'must have zh-CN or en'],
+    [teamModule('text: {}'), 'must have at least one language'],
     [teamModule('').replace('team.hello', 'directory.x'), 'not start with "directory."'],
     ['export const entries = {};', 'export default'],
     ['export default {', 'Unexpected'],

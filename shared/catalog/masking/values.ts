@@ -113,7 +113,8 @@ export function valueAfter({ 0: label, 1: isPassword, index, input: text }: RegE
   }
   const word = text.slice(...span);
   if (NO_VALUE.test(word)) return undefined;
-  if (text[start - 1] === '=') return span;
+  // No prose has so long a word, and masking it saves reading it again for each label inside it.
+  if (text[start - 1] === '=' || word.length > 100) return span;
   if (PROSE.test(word) || (hasKnownForm(word) && (!assigned || /^\d+[-/.:]/.test(word)))) return undefined;
   if (looksLikeCredential(word) || (/[\d０-９]/.test(word) && word.length >= (isPassword ? 4 : 6))) return span;
   const sentenceGoesOn = /^ \w/.test(text.slice(span[1], span[1] + 2));

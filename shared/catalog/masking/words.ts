@@ -38,7 +38,7 @@ export function isOrderNumber(text: string, index: number): boolean {
 
 // An escape such as "\n" or "%22" is matched first, so that it does not become a part of the next word.
 const WORD =
-  /\\u[\da-f]{4}|\\[nrt]|%[\da-f]{2}|(?<![\w-])-[pu]|((?:[\w@#$^&*+~!.-]|%(?![\da-f]{2}))+(?<![.!])(?:[+/][\w+/]*={1,2})?)/gi;
+  /\\u[\da-f]{4}|\\[nrt]|%[\da-f]{2}|(?<![\w-])-[pu]|((?![.!])(?:[\w@#$^&*+~!.-]|%(?![\da-f]{2}))+(?<![.!])(?:[+/][\w+/]{0,100}={1,2})?)/gi;
 const NAME_BEFORE_VALUE = /^(?:=[^=\s]|\\*["']:)/;
 
 /** Masks every word that looks like a credential, except the names in `name=value` and in JSON. */

@@ -14,7 +14,7 @@ const BEARER = /^Bearer +([!-~]+)$/i;
 /** Bounds the calls that wait for a slow auth URL or key server. */
 const MAX_PENDING_CHECKS = 1024;
 
-/** Gives the recipient id behind an `Authorization` header, at once if the token is cached, or throws an `ApiError`. */
+/** Gives the recipient id behind an `Authorization` header: at once if it is cached. Else it may reject with an `ApiError`. */
 export type Authenticator = (header?: string) => string | Promise<string>;
 
 function verifierFor(rules: AuthRules): Verifier {
@@ -22,13 +22,9 @@ function verifierFor(rules: AuthRules): Verifier {
   return rules.method === 'JWKS_URL' ? jwksVerifier(rules.source) : authUrlVerifier(rules.source);
 }
 
-function refuseEveryone(): never {
-  throw new TokenRefusedError('not_configured');
-}
-
 /** The authenticator of one family. Without rules it refuses everyone. */
 export function createAuthenticator(rules: AuthRules | undefined): Authenticator {
-  if (!rules) return refuseEveryone;
+  if (!rules) return () => Promise.reject(new TokenRefusedError('not_configured'));
   const verify = verifierFor(rules);
   const accepted = new TokenCache();
   const failureLimit = rules.method === 'AUTH_URL' ? new FailureLimit() : undefined;
@@ -45,7 +41,7 @@ export function createAuthenticator(rules: AuthRules | undefined): Authenticator
   };
 
   function startCheck(header: string, digest: string): Promise<string> {
-    if (pendingChecks.size >= MAX_PENDING_CHECKS) throw new ApiError('overloaded');
+    if (pendingChecks.size >= MAX_PENDING_CHECKS) return Promise.reject(new ApiError('overloaded'));
     const result = failureLimit?.attempt(digest, () => check(header, digest)) ?? check(header, digest);
     const pending = result.finally(() => pendingChecks.delete(digest));
     pendingChecks.set(digest, pending);
@@ -53,7 +49,7 @@ export function createAuthenticator(rules: AuthRules | undefined): Authenticator
   }
 
   return (header) => {
-    if (!header) throw new TokenRefusedError('missing');
+    if (!header) return Promise.reject(new TokenRefusedError('missing'));
     const digest = hash('sha256', header, 'binary');
     return accepted.get(digest) ?? pendingChecks.get(digest) ?? startCheck(header, digest);
   };

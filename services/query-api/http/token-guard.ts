@@ -1,4 +1,4 @@
-import type { MiddlewareHandler } from 'hono';
+import type { Context, MiddlewareHandler, Next } from 'hono';
 import { Counter, type Registry } from 'prom-client';
 import type { Family, RecipientKind } from '../../../shared/contract/constants.js';
 import { ApiError } from '../api-error.js';
@@ -27,18 +27,22 @@ export function createTokenGuards(
     const rateLimit = new RateLimit();
     for (const reason of REFUSAL_REASONS) refusals.inc({ family, reason }, 0);
 
-    return async (context, next) => {
-      let recipientId: string;
-      try {
-        recipientId = await authenticate(context.env.incoming.headers.authorization);
-      } catch (error) {
-        if (error instanceof TokenRefusedError) refusals.inc({ family, reason: error.reason });
-        throw error;
-      }
+    function admit(context: Context<Env>, next: Next, recipientId: string): Promise<void> {
       context.set('recipientKind', RECIPIENT_KINDS[family]);
       context.set('recipientId', recipientId);
       if (!rateLimit.admits(recipientId, performance.now())) throw new ApiError('rate_limited');
-      await next();
+      return next();
+    }
+
+    function countRefusal(error: unknown): never {
+      if (error instanceof TokenRefusedError) refusals.inc({ family, reason: error.reason });
+      throw error;
+    }
+
+    return (context, next) => {
+      const found = authenticate(context.env.incoming.headers.authorization);
+      if (typeof found === 'string') return admit(context, next, found);
+      return found.then((recipientId) => admit(context, next, recipientId), countRefusal);
     };
   }
 

@@ -1,24 +1,34 @@
 -- Triggers keep the members of roles and shops, so that it does not matter who writes a snapshot: a writer of an
--- earlier release, an operator's command or an import. OLD is null for an insert, and NEW for a delete.
-CREATE FUNCTION belfry_follow_roles() RETURNS trigger LANGUAGE plpgsql AS $$
+-- earlier release, an operator's command or an import. A role is read without the spaces that char(n) pads it with.
+
+-- Once for each statement, since a first load inserts a whole directory.
+CREATE FUNCTION belfry_add_roles() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
-  IF OLD.roles <> '{}' THEN
-    DELETE FROM tb_directory_member
-    WHERE group_key = ANY (ARRAY(SELECT 'role:' || btrim(unnest(OLD.roles)))) AND kind = OLD.kind AND id = OLD.id;
-  END IF;
+  INSERT INTO tb_directory_member (group_key, kind, id)
+  SELECT 'role:' || btrim(unnest(roles)), kind, id FROM inserted ON CONFLICT DO NOTHING;
+  RETURN NULL;
+END
+$$;
+CREATE TRIGGER roles_inserted AFTER INSERT ON tb_directory_recipient REFERENCING NEW TABLE AS inserted
+  FOR EACH STATEMENT EXECUTE FUNCTION belfry_add_roles();
+
+-- NEW is null for a delete. The plan is kept, so it must not be the scan that suits a table which is still empty.
+CREATE FUNCTION belfry_follow_roles() RETURNS trigger LANGUAGE plpgsql SET enable_seqscan = off AS $$
+BEGIN
+  DELETE FROM tb_directory_member
+  WHERE group_key = ANY (ARRAY(SELECT 'role:' || btrim(unnest(OLD.roles)))) AND kind = OLD.kind AND id = OLD.id;
   INSERT INTO tb_directory_member (group_key, kind, id)
   SELECT 'role:' || btrim(unnest(NEW.roles)), NEW.kind, NEW.id ON CONFLICT DO NOTHING;
   RETURN NULL;
 END
 $$;
-CREATE TRIGGER roles_inserted AFTER INSERT ON tb_directory_recipient
-  FOR EACH ROW WHEN (NEW.roles <> '{}') EXECUTE FUNCTION belfry_follow_roles();
 CREATE TRIGGER roles_updated AFTER UPDATE ON tb_directory_recipient
   FOR EACH ROW WHEN (NEW.roles <> OLD.roles) EXECUTE FUNCTION belfry_follow_roles();
 CREATE TRIGGER roles_deleted AFTER DELETE ON tb_directory_recipient
   FOR EACH ROW WHEN (OLD.roles <> '{}') EXECUTE FUNCTION belfry_follow_roles();
 
-CREATE FUNCTION belfry_follow_shop() RETURNS trigger LANGUAGE plpgsql AS $$
+-- OLD is null for an insert, and NEW for a delete.
+CREATE FUNCTION belfry_follow_shop() RETURNS trigger LANGUAGE plpgsql SET enable_seqscan = off AS $$
 BEGIN
   DELETE FROM tb_directory_member WHERE group_key = 'shop:' || OLD.id;
   INSERT INTO tb_directory_member (group_key, kind, id)
@@ -31,7 +41,6 @@ CREATE TRIGGER shop_changed AFTER INSERT OR UPDATE OR DELETE ON tb_directory_sho
   FOR EACH ROW EXECUTE FUNCTION belfry_follow_shop();
 
 -- Creating the triggers has locked out writers of snapshots until this commits, so none is missed.
--- A role is read without the spaces that a char(n) column pads it with.
 INSERT INTO tb_directory_member (group_key, kind, id)
 SELECT 'role:' || btrim(unnest(roles)), kind, id FROM tb_directory_recipient
 UNION
@@ -73,5 +82,15 @@ BEGIN
     WHERE group_key = ANY (group_keys) AND active AND kind = ANY (kinds) AND kind || ' ' || id <> ALL (left_out)
     ORDER BY kind, id
   );
+END
+$$;
+
+-- A writer of 0.1.0 calls this during an upgrade, and the next migration drops the index that it used.
+CREATE OR REPLACE FUNCTION belfry_role_members(wanted text[]) RETURNS text[] LANGUAGE plpgsql STABLE STRICT AS $$
+BEGIN
+  RETURN ARRAY(
+    SELECT DISTINCT id FROM belfry_member
+    -- The prefix rules out the parts of the view for everyone, when the statement is planned.
+    WHERE group_key LIKE 'role:%' AND group_key = ANY (ARRAY(SELECT 'role:' || btrim(unnest(wanted)))) AND active);
 END
 $$;

@@ -8,6 +8,7 @@ CREATE INDEX CONCURRENTLY IF NOT EXISTS ix_event_outcome_target
 CREATE INDEX CONCURRENTLY IF NOT EXISTS ix_directory_recipient_special
   ON tb_directory_recipient (id) WHERE deleted OR NOT enabled OR locale IS NOT NULL OR time_zone IS NOT NULL;
 DROP INDEX CONCURRENTLY IF EXISTS ix_directory_recipient_inactive;
+DROP INDEX CONCURRENTLY IF EXISTS ix_directory_recipient_roles;
 -- The janitor walks tables by their pages, so no write pays for an index by time.
 DROP INDEX CONCURRENTLY IF EXISTS ix_notification_retention;
 DROP INDEX CONCURRENTLY IF EXISTS ix_event_outcome_recorded_at;

@@ -41,8 +41,7 @@ export class Database {
   private readonly pool: pg.Pool;
   private readonly deadlineMs: number;
 
-  constructor(settings: Settings, options: (Deadline & { setting?: DatabaseSetting }) | DatabaseSetting = {}) {
-    if (typeof options === 'string') options = { setting: options };
+  constructor(settings: Settings, options: Deadline & { setting?: DatabaseSetting } = {}) {
     this.setting = options.setting ?? 'DATABASE_URL';
     this.deadlineMs = options.deadlineMs ?? DEFAULT_DEADLINE_MS;
     this.usesPreparedStatements = settings.get('DATABASE_PREPARED_STATEMENTS') === 'on';

@@ -48,9 +48,8 @@ export async function checkSchema(database: Database, set: MigrationSet = belfry
 export async function waitForSchema(
   context: ServiceContext,
   database: Database,
-  options: (Needs & { set?: MigrationSet }) | MigrationSet = {},
+  { set, ...needs }: Needs & { set?: MigrationSet } = {},
 ): Promise<void> {
-  const { set, ...needs } = 'files' in options ? { set: options } : options;
   context.readyWhen(database.setting, createReadinessCheck(database, needs));
   const canRetry = (error: unknown): boolean => error instanceof DatabaseUnavailableError;
   await new Retrier(context, `reaching ${database.setting}`).persist(() => checkSchema(database, set), canRetry);

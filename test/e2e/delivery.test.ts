@@ -183,6 +183,16 @@ test('a NUL, half an emoji and an emoji across the limit all arrive well formed'
   for (const { body } of items) expect([body.isWellFormed(), [...body].length <= 2000]).toEqual([true, true]);
 });
 
+test('quotes, braces, backslashes and the word NULL stay as typed, in ids and in text', async () => {
+  for (const word of ['NULL', '{a,b}', 'say "\\n"']) {
+    await deliver(alert(word, { account_ids: [word, `${word} `], title: word }));
+    const rows = await stack.database.query('SELECT recipient_id, title FROM tb_notification WHERE event_id = $1', [
+      word,
+    ]);
+    expect(rows).toEqual([word, `${word} `].map((recipient_id) => ({ recipient_id, title: word })));
+  }
+});
+
 test('ids that differ only beyond 2^53 are two inboxes', async () => {
   await deliver(alert('big', { account_ids: ['9007199254740992', '9007199254740993'] }));
   expect(await recipientsOf(stack, 'big')).toEqual(['9007199254740992', '9007199254740993']);

@@ -170,6 +170,7 @@ test('under every fault, the rows are exactly those of the committed events', {
 
   await reconciled().toEqual({ lost: 0, duplicated: 0, extra: 0, outbox: 0 });
   expect(Object.values(fleet).flatMap((replicas) => replicas.deaths)).toEqual([]);
+  expect(await count(stack, 'tb_database_rewind')).toBe(0);
   console.log({
     seed: SEED,
     events: traffic.committed.size,

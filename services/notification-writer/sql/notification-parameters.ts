@@ -1,6 +1,7 @@
+import { arrayParameter } from '../../../shared/database/array-parameter.js';
 import type { AddressedEvent } from '../attempt.js';
 
-const unlessEmpty = <Item>(list: Item[]): Item[] | undefined => (list.length > 0 ? list : undefined);
+const unlessEmpty = <Item>(list: readonly Item[]): readonly Item[] | undefined => (list.length > 0 ? list : undefined);
 
 /** What most events do without, as JSON; null if this one does too. */
 function extrasOf({ attempt: { message }, translations, recipients }: AddressedEvent): string | null {
@@ -33,8 +34,8 @@ function extrasOf({ attempt: { message }, translations, recipients }: AddressedE
  * The values of the statement that writes notifications: an array for each column, in its order. PostgreSQL reads
  * these in a third of the time that it takes for a JSON object for each event, which is a tenth of the whole write.
  */
-export function toParameters(events: AddressedEvent[]): unknown[][] {
-  return [
+export function toParameters(events: AddressedEvent[]): unknown[] {
+  const columns: (string | number | boolean | null)[][] = [
     events.map(({ attempt }) => attempt.message.event_id),
     events.map(({ attempt }) => attempt.message.digest),
     events.map(({ attempt }) => attempt.message.type),
@@ -51,8 +52,9 @@ export function toParameters(events: AddressedEvent[]): unknown[][] {
     events.map(({ draft }) => draft.expires_at),
     events.map(({ draft }) => draft.thread),
     events.map(({ draft }) => draft.audited),
-    // An id holds no control character.
-    events.map(({ recipients }) => recipients.listed.map(({ id }) => id).join('\n')),
+    // No id holds a control character, and of these JSON leaves only DEL unescaped.
+    events.map(({ recipients }) => recipients.listed.map(({ id }) => id).join('\x7f')),
     events.map(extrasOf),
   ];
+  return columns.map(arrayParameter);
 }

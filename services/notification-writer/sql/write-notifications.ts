@@ -21,7 +21,7 @@ const WRITE_NOTIFICATIONS = `
       unnest($7::text[]) AS category, unnest($8::text[]) AS severity, unnest($9::text[]) AS title,
       unnest($10::text[]) AS body, unnest($11::text[]) AS ref_type, unnest($12::text[]) AS ref_id,
       unnest($13::text[]) AS ref_key, unnest($14::timestamptz[]) AS expires_at, unnest($15::text[]) AS thread,
-      unnest($16::boolean[]) AS audited, string_to_array(unnest($17::text[]), E'\\n') AS ids, unnest($18::jsonb[]) AS extras
+      unnest($16::boolean[]) AS audited, string_to_array(unnest($17::text[]), chr(127)) AS ids, unnest($18::jsonb[]) AS extras
   ), expanded AS (
     SELECT given.*, extra.*,
       -- Large groups are expanded here, so that their size costs the writer no memory.

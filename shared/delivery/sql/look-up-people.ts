@@ -1,4 +1,5 @@
 import type { RecipientKind } from '../../contract/constants.js';
+import { arrayParameter } from '../../database/array-parameter.js';
 import type { Queryable } from '../queryable.js';
 
 /** An account or a customer, with what decides whether and how they are written to. */
@@ -28,6 +29,6 @@ const LOOK_UP_PEOPLE = `
 /** Finds, among accounts and customers with these ids, those who are not simply written to in the default language. */
 export async function lookUpPeople(database: Queryable, ids: string[], withPreferences: boolean): Promise<Person[]> {
   if (ids.length === 0) return [];
-  const [row] = await database.query<{ people: Person[] }>(LOOK_UP_PEOPLE, [ids, withPreferences]);
+  const [row] = await database.query<{ people: Person[] }>(LOOK_UP_PEOPLE, [arrayParameter(ids), withPreferences]);
   return row?.people ?? [];
 }

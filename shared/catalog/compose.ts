@@ -8,6 +8,7 @@ import { clean, cut } from './text.js';
 // What JavaScript prints for a value that is not there.
 const HOLE = /undefined|NaN|\[object [A-Z]|Invalid Date|(?<![A-Za-z])null(?![A-Za-z])/g;
 const HOLE_IN_ANY_CASE = /undefined|nan|\[object |invalid date|null/i;
+const COLONS = [':', '：', '='];
 
 /** Whether the template printed a missing value. A user may type "undefined" too, and that is no hole. */
 function hasHole(text: string, { strings }: MaskedData): boolean {
@@ -28,9 +29,7 @@ function piecesOf(text: string, fields: readonly string[]): string[] {
   const ends = new Set([text.length]);
   for (const field of fields) {
     for (let index = text.indexOf(field); index >= 0; index = text.indexOf(field, index + field.length)) {
-      // "password" in a field must not part the template's own "password" from its colon.
-      const end = index + field.length;
-      if (!/^[:：=]/.test(text.charAt(end))) ends.add(end);
+      ends.add(index + field.length);
     }
   }
   const sorted = [...ends].sort((one, other) => one - other);
@@ -49,11 +48,14 @@ function between(strings: readonly string[], text: string, change: (part: string
 
 /** Masks what only the finished text shows: a URL that the template built, or a field after the template's label. */
 function maskTemplateWords(text: string, { masked, verbatim }: MaskedData): string {
-  if (!mayHoldSecret(text) || masked.includes(text)) return text;
+  if (!mayHoldSecret(text)) return text;
+  // A field that a colon follows may be the label of the next one, so it is looked at again.
+  const finished = masked.filter((field) => !COLONS.some((colon) => text.includes(field + colon)));
+  if (!mayHoldSecret(finished.reduce((rest, field) => rest.replace(field, ' '), text))) return text;
   // An excerpt of verbatim text cannot be told from the template's own words.
   if (verbatim.some((typed) => !text.includes(typed) && mayHoldSecret(typed))) return text;
   const longestFirst = [...new Set(verbatim)].sort((one, other) => other.length - one.length);
-  return between(longestFirst, text, (part) => piecesOf(part, masked).map(maskEvident).join(''));
+  return between(longestFirst, text, (part) => piecesOf(part, finished).map(maskEvident).join(''));
 }
 
 function finish(written: Text | undefined, data: MaskedData, part: keyof Text, limit: number): string {

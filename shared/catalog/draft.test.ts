@@ -100,6 +100,7 @@ describe("a team's entry", () => {
 
   it.each([
     [({ note }) => `Your password: ${note} (change it)`, 'abc', 'Your password: *** (change it)'],
+    [({ note }) => `${note}: abc`, 'DB password', 'DB password: ***'],
     [({ note }) => `${note}-and-more`, 'token=abc', 'token=***-and-more'],
     [({ note }) => `${note} remains`, 'password:', 'password: remains'],
     [({ note }) => `${note.trim()}!`, ' a\0b ', 'ab!'],

@@ -91,7 +91,12 @@ const MASKED = [
   '["sync","--token","«swordfish»"]',
   "ALTER USER report IDENTIFIED BY '«Kp4vXw82q»'",
   "ALTER ROLE report WITH PASSWORD '«swordfish»'",
-  '账号密码：«admin» «Kp4vXw82q»',
+  '账号密码：«admin Kp4vXw82q»',
+  '账号密码：«admin 888888»，请查收',
+  'password: «running» token «123456789012345» 密码 «ABC-1234»',
+  '{"password":{«"old":"a}b","new":"swordfish"»}}',
+  'root:«Kp4v/Xw82q»@tcp(db:3306)/orders',
+  '<passport>«AB-12»</passport>',
   '用户名/密码：«admin/Kp4vXw82q»',
   'admin的密码改成了«Kp4vXw82q»',
   'admin的密码改成了«888888»',
@@ -102,6 +107,7 @@ const MASKED = [
   'Authorization: ApiKey «Kp4vXw82q»',
   'Authorization: «Negotiate» «Kp4vXw82q»',
   '{"secret":{«"a":{"b":1},"c":"Kp4vXw82q"»}}',
+  'Пароль: «123456»',
   'Passwort: «Kp4vXw82q»',
   'Mot de passe : «Kp4vXw82q»',
   'パスワードは«Kp4vXw82q»です',
@@ -110,6 +116,7 @@ const MASKED = [
 ];
 
 const KEPT = [
+  '获取token：timeout=30s on worker-12',
   '忘记密码：客户来电要求重置',
   '修改密码：本人操作',
   '验证码：用户一直收不到',

@@ -9,17 +9,23 @@ import { maskCredentials } from './masking/words.js';
 const COMMAND_OR_CONNECTION = /(?:^|[\s"'])(?:-[apuPU]|--[a-z]{2})|\*\*\*@\w|\bidentified with\b/i;
 
 // A part of every shape, label, cue and escape. They are apart because V8 is quick only with simple alternatives.
-const HINTS = [
-  /pass|pw|psw|pin[:=]|secr|token|media|autho|crede|sign|key|sessi|ticket|encry|echos|cookie|bearer|basic/i,
-  /id[_ -]?[cdn]|ident|national|citizen|ssn|socia|cert|drive|kennw|wachtw|contras|senha|hasł|lösen|пароль/i,
-  /[码碼令钥鑰证證照パ밀Ａ-ｚ@/\\%]|素材|媒体|社保|\B-[-apuPU]/,
+const SIGN_HINT = /[码碼令钥鑰证證照パ밀пПＡ-ｚ@/\\%]|素材|媒体|社保|\B-[-apuPU]/;
+const WORD_HINTS = [
+  /pass|pw|psw|pin[:=]|secr|token|media|auth|crede|sign|key|sessi|ticket|encry|echos|cookie|bearer|basic/i,
+  /id[_ -]?[cdn]|ident|national|citizen|ssn|socia|cert|drive|kennw|wachtw|contras|senha|hasł|lösen|parola|şifre/i,
   /mailto:|javascript:|magnet:|tel:|www\.|eyJ|k_live|k_test|gh[pousr]_|_pat_|glpat-|xox|sk-|AKI[AD]|ASIA|LTAI/i,
-  /\d{6}[ -]?(?:19|20)\d\d|\b[\w-]{40}/,
 ];
+const IDENTITY_NUMBER_HINT = /\d{6}[ -]?(?:19|20)\d\d/;
+const LONG_WORD_HINT = /\b[\w-]{40}/;
 
 /** A quick test that is true of any text in which a secret may begin. Most text fails it. */
 export function mayHoldSecret(text: string): boolean {
-  return HINTS.some((hint) => hint.test(text));
+  return (
+    SIGN_HINT.test(text) ||
+    (/[a-z][a-z]/i.test(text) && WORD_HINTS.some((hint) => hint.test(text))) ||
+    (text.length >= 18 && /\d\d\d\d/.test(text) && IDENTITY_NUMBER_HINT.test(text)) ||
+    (text.length >= 40 && LONG_WORD_HINT.test(text))
+  );
 }
 
 /** Masks the text as it is written and, if escapes hide a further secret, as it reads without them. */

@@ -12,7 +12,7 @@ const CLOSED_PAIR_OR_CONTROL =
 
 /** The text without the characters that override its direction. Right-to-left letters and marks stay. */
 export function withoutDirectionControls(text: string): string {
-  return text.replace(DIRECTION_CONTROL, '');
+  return text.search(DIRECTION_CONTROL) < 0 ? text : text.replace(DIRECTION_CONTROL, '');
 }
 
 /** The text with only those direction controls that it closes itself, and that so affect nothing around it. */

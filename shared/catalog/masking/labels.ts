@@ -4,11 +4,11 @@ import { anyOf, MASK } from './words.js';
 
 const PASSWORD = anyOf(
   /pass(?:wor[dt]|wd|phrase|code|(?<![a-z]pass)(?=[\\"'=]|: ?\w{1,20}[\d@]))|pwd|\b(?:psw|pw|pin(?=[:=]))\b|identified by/,
-  /密码|密碼|口令|验证码|パスワード|비밀번호|пароль|kennwort|wachtwoord|contraseña|mot de passe|\bsenha|hasło|lösenord/,
+  /密码|密碼|口令|验证码|パスワード|비밀번호|пароль|kennwort|wachtwoord|contraseña|mot de passe|\bsenha|hasło|lösenord|parola|şifre/,
 );
 const SECRET = anyOf(
-  /secrets?|token|media[_ -]?ids?|authorization|credentials?|signature|sign(?<![a-z]sign)(?=[\\"'=>])|cookie/,
-  /(?:api|app|access|private|aes|session|sign|signing|encryption|mch)[_ -]?key/,
+  /secrets?|token|media[_ -]?ids?|authorization|credentials?|signature|sign(?<![a-z]sign)(?=[\\"'=>])|cookie|x-auth/,
+  /(?:api|app|access|private|aes|session|sign|signing|encryption|mch|account)[_ -]?key/,
   /session[_-]?id|(?:suite|jsapi|user)_?ticket|encrypt(?=[\\"'=>&])|echostr|key(?<!\wkey)(?==[a-z\d-]{20})/,
   /令牌|密钥|密鑰|秘钥|私钥|(?:访问|登录)凭证|(?:素材|媒体文件) ?id/,
 );

@@ -51,9 +51,11 @@ const BEFORE_NUMBER =
 const NUMBER =
   /(?<!%\d?)(?!\d{4}-\d\d-\d\d(?!\d))(?:[a-z]{0,3}\d{3,18}(?:[ -]\d{2,8}){1,4}x?|(?=[a-z]{0,4}[\d０-９])[a-z\d０-９]{6,24})(?:\([\da]\))?/;
 const DOCUMENT_NUMBER = new RegExp(`(${DOCUMENT}${BEFORE_NUMBER.source})${NUMBER.source}`, 'giu');
+const DOCUMENT_ELEMENT = new RegExp(`(<${DOCUMENT}\\w{0,8}>(?:<!\\[CDATA\\[)?)[^<\\]]+`, 'gi');
 
 // A password in a connection string that has no scheme, or in the arguments of a well-known client.
-const USER_AND_PASSWORD = /((?<![\w.-])[\w.-]{1,64}[:/])([^\s:/"']{1,128})(?=@(?:(\w+\(|[\w.-]{1,100}[:/]\w)|\w))/g;
+const USER_AND_PASSWORD =
+  /((?<![\w.-])[A-Za-z_][\w.-]{0,63}(?::(?![^\s@:]{0,64}:)|\/))([^\s:"']{1,128})(?=@(?:(\w+\(|[\w.-]{1,100}[:/]\w)|\w))/g;
 const PASSWORD_ARGUMENT =
   /(\b(?:(?:mysql|mariadb)\w{0,8} [^\n]{0,200}?(?<= )-p|sshpass -p ?|redis-cli [^\n]{0,200}?(?<= )-a |curl [^\n]{0,200}?(?<= )(?:-u|--user) ["']?[\w.@-]{1,64}:))(?:"[^"]*"|'[^']*'|[!#-&(-~]+)/g;
 
@@ -96,5 +98,6 @@ export function maskShapes(text: string): string {
     .replace(RESIDENT_ID, (number, at: number, whole: string) =>
       isResidentId(number) && !isOrderNumber(whole, at) ? MASK : number,
     )
+    .replace(DOCUMENT_ELEMENT, `$1${MASK}`)
     .replace(DOCUMENT_NUMBER, `$1${MASK}`);
 }

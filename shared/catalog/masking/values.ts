@@ -1,5 +1,5 @@
 // Finds the value that belongs to a label.
-import { anyOf, hasKnownForm, looksLikeCredential } from './words.js';
+import { anyOf, isDateOrQuantity, looksLikeCredential } from './words.js';
 
 const sticky = (...parts: (string | RegExp)[]): RegExp =>
   new RegExp(parts.map((part) => (typeof part === 'string' ? part : part.source)).join(''), 'iy');
@@ -19,7 +19,9 @@ const ASSIGNMENT = sticky(
   /[ \t\u3000]{0,40}(?:=>|:=|[:=：＝]|%3D|%22%3A(?:%22)?)/,
   GAP,
 );
-const ARGUMENT = sticky(/(?<=--[\w-]{1,30}|identified by)(?:\\{0,7}["'],)? ?(?<=[ ,])(?!-)|(?<=password) (?=')/);
+const ARGUMENT = sticky(
+  /(?<=--[\w-]{1,30}|identified by)(?:\\{0,7}["'],)? ?(?<=[ ,])(?!-)|(?<=password)(?: by)? (?=')/,
+);
 const VERB = sticky(
   anyOf(
     / ?(?:已经?|被)?(?:重置|重设|修改|更改|更新|设置|设|改|换|就)?[是为為成]了? ?[:：]? ?/,
@@ -31,7 +33,7 @@ const SPACE = sticky(/[ \t\u3000]{0,8}(?:[-#] ?)?[“‘「『【（"']?/);
 const OPENING = sticky(/\\{0,15}["']|[“‘「『【（`]|[[{](?=\s{0,40}\\{0,7}["'{])/);
 const CLOSING = new Map(['“”', '‘’', '「」', '『』', '【】', '（）', '[]', '{}'].map((pair) => [pair[0], pair[1]]));
 const HEADER = sticky(
-  /(digest \w{1,20}=.*|(?<=cookie: ?)[\w.-]{1,64}=[!#-:<-[\]-~]*(?:; ?[\w.-]{1,64}=[!#-:<-[\]-~]*)*)/,
+  /(digest \w{1,20}=.*|(?<=cookie[:=] ?)[\w.-]{1,64}=[!#-:<-[\]-~]*(?:; ?[\w.-]{1,64}=[!#-:<-[\]-~]*)*)/,
 );
 // A word runs up to the next parameter, closing quote or tag, and leaves the sentence its punctuation.
 const WORD = sticky(
@@ -47,7 +49,9 @@ const CHINESE_WORD = sticky(/([\u4e00-\u9fff][\u4e00-\u9fff!-~]{0,40})/);
 const NO_VALUE = /^(?:null|nil|<nil>?|none|undefined|true|false)$/i;
 const PROSE = new RegExp(
   `^${anyOf(
-    /[a-z]{3,}(?:ed|ing|ble|ive)|(?:err(?:or)?_?)?(?:code|msg|no)[=:].*|status[=:].*|err(?:or)?[=:].*/,
+    /err(?:or)?_?(?:code|msg|no)?[=:].*|[a-z_]+=-?\d{1,6}[a-z]{0,2}/, // the details of a failure: "errcode=40001"
+    /(?:in)?active|(?:un)?(?:available|authori[sz]ed|expected|changed)|expir(?:ed|ing)|missing|required|revoked/,
+    /rejected|denied|refused|locked|disabled|malformed|compromised|leaked|rotated|updated|failed|pending|approved|granted/,
     /empty|blank|unset|unknown|n\/a|ok|okay|fine|good|bad|wrong|old|new|stale|(?:in)?(?:valid|correct|secure|complete)/,
     /(?:un)?safe|expires?|optional|mandatory|forbidden|mismatch|weak|strong|short|long|different|reset|set|due/,
     /error|failure|timeout|timed|unable|cannot|can't|could|must|should|please|too|not|no|is|was|has|the|an?/,
@@ -60,7 +64,10 @@ const CHINESE_PROSE =
   /[错不未已请无没必须需应空太忘见略]|长度|至少|过[期短长]|格式|验证|校验|输入|失[败效]|成功|正确|修改|重置|[客用]户|管理员/;
 // In "Forgot password: ..." and "重置密码：...", the label is part of a heading, and a sentence may follow.
 const HEADING =
-  /(?:forgot(?:ten)?|reset|changed?|lost|get|fetch|refresh|忘记|忘了|重置|找回|修改|更改) ?[a-z_]{0,10}$/i;
+  /(?:forgot(?:ten)?|reset|changed?|lost|get|fetch|refresh|忘记|忘了|重置|找回|修改|更改|更新|获取) ?[a-z_]{0,10}$/i;
+// After "账号密码：" or "user/password:" come two words.
+const USER_LABEL = /(?:[账帐][号户]|用户名)[/和及、]?$|user(?:name)?(?:\/| and )$/i;
+const USER_AND_PASSWORD = sticky(/([\w.@-]{1,64}[ ,，/]{1,3}[!-~]+)/);
 
 type Span = [start: number, end: number];
 
@@ -85,9 +92,12 @@ function quoted(text: string, index: number): Span | undefined {
   const closing = CLOSING.get(opening) ?? opening;
   // In JSON inside a JSON string the quotes are \", an escaped quote is \\\" and an escaped backslash is \\\\.
   const escapes = start - index - 1;
+  const isBracket = opening === '{' || opening === '[';
+  let inString = false;
   for (let end = start, depth = 1, backslashes = 0; end < text.length; end++) {
-    if (text[end] === closing && backslashes % (2 * escapes + 2) === escapes) depth--;
-    else if (text[end] === opening && opening !== closing) depth++;
+    if (isBracket && text[end] === '"' && backslashes % 2 === 0) inString = !inString;
+    if (!inString && text[end] === closing && backslashes % (2 * escapes + 2) === escapes) depth--;
+    if (!inString && text[end] === opening && isBracket) depth++;
     if (depth === 0) return [start, end - escapes];
     backslashes = text[end] === '\\' ? backslashes + 1 : 0;
   }
@@ -105,7 +115,10 @@ export function valueAfter({ 0: label, 1: isPassword, index, input: text }: RegE
   const enclosed = (assigned ?? stated) && (quoted(text, start) ?? groupAt(HEADER, text, start));
   if (enclosed) return enclosed;
   if (start === labelEnd && /[ -~]$/.test(label)) return undefined;
-  const isHeading = HEADING.test(text.slice(Math.max(0, index - 20), index));
+  const before = text.slice(Math.max(0, index - 20), index);
+  const pair = assigned && USER_LABEL.test(before) && groupAt(USER_AND_PASSWORD, text, start);
+  if (pair) return pair;
+  const isHeading = HEADING.test(before);
   const span = groupAt(WORD, text, start);
   if (!span) {
     const chinese = assigned && isPassword && !isHeading ? groupAt(CHINESE_WORD, text, start) : undefined;
@@ -115,10 +128,11 @@ export function valueAfter({ 0: label, 1: isPassword, index, input: text }: RegE
   if (NO_VALUE.test(word)) return undefined;
   // No prose has so long a word, and masking it saves reading it again for each label inside it.
   if (text[start - 1] === '=' || word.length > 100) return span;
-  if (PROSE.test(word) || (hasKnownForm(word) && (!assigned || /^\d+[-/.:]/.test(word)))) return undefined;
+  if (PROSE.test(word) || isDateOrQuantity(word)) return undefined;
   if (looksLikeCredential(word) || (/[\d０-９]/.test(word) && word.length >= (isPassword ? 4 : 6))) return span;
   const sentenceGoesOn = /^ \w/.test(text.slice(span[1], span[1] + 2));
   if (assigned) return isHeading && sentenceGoesOn ? undefined : span;
   const isChineseVerb = /[^ -~]/.test(text.slice(labelEnd, start));
-  return stated && word.length >= 4 && (isChineseVerb || (isPassword && !sentenceGoesOn)) ? span : undefined;
+  const endsSentence = isPassword && !sentenceGoesOn && !/(?:ed|ing|ble|ive)$/.test(word);
+  return stated && word.length >= 4 && (isChineseVerb || endsSentence) ? span : undefined;
 }

@@ -6,26 +6,30 @@ export function anyOf(...patterns: RegExp[]): string {
   return `(?:${patterns.map((pattern) => pattern.source).join('|')})`;
 }
 
+const DATE_OR_QUANTITY =
+  /^(?:\d{2,4}[-/.]\d\d?[-/.]\d{1,4}(?:T.*)?|\d\d?:\d\d(?::\d\d)?|\d{1,5}-?(?:[a-z]{1,7}s|[KMGT]i?B))$/;
+
+/** Whether a word is a date, a time or a quantity like "30days". */
+export function isDateOrQuantity(word: string): boolean {
+  return DATE_OR_QUANTITY.test(word);
+}
+
 // Words that mix letters, digits and signs, and yet are plainly something else.
 const KNOWN_FORM = new RegExp(
   `^${anyOf(
-    /\d{2,4}[-/.]\d\d?[-/.]\d{1,4}(?:T.*)?|\d\d?:\d\d(?::\d\d)?/, // dates and times
-    /\d{1,5}-?(?:[a-z]{1,7}s|[KMGT]i?B)|v?\d+(?:\.\d+)+/, // quantities, versions and IP addresses
-    /[A-Z]{1,6}(?:[-_]\d+)+|[A-Z]{0,6}\d{12,}[A-Z]?/, // order numbers, error codes and ICCIDs
-    /(?:[a-z\d._-]+@)?[a-z\d_-]+(?:\.[a-z\d-]+)*\.[a-z]{2,8}/, // hosts, files and e-mail addresses
-    /(?:[Ss][Hh][Aa]|AES|[HRE]S|[Bb]ase|OAuth|oauth|utf8mb|TLSv)[-\d.]+/, // algorithms
+    /[A-Z]{1,6}(?:[-_]\d+)+|[A-Z]{2,6}\d{8,}|\d{12,}[A-Z]/, // order numbers, error codes and ICCIDs
+    /(?:[a-z\d._-]+@)?[a-z\d_-]+(?:\.[a-z\d-]+)*\.[a-z]{2,8}|[a-z-]+-\d\d?/, // hosts, files and e-mail addresses
+    /(?:v|[Ss][Hh][Aa]|AES|[HRE]S|[Bb]ase|OAuth|oauth|utf8mb|TLSv)[-\d.]+/, // versions and algorithms
   )}$`,
 );
+const HAS_DIGIT_OR_SIGN = /[\d@#$%^&*+~]|!./;
+const RANDOM_LETTERS = /^[A-Z]{14}|^[A-Za-z]{20}[a-z]*$(?<![a-z]{3}[A-Z][a-z]+)|(?:[a-z][A-Z]{1,3}[a-z]?){3}/;
 
-/** Whether a word is a date, a quantity, an order number or the like. */
-export function hasKnownForm(word: string): boolean {
-  return word.length <= 100 && KNOWN_FORM.test(word);
-}
-
-/** Whether a word looks like a credential, which prose never does: letters mixed with digits or signs, or random case. */
+/** Whether a word looks like a credential, which prose never does: letters mixed with digits or signs, or at random. */
 export function looksLikeCredential(word: string): boolean {
-  if (word.length < 6 || !/[a-z]/i.test(word) || hasKnownForm(word)) return false;
-  return /[\d@#$%^&*+~]|!.|^[A-Za-z]{20}[a-z]*$(?<![a-z]{3}[A-Z][a-z]+)|(?:[a-z][A-Z]{1,3}[a-z]?){3}/.test(word);
+  if (word.length < 6 || !/[a-z]/i.test(word)) return false;
+  if (!HAS_DIGIT_OR_SIGN.test(word) && !RANDOM_LETTERS.test(word)) return false;
+  return word.length > 100 || !(isDateOrQuantity(word) || KNOWN_FORM.test(word));
 }
 
 const ORDER_LABEL =

@@ -6,13 +6,13 @@ import type { MaskedData } from './masked-data.js';
 import { clean, cut } from './text.js';
 
 // What JavaScript prints for a value that is not there.
-const HOLE = /undefined|NaN|\[object [A-Z]|Invalid Date|(?<![A-Za-z])null(?![A-Za-z])/g;
+const HOLE = /undefined|NaN|\[object [A-Z]|Invalid Date|(?<![A-Za-z])null(?![A-Za-z])/;
 const HOLE_IN_ANY_CASE = /undefined|nan|\[object |invalid date|null/i;
 const COLONS = [':', '：', '='];
 
 /** Whether the template printed a missing value. A user may type "undefined" too, and that is no hole. */
 function hasHole(text: string, { strings }: MaskedData): boolean {
-  if (text.search(HOLE) < 0) return false;
+  if (!HOLE.test(text)) return false;
   const typed = [...new Set(strings)].filter((value) => HOLE_IN_ANY_CASE.test(value));
   const printedWhole = typed.filter((value) => text.includes(value));
   const rest = printedWhole.reduce((remaining, value) => remaining.replaceAll(value, ' '), text);
@@ -21,7 +21,7 @@ function hasHole(text: string, { strings }: MaskedData): boolean {
     .filter((value) => !text.includes(value))
     .join(' ')
     .toLowerCase();
-  return (rest.match(HOLE) ?? []).some((hole) => !reworked.includes(hole.toLowerCase()));
+  return (rest.match(new RegExp(HOLE, 'g')) ?? []).some((hole) => !reworked.includes(hole.toLowerCase()));
 }
 
 /** Cuts the text after each field that was masked by itself, so that a label in it cannot hide the template's words. */

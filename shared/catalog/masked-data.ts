@@ -25,7 +25,7 @@ const isPlainObject = (value: unknown): value is Record<string, unknown> =>
 function forEachString(change: (text: string, notes: MaskedData) => string): Masker {
   return function walk(value, notes): unknown {
     if (typeof value === 'string') {
-      const text = change(clean(value), notes);
+      const text = change(value, notes);
       notes.strings.push(text);
       return text;
     }
@@ -39,13 +39,13 @@ function forEachString(change: (text: string, notes: MaskedData) => string): Mas
 const keepIdentifiers = forEachString(withoutDirectionControls);
 
 const keepVerbatim = forEachString((typed, notes) => {
-  const text = withoutOpenDirectionControls(typed);
+  const text = withoutOpenDirectionControls(clean(typed));
   notes.verbatim.push(text);
   return text;
 });
 
 const maskStrings = forEachString((typed, notes) => {
-  const text = withoutDirectionControls(typed);
+  const text = withoutDirectionControls(clean(typed));
   if (!mayHoldSecret(text)) return text;
   const masked = mask(text);
   notes.masked.push(masked);

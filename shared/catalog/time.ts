@@ -13,8 +13,8 @@ export const DAY = 86_400_000;
 const EARLIEST = Date.parse('0001-01-01T00:00:00.000Z');
 const LATEST = Date.parse('9999-12-31T23:59:59.999Z');
 
-function toSeconds(hours = '0', minutes = '0', seconds = '0'): number {
-  return (Number(hours) * 60 + Number(minutes)) * 60 + Number(seconds);
+function toSeconds(hours?: string, minutes?: string, seconds?: string): number {
+  return (Number(hours ?? 0) * 60 + Number(minutes ?? 0)) * 60 + Number(seconds ?? 0);
 }
 
 /** Reads a time with an offset, to the millisecond. Unlike `Date.parse`, it refuses 30 February. */

@@ -65,10 +65,3 @@ export async function* readEventBatches(path: string): AsyncGenerator<Iterable<F
 export async function* readEvents(path: string): AsyncGenerator<FileEvent> {
   for await (const batch of readEventBatches(path)) yield* batch;
 }
-
-/** The text of a file of events. Use `readEvents`. */
-export async function readEventFile(path: string): Promise<string> {
-  const chunks: Buffer[] = [];
-  for await (const chunk of readChunks(path)) chunks.push(chunk);
-  return new TextDecoder('utf-8', { fatal: true }).decode(Buffer.concat(chunks));
-}

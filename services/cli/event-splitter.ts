@@ -123,10 +123,3 @@ export class EventSplitter {
     return new UsageError(`Line ${this.line}: expected ${expected}, but found ${found}${after}.`);
   }
 }
-
-/** The events of a whole text. Use `readEvents`. */
-export function* splitEvents(text: string): Generator<FileEvent> {
-  const splitter = new EventSplitter();
-  yield* splitter.split(text);
-  splitter.end();
-}

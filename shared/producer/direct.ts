@@ -1,8 +1,7 @@
 import { EVENT_SUBJECT_PREFIX } from '../contract/constants.js';
-import { formatEvent } from '../contract/envelope.js';
+import { formatEvent, readEncoded } from '../contract/envelope.js';
 import { UsageError } from '../contract/errors.js';
 import { encodeEvent } from './encode.js';
-import { readEncoded } from './validate.js';
 
 /** What `jetstream(connection)` of `@nats-io/jetstream` returns. */
 export interface JetStream {

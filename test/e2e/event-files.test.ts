@@ -105,6 +105,14 @@ describe('belfry publish', () => {
     expect(await outbox()).toHaveLength(2);
   });
 
+  it('names the line whose catalog entry loops', async () => {
+    const looping = teamModule.replace("() => ({ roles: ['ops'] })", '() => { for (;;); }');
+    const env = { CATALOG: fileWith('looping.mjs', looping) };
+    const result = await belfry(['publish', '-'], `${alert('a')}\n${hello}`, env);
+    expect(result).toMatchObject({ code: 1, stderr: expect.stringMatching(/Line 2: .*may loop/) });
+    expect(await outbox()).toEqual([]);
+  });
+
   it('refuses an oversized file before it reads the first line or connects', async () => {
     const file = fileWith('events.jsonl', 'not JSON');
     truncateSync(file, 256 * 1024 * 1024 + 1);

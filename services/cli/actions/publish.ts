@@ -1,4 +1,5 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
+import { TimeLimitError, withTimeLimit } from '../../../shared/catalog/time-limit.js';
 import { UsageError } from '../../../shared/contract/errors.js';
 import { outboxSetting } from '../../../shared/database/database.js';
 import { outboxMigrations } from '../../../shared/database/migration-files.js';
@@ -7,22 +8,35 @@ import { insertRows } from '../../../shared/producer/outbox.js';
 import type { Settings } from '../../../shared/runtime/settings.js';
 import { createEventCheck } from '../event-check.js';
 import { readEventBatches } from '../event-file.js';
+import type { FileEvent } from '../event-splitter.js';
 import { withSchema } from '../operator.js';
 import { operatorSettings } from '../operator-settings.js';
 import { printReport } from '../terminal.js';
 
 /** Far longer than the largest file takes, since the program that feeds a pipe may be slow. */
 const DEADLINE_MS = 60 * 60_000;
+/** For the events of one chunk, which usually take a few milliseconds. */
+const CHECK_TIME_LIMIT_MS = 5000;
+
+const refusal = (line: number, reason: string): UsageError =>
+  new UsageError(`Line ${line}: ${reason} Nothing was published.`);
 
 /** Yields a file's events as outbox rows, in batches. It throws at the first event that the writer would refuse. */
 async function* readRows(file: string, settings: Settings): AsyncGenerator<OutboxRow[]> {
   const check = await createEventCheck(settings);
-  for await (const batch of readEventBatches(file)) {
-    yield Array.from(batch, (event) => {
-      const verdict = check(event);
-      if ('reason' in verdict) throw new UsageError(`Line ${event.line}: ${verdict.reason} Nothing was published.`);
-      return verdict.row;
-    });
+  let line = 1;
+  function toRow(event: FileEvent): OutboxRow {
+    line = event.line;
+    const verdict = check(event);
+    if ('reason' in verdict) throw refusal(line, verdict.reason);
+    return verdict.row;
+  }
+  try {
+    for await (const batch of readEventBatches(file)) {
+      yield withTimeLimit(CHECK_TIME_LIMIT_MS, () => Array.from(batch, toRow));
+    }
+  } catch (error) {
+    throw error instanceof TimeLimitError ? refusal(line, 'The catalog entry takes too long; it may loop.') : error;
   }
 }
 

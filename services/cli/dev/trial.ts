@@ -2,8 +2,11 @@ import type { z } from 'zod';
 import type { Catalog } from '../../../shared/catalog/catalog.js';
 import { jsonSchemaOf } from '../../../shared/catalog/data.js';
 import { createInterpreter, type Draft } from '../../../shared/catalog/interpret.js';
+import { TimeLimitError, withTimeLimit } from '../../../shared/catalog/time-limit.js';
 import { InvalidEventError } from '../../../shared/contract/errors.js';
 import { SAMPLE_REFUND } from '../../demo/sample.js';
+
+const ENTRY_TIME_LIMIT_MS = 1000;
 
 type Schema = z.core.JSONSchema.JSONSchema;
 
@@ -20,14 +23,17 @@ export interface Trial {
 
 /** The notification that an event would give, or undefined if the catalog refuses it. */
 export function tryEvent(catalog: Catalog, { type, data }: TrialEvent): Draft | undefined {
+  const interpret = createInterpreter(catalog, { locale: 'en', timeZone: 'UTC' });
   try {
-    const meaning = createInterpreter(catalog, { locale: 'en', timeZone: 'UTC' })(
-      type,
-      JSON.parse(JSON.stringify(data)),
-    );
-    return meaning.kind === 'notification' && meaning.text() ? meaning : undefined;
+    return withTimeLimit(ENTRY_TIME_LIMIT_MS, () => {
+      const meaning = interpret(type, JSON.parse(JSON.stringify(data)));
+      if (meaning.kind !== 'notification') return undefined;
+      // A template may refuse the values too.
+      meaning.text();
+      return meaning;
+    });
   } catch (error) {
-    if (error instanceof InvalidEventError) return undefined;
+    if (error instanceof InvalidEventError || error instanceof TimeLimitError) return undefined;
     throw error;
   }
 }

@@ -19,6 +19,7 @@ test('accounts are offered every category and type, and customers only those tha
     label: 'Invoice refunded',
     can_mute: true,
   });
+  expect(names(data, 'type')).not.toContain('package.expiring');
   expect(data).toContainEqual(expect.objectContaining({ type: 'customer.refund.approved', can_mute: false }));
 });
 

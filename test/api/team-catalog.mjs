@@ -9,6 +9,7 @@ export default defineCatalog({
       category: 'invoice',
       label: { 'zh-CN': '发票已退款', en: 'Invoice refunded' },
       canMute: true,
+      listedFor: undefined,
     }),
   },
 });

@@ -14,7 +14,7 @@ const firstSlotOf = (digest: string): number => digest.charCodeAt(0) * 256 + dig
  * The recipient ids of the tokens that were accepted lately, by each token's SHA-256 digest as a binary string.
  *
  * It is a hash table in flat arrays, outside the JavaScript heap but for the ids. `lru-cache` takes 43 MB of heap for
- * 200,000 tokens, and the garbage collector's headroom adds three quarters to that. Also, when more users poll in turn
+ * 200,000 tokens, and the garbage collector's headroom comes on top of that. Also, when more users poll in turn
  * than an LRU cache holds, every request misses. This table keeps those that it has.
  */
 export class TokenCache {

@@ -26,7 +26,7 @@ export function answerHeaders(requestId: string): Record<string, string> {
 
 /**
  * Makes any answer: JSON, unless `headers` say otherwise. The Node adapter writes a plain object of headers as it is.
- * `context.json` would build and sort a `Headers` first, which makes a count cost about a sixth more.
+ * `context.json` would build and sort a `Headers` first, which is over 3% of a count's CPU profile.
  */
 export function respond(
   context: Context<Env>,

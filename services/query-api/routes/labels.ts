@@ -1,5 +1,6 @@
 import { createRoute } from '@hono/zod-openapi';
 import { z } from 'zod';
+import type { Entry } from '../../../shared/catalog/entry.js';
 import { inLocale } from '../../../shared/catalog/locale.js';
 import { CategoryInfo, TypeInfo } from '../../../shared/contract/http.js';
 import { about } from '../../../shared/contract/http-descriptions.js';
@@ -10,6 +11,11 @@ import { operation, responses } from './operation.js';
 
 function canSee(family: FamilyContext, category: string): boolean {
   return family.name === 'admin' || family.catalog.categories.get(category)?.customers === true;
+}
+
+/** The back office is offered the whole catalog, so that clients which look up any type's label there keep working. */
+function isListedFor(family: FamilyContext, { listedFor }: Entry): boolean {
+  return family.name === 'admin' || listedFor !== 'accounts';
 }
 
 function categoriesOf(family: FamilyContext, locale?: string): CategoryInfo[] {
@@ -26,7 +32,7 @@ function categoriesOf(family: FamilyContext, locale?: string): CategoryInfo[] {
 /** The types that a family can receive, with their labels in the given language. */
 export function typesOf(family: FamilyContext, locale?: string): TypeInfo[] {
   return [...family.catalog.entries]
-    .filter(([, { category }]) => canSee(family, category))
+    .filter(([, entry]) => canSee(family, entry.category) && isListedFor(family, entry))
     .map(([type, { category, label, canMute }]) => ({
       type,
       category,

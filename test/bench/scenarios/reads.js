@@ -7,8 +7,6 @@ import { compare, seededDatabase, startVersions } from '../read/compare.js';
 import { seeded } from '../read/seed.js';
 import { COUNT, checkSample, listOf, SUMMARY, THREADED } from '../read/truth.js';
 
-export { newTokens } from './tokens.js';
-
 /** More than one run of any contender marks. */
 const MARKS_PER_SECOND = 30_000;
 /** The least that a route's rate must be, against that of the checkout given as `--baseline`. */

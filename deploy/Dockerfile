@@ -22,7 +22,8 @@ COPY --from=build /app/node_modules node_modules
 COPY --from=build /app/dist dist
 COPY package.json ./
 COPY migrations migrations
-RUN mkdir bin && ln -s ../dist/services/cli/main.js bin/belfry
+COPY deploy/postgres deploy/postgres
+RUN mkdir bin && ln -s ../dist/services/cli/main.js bin/belfry && ln -s ../deploy/postgres/grant.js bin/belfry-grant
 # The image's `node` user, by number so that Kubernetes can tell that it is not root.
 USER 1000:1000
 ENTRYPOINT ["belfry"]

@@ -12,7 +12,7 @@ beforeAll(async () => {
   image = await buildImage();
 }, 600_000);
 
-test('the image runs as a user other than root, and holds neither sources nor development tools', () => {
+test('the Dockerfile names a user other than root, and its steps leave neither sources nor development tools', () => {
   expect(image.user).toMatch(/^[1-9]\d*:[1-9]\d*$/);
   for (const path of ['services', 'node_modules/typescript', 'node_modules/vitest']) {
     expect(existsSync(join(image.workdir, path)), path).toBe(false);
@@ -25,11 +25,17 @@ test.each([
     'the trial overlay',
     () => kubernetesWorkloads([...collect('deploy/kubernetes/overlays/trial'), supplied('Secret', 'belfry', secrets)]),
   ],
-])('%s starts every service from the image, delivers an event and stops cleanly', async (_, workloads) => {
-  const { children, query, titles } = await rehearse(image, workloads(), secrets.POSTGRES_PASSWORD);
-  expect([...children.keys()].sort()).toEqual([...SERVICES, 'nats'].sort());
-  const data = JSON.stringify({ title: 'Disk', message: 'Nearly full', account_ids: [7] });
-  await query('belfry', `SELECT belfry_publish('first', 'system.alert', $1::text)`, [data]);
-  await expect.poll(() => titles('7')).toEqual(['Disk']);
-  for (const name of SERVICES) expect(await children.get(name).end('SIGTERM'), name).toEqual({ code: 0, signal: null });
-});
+])(
+  'the commands and settings of %s, run as processes without Docker, deliver an event and stop cleanly',
+  async (_, workloads) => {
+    const { children, query, belfry, titles } = await rehearse(image, workloads(), secrets.POSTGRES_PASSWORD);
+    expect([...children.keys()].sort()).toEqual([...SERVICES, 'nats'].sort());
+    const data = JSON.stringify({ title: 'Disk', message: 'Nearly full', account_ids: [7] });
+    await query('belfry', `SELECT belfry_publish('first', 'system.alert', $1::text)`, [data]);
+    await expect.poll(() => titles('7')).toEqual(['Disk']);
+    expect(await belfry('toolbox', 'trace', '--account', '7')).toContain('first');
+    await belfry('toolbox', 'status', '--check');
+    for (const name of SERVICES)
+      expect(await children.get(name).end('SIGTERM'), name).toEqual({ code: 0, signal: null });
+  },
+);

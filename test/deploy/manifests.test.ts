@@ -10,7 +10,7 @@ import { documents, newSecrets, read, readCompose } from './workloads.js';
 const files = readdirSync(join(ROOT, 'deploy/kubernetes'), { recursive: true, encoding: 'utf8' });
 const load = (pattern: RegExp) =>
   files.filter((file) => pattern.test(file)).flatMap((file) => documents(read('deploy/kubernetes', file)));
-const objects = load(/(?<!kustomization|\.patch)\.yaml$/);
+const objects = load(/(?<!kustomization|\.patch|pod-monitor)\.yaml$/);
 const patches = load(/\.patch\.yaml$/);
 const pods = objects.flatMap(({ spec }) => spec?.template?.spec ?? []);
 const compose = readCompose(newSecrets());
@@ -60,7 +60,8 @@ test('Belfry is given only settings that exist', () => {
     ...Object.values(compose.services).flatMap(({ build, environment }) => (build ? Object.keys(environment) : [])),
   ];
   expect(names).toContain('NATS_TLS_CA');
-  expect(names.filter((name) => !(name in SETTINGS))).toEqual([]);
+  const isKnown = (name: string) => name in SETTINGS || read('deploy/postgres/grant.js').includes(`'${name}'`);
+  expect(names.filter((name) => !isKnown(name))).toEqual([]);
 });
 
 test('no secret is built in, and Compose publishes only query-api', () => {
@@ -72,11 +73,41 @@ test('no secret is built in, and Compose publishes only query-api', () => {
     lines.filter(([, name, value]) => isSecret(name) && !/^(postgres:\/\/belfry:)?\$\{\w+:\?/.test(value)),
   ).toEqual([]);
   expect(Object.keys(compose.services).filter((name) => compose.services[name].ports)).toEqual(['query-api']);
-  expect(new Set([newSecrets(), newSecrets()].flatMap(Object.values)).size).toBe(20);
+  expect(new Set([newSecrets(), newSecrets()].flatMap(Object.values)).size).toBe(32);
 });
 
 test('the manifests name the image of this version', () => {
   const tags = files.filter((file) => file.endsWith('.yaml')).map((file) => read('deploy/kubernetes', file));
   const versions = tags.join('\n').match(/(?<=image: belfry:|newTag: )[\w.-]+/g);
   expect(new Set(versions)).toEqual(new Set([JSON.parse(read('package.json')).version]));
+});
+
+test("only the migration is given the owner's login", () => {
+  const usesOwner = ({ spec }) =>
+    spec?.template?.spec.containers[0].env.some(({ valueFrom }) =>
+      /^(ORDERS_)?DATABASE_URL$/.test(valueFrom?.secretKeyRef?.key),
+    );
+  const names = objects.filter(usesOwner).map(({ metadata }) => metadata.name);
+  expect(names.sort()).toEqual(['migrate', 'orders-migrate']);
+  const inCompose = Object.keys(compose.services).filter((name) =>
+    Object.values(compose.services[name].environment).some((value) => value?.startsWith('postgres://belfry:')),
+  );
+  expect(inCompose).toEqual(['migrate']);
+});
+
+test("Compose limits every container's log, and no Job removes itself with its log", () => {
+  for (const service of Object.values(compose.services)) expect(service.logging.options).toHaveProperty('max-size');
+  const jobs = objects.filter(({ kind }) => kind === 'Job');
+  expect(jobs.map(({ spec }) => spec.ttlSecondsAfterFinished)).toEqual([undefined, undefined]);
+});
+
+test('the PodMonitor selects exactly the pods that have the port which it scrapes', () => {
+  const [{ spec: monitor }] = load(/pod-monitor\.yaml$/);
+  const templates = objects.flatMap(({ spec }) => spec?.template ?? []);
+  const wanted = Object.entries(monitor.selector.matchLabels);
+  const selected = templates.filter(({ metadata }) => wanted.every(([key, value]) => metadata.labels[key] === value));
+  const hasPort = ({ spec }) =>
+    spec.containers[0].ports?.some(({ name }) => name === monitor.podMetricsEndpoints[0].port);
+  expect(selected).toHaveLength(5);
+  expect(selected).toEqual(templates.filter(hasPort));
 });

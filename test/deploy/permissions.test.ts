@@ -1,5 +1,5 @@
 import { jetstream, jetstreamManager } from '@nats-io/jetstream';
-import type { NatsConnection } from '@nats-io/transport-node';
+import { connect, type NatsConnection } from '@nats-io/transport-node';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { publishDirect } from '../../shared/producer/index.js';
 import { count, recipientsOf, refund, report, snapshot } from '../support/events.js';
@@ -111,4 +111,13 @@ test("Belfry's own services are refused nothing", async () => {
     expect(status.json().consumer).toHaveProperty('lag');
   }
   for (const service of Object.values(guarded.stack.services)) expect(service.output()).not.toMatch(/Violation/);
+});
+
+test("the system user can list the servers, which the operator's and an anonymous client cannot", async () => {
+  const ping = (connection: NatsConnection) => connection.request('$SYS.REQ.SERVER.PING', '', { timeout: 30_000 });
+  const system = await guarded.connectAs('system');
+  expect((await ping(system)).json().server.id).toBe(system.info.server_id);
+  await expect(ping(await guarded.connectAs('operator'))).rejects.toThrow(/Permissions Violation/);
+  const anonymous = connect({ servers: guarded.stack.nats.url, tls: { ca: guarded.certificate.cert } });
+  await expect(anonymous).rejects.toThrow(/Authorization Violation/);
 });

@@ -1,5 +1,5 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import pg from 'pg';
 import { expect, onTestFinished } from 'vitest';
 import { Child } from '../../shared/local-servers/child.js';
@@ -32,8 +32,12 @@ export async function rehearse(image: Image, workloads: Workload[], postgresPass
   const portOf = (host: string, port: number | string): number => (ports[`${host}:${port}`] ??= free.pop());
   const nats = await findNats();
 
-  function start({ host, image: kind, args, env, files }: Workload, exec?: string[]): Child {
-    const root = kind === 'belfry' ? image.root : tempFolder('nats');
+  const natsEnv = { ...nats.env, PATH: dirname(nats.path) + delimiter + process.env.PATH };
+  const natsRoots: Record<string, string> = {};
+  const natsRootOf = (host: string): string => (natsRoots[host] ??= tempFolder('nats'));
+
+  function start({ host, image: kind, command, args, env, files }: Workload, exec?: string[]): Child {
+    const root = kind === 'belfry' ? image.root : natsRootOf(host);
     const move = (text: string): string =>
       text
         .replace(/(?<=\/\/|@)([\w.-]+):(\d+)/g, (_, name, port) => `127.0.0.1:${portOf(name, port)}`)
@@ -50,8 +54,9 @@ export async function rehearse(image: Image, workloads: Workload[], postgresPass
       name,
       name.endsWith('PORT') ? String(portOf(host, value)) : move(value),
     ]);
-    const [program, ...rest] = exec ?? [...(kind === 'belfry' ? image.entrypoint : [nats.path]), ...args.map(move)];
-    const base = kind === 'belfry' ? { ...image.env, HOST: '127.0.0.1' } : nats.env;
+    const entrypoint = command?.map(move) ?? (kind === 'belfry' ? image.entrypoint : []);
+    const [program, ...rest] = exec ?? [...entrypoint, ...args.map(move)];
+    const base = kind === 'belfry' ? { ...image.env, HOST: '127.0.0.1' } : natsEnv;
     return new Child(program, rest, { cwd: image.workdir, env: { ...base, ...Object.fromEntries(moved) } });
   }
 
@@ -68,31 +73,38 @@ export async function rehearse(image: Image, workloads: Workload[], postgresPass
     return passed ? 'passed' : `${workload.host} is not up: ${child.output().slice(-2000)}`;
   }
 
-  for (const job of workloads.filter(({ job }) => job)) await start(job).succeeded();
-  const services = workloads.filter(({ job }) => !job);
-  for (const kind of ['nats', 'belfry']) {
-    const group = services.filter(({ image }) => image === kind);
-    for (const workload of group) children.set(workload.host, start(workload));
-    for (const workload of group) {
-      expect(workload.probes, workload.host).not.toEqual([]);
-      for (const check of workload.probes)
-        await expect.poll(() => probe(workload, check), { interval: 250 }).toBe('passed');
+  /** Starts the long-running containers, NATS first, in place of any that run under the same names. */
+  async function replace(containers: Workload[]): Promise<void> {
+    for (const kind of ['nats', 'belfry']) {
+      const group = containers.filter(({ image, job, host }) => image === kind && !job && host !== 'toolbox');
+      await Promise.all(group.map(({ host }) => children.get(host)?.end('SIGTERM')));
+      for (const workload of group) children.set(workload.host, start(workload));
+      for (const workload of group) {
+        expect(workload.probes, workload.host).not.toEqual([]);
+        for (const check of workload.probes)
+          await expect.poll(() => probe(workload, check), { interval: 250 }).toBe('passed');
+      }
     }
   }
 
-  const api = services.find(({ publicPort }) => publicPort);
-  return {
-    children,
-    query,
-    portOf,
-    /** The titles that an account sees through the public port. */
-    async titles(account: string): Promise<string[]> {
-      const signing = start(api, [...image.entrypoint, 'token', '--account', account]);
-      await signing.succeeded();
-      const response = await fetch(`http://127.0.0.1:${portOf(api.host, api.publicPort)}/api/admin/notifications`, {
-        headers: { authorization: `Bearer ${signing.output().trim()}` },
-      });
-      return (await response.json()).data.items.map((item) => item.title);
-    },
-  };
+  /** Runs `belfry` with one container's settings, and returns what it prints. It throws if the command fails. */
+  async function belfry(host: string, ...args: string[]): Promise<string> {
+    const container = workloads.find((workload) => workload.host === host);
+    const child = start(container, [...image.entrypoint, ...args]);
+    await child.succeeded();
+    return child.output().trim();
+  }
+
+  const api = workloads.find(({ publicPort }) => publicPort);
+
+  /** The titles that an account sees through the public port. */
+  async function titles(account: string): Promise<string[]> {
+    const headers = { authorization: `Bearer ${await belfry(api.host, 'token', '--account', account)}` };
+    const url = `http://127.0.0.1:${portOf(api.host, api.publicPort)}/api/admin/notifications`;
+    return (await (await fetch(url, { headers })).json()).data.items.map((item) => item.title);
+  }
+
+  for (const job of workloads.filter(({ job }) => job)) await start(job).succeeded();
+  await replace(workloads);
+  return { children, query, portOf, natsRootOf, replace, belfry, titles };
 }

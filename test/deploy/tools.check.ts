@@ -6,6 +6,7 @@ import { connect } from '@nats-io/transport-node';
 import { expect, onTestFinished, test } from 'vitest';
 import { Child } from '../../shared/local-servers/child.js';
 import { natsCli } from '../ops/nats-commands.js';
+import { scrape } from '../ops/scrape.js';
 import { count, publishMany, recipientsOf, refund, report } from '../support/events.js';
 import { spawnService } from '../support/processes.js';
 import { ROOT, tempFolder } from '../support/run.js';
@@ -52,41 +53,59 @@ test('promtool accepts the alert rules, and they fire when they should', () => {
   expect(run('promtool', ['test', 'rules', 'test/ops/alerts.test.yml'])).toContain('SUCCESS');
 });
 
-test('production, with a catalog and a second outbox, delivers through the loss of a NATS server', async () => {
-  const { cert, key } = await newCertificate();
-  const ORDERS_DATABASE_URL = secrets.DATABASE_URL.replace(/belfry$/, 'orders');
-  const workloads = kubernetesWorkloads([
-    ...render('example'),
-    supplied('Secret', 'belfry', { ...secrets, ORDERS_DATABASE_URL }),
-    supplied('Secret', 'nats-tls', { 'tls.crt': cert, 'tls.key': key, 'ca.crt': cert }),
-    supplied('ConfigMap', 'belfry-ca', { 'nats.crt': cert }),
-  ]);
-  const running = await rehearse(await buildImage(), workloads, secrets.POSTGRES_PASSWORD, ['belfry', 'orders']);
-  const ship = (id: string) =>
-    running.query('orders', `SELECT belfry_publish($1, 'order.shipped', $2::json)`, [
-      id,
-      { order_no: id, owner_id: 7 },
+test('production, as processes, delivers through a renewed certificate, new passwords and the loss of a NATS server', async () => {
+  const [first, renewed] = await Promise.all([newCertificate(), newCertificate()]);
+  // Each certificate is its own CA.
+  const ca = `${first.cert}\n${renewed.cert}`;
+  const inOrders = (url: string) => url.replace(/belfry$/, 'orders');
+  const ORDERS_DATABASE_URL = inOrders(secrets.DATABASE_URL);
+  const ORDERS_RELAY_DATABASE_URL = inOrders(secrets.RELAY_DATABASE_URL);
+  const production = (values: object, { cert, key }) =>
+    kubernetesWorkloads([
+      ...render('example'),
+      supplied('Secret', 'belfry', { ...values, ORDERS_DATABASE_URL, ORDERS_RELAY_DATABASE_URL }),
+      supplied('Secret', 'nats-tls', { 'tls.crt': cert, 'tls.key': key, 'ca.crt': ca }),
+      supplied('ConfigMap', 'belfry-ca', { 'nats.crt': ca }),
     ]);
-  await ship('first');
-  await expect.poll(() => running.titles('7')).toEqual(['订单已发货']);
+  const databases = ['belfry', 'orders'];
+  const running = await rehearse(await buildImage(), production(secrets, first), secrets.POSTGRES_PASSWORD, databases);
+  let shipped = 0;
+  async function expectDelivery(): Promise<void> {
+    const data = { order_no: `order-${++shipped}`, owner_id: 7 };
+    await running.query('orders', `SELECT belfry_publish($1, 'order.shipped', $2::json)`, [data.order_no, data]);
+    await expect.poll(() => running.titles('7')).toEqual(Array(shipped).fill('订单已发货'));
+  }
+  await expectDelivery();
 
-  const operator = await connect({
-    servers: `127.0.0.1:${running.portOf('nats-0.nats', 4222)}`,
-    user: 'operator',
-    pass: secrets.NATS_OPERATOR_PASSWORD,
-    tls: { ca: cert },
-  });
+  const hosts = ['nats-0.nats', 'nats-1.nats', 'nats-2.nats'];
+  const logIn = (host: string, pass: string) =>
+    connect({ servers: `127.0.0.1:${running.portOf(host, 4222)}`, user: 'operator', pass, tls: { ca: renewed.cert } });
+  const tryLogIn = (host: string, pass: string) => logIn(host, pass).then((client) => client.close(), String);
+  for (const host of hosts) {
+    expect(await tryLogIn(host, secrets.NATS_OPERATOR_PASSWORD)).toMatch(/certificate/);
+    const folder = join(running.natsRootOf(host), 'etc/nats-tls');
+    writeFileSync(join(folder, 'tls.crt'), renewed.cert);
+    writeFileSync(join(folder, 'tls.key'), renewed.key);
+    await expect.poll(() => tryLogIn(host, secrets.NATS_OPERATOR_PASSWORD), { interval: 500 }).toBeUndefined();
+  }
+  await expectDelivery();
+
+  const passwords = Object.fromEntries(Object.entries(newSecrets()).filter(([name]) => name.startsWith('NATS_')));
+  await running.replace(production({ ...secrets, ...passwords }, renewed));
+  expect(await tryLogIn(hosts[0], secrets.NATS_OPERATOR_PASSWORD)).toMatch(/Authorization Violation/);
+  await expectDelivery();
+
+  const operator = await logIn(hosts[0], passwords.NATS_OPERATOR_PASSWORD);
   const { config, cluster } = await (await jetstreamManager(operator)).streams.info('BELFRY_EVENTS');
   await operator.close();
   expect(config.num_replicas).toBe(3);
-  const monitor = await fetch(`http://127.0.0.1:${running.portOf('nats-0.nats', 8222)}/varz`);
+  const monitor = await fetch(`http://127.0.0.1:${running.portOf(hosts[0], 8222)}/varz`);
   expect((await monitor.json()).jetstream.config.sync_always).toBe(true);
   await running.children.get(`${cluster.leader}.nats`).end('SIGKILL');
-  await ship('second');
-  await expect.poll(() => running.titles('7')).toHaveLength(2);
+  await expectDelivery();
 }, 600_000);
 
-test('a paused consumer holds events back, and a resumed one delivers them', async () => {
+test('a consumer paused through the API holds events back and is reported, and a resumed one delivers them', async () => {
   const { stack, connectAs, stop } = await startGuardedStack();
   onTestFinished(stop);
   const nats = await natsCli(await connectAs('operator'));
@@ -94,6 +113,8 @@ test('a paused consumer holds events back, and a resumed one delivers them', asy
   await stack.publish(refund('held'));
   await expect.poll(async () => (await report(stack, 'status')).consumer).toMatchObject({ paused: true, lag: 1 });
   expect(await recipientsOf(stack, 'held')).toEqual([]);
+  await expect.poll(() => scrape(stack.services['notification-writer'])).toContain('belfry_consumer_paused 1');
+  expect(await stack.cli(['status', '--check'])).toMatchObject({ code: 1, stdout: expect.stringMatching(/paused/i) });
   await nats('consumer resume');
   await stack.drained();
   expect(await recipientsOf(stack, 'held')).toEqual(['7']);

@@ -12,6 +12,8 @@ export interface Workload {
   host: string;
   image: 'belfry' | 'nats';
   job: boolean;
+  /** What runs in place of the image's entrypoint. */
+  command?: string[];
   args: string[];
   env: Values;
   /** Mounted files, by path. */
@@ -28,8 +30,8 @@ export const read = (...path: string[]): string => readFileSync(join(ROOT, ...pa
 export const documents = (text: string) => parseAllDocuments(text).map((document) => document.toJS());
 
 /** What `deploy/new-secrets.sh` prints. */
-export const newSecrets = () =>
-  parseEnv(execFileSync(join(ROOT, 'deploy/new-secrets.sh'), { encoding: 'utf8' })) as Values;
+export const newSecrets = (...args: string[]) =>
+  parseEnv(execFileSync(join(ROOT, 'deploy/new-secrets.sh'), args, { encoding: 'utf8' })) as Values;
 
 function must<T>(value: T | undefined, what: string): T {
   if (value === undefined) throw new Error(`${what} does not exist.`);
@@ -50,13 +52,14 @@ export function composeWorkloads({ services: { postgres: _, nats, ...services } 
     'The mount',
   ).split(':')[1];
   const files = ['single.conf', 'permissions.conf'].map((file) => [`${mount}/${file}`, read('deploy/nats', file)]);
-  const server = { host: 'nats', image: 'nats', job: false, args: nats.command.slice(1), env: nats.environment };
+  const server = { host: 'nats', image: 'nats', job: false, args: nats.command, env: nats.environment };
   return [
     { ...server, files: Object.fromEntries(files), probes: [{ port: Number(health.port), path: health.pathname }] },
     ...Object.entries(services).map(([host, service]) => ({
       host,
       image: 'belfry',
       job: !service.restart,
+      command: service.entrypoint,
       args: service.command,
       env: Object.fromEntries(
         Object.entries(service.environment).map(([name, value]) => [name, value ?? dotenv[name]]),
@@ -108,7 +111,8 @@ export function kubernetesWorkloads(objects): Workload[] {
       host: kind === 'StatefulSet' && spec.replicas > 1 ? `${pod}.${spec.serviceName}` : metadata.name,
       image: container.name,
       job: kind === 'Job',
-      args: [...(command?.slice(1) ?? []), ...args],
+      command,
+      args,
       env: settings,
       files: Object.fromEntries(files),
       probes: probes.map(({ httpGet }) => ({ path: httpGet.path, port: portOf(httpGet.port) })),

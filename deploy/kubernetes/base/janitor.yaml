@@ -31,7 +31,7 @@ spec:
           env:
             - name: DATABASE_URL
               valueFrom:
-                secretKeyRef: { name: belfry, key: DATABASE_URL }
+                secretKeyRef: { name: belfry, key: JANITOR_DATABASE_URL }
           ports:
             - { name: ops, containerPort: 9460 }
           startupProbe:

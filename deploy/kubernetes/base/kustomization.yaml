@@ -7,6 +7,7 @@ resources:
   - notification-writer.yaml
   - query-api.yaml
   - janitor.yaml
+  - toolbox.yaml
   - network-policies.yaml
 configMapGenerator:
   - name: belfry

@@ -1,11 +1,11 @@
+# The Job and its logs stay until you delete it. A Job cannot be changed, so do that before the next `kubectl apply`.
 apiVersion: batch/v1
 kind: Job
 metadata:
   name: migrate
+  labels: { app.kubernetes.io/component: belfry-job }
 spec:
   backoffLimit: 10
-  # A Job cannot be changed. This one removes itself, so that the next `kubectl apply` runs it again.
-  ttlSecondsAfterFinished: 60
   template:
     metadata:
       labels: { app.kubernetes.io/name: migrate, app.kubernetes.io/component: belfry-job }
@@ -22,13 +22,29 @@ spec:
       containers:
         - name: belfry
           image: belfry:0.2.0
-          args: [migrate]
+          command: [sh, -c]
+          args: [belfry migrate && belfry-grant]
           envFrom:
             - configMapRef: { name: belfry }
           env:
             - name: DATABASE_URL
               valueFrom:
                 secretKeyRef: { name: belfry, key: DATABASE_URL }
+            - name: RELAY_DATABASE_URL
+              valueFrom:
+                secretKeyRef: { name: belfry, key: RELAY_DATABASE_URL }
+            - name: WRITER_DATABASE_URL
+              valueFrom:
+                secretKeyRef: { name: belfry, key: WRITER_DATABASE_URL }
+            - name: QUERY_API_DATABASE_URL
+              valueFrom:
+                secretKeyRef: { name: belfry, key: QUERY_API_DATABASE_URL }
+            - name: JANITOR_DATABASE_URL
+              valueFrom:
+                secretKeyRef: { name: belfry, key: JANITOR_DATABASE_URL }
+            - name: OPERATOR_DATABASE_URL
+              valueFrom:
+                secretKeyRef: { name: belfry, key: OPERATOR_DATABASE_URL }
           resources:
             requests: { cpu: 100m, memory: 128Mi }
             limits: { memory: 256Mi }

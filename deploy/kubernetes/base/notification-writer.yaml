@@ -37,7 +37,7 @@ spec:
           env:
             - name: DATABASE_URL
               valueFrom:
-                secretKeyRef: { name: belfry, key: DATABASE_URL }
+                secretKeyRef: { name: belfry, key: WRITER_DATABASE_URL }
             - { name: NATS_USER, value: notification-writer }
             - name: NATS_PASSWORD
               valueFrom:

@@ -38,7 +38,7 @@ spec:
           env:
             - name: DATABASE_URL
               valueFrom:
-                secretKeyRef: { name: belfry, key: DATABASE_URL }
+                secretKeyRef: { name: belfry, key: RELAY_DATABASE_URL }
             - { name: NATS_USER, value: outbox-relay }
             - name: NATS_PASSWORD
               valueFrom:

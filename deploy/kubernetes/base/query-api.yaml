@@ -36,7 +36,7 @@ spec:
           env:
             - name: DATABASE_URL
               valueFrom:
-                secretKeyRef: { name: belfry, key: DATABASE_URL }
+                secretKeyRef: { name: belfry, key: QUERY_API_DATABASE_URL }
             - { name: NATS_USER, value: query-api }
             - name: NATS_PASSWORD
               valueFrom:
@@ -44,9 +44,15 @@ spec:
             - name: ADMIN_JWT_SECRET
               valueFrom:
                 secretKeyRef: { name: belfry, key: ADMIN_JWT_SECRET, optional: true }
+            - name: ADMIN_JWT_PREVIOUS_SECRET
+              valueFrom:
+                secretKeyRef: { name: belfry, key: ADMIN_JWT_PREVIOUS_SECRET, optional: true }
             - name: CUSTOMER_JWT_SECRET
               valueFrom:
                 secretKeyRef: { name: belfry, key: CUSTOMER_JWT_SECRET, optional: true }
+            - name: CUSTOMER_JWT_PREVIOUS_SECRET
+              valueFrom:
+                secretKeyRef: { name: belfry, key: CUSTOMER_JWT_PREVIOUS_SECRET, optional: true }
           ports:
             - { name: http, containerPort: 3000 }
             - { name: ops, containerPort: 9460 }

@@ -41,6 +41,9 @@ spec:
             - name: NATS_OPERATOR_PASSWORD
               valueFrom:
                 secretKeyRef: { name: belfry, key: NATS_OPERATOR_PASSWORD }
+            - name: NATS_SYSTEM_PASSWORD
+              valueFrom:
+                secretKeyRef: { name: belfry, key: NATS_SYSTEM_PASSWORD }
             - name: NATS_BUSINESS_PASSWORD
               valueFrom:
                 secretKeyRef: { name: belfry, key: NATS_BUSINESS_PASSWORD }
@@ -104,7 +107,9 @@ spec:
     - from:
         - podSelector:
             matchExpressions:
-              - { key: app.kubernetes.io/component, operator: In, values: [belfry-service, belfry-job] }
+              - key: app.kubernetes.io/component
+                operator: In
+                values: [belfry-service, belfry-job, belfry-toolbox]
         - namespaceSelector:
             matchLabels: { belfry/producer: "true" }
       ports: [{ port: 4222 }]

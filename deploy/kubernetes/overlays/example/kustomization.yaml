@@ -9,7 +9,7 @@ images:
   - { name: belfry, newName: registry.example.com/belfry, newTag: 0.2.0 }
 patches:
   - path: catalog.patch.yaml
-    target: { kind: Deployment, name: notification-writer|query-api }
+    target: { kind: Deployment, name: notification-writer|query-api|janitor|toolbox }
 configMapGenerator:
   - name: belfry-catalog
     files: [catalog.mjs]

@@ -1,12 +1,12 @@
 # The outbox of another database, "orders": its migration and its relay.
+# The Job and its logs stay until you delete it. A Job cannot be changed, so do that before the next `kubectl apply`.
 apiVersion: batch/v1
 kind: Job
 metadata:
   name: orders-migrate
+  labels: { app.kubernetes.io/component: belfry-job }
 spec:
   backoffLimit: 10
-  # A Job cannot be changed. This one removes itself, so that the next `kubectl apply` runs it again.
-  ttlSecondsAfterFinished: 60
   template:
     metadata:
       labels: { app.kubernetes.io/name: orders-migrate, app.kubernetes.io/component: belfry-job }
@@ -23,16 +23,17 @@ spec:
       containers:
         - name: belfry
           image: belfry:0.2.0
-          args: [migrate, --outbox-only]
+          command: [sh, -c]
+          args: [belfry migrate --outbox-only && belfry-grant --outbox-only]
           envFrom:
             - configMapRef: { name: belfry }
           env:
-            - name: DATABASE_URL
-              valueFrom:
-                secretKeyRef: { name: belfry, key: DATABASE_URL }
             - name: OUTBOX_DATABASE_URL
               valueFrom:
                 secretKeyRef: { name: belfry, key: ORDERS_DATABASE_URL }
+            - name: RELAY_DATABASE_URL
+              valueFrom:
+                secretKeyRef: { name: belfry, key: ORDERS_RELAY_DATABASE_URL }
           resources:
             requests: { cpu: 100m, memory: 128Mi }
             limits: { memory: 256Mi }
@@ -85,14 +86,14 @@ spec:
           env:
             - name: DATABASE_URL
               valueFrom:
-                secretKeyRef: { name: belfry, key: DATABASE_URL }
+                secretKeyRef: { name: belfry, key: RELAY_DATABASE_URL }
             - { name: NATS_USER, value: outbox-relay }
             - name: NATS_PASSWORD
               valueFrom:
                 secretKeyRef: { name: belfry, key: NATS_RELAY_PASSWORD }
             - name: OUTBOX_DATABASE_URL
               valueFrom:
-                secretKeyRef: { name: belfry, key: ORDERS_DATABASE_URL }
+                secretKeyRef: { name: belfry, key: ORDERS_RELAY_DATABASE_URL }
           ports:
             - { name: ops, containerPort: 9460 }
           startupProbe:

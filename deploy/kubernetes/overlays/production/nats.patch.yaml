@@ -15,6 +15,7 @@ spec:
                 matchLabels: { app.kubernetes.io/name: nats }
       containers:
         - name: nats
+          command: [sh, /etc/nats/start.sh, /etc/nats-tls]
           args: [--config, /etc/nats/cluster.conf]
           env:
             - name: POD_NAME

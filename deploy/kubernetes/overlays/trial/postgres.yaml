@@ -80,7 +80,9 @@ spec:
     - from:
         - podSelector:
             matchExpressions:
-              - { key: app.kubernetes.io/component, operator: In, values: [belfry-service, belfry-job] }
+              - key: app.kubernetes.io/component
+                operator: In
+                values: [belfry-service, belfry-job, belfry-toolbox]
         - namespaceSelector:
             matchLabels: { belfry/producer: "true" }
       ports: [{ port: 5432 }]

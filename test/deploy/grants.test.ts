@@ -1,0 +1,183 @@
+import { join } from 'node:path';
+import { connect } from '@nats-io/transport-node';
+import pg from 'pg';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { Child } from '../../shared/local-servers/child.js';
+import { alert, count, lowBalance, membership, note, recipientsOf, refund, snapshot } from '../support/events.js';
+import { runCli, spawnService } from '../support/processes.js';
+import { ROOT } from '../support/run.js';
+import { type LocalServer, startPostgres } from '../support/servers.js';
+import { type Stack, startStack } from '../support/stack.js';
+import { newSecrets } from './workloads.js';
+
+const LOGINS = {
+  'outbox-relay': 'RELAY',
+  'notification-writer': 'WRITER',
+  'query-api': 'QUERY_API',
+  janitor: 'JANITOR',
+};
+let postgres: LocalServer;
+let stack: Stack;
+let secrets: Record<string, string>;
+
+const settingsOf = (login: string) => ({ ...stack.env, DATABASE_URL: secrets[`${login}_DATABASE_URL`] });
+const grant = (env: object) => new Child(process.execPath, [join(ROOT, 'deploy/postgres/grant.js')], { env });
+
+async function startServices(): Promise<void> {
+  for (const [name, login] of Object.entries(LOGINS)) stack.services[name] = spawnService(name, settingsOf(login));
+  await Promise.all(Object.values(stack.services).map((service) => service.ready()));
+}
+
+// Logins belong to a whole server, so this file has its own.
+beforeAll(async () => {
+  postgres = await startPostgres();
+  const env = { CATALOG: join(ROOT, 'test/support/notes-catalog.mjs'), AUDIT_RETENTION_DAYS: '30' };
+  stack = await startStack({ postgres, services: [], env });
+  await stack.database.query('REVOKE ALL ON SCHEMA public FROM PUBLIC');
+  secrets = { ...newSecrets(stack.database.url.split('@')[1]), DATABASE_URL: stack.database.url };
+  await grant(secrets).succeeded();
+  await startServices();
+});
+afterAll(() => stack.stop().finally(() => postgres.kill()));
+
+async function belfry(login: string, args: string, input?: string): Promise<string> {
+  const { code, stdout, stderr } = await runCli(args.split(' '), { env: settingsOf(login), input });
+  expect({ args, code, stderr }).toMatchObject({ args, code: 0, stderr: expect.not.stringMatching(/denied/) });
+  return stdout;
+}
+const operate = (args: string, input?: string) => belfry('OPERATOR', args, input);
+
+async function call(account: string, path: string, method = 'GET', body?: object) {
+  const headers = { authorization: `Bearer ${await stack.token('account', account)}` };
+  const url = `${stack.apiUrl}/api/admin/notifications${path}`;
+  const response = await fetch(url, { method, headers, body: JSON.stringify(body) });
+  expect(response.status, `${method} ${path}`).toBe(200);
+  return (await response.json()).data;
+}
+
+async function deliver(...events): Promise<void> {
+  await stack.publish(...events);
+  await stack.drained();
+}
+
+test('events reach roles, shops, groups and everyone, and skip a disabled account', async () => {
+  await deliver(
+    snapshot('account', 'a', { roles: ['old'] }),
+    snapshot('account', 'b', { locale: 'de' }),
+    snapshot('account', 'off', { enabled: false }),
+    snapshot('shop', 's', { primary_account_id: 'b' }),
+    membership('team', { account_id: 'b' }),
+  );
+  await deliver(snapshot('account', 'a', { version: 2, roles: ['ops'] }));
+  await deliver(
+    alert('role', { roles: ['ops'] }),
+    lowBalance('shop', 's'),
+    note('group', { groups: ['team'], accounts: ['off'] }),
+    note('all', { everyone: 'accounts' }),
+  );
+  const reached = await Promise.all(['role', 'shop', 'group', 'all'].map((id) => recipientsOf(stack, id)));
+  expect(reached).toEqual([['a'], ['b'], ['b'], ['a', 'b']]);
+  expect(await count(stack, 'tb_skipped_recipient')).toBe(1);
+});
+
+test('a user lists, marks, undoes and mutes', async () => {
+  await deliver(note('one', { accounts: ['u'] }, { task: 't' }), note('two', { accounts: ['u'] }, { task: 't' }));
+  const { items, as_of } = await call('u', '');
+  await call('u', `/${items[0].id}/read`, 'PUT');
+  await call('u', `/${items[0].id}/unread`, 'PUT');
+  const { updated_count, undo } = await call('u', '/read-all', 'PUT', { as_of });
+  expect(updated_count).toBe(2);
+  expect(await call('u', '/undo-read-all', 'PUT', { undo })).toEqual({ updated_count: 2 });
+
+  await call('u', '/preferences', 'PUT', { muted_types: ['note.open'] });
+  await deliver(note('muted', { accounts: ['u'] }));
+  expect(await count(stack, 'tb_notification WHERE muted')).toBe(1);
+  await call('u', '/preferences', 'PUT', { muted_types: [] });
+  expect(await call('u', '/unread-summary')).toMatchObject({ total: 2 });
+});
+
+test('the operator publishes, traces, withdraws, replays, discards, forgets and erases', async () => {
+  await operate('publish -', JSON.stringify(refund('mistake', 'w')));
+  await deliver(alert('nobody', { roles: ['late'] }));
+  expect(await operate('trace --account w --target refund_detail:R1')).toContain('mistake');
+  await operate('withdraw mistake');
+  await expect.poll(() => call('w', '/unread-count')).toMatchObject({ count: 0 });
+  expect(await operate('trace mistake')).toContain('withdrawn');
+
+  await deliver(snapshot('account', 'w', { roles: ['late'] }), snapshot('shop', 'z', { primary_account_id: 'w' }));
+  expect(await operate('no-recipient list')).toContain('nobody');
+  await operate('replay nobody');
+  await expect.poll(() => recipientsOf(stack, 'nobody')).toEqual(['w']);
+
+  // The relay records the first, which is too large for NATS, and the writer the second.
+  await deliver(refund('huge', '7', { padding: 'x'.repeat(2 ** 21) }), { ...refund('broken'), data: '{' });
+  await expect.poll(() => operate('dead-letters list')).toMatch(/huge.*broken|broken.*huge/s);
+  await operate('dead-letters discard broken');
+
+  await operate('erase --account w --yes');
+  expect(await count(stack, `tb_notification WHERE recipient_id = 'w'`)).toBe(0);
+  await operate('directory forget --account w --yes');
+  await operate('directory forget --shop z --yes');
+  expect(await operate('directory show --role ops --json')).toContain('"a"');
+  expect(JSON.parse(await operate('status --json'))).toMatchObject({ dead_letters: 1 });
+  await operate('janitor --dry-run');
+});
+
+test('the relay, the writer and query-api each report the status', async () => {
+  const connection = await connect({ servers: stack.nats.url });
+  // Enough requests for each service of the queue group to answer some.
+  for (let i = 0; i < 30; i++) {
+    const status = await connection.request('belfry.ops.status', '', { timeout: 30_000 });
+    expect(status.json()).toMatchObject({ dead_letters: 1 });
+  }
+  await connection.close();
+});
+
+test('the writer notices that the database went back in time, and leaves out an undone event', async () => {
+  await deliver(refund('undone', 'r'));
+  await stack.services['notification-writer'].stop();
+  await stack.database.query(`
+    DELETE FROM tb_notification WHERE event_id = 'undone';
+    DELETE FROM tb_event_outcome WHERE event_id = 'undone';
+    UPDATE tb_stream_checkpoint SET stream_seq = 0, storage = 'old', timeline = 'old', incarnation = 'old'`);
+  stack.services.recovering = spawnService('notification-writer', settingsOf('WRITER'));
+  await expect.poll(() => count(stack, 'tb_database_rewind WHERE undone_events = 1')).toBe(1);
+  await deliver(refund('later', 'r'));
+  expect([await recipientsOf(stack, 'undone'), await recipientsOf(stack, 'later')]).toEqual([[], ['r']]);
+});
+
+test('the janitor deletes old notifications, skipped recipients and audit events', async () => {
+  const tables = ['tb_notification', 'tb_skipped_recipient', 'tb_audit_event'];
+  for (const table of tables) await stack.database.query(`UPDATE ${table} SET created_at = '2001-01-01'`);
+  await belfry('JANITOR', 'janitor --once');
+  expect(await Promise.all(tables.map((table) => count(stack, table)))).toEqual([0, 0, 0]);
+});
+
+test('no service was refused a statement', () => {
+  for (const [name, service] of Object.entries(stack.services)) {
+    expect(service.output(), name).not.toMatch(/MissingGrantError|permission denied/);
+  }
+});
+
+test.each([
+  ['QUERY_API', `UPDATE tb_notification SET title = 'x'`],
+  ['QUERY_API', 'DELETE FROM tb_notification'],
+  ['QUERY_API', 'INSERT INTO tb_notification DEFAULT VALUES'],
+  ['QUERY_API', `SELECT belfry_publish('e', 'system.alert', '{}'::text)`],
+  ['QUERY_API', 'SELECT FROM tb_directory_recipient'],
+  ['QUERY_API', 'SELECT FROM tb_audit_event'],
+  ['QUERY_API', 'CREATE TABLE mine ()'],
+  ['RELAY', 'SELECT FROM tb_notification'],
+  ['WRITER', 'DELETE FROM tb_notification'],
+  ['JANITOR', `UPDATE tb_audit_event SET actor = 'x'`],
+  ['OPERATOR', 'DELETE FROM tb_audit_event'],
+])('%s is refused: %s', async (login, statement) => {
+  const client = new pg.Client(settingsOf(login).DATABASE_URL);
+  await client.connect();
+  await expect(client.query(statement).finally(() => client.end())).rejects.toThrow(/permission denied/);
+});
+
+test('granting again needs no password, and a missing URL is named', async () => {
+  await grant({ DATABASE_URL: stack.database.url }).succeeded();
+  await expect(grant({}).succeeded()).rejects.toThrow(/DATABASE_URL must be/);
+});

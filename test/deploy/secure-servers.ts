@@ -11,7 +11,7 @@ import { newSecrets, read } from './workloads.js';
 const PASSWORDS = { 'outbox-relay': 'RELAY', 'notification-writer': 'WRITER', 'query-api': 'QUERY_API' };
 
 /** A self-signed certificate for loopback, which is its own CA. */
-export async function newCertificate() {
+export async function newCertificate(commonName = 'localhost') {
   const altNames = [
     { type: 7, ip: '127.0.0.1' },
     { type: 2, value: 'localhost' },
@@ -20,7 +20,7 @@ export async function newCertificate() {
     { name: 'basicConstraints', cA: true },
     { name: 'subjectAltName', altNames },
   ];
-  const { cert, private: key } = await generate([{ name: 'commonName', value: 'localhost' }], {
+  const { cert, private: key } = await generate([{ name: 'commonName', value: commonName }], {
     algorithm: 'sha256',
     extensions,
   });

@@ -54,7 +54,7 @@ test('promtool accepts the alert rules, and they fire when they should', () => {
 });
 
 test('production, as processes, delivers through a renewed certificate, new passwords and the loss of a NATS server', async () => {
-  const [first, renewed] = await Promise.all([newCertificate(), newCertificate()]);
+  const [first, renewed] = await Promise.all([newCertificate('first'), newCertificate('renewed')]);
   // Each certificate is its own CA.
   const ca = `${first.cert}\n${renewed.cert}`;
   const inOrders = (url: string) => url.replace(/belfry$/, 'orders');

@@ -10,18 +10,18 @@ tests:
       - &api { series: 'belfry_access_checks_total{result="no_answer"}', values: 0x30 }
       - { series: 'belfry_relay_heartbeat_age_seconds{outbox="a",outbox_id="1"}', values: 1x30 }
       - { series: 'belfry_relay_state{state="disconnected",job="a",instance="1"}', values: 1 0x29 }
-      - { series: 'belfry_consumer_ack_pending', values: 0x30 }
-      - { series: 'belfry_consumer_paused', values: 0x30 }
-      - { series: 'belfry_consumer_filtered', values: 0x30 }
-      - { series: 'belfry_database_recovering', values: 0x30 }
-      - { series: 'belfry_database_rewind_timestamp_seconds', values: 0x30 }
-      - { series: 'belfry_janitor_last_run_timestamp_seconds', values: 0x30 }
+      - { series: "belfry_consumer_ack_pending", values: 0x30 }
+      - { series: "belfry_consumer_paused", values: 0x30 }
+      - { series: "belfry_consumer_filtered", values: 0x30 }
+      - { series: "belfry_database_recovering", values: 0x30 }
+      - { series: "belfry_database_rewind_timestamp_seconds", values: 0x30 }
+      - { series: "belfry_janitor_last_run_timestamp_seconds", values: 0x30 }
       # Someone else's target is down.
       - { series: 'up{job="shop",instance="9"}', values: 0x30 }
       # The stream is nearly full, and still holds its week.
-      - { series: 'belfry_stream_usage_ratio', values: 0.97x30 }
-      - { series: 'belfry_stream_oldest_age_seconds', values: 604000x30 }
-      - { series: 'belfry_stream_max_age_seconds', values: 604800x30 }
+      - { series: "belfry_stream_usage_ratio", values: 0.97x30 }
+      - { series: "belfry_stream_oldest_age_seconds", values: 604000x30 }
+      - { series: "belfry_stream_max_age_seconds", values: 604800x30 }
       # Some events are for disabled accounts, and some tokens expire.
       - { series: 'belfry_no_recipient_events{cause="other"}', values: 0+20x30 }
       - { series: 'belfry_events_total{outcome="no_recipient"}', values: 0+20x30 }
@@ -40,7 +40,7 @@ tests:
       - *consumer
       - *api
       - { series: 'belfry_relay_heartbeat_age_seconds{outbox="a",outbox_id="1"}', values: 0+60x30 }
-      - { series: 'belfry_consumer_ack_pending', values: 5x30 }
+      - { series: "belfry_consumer_ack_pending", values: 5x30 }
     promql_expr_test:
       - expr: count by (alertname) (ALERTS{alertstate="firing"})
         eval_time: 5m
@@ -87,8 +87,8 @@ tests:
       - *writer
       - *consumer
       - *api
-      - { series: 'belfry_consumer_paused', values: 1x30 }
-      - { series: 'belfry_consumer_filtered', values: 1x30 }
+      - { series: "belfry_consumer_paused", values: 1x30 }
+      - { series: "belfry_consumer_filtered", values: 1x30 }
     promql_expr_test:
       - expr: count by (alertname) (ALERTS{alertstate="firing"})
         eval_time: 20m
@@ -103,9 +103,9 @@ tests:
       - *writer
       - *consumer
       - *api
-      - { series: 'belfry_stream_usage_ratio', values: 0.99x30 }
-      - { series: 'belfry_stream_oldest_age_seconds', values: 86400x30 }
-      - { series: 'belfry_stream_max_age_seconds', values: 604800x30 }
+      - { series: "belfry_stream_usage_ratio", values: 0.99x30 }
+      - { series: "belfry_stream_oldest_age_seconds", values: 86400x30 }
+      - { series: "belfry_stream_max_age_seconds", values: 604800x30 }
     promql_expr_test:
       - expr: count by (alertname) (ALERTS{alertstate="firing"})
         eval_time: 20m
@@ -149,8 +149,8 @@ tests:
       - *writer
       - *consumer
       - *api
-      - { series: 'belfry_database_rewind_timestamp_seconds', values: 0 60x29 }
-      - { series: 'belfry_database_recovering', values: 0 1x29 }
+      - { series: "belfry_database_rewind_timestamp_seconds", values: 0 60x29 }
+      - { series: "belfry_database_recovering", values: 0 1x29 }
     promql_expr_test:
       - expr: count by (alertname) (ALERTS{alertstate="firing"})
         eval_time: 20m

@@ -3,6 +3,8 @@ import { writeSync } from 'node:fs';
 /** How much may wait for a slow reader. */
 const MAX_WAITING_BYTES = 1024 * 1024;
 const RETRY_MS = 20;
+/** A busy service writes this often. In that time, query-api logs no more than a pipe holds. */
+const BATCH_MS = 10;
 const NEWLINE = 0x0a;
 
 function countLines(bytes: Buffer): number {
@@ -13,8 +15,8 @@ function countLines(bytes: Buffer): number {
 
 /**
  * A destination for pino that never stops the service: what it cannot write, it drops and counts. The lines of one
- * turn of the event loop go out in one write. Pino's own destination waits for a stalled pipe, and when the process
- * exits it tries a full disk for ever.
+ * turn of the event loop, or of 10 ms when it is busy, go out in one write. Pino's own destination waits for a stalled
+ * pipe, and when the process exits it tries a full disk for ever.
  */
 export class LogOutput {
   /** How many lines were lost so far. */
@@ -24,6 +26,7 @@ export class LogOutput {
   private waiting = Buffer.alloc(0);
   private endsMidLine = false;
   private flushIsDue = false;
+  private flushedAt = -Infinity;
 
   /** A pipe's descriptor must be non-blocking, as Node makes that of `process.stdout`. */
   constructor(private readonly descriptor: number) {}
@@ -37,12 +40,15 @@ export class LogOutput {
     this.lines.push(line);
     if (this.flushIsDue) return;
     this.flushIsDue = true;
-    setImmediate(() => this.flush());
+    const isBusy = performance.now() - this.flushedAt < BATCH_MS;
+    if (isBusy) setTimeout(() => this.flush(), BATCH_MS);
+    else setImmediate(() => this.flush());
   }
 
   /** Writes as much as can be written without waiting. */
   flush(): void {
     this.flushIsDue = false;
+    this.flushedAt = performance.now();
     this.waiting = Buffer.concat([this.waiting, Buffer.from(this.lines.splice(0).join(''))]);
     try {
       this.writeWaiting();

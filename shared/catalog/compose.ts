@@ -1,9 +1,9 @@
 import { LIMITS } from '../contract/constants.js';
 import type { Text } from './entry.js';
 import { callEntry, entryFault } from './entry-fault.js';
-import { maskEvident, mayHoldSecret } from './mask.js';
+import { mask, maskEvident, mayHoldSecret } from './mask.js';
 import type { MaskedData } from './masked-data.js';
-import { clean, cut } from './text.js';
+import { clean, cut, withoutDirectionControls } from './text.js';
 
 // What JavaScript prints for a value that is not there.
 const HOLE = /undefined|NaN|\[object [A-Z]|Invalid Date|(?<![A-Za-z])null(?![A-Za-z])/;
@@ -38,7 +38,8 @@ function piecesOf(text: string, fields: readonly string[]): string[] {
 
 /** Applies `change` to the parts of the text that lie between these strings. */
 function between(strings: readonly string[], text: string, change: (part: string) => string): string {
-  const [first, ...others] = strings.filter((value) => value !== '' && text.includes(value));
+  const printed = new Set(strings.filter((value) => value !== '' && text.includes(value)));
+  const [first, ...others] = [...printed].sort((one, other) => other.length - one.length);
   if (first === undefined) return change(text);
   return text
     .split(first)
@@ -54,11 +55,15 @@ function maskTemplateWords(text: string, { masked, verbatim }: MaskedData): stri
   if (!mayHoldSecret(finished.reduce((rest, field) => rest.replace(field, ' '), text))) return text;
   // An excerpt of verbatim text cannot be told from the template's own words.
   if (verbatim.some((typed) => !text.includes(typed) && mayHoldSecret(typed))) return text;
-  const longestFirst = [...new Set(verbatim)].sort((one, other) => other.length - one.length);
-  return between(longestFirst, text, (part) => piecesOf(part, finished).map(maskEvident).join(''));
+  return between(verbatim, text, (part) => piecesOf(part, finished).map(maskEvident).join(''));
 }
 
-function finish(written: Text | undefined, data: MaskedData, part: keyof Text, limit: number): string {
+/** Masks a text that was written from unmasked fields. */
+function maskWhole(text: string, { verbatim }: MaskedData): string {
+  return between(verbatim, text, (part) => mask(withoutDirectionControls(part)));
+}
+
+function checked(written: Text | undefined, part: keyof Text, data: MaskedData): string {
   const raw = written?.[part];
   if (typeof raw !== 'string') throw entryFault(`gave no ${part}`);
   const text = clean(raw);
@@ -66,14 +71,25 @@ function finish(written: Text | undefined, data: MaskedData, part: keyof Text, l
   if (hasHole(text, data)) {
     throw entryFault(`left a hole in the ${part}: it printed a value that is absent, or is neither text nor a number`);
   }
-  return cut(maskTemplateWords(text, data), limit);
+  return text;
 }
 
-/** Runs a template once, and makes its text fit to store: whole, masked, well formed and within the limits. */
-export function compose(write: (values: MaskedData['values']) => Text, data: MaskedData): Text {
-  const written = callEntry('text', () => write(data.values));
+function finish(written: Text | undefined, data: MaskedData, maskText: typeof maskWhole): Text {
   return {
-    title: finish(written, data, 'title', LIMITS.titleLength),
-    body: finish(written, data, 'body', LIMITS.bodyLength),
+    title: cut(maskText(checked(written, 'title', data), data), LIMITS.titleLength),
+    body: cut(maskText(checked(written, 'body', data), data), LIMITS.bodyLength),
   };
+}
+
+/** Runs a template, and makes its text fit to store: whole, masked, well formed and within the limits. */
+export function compose(write: (values: MaskedData['values']) => Text, data: MaskedData): Text {
+  try {
+    const written = callEntry('text', () => write(data.values));
+    return finish(written, data, maskTemplateWords);
+  } catch (error) {
+    if (data.masked.length === 0) throw error;
+    // The template may parse a field that masking has broken, as in `new URL(data.link).hostname`.
+    const written = callEntry('text', () => write(data.unmasked));
+    return finish(written, data, maskWhole);
+  }
 }

@@ -111,6 +111,26 @@ describe("a team's entry", () => {
     expect(renderTeam(body(write), { note }).body).toBe(stored);
   });
 
+  it.each([
+    [field.id(), 'token=Ab12cd'],
+    [field.targetId(), 'api_key-Ab12cd'],
+    [field.oneOf(['password: reset']), 'password: reset'],
+    [z.literal('https://example.com/v1'), 'https://example.com/v1'],
+    [field.text(), 'oauth2TokenExpired'],
+    [field.text(), 'password_reset_v2 failed'],
+  ])('may compare a field and look it up (%#)', (kind, sent) => {
+    const write = (data) => `${data.kind === sent} ${{ [sent]: 'found' }[data.kind]}`;
+    expect(renderTeam({ data: { kind }, ...body(write) }, { kind: sent }).body).toBe('true found');
+  });
+
+  it.each([
+    [({ note }) => `${new URL(note).hostname}: ${note}`, 'https://example.com/a?k=1', 'example.com: ***'],
+    [({ note }) => `File ${note.split('/')[3]}`, 'https://example.com/a.pdf', 'File a.pdf'],
+    [({ note }) => JSON.parse(note).log, '{"pwd":1234,"log":"backup -pZz9yXw82q\u202e"}', 'backup -p***'],
+  ])('may parse a field that holds a secret, and its text is still masked (%#)', (write, note, stored) => {
+    expect(renderTeam(body(write), { note }).body).toBe(stored);
+  });
+
   it('may name nobody', () => {
     expect(renderTeam({ recipients: () => ({ accounts: [undefined, 0] }) }).accounts).toEqual([]);
   });

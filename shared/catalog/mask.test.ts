@@ -105,7 +105,7 @@ const MASKED = [
   'password for admin: «swordfish»',
   '«Kp4vXw82q» is the new password',
   'Authorization: ApiKey «Kp4vXw82q»',
-  'Authorization: «Negotiate» «Kp4vXw82q»',
+  'Authorization: Negotiate «Kp4vXw82q»',
   '{"secret":{«"a":{"b":1},"c":"Kp4vXw82q"»}}',
   'Пароль: «123456»',
   'Passwort: «Kp4vXw82q»',

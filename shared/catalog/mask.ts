@@ -1,17 +1,20 @@
 // Masking has two rules. A secret is masked where its shape or its label shows it. And in a text that has any cue (a
 // label, a command line or a connection string), so is every word that looks like a credential. Both take linear time.
 import { spellOut } from './masking/escapes.js';
-import { hasLabel, maskLabelled } from './masking/labels.js';
+import { maskLabelled, mentionsPassword, mentionsSecret } from './masking/labels.js';
 import { maskShapes } from './masking/shapes.js';
 import { maskCredentials } from './masking/words.js';
 
-// A flag, a connection string whose password the first rule has masked, or SQL that creates a user.
-const COMMAND_OR_CONNECTION = /(?:^|[\s"'])(?:-[apuPU]|--[a-z]{2})|\*\*\*@\w|\bidentified with\b/i;
+// A flag, a connection string whose password the first rule has masked, or a word that is too common to be a label.
+const COMMAND_OR_CONNECTION = /(?:^|[\s"'])(?:-[apuwPU]|--[a-z]{2}|-[a-z]{1,9}pass\b)|\*\*\*@\w/;
+const LOGIN_WORD =
+  /\bauth\b|(?:licen[cs]e|subscription)[ _-]key|\bsk[=:]|identified with|zugangsdaten|schlüssel|\bclave\b|mật khẩu/i;
 
 // A part of every shape, label, cue and escape. They are apart because V8 is quick only with simple alternatives.
-const SIGN_HINT = /[码碼令钥鑰证證照パ밀пПＡ-ｚ@/\\%]|素材|媒体|社保|\B-[-apuPU]/;
+const SIGN_HINT = /[码碼令钥鑰证證照パ밀пПＡ-ｚ@/\\%]|素材|媒体|社保|\B-[-apuwPU]/;
 const WORD_HINTS = [
-  /pass|pw|psw|pin[:=]|secr|token|media|auth|crede|sign|key|sessi|ticket|encry|echos|cookie|bearer|basic/i,
+  /pass|pw|psw|pin[:=：]|puk|secr|token|media|auth|crede|sign|key|sessi|ticket|encry|echos|cookie|bearer|basic/i,
+  /otp|verif|sk[=:]|zugang|schlü|clave|khẩu/i,
   /id[_ -]?[cdn]|ident|national|citizen|ssn|socia|cert|drive|kennw|wachtw|contras|senha|hasł|lösen|parola|şifre/i,
   /mailto:|javascript:|magnet:|tel:|www\.|eyJ|k_live|k_test|gh[pousr]_|_pat_|glpat-|xox|sk-|AKI[AD]|ASIA|LTAI/i,
 ];
@@ -42,12 +45,17 @@ const byShapeAndLabel = (text: string): string => maskLabelled(maskShapes(text))
 
 function byBothRules(text: string): string {
   const masked = byShapeAndLabel(text);
-  return hasLabel(masked) || COMMAND_OR_CONNECTION.test(masked) ? maskCredentials(masked) : masked;
+  const withPins = mentionsPassword(masked);
+  const hasCue = withPins || mentionsSecret(masked) || COMMAND_OR_CONNECTION.test(masked) || LOGIN_WORD.test(masked);
+  return hasCue ? maskCredentials(masked, withPins) : masked;
 }
+
+// A code such as "oauth2TokenExpired" is not its own cue.
+const ONE_WORD = /^\w[\w.-]*$/;
 
 /** A user's text with `***` for each password, token, secret, URL, media id and identity number. */
 export function mask(text: string): string {
-  return throughEscapes(text, byBothRules);
+  return throughEscapes(text, ONE_WORD.test(text) ? byShapeAndLabel : byBothRules);
 }
 
 /** Masks by the first rule only. It is for a template's words, which may speak of a password beside a harmless id. */

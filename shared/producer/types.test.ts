@@ -77,6 +77,47 @@ it('types events from the catalog, with no types but those of zod', () => {
   expect(stdout).not.toMatch(/@types\/|@mikro-orm|@nats-io|node_modules\/(drizzle-orm|kysely|postgres)/);
 });
 
+it('types withdrawals, memberships and a catalog with nothing built in', () => {
+  const head = `${TEAM}
+const own = createProducer({ catalog: defineCatalog({
+  builtIn: false,
+  categories: { task: { label: { en: 'Tasks' }, keptDays: 30 } },
+  targetTypes: ['task_detail'],
+  entries: {
+    'task.done': entry({
+      category: 'task', severity: 'info', label: { en: 'Done' }, data: { task_id: field.targetId() },
+      recipients: (data) => ({ groups: [data.task_id] }),
+      text: { en: () => ({ title: 'Done', body: 'Done' }) },
+    }),
+  },
+}) });
+declare const nats: Parameters<typeof answerAccess>[0];
+const member = { group: 'g', version: 1, member: true };
+`;
+  const own = (type, data) => `own.publish(tx, { event_id: 'e', type: '${type}', data: ${data} });`;
+  const good = [
+    own('task.done', '{ task_id: 1 }'),
+    own('notification.withdrawn', `{ event_id: 'e' }`),
+    own('notification.withdrawn', `{ type: 'task.done', target_id: 1 }`),
+    own('directory.member.changed', '{ ...member, account_id: 1 }'),
+    own('directory.member.changed', '{ ...member, customer_id: 1, account_id: null }'),
+    `own.answerAccess(nats, 'task_detail', () => true);`,
+    `publish(tx, { event_id: 'e', type: 'notification.withdrawn', data: { type: 'refund.approved', target_id: 1 } });`,
+  ];
+  const bad = [
+    own('refund.approved', 'refund'),
+    own('notification.withdrawn', '{}'),
+    own('notification.withdrawn', `{ type: 'task.done' }`),
+    own('notification.withdrawn', `{ type: 'refund.approved', target_id: 1 }`),
+    own('notification.withdrawn', `{ event_id: 'e', type: 'task.done', target_id: 1 }`),
+    own('directory.member.changed', 'member'),
+    own('directory.member.changed', '{ ...member, account_id: 1, customer_id: 1 }'),
+    own('directory.member.changed', `{ group: 'g', version: 1, account_id: 1 }`),
+    `own.answerAccess(nats, 'refund_detail', () => true);`,
+  ];
+  expect(refusedLines(head, [...good, ...bad], []).refused).toEqual(bad);
+});
+
 it("fits the libraries' own types, but not a pool or a plain connection", () => {
   const good = [
     '[client, em, core].map((each) => publish(each, event));',

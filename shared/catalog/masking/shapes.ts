@@ -1,6 +1,6 @@
 // Secrets that are known by their shape alone. Each pattern either is bounded, or starts only where a run of its
 // characters starts, so that no input makes it slow.
-import { anyOf, isOrderNumber, looksLikeCredential, MASK } from './words.js';
+import { anyOf, looksLikeCredential, MASK } from './words.js';
 
 const PRIVATE_KEY = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[\w\s+/=\\]*(?:-----END [A-Z ]{0,20}PRIVATE KEY-----)?/g;
 
@@ -55,16 +55,20 @@ const DOCUMENT_ELEMENT = new RegExp(`(<${DOCUMENT}\\w{0,8}>(?:<!\\[CDATA\\[)?)[^
 
 // A password in a connection string that has no scheme, or in the arguments of a well-known client.
 const USER_AND_PASSWORD =
-  /((?<![\w.-])[A-Za-z_][\w.-]{0,63}(?::(?![^\s@:]{0,64}:)|\/))([^\s:"']{1,128})(?=@(?:(\w+\(|[\w.-]{1,100}[:/]\w)|\w))/g;
+  /((?<![\w.-])[A-Za-z_][\w.-]{0,63}(?::(?![^\s@:]{0,64}:)|\/))([^\s:"']{1,128})(?=@(?:(\w+\(|(?!sha256:)[\w.-]{0,100}[:/]\w)|\w))/g;
 const PASSWORD_ARGUMENT =
-  /(\b(?:(?:mysql|mariadb)\w{0,8} [^\n]{0,200}?(?<= )-p|sshpass -p ?|redis-cli [^\n]{0,200}?(?<= )-a |curl [^\n]{0,200}?(?<= )(?:-u|--user) ["']?[\w.@-]{1,64}:))(?:"[^"]*"|'[^']*'|[!#-&(-~]+)/g;
+  /(\b(?:(?:mysql|mariadb)\w{0,8}[ "'][^\n]{0,200}?(?<=[ "'])-p(?!["'],)|sshpass -p ?|redis-cli [^\n]{0,200}?(?<= )-a |curl [^\n]{0,200}?(?<= )(?:-u|--user) ["']?[\w.@-]{1,64}:))(?:"[^"]*"|'[^']*'|[!#-&(-~]+)/g;
 
 // "ASP.NET/IIS" and "Socket.IO/WebSocket" name products.
 const PRODUCTS =
   /^(?:[Aa]sp\.net|[Ss]ocket\.io|[A-Z]\w*\.(?:NET|Net|IO|AI))\/[A-Za-z][\w#+]*(?:[./][A-Za-z]+)?$|^[A-Z]\w*\.(?:net|io|ai)\/[A-Z][A-Za-z]*$/;
 
+const ORDER_LABEL =
+  /(?:订单|单号|流水号|(?<![a-z])(?:order|trade)|Order|Trade|(?<![A-Z])(?:ORDER|TRADE))[_ ]?(?:编?号|[Nn][Oo]\.?|[Nn]umber|NUMBER|[Ii][Dd])?[\s\\"'“:：=#为是]{0,8}$/;
+
 /** An order number may have a date in the same place, but a recent one. With such a date the check digit decides. */
-function isResidentId(number: string): boolean {
+function isResidentId(number: string, index: number, text: string): boolean {
+  if (ORDER_LABEL.test(text.slice(Math.max(0, index - 24), index))) return false;
   const digits = number.replace(/[ -]/g, '');
   if (Number(digits.slice(6, 10)) < 2015 || /x$/i.test(digits)) return true;
   return [...digits].reduce((sum, digit) => (sum * 2 + Number(digit)) % 11, 0) === 1;
@@ -95,9 +99,7 @@ export function maskShapes(text: string): string {
     .replace(KNOWN_TOKEN, MASK)
     .replace(CREDENTIALS, (all, scheme, gap, word) => (isCredential(scheme, word) ? scheme + gap + MASK : all))
     .replace(LONG_WORD, (word) => (isRandom(word) ? MASK : word))
-    .replace(RESIDENT_ID, (number, at: number, whole: string) =>
-      isResidentId(number) && !isOrderNumber(whole, at) ? MASK : number,
-    )
+    .replace(RESIDENT_ID, (number, index, whole) => (isResidentId(number, index, whole) ? MASK : number))
     .replace(DOCUMENT_ELEMENT, `$1${MASK}`)
     .replace(DOCUMENT_NUMBER, `$1${MASK}`);
 }

@@ -19,8 +19,9 @@ const ASSIGNMENT = sticky(
   /[ \t\u3000]{0,40}(?:=>|:=|[:=：＝]|%3D|%22%3A(?:%22)?)/,
   GAP,
 );
+// An argument of a command, an item of a tuple, or SQL.
 const ARGUMENT = sticky(
-  /(?<=--[\w-]{1,30}|identified by)(?:\\{0,7}["'],)? ?(?<=[ ,])(?!-)|(?<=password)(?: by)? (?=')/,
+  /(?<=--[\w-]{1,30}|identified by)(?:\\{0,7}["'],)? ?(?<=[ ,])(?!-)|(?<=\('\w{1,30})', (?='[^']{0,99}'\))|(?<=password)(?: by)? (?=')/,
 );
 const VERB = sticky(
   anyOf(
@@ -28,16 +29,26 @@ const VERB = sticky(
     /(?: for (?:user )?[\w.@-]{1,40})? (?:(?:is |was |has been )?(?:set|reset|changed) to|is|was)(?: now)?:? /,
   ),
 );
-const SPACE = sticky(/[ \t\u3000]{0,8}(?:[-#] ?)?[“‘「『【（"']?/);
+const SPACE = sticky(/[ \t\u3000]{0,8}(?:(?:->|[-#]) ?)?[“‘「『【（"']?/);
 
-const OPENING = sticky(/\\{0,15}["']|[“‘「『【（`]|[[{](?=\s{0,40}\\{0,7}["'{])/);
+// A quote may have a prefix, as in Python's b'x'. Go prints a header as [x], and ODBC quotes with {x}.
+const OPENING = sticky(
+  anyOf(
+    /[bun]'|\\{0,15}["']|[“‘「『【（`]|[[{](?=\s{0,40}\\{0,7}["'{])/,
+    /(?<=[:=])[[{](?=[^\]}]{1,200}[\]}](?:[\s;\]]|$))/,
+  ),
+);
 const CLOSING = new Map(['“”', '‘’', '「」', '『』', '【】', '（）', '[]', '{}'].map((pair) => [pair[0], pair[1]]));
-const HEADER = sticky(
-  /(digest \w{1,20}=.*|(?<=cookie[:=] ?)[\w.-]{1,64}=[!#-:<-[\]-~]*(?:; ?[\w.-]{1,64}=[!#-:<-[\]-~]*)*)/,
+// Values of several words: a digest, cookies, and the two that follow "账号密码：" or "user/password:".
+const SEVERAL_WORDS = sticky(
+  `(${anyOf(
+    /digest \w{1,20}=.*|(?<=cookie[:=] ?)[\w.-]{1,64}=[!#-:<-[\]-~]*(?:; ?[\w.-]{1,64}=[!#-:<-[\]-~]*)*/,
+    /(?<=(?:[账帐][号户]|用户名|user(?:name)?)(?:[/和及、]| and )?(?:密码|(?<=[/ ])password)[:：=] ?)[\w.@-]{1,64}[ ,，/]{1,3}[!-~]+/,
+  )})`,
 );
 // A word runs up to the next parameter, closing quote or tag, and leaves the sentence its punctuation.
 const WORD = sticky(
-  /(?:(?:bearer|basic|digest|token|apikey) {1,8})?/,
+  /(?:(?:bearer|basic|digest|token|apikey|negotiate|ssws) {1,8})?/,
   `((?:(?!${anyOf(/(?:[&;,|]|\\{1,7}u0026)[\w.-]{1,40}=|\\{0,7}["'](?:[,}\]]|\/?>)|[,}]\\{0,7}["']|\},|<\//)})`,
   /[!-~\u00c0-\u052f０-９Ａ-Ｚａ-ｚ＠＃＄％＆＊＿]/,
   ')+)',
@@ -54,20 +65,16 @@ const PROSE = new RegExp(
     /rejected|denied|refused|locked|disabled|malformed|compromised|leaked|rotated|updated|failed|pending|approved|granted/,
     /empty|blank|unset|unknown|n\/a|ok|okay|fine|good|bad|wrong|old|new|stale|(?:in)?(?:valid|correct|secure|complete)/,
     /(?:un)?safe|expires?|optional|mandatory|forbidden|mismatch|weak|strong|short|long|different|reset|set|due/,
-    /error|failure|timeout|timed|unable|cannot|can't|could|must|should|please|too|not|no|is|was|has|the|an?/,
-    /connection|context|rpc|dial|read|request|response|server|status|http|get|post|eof/,
-    /tokens?|signature|authentication|authorization|credentials?/,
+    /error|failure|timeout|timed|unable|cannot|can't|could|must|should|please|too|not|no|yes|is|was|has|the|an?/,
+    /connection|context|rpc|dial|read|request(?:ed)?|response|server|status|http|get|post|eof/,
+    /tokens?|signature|authentication|authorization|credentials?|customer|caller|client|user|sent|done|see|abgelaufen|falsch/,
   )}$`,
   'i',
 );
 const CHINESE_PROSE =
   /[错不未已请无没必须需应空太忘见略]|长度|至少|过[期短长]|格式|验证|校验|输入|失[败效]|成功|正确|修改|重置|[客用]户|管理员/;
-// In "Forgot password: ..." and "重置密码：...", the label is part of a heading, and a sentence may follow.
-const HEADING =
-  /(?:forgot(?:ten)?|reset|changed?|lost|get|fetch|refresh|忘记|忘了|重置|找回|修改|更改|更新|获取) ?[a-z_]{0,10}$/i;
-// After "账号密码：" or "user/password:" come two words.
-const USER_LABEL = /(?:[账帐][号户]|用户名)[/和及、]?$|user(?:name)?(?:\/| and )$/i;
-const USER_AND_PASSWORD = sticky(/([\w.@-]{1,64}[ ,，/]{1,3}[!-~]+)/);
+// In "重置密码：...", the label is part of a heading, and a sentence may follow.
+const CHINESE_HEADING = /(?:忘记|忘了|重置|找回|修改|更改|更新|获取)$/;
 
 type Span = [start: number, end: number];
 
@@ -91,7 +98,7 @@ function quoted(text: string, index: number): Span | undefined {
   const opening = text[start - 1];
   const closing = CLOSING.get(opening) ?? opening;
   // In JSON inside a JSON string the quotes are \", an escaped quote is \\\" and an escaped backslash is \\\\.
-  const escapes = start - index - 1;
+  const escapes = text[index] === '\\' ? start - index - 1 : 0;
   const isBracket = opening === '{' || opening === '[';
   let inString = false;
   for (let end = start, depth = 1, backslashes = 0; end < text.length; end++) {
@@ -112,15 +119,12 @@ export function valueAfter({ 0: label, 1: isPassword, index, input: text }: RegE
   const assigned = endOf(ASSIGNMENT, text, labelEnd) ?? endOf(ARGUMENT, text, labelEnd);
   const stated = endOf(VERB, text, labelEnd);
   const start = assigned ?? stated ?? endOf(SPACE, text, labelEnd) ?? labelEnd;
-  const enclosed = (assigned ?? stated) && (quoted(text, start) ?? groupAt(HEADER, text, start));
+  const enclosed = (assigned ?? stated) && (quoted(text, start) ?? groupAt(SEVERAL_WORDS, text, start));
   if (enclosed) return enclosed;
   if (start === labelEnd && /[ -~]$/.test(label)) return undefined;
-  const before = text.slice(Math.max(0, index - 20), index);
-  const pair = assigned && USER_LABEL.test(before) && groupAt(USER_AND_PASSWORD, text, start);
-  if (pair) return pair;
-  const isHeading = HEADING.test(before);
   const span = groupAt(WORD, text, start);
   if (!span) {
+    const isHeading = CHINESE_HEADING.test(text.slice(Math.max(0, index - 2), index));
     const chinese = assigned && isPassword && !isHeading ? groupAt(CHINESE_WORD, text, start) : undefined;
     return chinese && !CHINESE_PROSE.test(text.slice(...chinese)) ? chinese : undefined;
   }
@@ -129,9 +133,9 @@ export function valueAfter({ 0: label, 1: isPassword, index, input: text }: RegE
   // No prose has so long a word, and masking it saves reading it again for each label inside it.
   if (text[start - 1] === '=' || word.length > 100) return span;
   if (PROSE.test(word) || isDateOrQuantity(word)) return undefined;
-  if (looksLikeCredential(word) || (/[\d０-９]/.test(word) && word.length >= (isPassword ? 4 : 6))) return span;
+  const isCode = /[\d０-９]/.test(word) && word.length >= (isPassword ? 4 : 6);
+  if (assigned || isCode || looksLikeCredential(word)) return span;
   const sentenceGoesOn = /^ \w/.test(text.slice(span[1], span[1] + 2));
-  if (assigned) return isHeading && sentenceGoesOn ? undefined : span;
   const isChineseVerb = /[^ -~]/.test(text.slice(labelEnd, start));
   const endsSentence = isPassword && !sentenceGoesOn && !/(?:ed|ing|ble|ive)$/.test(word);
   return stated && word.length >= 4 && (isChineseVerb || endsSentence) ? span : undefined;

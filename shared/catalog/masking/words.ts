@@ -17,9 +17,10 @@ export function isDateOrQuantity(word: string): boolean {
 // Words that mix letters, digits and signs, and yet are plainly something else.
 const KNOWN_FORM = new RegExp(
   `^${anyOf(
-    /[A-Z]{1,6}(?:[-_]\d+)+|[A-Z]{2,6}\d{8,}|\d{12,}[A-Z]/, // order numbers, error codes and ICCIDs
-    /(?:[a-z\d._-]+@)?[a-z\d_-]+(?:\.[a-z\d-]+)*\.[a-z]{2,8}|[a-z-]+-\d\d?/, // hosts, files and e-mail addresses
-    /(?:v|[Ss][Hh][Aa]|AES|[HRE]S|[Bb]ase|OAuth|oauth|utf8mb|TLSv)[-\d.]+/, // versions and algorithms
+    /[A-Z]{1,6}(?:[-_]\d+)+|[A-Z]{2,6}\d{6,}(?:[A-Z]\d+)?|\d{12,}[A-Z]|89[\dA-F]{17,18}/, // order numbers, error codes, ICCIDs
+    /(?:[A-Z]?[a-z\d.+_-]{2,}@)?[\w-]+(?:\.[a-z\d-]+)*\.(?:[a-z]{2,8}|[A-Z]{3,4})/, // hosts, files, e-mail addresses
+    /[a-z]+\d{0,2}(?:[_-](?:[a-z]+|v?\d\d?[a-z]{0,2}))+/, // names in code: "x86_64", "worker-12"
+    /[Vv]?\d+(?:\.\d+)+(?:-[a-z]+\d*)?|(?:[Ss][Hh][Aa]|AES|[HRE]S|[Bb]ase|OAuth|oauth|utf8mb|TLSv|HTTP|pkcs)[-\d.]+/, // standards
   )}$`,
 );
 const HAS_DIGIT_OR_SIGN = /[\d@#$%^&*+~]|!./;
@@ -32,24 +33,21 @@ export function looksLikeCredential(word: string): boolean {
   return word.length > 100 || !(isDateOrQuantity(word) || KNOWN_FORM.test(word));
 }
 
-const ORDER_LABEL =
-  /(?:订单|单号|流水号|(?<![a-z])(?:order|trade)|Order|Trade|(?<![A-Z])(?:ORDER|TRADE))[_ ]?(?:编?号|[Nn][Oo]\.?|[Nn]umber|NUMBER|[Ii][Dd])?[\s\\"'“:：=#为是]{0,8}$/;
-
-/** Whether the word at an index is announced as an order number. */
-export function isOrderNumber(text: string, index: number): boolean {
-  return ORDER_LABEL.test(text.slice(Math.max(0, index - 24), index));
-}
-
-// An escape such as "\n" or "%22" is matched first, so that it does not become a part of the next word.
+// An escape such as "\n" or "%22", or a flag, is matched first, so that it does not become a part of the next word.
 const WORD =
-  /\\u[\da-f]{4}|\\[nrt]|%[\da-f]{2}|(?<![\w-])-[pu]|((?![.!])(?:[\w@#$^&*+~!.-]|%(?![\da-f]{2}))+(?<![.!])(?:[+/][\w+/]{0,100}={1,2})?)/gi;
-const NAME_BEFORE_VALUE = /^(?:=[^=\s]|\\*["']:)/;
+  /\\u[\da-f]{4}|\\[nrt]|%[\da-f]{2}|(?<![\w-])-[pu]|((?![.!?&])(?:[\w\u00c0-\u024f@#$^&*+~!?.-]|%(?![\da-f]{2}))+(?<![.?])(?:[+/][\w+/]{0,100}={1,2})?)/gi;
+const PIN = /^(?!20\d\d[01]\d[0-3]\d)\d{6,8}$/;
+const AFTER_NAME_OR_AMOUNT = /^(?:=[^=\s]|\\*["']:| ?元)/;
+const BEFORE_ID =
+  /(?:[订工]单|[单水编]号|错误码|\b(?:order|trade|invoice|pod|commit|err(?:or)?_?code|(?:request|trace|event)(?=[_ -]?id)))[_ -]?(?:编?号|no\.?|number|id)?[\s\\"':：=#]{0,8}$/i;
 
-/** Masks every word that looks like a credential, except the names in `name=value` and in JSON. */
-export function maskCredentials(text: string): string {
+/** Masks every word that looks like a credential, except the names in `name=value` or JSON, amounts and labelled ids. */
+export function maskCredentials(text: string, withPins: boolean): string {
   return text.replace(WORD, (all, word: string | undefined, index: number) => {
-    if (word === undefined || word.includes(MASK) || !looksLikeCredential(word)) return all;
-    const isName = NAME_BEFORE_VALUE.test(text.slice(index + all.length, index + all.length + 10));
-    return isName || isOrderNumber(text, index) ? all : MASK;
+    if (word === undefined || word.includes(MASK)) return all;
+    if (!looksLikeCredential(word) && !(withPins && PIN.test(word))) return all;
+    const before = text.slice(Math.max(0, index - 24), index);
+    const after = text.slice(index + word.length, index + word.length + 10);
+    return AFTER_NAME_OR_AMOUNT.test(after) || BEFORE_ID.test(before) ? all : MASK;
   });
 }

@@ -1,3 +1,4 @@
+DROP FUNCTION belfry_withdrawals;
 DROP TABLE tb_category_retention, tb_skipped_recipient, tb_preference, tb_withdrawal;
 ALTER TABLE tb_event_outcome
   DROP published_at, DROP published_seq, DROP left_alone, DROP empty_groups, DROP target_type, DROP target_id;

@@ -31,6 +31,19 @@ CREATE TABLE tb_withdrawal (
   recorded_at timestamptz NOT NULL DEFAULT now()
 );
 
+-- For a statement that writes notifications: the place of each of these subjects that is withdrawn, or null if none is.
+-- A withdrawal waits for the lock's holders before it looks for rows. Being volatile, the function reads with a snapshot
+-- from after the lock, so either the withdrawal sees the statement's rows or the statement sees the withdrawal.
+CREATE FUNCTION belfry_withdrawals(subjects text[]) RETURNS jsonb LANGUAGE plpgsql VOLATILE
+SET plan_cache_mode = force_custom_plan AS $$
+BEGIN
+  PERFORM pg_advisory_xact_lock_shared(hashtext('belfry.withdrawals'));
+  RETURN (
+    SELECT jsonb_object_agg(subject, jsonb_build_array(extract(epoch FROM published_at), published_seq))
+    FROM unnest(subjects) AS asked (subject) JOIN tb_withdrawal USING (subject));
+END
+$$;
+
 CREATE TABLE tb_preference (
   recipient_id text COLLATE "C" NOT NULL,
   recipient_kind text COLLATE "C" NOT NULL,

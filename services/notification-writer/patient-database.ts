@@ -1,12 +1,19 @@
 import type pg from 'pg';
-import type { Statement } from '../../shared/database/database.js';
+import type { Deadline, Statement } from '../../shared/database/database.js';
 import { isCancelled, isDataError } from '../../shared/database/errors.js';
 import type { Queryable } from '../../shared/delivery/queryable.js';
 import type { Retrier } from '../../shared/runtime/loop.js';
 
 /** How long one of the writer's statements may take at first, unless it says otherwise. */
-export const DEADLINE_MS = 5000;
+const DEADLINE_MS = 5000;
+/** About ten times what writing a row takes. */
+const DEADLINE_MS_PER_ROW = 0.2;
 const LONGEST_DEADLINE_MS = 15 * 60_000;
+
+/** The first deadline of a statement that writes so many rows. */
+export function deadlineFor(rows: number): Deadline {
+  return { deadlineMs: DEADLINE_MS + Math.ceil(rows * DEADLINE_MS_PER_ROW) };
+}
 
 /**
  * Repeats a statement until it works, so that no event is blamed for an outage, a lock or a slow server. It throws only
@@ -22,7 +29,7 @@ export class PatientDatabase implements Queryable {
   async query<Row extends pg.QueryResultRow>(
     statement: Statement,
     values: unknown[] = [],
-    { deadlineMs = DEADLINE_MS }: { deadlineMs?: number } = {},
+    { deadlineMs = DEADLINE_MS }: Deadline = {},
   ): Promise<Row[]> {
     const result = await this.retrier.persist(async () => {
       try {

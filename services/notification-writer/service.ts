@@ -16,17 +16,19 @@ import { Recovery } from './recovery/recovery.js';
 import { Writer } from './writer.js';
 
 /** The privileges without which the writer is not ready. */
-const WRITES = {
-  tb_notification: ['INSERT', 'UPDATE'],
-  tb_event_outcome: ['INSERT', 'UPDATE'],
+const PRIVILEGES = {
+  tb_notification: ['SELECT', 'INSERT', 'UPDATE'],
+  tb_event_outcome: ['SELECT', 'INSERT', 'UPDATE'],
   tb_audit_event: ['SELECT', 'INSERT'],
   tb_outbox_receipt: ['INSERT'],
-  tb_withdrawal: ['INSERT', 'UPDATE'],
-  tb_skipped_recipient: ['INSERT', 'UPDATE'],
-  tb_directory_recipient: ['INSERT', 'UPDATE'],
-  tb_directory_shop: ['INSERT', 'UPDATE'],
-  tb_directory_member: ['INSERT', 'UPDATE', 'DELETE'],
-  tb_category_retention: ['INSERT', 'UPDATE'],
+  tb_withdrawal: ['SELECT', 'INSERT', 'UPDATE'],
+  tb_skipped_recipient: ['SELECT', 'INSERT', 'UPDATE'],
+  tb_directory_recipient: ['SELECT', 'INSERT', 'UPDATE'],
+  tb_directory_shop: ['SELECT', 'INSERT', 'UPDATE'],
+  tb_directory_member: ['SELECT', 'INSERT', 'UPDATE', 'DELETE'],
+  belfry_member: ['SELECT'],
+  tb_preference: ['SELECT'],
+  tb_category_retention: ['SELECT', 'INSERT', 'UPDATE'],
   tb_stream_checkpoint: ['SELECT', 'UPDATE'],
   tb_outbox_location: ['SELECT', 'INSERT', 'UPDATE'],
   tb_database_rewind: ['SELECT', 'INSERT', 'UPDATE'],
@@ -50,7 +52,7 @@ async function start(context: ServiceContext): Promise<void> {
   const createWriter = (destination: Queryable): Writer => new Writer({ ...writerParts, database: destination });
   const recovery = new Recovery({ context, database, bus, topology, createWriter });
 
-  await Promise.all([waitForSchema(context, database, { writes: WRITES }), bus.tried]);
+  await Promise.all([waitForSchema(context, database, { writes: PRIVILEGES }), bus.tried]);
   await new Retrier(context, 'recording the categories').persist(() =>
     recordCategories(database, catalog, catalogPath !== undefined),
   );

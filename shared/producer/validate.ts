@@ -4,8 +4,6 @@ import { DEFAULT_LOCALE_AND_ZONE } from '../catalog/locale.js';
 import { formatEvent, readEncoded } from '../contract/envelope.js';
 import { encodeEvent } from './encode.js';
 
-export { readEncoded };
-
 /** Makes the function that puts an event through the writer's own checks, in every language of its entry. */
 export function createValidator(catalog: Catalog): (event: unknown) => void {
   const interpret = createInterpreter(catalog, DEFAULT_LOCALE_AND_ZONE);

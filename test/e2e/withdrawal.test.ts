@@ -1,4 +1,5 @@
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { writeNotifications } from '../../services/notification-writer/sql/write-notifications.js';
 import { LOSSES, publishRaw } from '../faults/broker.js';
 import { alert, count, lowBalance, refund, report, snapshot, withdrawal } from '../support/events.js';
 import { spawnService } from '../support/processes.js';
@@ -87,6 +88,27 @@ test('an event that was published before a withdrawal stays hidden through its r
   await report(stack, 'replay', '--all');
   await expect.poll(() => count(stack, "tb_notification WHERE recipient_id = 'e'")).toBe(2);
   expect(await shownTo('e')).toEqual(['stuck-after']);
+});
+
+test('an event that waits for its retry stays hidden when it is published again after the withdrawal', async () => {
+  await deliver(lowBalance('repeated', 'slow'), toppedUp('paid-3', 'slow'));
+  const postpone = "UPDATE tb_event_outcome SET outcome = 'retrying', due_at = 'infinity' WHERE event_id = 'repeated'";
+  await expect.poll(() => count(stack, "tb_event_outcome WHERE outcome = 'dead_letter'")).toBe(1);
+  await stack.database.query(postpone);
+  await deliver(snapshot('shop', 'slow', { primary_account_id: 'h' }), lowBalance('repeated', 'slow'));
+  expect([await count(stack, "tb_notification WHERE recipient_id = 'h'"), await shownTo('h')]).toEqual([1, []]);
+});
+
+test('a withdrawal does not wait for a write whose connection went silent before all of it was sent', async () => {
+  const silent = await stack.database.pool.connect();
+  onTestFinished(() => silent.release(true));
+  const sendHalf = { query: async (text) => [silent.connection.parse({ text })] };
+  await writeNotifications(sendHalf, []);
+  await expect
+    .poll(() => count(stack, `pg_locks WHERE pid = ${silent.processID} AND relation = 'tb_notification'::regclass`))
+    .toBeGreaterThan(0);
+  await deliver(refund('beside-silence', 'i'), withdrawal('w-silence', { event_id: 'beside-silence' }));
+  expect(await shownTo('i')).toEqual([]);
 });
 
 test('a direct withdrawal hides a target that is named by a key, and an imported row', async () => {

@@ -18,7 +18,8 @@ const CHANGE_DIRECTORY = `
     SELECT event_id, digest, type, 'delivered', attempts, published_at, published_seq FROM change
     -- Rows are locked in key order, here and below, so two writers take turns instead of deadlocking.
     ORDER BY event_id COLLATE "C", digest
-    ON CONFLICT (event_id, digest) DO UPDATE SET ${FINISH_RETRY}
+    ON CONFLICT (event_id, digest) DO UPDATE
+      SET ${FINISH_RETRY}, published_at = excluded.published_at, published_seq = excluded.published_seq
       -- A change that is published again counts again, since another may have come in between. A redelivery does not.
       WHERE known.outcome = 'retrying' OR known.outcome = 'delivered' AND (excluded.published_at, excluded.published_seq)
         > (coalesce(known.published_at, known.recorded_at), coalesce(known.published_seq, 0))

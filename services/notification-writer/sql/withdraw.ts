@@ -1,5 +1,6 @@
 import type { Queryable } from '../../../shared/delivery/queryable.js';
 import type { WithdrawalEvent } from '../attempt.js';
+import { deadlineFor } from '../patient-database.js';
 import { FINISH_RETRY, type Finished, outcomeFields, WAS_RECORDED } from './outcome.js';
 
 const WITHDRAWALS = `
@@ -9,22 +10,26 @@ const WITHDRAWALS = `
   )`;
 
 const REMEMBER = `
-  INSERT INTO tb_withdrawal AS known (subject, published_at, published_seq)
-  SELECT DISTINCT ON (subject) coalesce('event ' || of_event, 'target ' || of_type || ' ' || of_target) AS subject,
-    published_at, published_seq
-  FROM (${WITHDRAWALS}) AS withdrawal
-  -- A repeat of a finished withdrawal must not hide what was published between the two.
-  WHERE NOT EXISTS (
-    SELECT FROM tb_event_outcome
-    WHERE event_id = withdrawal.event_id AND digest = withdrawal.digest AND outcome <> 'retrying' OFFSET 0)
-  ORDER BY subject, published_at DESC, published_seq DESC
-  ON CONFLICT (subject) DO UPDATE
-    SET published_at = excluded.published_at, published_seq = excluded.published_seq, recorded_at = now()
-    WHERE (excluded.published_at, excluded.published_seq) > (known.published_at, known.published_seq)`;
+  WITH withdrawal AS (${WITHDRAWALS}), remembered AS (
+    INSERT INTO tb_withdrawal AS known (subject, published_at, published_seq)
+    SELECT DISTINCT ON (subject) coalesce('event ' || of_event, 'target ' || of_type || ' ' || of_target) AS subject,
+      published_at, published_seq
+    FROM withdrawal
+    -- A repeat of a finished withdrawal must not hide what was published between the two.
+    WHERE NOT EXISTS (
+      SELECT FROM tb_event_outcome
+      WHERE event_id = withdrawal.event_id AND digest = withdrawal.digest AND outcome <> 'retrying' OFFSET 0)
+    ORDER BY subject, published_at DESC, published_seq DESC
+    ON CONFLICT (subject) DO UPDATE
+      SET published_at = excluded.published_at, published_seq = excluded.published_seq, recorded_at = now()
+      WHERE (excluded.published_at, excluded.published_seq) > (known.published_at, known.published_seq)
+  )
+  SELECT coalesce(sum(recipients), 0)::float AS expected_rows
+  FROM tb_event_outcome WHERE event_id = ANY (ARRAY(SELECT of_event FROM withdrawal))`;
 
-// Every write of notifications holds a lock that conflicts with this one, from before it takes its snapshot. Readers,
-// pg_dump among them, hold none. The lock is released at once, so a writer that freezes here blocks nobody.
-const AWAIT_EARLIER_WRITES = 'DO $$ BEGIN LOCK tb_withdrawal IN EXCLUSIVE MODE; END $$';
+// Every write of notifications shares this lock, through belfry_withdrawals. It is released at once, so a writer that
+// freezes here blocks nobody.
+const AWAIT_EARLIER_WRITES = "SELECT pg_advisory_xact_lock(hashtext('belfry.withdrawals'))";
 
 const HIDE_ROWS = `
   WITH withdrawal AS MATERIALIZED (${WITHDRAWALS}), recorded AS (
@@ -72,8 +77,8 @@ export async function withdraw(database: Queryable, events: WithdrawalEvent[]): 
       : { of_type: withdrawal.type, of_target: withdrawal.target_id }),
   }));
   const values = [JSON.stringify(rows)];
-  await database.query(REMEMBER, values);
+  const [remembered] = await database.query<{ expected_rows: number }>(REMEMBER, values);
   await database.query(AWAIT_EARLIER_WRITES);
-  const [finished] = await database.query<Finished>(HIDE_ROWS, values);
+  const [finished] = await database.query<Finished>(HIDE_ROWS, values, deadlineFor(remembered?.expected_rows ?? 0));
   return finished as Finished;
 }

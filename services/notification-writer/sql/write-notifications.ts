@@ -1,19 +1,20 @@
 import { isDataError } from '../../../shared/database/errors.js';
 import type { Queryable } from '../../../shared/delivery/queryable.js';
 import type { AddressedEvent } from '../attempt.js';
-import { DEADLINE_MS } from '../patient-database.js';
+import { deadlineFor } from '../patient-database.js';
 import { toParameters } from './notification-parameters.js';
 import { FINISH_RETRY, type Finished, WAS_RECORDED } from './outcome.js';
-
-/** About ten times what a row takes. */
-const DEADLINE_MS_PER_ROW = 0.2;
 
 // One statement is one transaction: an event's outcome, rows and audit records exist together or not at all, and a
 // writer that freezes holds no lock.
 const WRITE_NOTIFICATIONS = `
-  WITH fence AS (
-    -- Reads nothing. It takes the table lock for which a withdrawal waits, before this statement takes its snapshot.
-    SELECT FROM tb_withdrawal WHERE false FOR KEY SHARE
+  WITH withdrawal AS MATERIALIZED (
+    SELECT belfry_withdrawals(ARRAY(
+      SELECT 'event ' || unnest($1::text[])
+      UNION ALL
+      SELECT 'target ' || type || ' ' || coalesce(ref_id, ref_key)
+      FROM (SELECT unnest($3::text[]), unnest($12::text[]), unnest($13::text[])) AS target (type, ref_id, ref_key)
+    )) AS places
   ), given AS (
     SELECT generate_series(0, cardinality($1::text[]) - 1) AS n, unnest($1::text[]) AS event_id,
       unnest($2::uuid[]) AS digest, unnest($3::text[]) AS type, unnest($4::int[]) AS attempts,
@@ -33,6 +34,8 @@ const WRITE_NOTIFICATIONS = `
       group_keys text[], group_kinds text[], left_out text[], mutable_type text,
       skipped jsonb, inactive int, empty_roles text[], empty_groups text[]
     )
+    -- The withdrawals' lock is taken before any row is locked.
+    WHERE EXISTS (SELECT FROM withdrawal)
     -- Makes each of these be worked out once.
     OFFSET 0
   ), event AS MATERIALIZED (
@@ -64,11 +67,15 @@ const WRITE_NOTIFICATIONS = `
     RETURNING event_id, digest
   ), fresh AS (
     SELECT *, (
-      SELECT now() FROM tb_withdrawal
-      WHERE subject = 'event ' || event_id
-        OR subject = 'target ' || type || ' ' || coalesce(ref_id, ref_key)
-          AND (published_at, published_seq) > (event.published_at, event.published_seq)
-      LIMIT 1
+      SELECT now() FROM withdrawal
+      WHERE places IS NOT NULL AND (
+        places ? ('event ' || event_id)
+        OR places ? ('target ' || type || ' ' || coalesce(ref_id, ref_key))
+          AND places -> ('target ' || type || ' ' || coalesce(ref_id, ref_key)) > coalesce(
+            -- A repeat of an event that is being retried has the place of the first.
+            (SELECT jsonb_build_array(extract(epoch FROM published_at), published_seq) FROM tb_event_outcome
+             WHERE event_id = event.event_id AND digest = event.digest AND published_at IS NOT NULL),
+            jsonb_build_array(extract(epoch FROM event.published_at), event.published_seq)))
     ) AS withdrawn_at
     FROM event WHERE ${WAS_RECORDED}
   ), written AS (
@@ -113,8 +120,7 @@ const WRITE_NOTIFICATIONS = `
 /** Writes the outcome and the rows of each event that has no outcome yet. No event id may occur twice. */
 export async function writeNotifications(database: Queryable, events: AddressedEvent[]): Promise<Finished> {
   const rows = events.reduce((sum, event) => sum + event.recipients.size, 0);
-  const deadlineMs = DEADLINE_MS + Math.ceil(rows * DEADLINE_MS_PER_ROW);
-  const write = (): Promise<Finished[]> => database.query(WRITE_NOTIFICATIONS, toParameters(events), { deadlineMs });
+  const write = (): Promise<Finished[]> => database.query(WRITE_NOTIFICATIONS, toParameters(events), deadlineFor(rows));
   const [finished] = await write().catch((error) => {
     // Another writer has just written other content under one of these ids, and a second try sees its rows.
     if (isDataError(error) && error.constraint === 'uq_notification_event_recipient') return write();

@@ -1,3 +1,4 @@
+import type { Published } from '../../../shared/bus/message.js';
 import type { Audience } from '../../../shared/catalog/audience.js';
 import type { DirectoryChange } from '../../../shared/catalog/interpret.js';
 import { namesGroups } from '../../../shared/delivery/directory.js';
@@ -17,6 +18,9 @@ function mayAffect(change: DirectoryChange, audience: Audience): boolean {
   return namesGroups(audience) || named.includes(change.id);
 }
 
+const isLater = (one: Published, other: Published): boolean =>
+  one.at === other.at ? one.seq > other.seq : one.at > other.at;
+
 /** A segment that is being filled. */
 class OpenSegment {
   private readonly byId = new Map<string, InterpretedEvent>();
@@ -33,7 +37,8 @@ class OpenSegment {
   /** Adds an event. A repeat changes nothing, except that of directory events the last one published counts. */
   add(event: InterpretedEvent): void {
     const { event_id } = event.attempt.message;
-    if (this.byId.has(event_id) && !('change' in event)) return;
+    const earlier = this.byId.get(event_id);
+    if (earlier && !('change' in event && isLater(event.attempt.published, earlier.attempt.published))) return;
     this.byId.set(event_id, event);
     if ('draft' in event) this.notifications.push(event);
   }

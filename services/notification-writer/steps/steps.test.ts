@@ -95,9 +95,11 @@ describe('cut', () => {
     expect(await segments(pingTo('a', 1), pingTo('a', 1), pingTo('b', 1), pingTo('a', 2))).toEqual(['a,b', 'a']);
   });
 
-  test('keeps the last of the repeats of a directory event', async () => {
+  test('keeps the last published of the repeats of a directory event, whichever comes last', async () => {
     const again = { ...account('x', 1), published: { at: 0, seq: 2 } };
-    const [{ changes }] = cut(await interpreted(account('x', 1), account('y', 1, { roles: ['r'] }), again));
+    const [{ changes }] = cut(
+      await interpreted(account('x', 1), account('y', 1, { roles: ['r'] }), again, account('x', 1)),
+    );
     expect(changes.map((event) => event.attempt.published.seq)).toEqual([2, 0]);
   });
 });

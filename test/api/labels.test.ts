@@ -5,12 +5,13 @@ const names = (items, key) => items.map((item) => item[key]);
 
 const api = useApi({ env: { CATALOG: 'test/api/team-catalog.mjs', LOCALE: 'en' } });
 
-test('accounts are offered every category and type, and customers only those that they can see', async () => {
+test('each family is offered only the categories and types that it can receive', async () => {
   const [account, customer] = await Promise.all([api.signIn(), api.signIn('customer')]);
   const categories = ['approval', 'expiry', 'sync', 'system', 'invoice'];
   expect(names((await account.get('/categories')).data, 'category')).toEqual(categories);
   expect(names((await customer.get('/categories')).data, 'category')).toEqual(['approval', 'expiry', 'invoice']);
   expect(new Set(names((await account.get('/types')).data, 'category'))).toEqual(new Set(categories));
+  expect(names((await account.get('/types')).data, 'type')).not.toContain('customer.package.expiring');
   const { data } = await customer.get('/types');
   expect(new Set(names(data, 'category'))).toEqual(new Set(['approval', 'expiry', 'invoice']));
   expect(data).toContainEqual({

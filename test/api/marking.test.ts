@@ -81,6 +81,7 @@ test.each([
   ['?category=,', '', 'category'],
   ['?categroy=sync', '', 'categroy'],
   ['?category[]=sync', '', 'category[]'],
+  ['?=sync', '', 'no name'],
   ['?__proto__=sync', '', '__proto__'],
   ['?up_to_id=-1', '', 'up_to_id'],
   ['?as_of=yesterday', '', 'as_of'],

@@ -67,6 +67,9 @@ test("a person's events are written, read, muted, withdrawn or skipped with the 
   await stack.text('replay', 'p-disabled');
   await expect.poll(() => count(stack, "tb_notification WHERE event_id = 'p-disabled'")).toBe(1);
   expect(await outcomes('--account', 'p', '--target', 'task:P1')).toEqual(['p-disabled muted', 'p-written written']);
+
+  await stack.database.query("UPDATE tb_notification SET is_read = false, read_at = NULL WHERE event_id = 'p-muted'");
+  expect(await outcomes('--account', 'p', '--target', 'task:P5')).toEqual(['p-muted written']);
 });
 
 test("someone who was not among an event's recipients is told so, with what the directory has of them", async () => {

@@ -8,7 +8,7 @@ import { printReport, warnOfLimit } from '../terminal.js';
 import { describeEvent, findInOutbox, traceEvent } from '../trace/event.js';
 import { explainAbsence } from '../trace/explain.js';
 import { describePersonEvent, tracePerson } from '../trace/person.js';
-import { describeNoEvents, describeTargetEvent, readTarget, type Target, traceTarget } from '../trace/target.js';
+import { describeTarget, readTarget, type Target, traceTarget } from '../trace/target.js';
 
 interface Options extends PersonOptions, AuditedOptions {
   target?: string;
@@ -41,9 +41,7 @@ async function printTarget(target: Target, options: Options): Promise<void> {
       return withinLimit(await traceTarget(em, target, options.limit + 1), options.limit);
     }),
   );
-  printReport(events, options, () =>
-    events.length > 0 ? events.flatMap(describeTargetEvent) : describeNoEvents(target),
-  );
+  printReport(events, options, () => describeTarget(target, events));
 }
 
 /** The JSON has only the person's own events. People also read why other events did not reach them. */

@@ -35,9 +35,12 @@ export interface PersonEvent {
 
 type Row = Loaded<Notification, never, (typeof FIELDS)[number]>;
 
+/** A muted notification is written as read. Once its recipient has marked it unread, it is like any other. */
+const isMuted = (row: Row): boolean => row.muted === true && row.read_at?.getTime() === row.created_at.getTime();
+
 function outcomeOf(row: Row): PersonEvent['outcome'] {
   if (row.withdrawn_at) return 'withdrawn';
-  if (row.muted) return 'muted';
+  if (isMuted(row)) return 'muted';
   return row.is_read ? 'read' : 'written';
 }
 
@@ -48,8 +51,8 @@ function fromNotification(row: Row): PersonEvent {
     type: row.type,
     at: row.created_at,
     target: row.ref_type ? `${row.ref_type}:${row.ref_id ?? row.ref_key ?? ''}` : null,
-    // A muted notification is written as read, and a withdrawal ends `expires_at`.
-    read_at: row.muted ? null : (row.read_at ?? null),
+    read_at: isMuted(row) ? null : (row.read_at ?? null),
+    // A withdrawal also ends `expires_at`.
     expired: !row.withdrawn_at && row.expires_at != null && row.expires_at <= new Date(),
     reason: null,
   };

@@ -106,11 +106,12 @@ export function describeTargetEvent(event: TargetEvent): string[] {
   ];
 }
 
-/** What is printed for a target that has no events. */
-export function describeNoEvents({ type, id }: Target): string[] {
+/** A target's events, for people. It ends with the kinds of event that a trace by target cannot find. */
+export function describeTarget({ type, id }: Target, events: TargetEvent[]): string[] {
+  const none = `No event is known to lead to ${type}:${id}. "belfry catalog list" shows the target types.`;
   return [
-    `No event is known to lead to ${type}:${id}. "belfry catalog list" shows the target types.`,
-    'An event has no target while it waits in an outbox or the stream, or if it cannot be read:',
+    ...(events.length > 0 ? events.flatMap(describeTargetEvent) : [none]),
+    'An event has no target while it waits in an outbox or the stream, or if its data is wrong:',
     'see "belfry status" and "belfry dead-letters list".',
   ];
 }

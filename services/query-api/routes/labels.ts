@@ -13,9 +13,8 @@ function canSee(family: FamilyContext, category: string): boolean {
   return family.name === 'admin' || family.catalog.categories.get(category)?.customers === true;
 }
 
-/** The back office is offered the whole catalog, so that clients which look up any type's label there keep working. */
 function isListedFor(family: FamilyContext, { listedFor }: Entry): boolean {
-  return family.name === 'admin' || listedFor !== 'accounts';
+  return listedFor === undefined || listedFor === (family.name === 'admin' ? 'accounts' : 'customers');
 }
 
 function categoriesOf(family: FamilyContext, locale?: string): CategoryInfo[] {

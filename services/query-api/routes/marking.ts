@@ -4,6 +4,7 @@ import { isJsonObject } from '../../../shared/contract/envelope.js';
 import { ReadAllResult, UndoResult } from '../../../shared/contract/http.js';
 import { about } from '../../../shared/contract/http-descriptions.js';
 import { IdPath, type ReadAllQuery, readAllQuery, UndoRequest } from '../../../shared/contract/http-requests.js';
+import { ApiError } from '../api-error.js';
 import { succeed } from '../http/envelope.js';
 import { JSON_BODY, limitBody } from '../http/validation.js';
 import type { FamilyApp, FamilyContext } from './family.js';
@@ -29,6 +30,9 @@ export function addReadAll(app: FamilyApp, family: FamilyContext): void {
     responses: responses(ReadAllResult, { updated_count: 3, undo: 'OPAQUE' }),
   });
   app.openapi(route, async (context) => {
+    // Hono drops a parameter without a name, and a filter that is dropped would mark everything.
+    if (new URL(context.req.url).searchParams.has(''))
+      throw new ApiError('invalid_parameter', { message: 'A parameter has no name.' });
     const given = [context.req.valid('query'), context.req.valid('json')];
     return succeed(context, await family.inbox.markAllRead(context.get('recipientId'), given));
   });

@@ -65,10 +65,16 @@ function readField(name: string, schema: z.ZodType, optional: boolean, value: un
 
 /** Makes the function that reads these fields, and no others, from an event's data, or throws an `InvalidEventError`. */
 export function createReader<Fields extends Shape>(shape: Fields): (data: Record<string, unknown>) => Data<Fields> {
-  const fields = Object.entries(shape).map(([name, schema]) => ({ name, schema, optional: isOptional(schema) }));
+  const fields = Object.entries(shape).map(([name, schema]) => {
+    const whenAbsent = schema.safeParse(undefined);
+    return { name, schema, optional: whenAbsent.success, hasDefault: whenAbsent.data !== undefined };
+  });
   return (data) => {
     const read: Record<string, unknown> = {};
-    for (const { name, schema, optional } of fields) read[name] = readField(name, schema, optional, data[name]);
+    for (const { name, schema, optional, hasDefault } of fields) {
+      const staysAbsent = optional && !hasDefault && isEmpty(data[name]);
+      read[name] = staysAbsent ? undefined : readField(name, schema, optional, data[name]);
+    }
     return read as Data<Fields>;
   };
 }

@@ -96,6 +96,8 @@ const MASKED = [
 ];
 
 const KEPT = [
+  'Forgot password: Zhang called twice',
+  'get access_token: Network unreachable',
   "Error 1045 (28000): Access denied for user 'report'@'10.2.0.14' (using password: YES)",
   'pq: password authentication failed for user "billing"',
   'WRONGPASS invalid username-password pair or user is disabled.',

@@ -5,13 +5,14 @@ import { maskLabelled, mentionsPassword, mentionsSecret } from './masking/labels
 import { maskShapes } from './masking/shapes.js';
 import { maskCredentials } from './masking/words.js';
 
-// A flag, a connection string whose password the first rule has masked, or a word that is too common to be a label.
+// A flag, or a connection string whose password the first rule has masked.
 const COMMAND_OR_CONNECTION = /(?:^|[\s"'])(?:-[apuwPU]|--[a-z]{2}|-[a-z]{1,9}pass\b)|\*\*\*@\w/;
+// Words that are a cue but not a label: the word after them may well be a user's name.
 const LOGIN_WORD =
   /\bauth\b|(?:licen[cs]e|subscription)[ _-]key|\bsk[=:]|identified with|zugangsdaten|schlüssel|\bclave\b|mật khẩu/i;
 
 // A part of every shape, label, cue and escape. They are apart because V8 is quick only with simple alternatives.
-const SIGN_HINT = /[码碼令钥鑰证證照パ밀пПＡ-ｚ@/\\%]|素材|媒体|社保|\B-[-apuwPU]/;
+const SIGN_HINT = /[码碼令钥鑰证證照パ밀пПＡ-ｚ@/\\]|%\w|素材|媒体|社保|\B-[-apuwPU]/;
 const WORD_HINTS = [
   /pass|pw|psw|pin[:=：]|puk|secr|token|media|auth|crede|sign|key|sessi|ticket|encry|echos|cookie|bearer|basic/i,
   /otp|verif|sk[=:]|zugang|schlü|clave|khẩu/i,

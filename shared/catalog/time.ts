@@ -1,3 +1,5 @@
+import { memoize } from './memoize.js';
+
 // RFC 3339, and the other spellings that name one instant. Java leaves out seconds that are 0 and may add "[Zone]",
 // strftime writes "+0800", PostgreSQL "+08", and Ruby and Go put a space before the offset.
 const DATE = /(\d{4})-?(\d\d)-?(\d\d)/;
@@ -31,7 +33,10 @@ export function parseTime(text: string): Date | undefined {
   return time;
 }
 
+// `toISOString` is slow, and the events of one batch share a few times.
+const CACHED_TIMES = 100;
+
 /** A time in ISO 8601, brought into the years 1 to 9999. */
-export function toStorableTime(milliseconds: number): string {
-  return new Date(Math.min(Math.max(milliseconds, EARLIEST), LATEST)).toISOString();
-}
+export const toStorableTime = memoize(CACHED_TIMES, (milliseconds: number): string =>
+  new Date(Math.min(Math.max(milliseconds, EARLIEST), LATEST)).toISOString(),
+);

@@ -26,7 +26,7 @@ const ARGUMENT = sticky(
 const VERB = sticky(
   anyOf(
     / ?(?:已经?|被)?(?:重置|重设|修改|更改|更新|设置|设|改|换|就)?[是为為成]了? ?[:：]? ?/,
-    /(?: for (?:user )?[\w.@-]{1,40})? (?:(?:is |was |has been )?(?:set|reset|changed) to|is|was)(?: now)?:? /,
+    / (?:(?:is |was |has been )?(?:set|reset|changed) to|is|was)(?: now)?:? /,
   ),
 );
 const SPACE = sticky(/[ \t\u3000]{0,8}(?:(?:->|[-#]) ?)?[“‘「『【（"']?/);
@@ -56,8 +56,8 @@ const WORD = sticky(
 );
 const CHINESE_WORD = sticky(/([\u4e00-\u9fff][\u4e00-\u9fff!-~]{0,40})/);
 
-// Words that follow a label in an ordinary sentence: "token: expired", "refresh token: connection refused".
 const NO_VALUE = /^(?:null|nil|<nil>?|none|undefined|true|false)$/i;
+// Words that follow a label in an ordinary sentence: "token: expired", "refresh token: connection refused".
 const PROSE = new RegExp(
   `^${anyOf(
     /err(?:or)?_?(?:code|msg|no)?[=:].*|[a-z_]+=-?\d{1,6}[a-z]{0,2}/, // the details of a failure: "errcode=40001"
@@ -67,14 +67,14 @@ const PROSE = new RegExp(
     /(?:un)?safe|expires?|optional|mandatory|forbidden|mismatch|weak|strong|short|long|different|reset|set|due/,
     /error|failure|timeout|timed|unable|cannot|can't|could|must|should|please|too|not|no|yes|is|was|has|the|an?/,
     /connection|context|rpc|dial|read|request(?:ed)?|response|server|status|http|get|post|eof/,
-    /tokens?|signature|authentication|authorization|credentials?|customer|caller|client|user|sent|done|see|abgelaufen|falsch/,
+    /tokens?|signature|authentication|authorization|credentials?|customer|sent|done|abgelaufen|falsch/,
   )}$`,
   'i',
 );
 const CHINESE_PROSE =
   /[错不未已请无没必须需应空太忘见略]|长度|至少|过[期短长]|格式|验证|校验|输入|失[败效]|成功|正确|修改|重置|[客用]户|管理员/;
-// In "重置密码：...", the label is part of a heading, and a sentence may follow.
-const CHINESE_HEADING = /(?:忘记|忘了|重置|找回|修改|更改|更新|获取)$/;
+// In "Forgot password: ..." and "重置密码：...", the label is part of a heading, and a sentence may follow.
+const HEADING = /(?:\b(?:forgot(?:ten)?|lost|get|fetch)|忘记|忘了|找回|获取) ?[a-z_]{0,10}$|(?:重置|修改|更改|更新)$/i;
 
 type Span = [start: number, end: number];
 
@@ -122,9 +122,9 @@ export function valueAfter({ 0: label, 1: isPassword, index, input: text }: RegE
   const enclosed = (assigned ?? stated) && (quoted(text, start) ?? groupAt(SEVERAL_WORDS, text, start));
   if (enclosed) return enclosed;
   if (start === labelEnd && /[ -~]$/.test(label)) return undefined;
+  const isHeading = HEADING.test(text.slice(Math.max(0, index - 20), index));
   const span = groupAt(WORD, text, start);
   if (!span) {
-    const isHeading = CHINESE_HEADING.test(text.slice(Math.max(0, index - 2), index));
     const chinese = assigned && isPassword && !isHeading ? groupAt(CHINESE_WORD, text, start) : undefined;
     return chinese && !CHINESE_PROSE.test(text.slice(...chinese)) ? chinese : undefined;
   }
@@ -134,8 +134,9 @@ export function valueAfter({ 0: label, 1: isPassword, index, input: text }: RegE
   if (text[start - 1] === '=' || word.length > 100) return span;
   if (PROSE.test(word) || isDateOrQuantity(word)) return undefined;
   const isCode = /[\d０-９]/.test(word) && word.length >= (isPassword ? 4 : 6);
-  if (assigned || isCode || looksLikeCredential(word)) return span;
+  if (isCode || looksLikeCredential(word)) return span;
   const sentenceGoesOn = /^ \w/.test(text.slice(span[1], span[1] + 2));
+  if (assigned) return isHeading && sentenceGoesOn ? undefined : span;
   const isChineseVerb = /[^ -~]/.test(text.slice(labelEnd, start));
   const endsSentence = isPassword && !sentenceGoesOn && !/(?:ed|ing|ble|ive)$/.test(word);
   return stated && word.length >= 4 && (isChineseVerb || endsSentence) ? span : undefined;

@@ -47,7 +47,7 @@ const entry = z.strictObject({
   severityOf: aFunction.optional(),
   thread: aFunction.optional(),
   canMute: z.boolean().optional(),
-  listedFor: z.literal('accounts').optional(),
+  listedFor: z.enum(['accounts', 'customers']).optional(),
   audited: z.boolean().optional(),
 });
 

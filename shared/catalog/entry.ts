@@ -57,8 +57,8 @@ export interface Entry<Fields extends Shape = Shape> {
   thread?(data: Data<NoInfer<Fields>>): string | number | null | undefined;
   /** Whether a recipient may mute the type. A critical notification is never muted. */
   canMute?: boolean;
-  /** Leaves the type out of customers' filters and preferences, although they see its category. It changes no delivery. */
-  listedFor?: 'accounts';
+  /** Offers the type to that family alone, in filters and preferences. It changes no delivery. */
+  listedFor?: 'accounts' | 'customers';
   /** Whether each event of this type is also recorded in the audit log. */
   audited?: boolean;
 }

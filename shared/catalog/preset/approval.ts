@@ -66,6 +66,7 @@ const rechargeVerdict = (verdict: Verdict): Entry<typeof recharge> => ({
 const customerRefundVerdict = (verdict: Verdict): Entry<typeof customerRefund> => ({
   ...verdictOn('退款', 'Refund', verdict),
   label: { 'zh-CN': `客户退款${verdict.zh}`, en: `Customer refund ${verdict.en}` },
+  listedFor: 'customers',
   data: customerRefund,
   recipients: (data) => ({ customers: [data.customer_id] }),
   target: refundPage,

@@ -3,7 +3,7 @@ import { DirectoryRecipient } from '../../../shared/database/entities.js';
 import { type Person, personName, readMemberships, stateOf } from '../person.js';
 import { someOf } from '../terminal.js';
 import type { PersonEvent } from './person.js';
-import { describeNoEvents, describeTargetEvent, type Target, type TargetEvent, traceTarget } from './target.js';
+import { describeTarget, describeTargetEvent, type Target, type TargetEvent, traceTarget } from './target.js';
 
 const MAX_NAMES = 20;
 
@@ -38,7 +38,7 @@ export async function explainAbsence(
 ): Promise<string[]> {
   const forTarget = target ? await traceTarget(em, target, limit) : [];
   const missed = forTarget.filter(({ event_id }) => !own.some((event) => event.event_id === event_id));
-  const none = target ? describeNoEvents(target) : [`No event has reached or named ${personName(person)}.`];
+  const none = target ? describeTarget(target, []) : [`No event has reached or named ${personName(person)}.`];
   return [
     ...(own.length + missed.length === 0 ? none : missed.flatMap((event) => describeMissed(event, person))),
     ...(await describeDirectory(em, person)),

@@ -11,6 +11,15 @@ import type { Service, ServiceContext } from '../../shared/runtime/service.js';
 import { createMetrics } from './metrics.js';
 import { Relay } from './relay.js';
 
+/** The privileges in Belfry's database without which the relay is not ready. */
+const PRIVILEGES = {
+  tb_outbox_relay: ['SELECT', 'INSERT', 'UPDATE', 'DELETE'],
+  tb_outbox_location: ['SELECT', 'INSERT', 'UPDATE'],
+  tb_outbox_receipt: ['SELECT', 'DELETE'],
+  tb_event_outcome: ['SELECT', 'INSERT', 'UPDATE'],
+  tb_audit_event: ['INSERT'],
+} as const;
+
 async function start(context: ServiceContext): Promise<void> {
   const { settings } = context;
   const schema = settings.get('OUTBOX_SCHEMA');
@@ -24,22 +33,15 @@ async function start(context: ServiceContext): Promise<void> {
   const topology = new TopologyKeeper(context, bus);
   context.readyWhen('NATS_URL', () => bus.require());
 
-  await Promise.all([
-    waitForSchema(context, database, {
-      writes: {
-        tb_outbox_relay: ['SELECT', 'INSERT', 'UPDATE', 'DELETE'],
-        tb_outbox_location: ['SELECT', 'INSERT', 'UPDATE'],
-        tb_outbox_receipt: ['SELECT', 'DELETE'],
-        tb_event_outcome: ['SELECT', 'INSERT', 'UPDATE'],
-        tb_audit_event: ['INSERT'],
-      },
-    }),
-    waitForSchema(context, outboxDatabase, {
+  async function waitForSchemas(): Promise<void> {
+    // In this order, so that a fault of Belfry's database is not reported as an outbox that was never migrated.
+    await waitForSchema(context, database, { writes: PRIVILEGES });
+    await waitForSchema(context, outboxDatabase, {
       set: outboxMigrations(schema),
       writes: { [outboxTable(schema)]: ['SELECT', 'UPDATE', 'DELETE'] },
-    }),
-    bus.tried,
-  ]);
+    });
+  }
+  await Promise.all([waitForSchemas(), bus.tried]);
   exposeStatus(context.metrics, registerService(context, bus, database, outboxDatabase));
 
   context.defer(() => relay?.handOver());

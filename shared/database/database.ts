@@ -111,6 +111,11 @@ export class Database {
     }, deadline);
   }
 
+  /** Makes later work connect anew, to whichever server the URL leads to by then. */
+  reconnect(): void {
+    closeIdleConnections(this.pool);
+  }
+
   /** Waits for the work in flight, then closes every connection. */
   async close(): Promise<void> {
     await Promise.all([this.pool.end(), this.orm.close()]);
@@ -135,7 +140,7 @@ export class Database {
       timer = setTimeout(() => {
         reject(new DatabaseUnavailableError(new Error(`timeout: no answer within ${deadlineMs} ms`)));
         // What silenced this connection has probably silenced those too, and each would cost another deadline.
-        closeIdleConnections(this.pool);
+        this.reconnect();
       }, deadlineMs);
     });
     const connecting = this.connect();

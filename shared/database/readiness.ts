@@ -38,6 +38,8 @@ async function checkAccess(database: Database, writes: Privileges | undefined): 
   const values = [needed.map(({ table }) => table), needed.map(({ privilege }) => privilege)];
   const [access] = await database.query<Access>(READ_ACCESS, values, { deadlineMs: PROBE_DEADLINE_MS });
   if (writes && access?.read_only) {
+    // Probes would keep this connection open for good, also once the URL leads to a primary again.
+    database.reconnect();
     throw new ReadOnlyError(
       new Error(`${database.setting} leads to a replica, or default_transaction_read_only is on`),
     );

@@ -18,8 +18,10 @@ import { countDue, type Query, sweep, type Tally } from './sweep.js';
 /** How many passes `tb_janitor_run` remembers. */
 export const KEPT_RUNS = 1000;
 
-// A batch may wait for a slow disk, and a dry run reads a whole table with one statement.
-const STATEMENT_DEADLINE = { deadlineMs: 10 * 60_000 };
+/** Enough for a slow disk. A connection that goes silent holds up the pass for this long. */
+const BATCH_DEADLINE_MS = 20_000;
+/** A dry run reads a whole table with one statement. */
+const DRY_RUN_DEADLINE_MS = 10 * 60_000;
 
 /** What the settings say about retention. */
 export interface Policy {
@@ -81,7 +83,8 @@ function recordRun(database: Database, { duration_ms, deleted }: PassReport): Pr
 /** Does every chore once, and records the pass. */
 export async function runPass(database: Database, policy: Policy, options: PassOptions): Promise<PassReport> {
   const { stopping, dryRun = false, attempt = (step) => step(), onBatch } = options;
-  const query: Query = (statement, values) => attempt(() => database.query(statement, values, STATEMENT_DEADLINE));
+  const deadlineMs = dryRun ? DRY_RUN_DEADLINE_MS : BATCH_DEADLINE_MS;
+  const query: Query = (statement, values) => attempt(() => database.query(statement, values, { deadlineMs }));
   const startedAt = performance.now();
   const recorded = await attempt(() => database.read((em) => em.findAll(CategoryRetention)));
   const chores = listChores(combineRetention(policy.catalog, recorded), policy.auditDays);

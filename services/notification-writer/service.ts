@@ -39,6 +39,8 @@ async function start(context: ServiceContext): Promise<void> {
   const catalogPath = settings.optional('CATALOG');
   const catalog = await loadCatalog(catalogPath);
   const database = new Database(settings);
+  // Unlike query-api, the writer loses little without them, so it goes on behind a pooler that refuses them.
+  database.onPreparedStatementError = () => database.stopPreparing();
   context.defer(() => database.close());
   const bus = new Bus(context);
   context.readyWhen('NATS_URL', () => bus.require());

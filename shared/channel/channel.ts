@@ -57,6 +57,8 @@ export interface Channel {
 export function createChannel(options: ChannelOptions): Channel {
   const settings = new Settings({
     DATABASE_URL: options.databaseUrl,
+    // They gain a channel nothing, and not every pooler takes them.
+    DATABASE_PREPARED_STATEMENTS: 'off',
     LOCALE: options.locale,
     TIME_ZONE: options.timeZone,
   });

@@ -14,16 +14,19 @@ const DEFAULT_DEADLINE_MS = 10_000;
 const SERVER_SHARE = 0.95;
 
 /** SQL text, or the result of `prepared`. */
-export type Statement = string | { name: string; text: string };
+export type Statement = string | { name?: string; text: string; fixedPlan?: boolean };
 
 /** How long some work may take, including its wait for a connection. */
 export interface Deadline {
   deadlineMs?: number;
 }
 
-/** A statement that each connection parses and plans once. Use it only where that is measured to pay. */
-export function prepared(text: string): Statement {
-  return { name: `belfry_${hash('sha1', text)}`, text };
+/**
+ * A statement that each connection parses and plans once. Use it only where that is measured to pay.
+ * With `fixedPlan` it is never planned for its values, and never scans a table that has a fitting index.
+ */
+export function prepared(text: string, { fixedPlan = false } = {}): Statement {
+  return { name: `belfry_${hash('sha1', text)}`, text, fixedPlan };
 }
 
 /**
@@ -35,7 +38,7 @@ export class Database {
   readonly orm: MikroORM;
   /** For the few checks and commands that need a connection of their own. */
   readonly connectionOptions: pg.ClientConfig;
-  readonly usesPreparedStatements: boolean;
+  usesPreparedStatements: boolean;
   /** Called when a pooler refuses a named statement. */
   onPreparedStatementError: (() => void) | undefined;
   private readonly pool: pg.Pool;
@@ -64,8 +67,8 @@ export class Database {
     values: unknown[] = [],
     deadline?: Deadline,
   ): Promise<Row[]> {
-    const { name, text } = typeof statement === 'string' ? { name: undefined, text: statement } : statement;
-    const config = { name: this.usesPreparedStatements ? name : undefined, text, values };
+    const { name, text, fixedPlan } = typeof statement === 'string' ? { text: statement } : statement;
+    const config = { name: this.usesPreparedStatements ? name : undefined, text, values, fixedPlan };
     return this.withConnection(deadline, (client, timeoutMs) =>
       queryWithLimits<Row>(client, config, timeoutMs).catch((error) => {
         const classified = classify(error);
@@ -109,6 +112,11 @@ export class Database {
       await em.execute('SET TRANSACTION READ ONLY');
       return work(em);
     }, deadline);
+  }
+
+  /** Makes later statements go without a name. */
+  stopPreparing(): void {
+    this.usesPreparedStatements = false;
   }
 
   /** Makes later work connect anew, to whichever server the URL leads to by then. */

@@ -62,7 +62,7 @@ async function checkPreparedStatements(database: Database): Promise<void> {
 export function createReadinessCheck(database: Database, { writes, prepared = false }: Needs): () => Promise<void> {
   // This costs two new connections, so it is checked at the start and after a refusal, until it passes.
   let doubtPooler = prepared && database.usesPreparedStatements;
-  database.onPreparedStatementError = () => {
+  database.onPreparedStatementError ??= () => {
     doubtPooler = true;
   };
   return async () => {

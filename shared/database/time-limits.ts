@@ -18,6 +18,18 @@ const SET_LIMITS = {
       || set_config('idle_in_transaction_session_timeout', $2, true) IS NULL`,
 };
 
+/** Also keeps a statement on one plan that uses the indexes, even if it is made while the tables are still small. */
+const SET_LIMITS_AND_PLAN = {
+  name: 'belfry_set_limits_and_plan',
+  text: `${SET_LIMITS.text}
+      OR set_config('plan_cache_mode', 'force_generic_plan', true) || set_config('enable_seqscan', 'off', true) IS NULL`,
+};
+
+/** A statement with its values. */
+export interface LimitedConfig extends pg.QueryConfig {
+  fixedPlan?: boolean;
+}
+
 function limitValues(timeoutMs: number): string[] {
   return [String(timeoutMs), String(Math.min(timeoutMs, MAX_WAIT_MS))];
 }
@@ -27,22 +39,25 @@ export async function limitTransaction(client: pg.ClientBase, timeoutMs: number)
   await client.query(SET_LIMITS.text, limitValues(timeoutMs));
 }
 
-const hasPreparedLimits = new WeakSet<pg.Connection>();
+/** The names of the statements above that each connection has prepared. */
+const preparedLimits = new WeakMap<pg.Connection, Set<string>>();
 
 /** A custom query (a `Submittable` of pg) that sends the limits and the statement before one Sync message. */
 class LimitedQuery extends pg.Query {
   constructor(
-    private readonly config: pg.QueryConfig,
+    private readonly config: LimitedConfig,
     private readonly timeoutMs: number,
   ) {
     super({ ...config, queryMode: 'extended' } as pg.QueryConfig);
   }
 
   override submit = (connection: pg.Connection): void => {
-    const name = this.config.name ? SET_LIMITS.name : '';
+    const limits = this.config.fixedPlan ? SET_LIMITS_AND_PLAN : SET_LIMITS;
+    const name = this.config.name ? limits.name : '';
+    const known = preparedLimits.get(connection) ?? new Set();
     connection.stream.cork();
-    if (!name || !hasPreparedLimits.has(connection)) connection.parse({ name, text: SET_LIMITS.text, types: [] }, true);
-    if (name) hasPreparedLimits.add(connection);
+    if (!known.has(name)) connection.parse({ name, text: limits.text, types: [] }, true);
+    if (name) preparedLimits.set(connection, known.add(name));
     connection.bind({ statement: name, values: limitValues(this.timeoutMs) }, true);
     connection.execute({}, true);
     pg.Query.prototype.submit.call(this, connection);
@@ -54,7 +69,7 @@ class LimitedQuery extends pg.Query {
  * Runs one statement under the limits. Everything before a Sync message is one transaction, so this takes one round
  * trip where BEGIN, SET LOCAL and COMMIT would take four, and the server commits without waiting for the client.
  */
-export function queryWithLimits<Row>(client: pg.ClientBase, config: pg.QueryConfig, timeoutMs: number): Promise<Row[]> {
+export function queryWithLimits<Row>(client: pg.ClientBase, config: LimitedConfig, timeoutMs: number): Promise<Row[]> {
   return new Promise((resolve, reject) => {
     const rows: Row[] = [];
     client

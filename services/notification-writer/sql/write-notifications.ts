@@ -1,3 +1,4 @@
+import { prepared } from '../../../shared/database/database.js';
 import { isDataError } from '../../../shared/database/errors.js';
 import type { Queryable } from '../../../shared/delivery/queryable.js';
 import type { AddressedEvent } from '../attempt.js';
@@ -7,7 +8,7 @@ import { FINISH_RETRY, type Finished, WAS_RECORDED } from './outcome.js';
 
 // One statement is one transaction: an event's outcome, rows and audit records exist together or not at all, and a
 // writer that freezes holds no lock.
-const WRITE_NOTIFICATIONS = `
+const SQL = `
   WITH withdrawal AS MATERIALIZED (
     SELECT belfry_withdrawals(ARRAY(
       SELECT 'event ' || unnest($1::text[])
@@ -116,6 +117,9 @@ const WRITE_NOTIFICATIONS = `
   SELECT coalesce(json_agg(n) FILTER (WHERE recipients > 0), '[]') AS delivered,
     coalesce(json_agg(n) FILTER (WHERE recipients = 0), '[]') AS no_recipient
   FROM fresh`;
+
+// Planning it for every batch would add 5 ms from commit to readable, at 1,000 events a second.
+const WRITE_NOTIFICATIONS = prepared(SQL, { fixedPlan: true });
 
 /** Writes the outcome and the rows of each event that has no outcome yet. No event id may occur twice. */
 export async function writeNotifications(database: Queryable, events: AddressedEvent[]): Promise<Finished> {

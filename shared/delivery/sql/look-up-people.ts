@@ -1,5 +1,6 @@
 import type { RecipientKind } from '../../contract/constants.js';
 import { arrayParameter } from '../../database/array-parameter.js';
+import { prepared } from '../../database/database.js';
 import type { Queryable } from '../queryable.js';
 
 /** An account or a customer, with what decides whether and how they are written to. */
@@ -12,7 +13,7 @@ export interface Person {
   muted_types?: string[] | null;
 }
 
-const LOOK_UP_PEOPLE = `
+const SQL = `
   WITH special AS (
     SELECT kind, id, CASE WHEN deleted THEN 'deleted' WHEN NOT enabled THEN 'disabled' END AS inactive,
       nullif(concat(locale, ' ', time_zone), ' ') AS variant
@@ -25,6 +26,8 @@ const LOOK_UP_PEOPLE = `
     WHERE $2 AND muted_types <> '{}'
   )
   SELECT coalesce(json_agg(person), '[]') AS people FROM (SELECT * FROM special FULL JOIN preference USING (kind, id)) AS person`;
+
+const LOOK_UP_PEOPLE = prepared(SQL, { fixedPlan: true });
 
 /** Finds, among accounts and customers with these ids, those who are not simply written to in the default language. */
 export async function lookUpPeople(database: Queryable, ids: string[], withPreferences: boolean): Promise<Person[]> {

@@ -11,8 +11,6 @@ const STOP_DEADLINE_MS = 9000;
 export async function runService(service: Service): Promise<void> {
   // Left alone, V8 lets the heap grow to four times what is live before it collects: 80 MB more under load.
   setFlagsFromString('--heap-growing-percent=75');
-  // Helper threads for the young generation only add work where the cores are busy: 5% of the writer's CPU.
-  setFlagsFromString('--no-parallel-scavenge');
   const running = startService(service, new Settings());
   const stop = async (): Promise<void> => {
     await Promise.race([running.stop(), pause(STOP_DEADLINE_MS)]);

@@ -92,3 +92,16 @@ test('a pooler that refuses named statements is named as the cause, and the sett
   expect(await Promise.all(Array.from({ length: 50 }, () => unreadCount(stack)))).toEqual(Array(50).fill(1));
   for (const service of services) expect(service.output()).not.toContain('prepared statement');
 });
+
+test('a writer delivers behind a pooler that refuses named statements, without the setting', async () => {
+  const stack = await start(['outbox-relay']);
+  const pooler = await startPgBouncer(stack.database.url);
+  onTestFinished(() => void pooler.stop());
+  // The second writer gets the server's connection on which the first has prepared its statements.
+  for (const eventId of ['first', 'second']) {
+    const writer = spawn(stack, 'notification-writer', { DATABASE_URL: pooler.url });
+    await stack.publish(refund(eventId));
+    await expect.poll(() => recipientsOf(stack, eventId)).toEqual(['7']);
+    await writer.stop();
+  }
+});

@@ -1,5 +1,5 @@
-import { prepared } from '../../../shared/database/database.js';
 import { isDataError } from '../../../shared/database/errors.js';
+import { planBySize } from '../../../shared/delivery/plan-by-size.js';
 import type { Queryable } from '../../../shared/delivery/queryable.js';
 import type { AddressedEvent } from '../attempt.js';
 import { deadlineFor } from '../patient-database.js';
@@ -8,7 +8,7 @@ import { FINISH_RETRY, type Finished, WAS_RECORDED } from './outcome.js';
 
 // One statement is one transaction: an event's outcome, rows and audit records exist together or not at all, and a
 // writer that freezes holds no lock.
-const SQL = `
+const WRITE_NOTIFICATIONS = `
   WITH withdrawal AS MATERIALIZED (
     SELECT belfry_withdrawals(ARRAY(
       SELECT 'event ' || unnest($1::text[])
@@ -118,13 +118,13 @@ const SQL = `
     coalesce(json_agg(n) FILTER (WHERE recipients = 0), '[]') AS no_recipient
   FROM fresh`;
 
-// Planning it for every batch would add 5 ms from commit to readable, at 1,000 events a second.
-const WRITE_NOTIFICATIONS = prepared(SQL, { fixedPlan: true });
+const statementFor = planBySize(WRITE_NOTIFICATIONS);
 
 /** Writes the outcome and the rows of each event that has no outcome yet. No event id may occur twice. */
 export async function writeNotifications(database: Queryable, events: AddressedEvent[]): Promise<Finished> {
   const rows = events.reduce((sum, event) => sum + event.recipients.size, 0);
-  const write = (): Promise<Finished[]> => database.query(WRITE_NOTIFICATIONS, toParameters(events), deadlineFor(rows));
+  const write = (): Promise<Finished[]> =>
+    database.query(statementFor(events.length), toParameters(events), deadlineFor(rows));
   const [finished] = await write().catch((error) => {
     // Another writer has just written other content under one of these ids, and a second try sees its rows.
     if (isDataError(error) && error.constraint === 'uq_notification_event_recipient') return write();

@@ -1,6 +1,6 @@
 import type { RecipientKind } from '../../contract/constants.js';
 import { arrayParameter } from '../../database/array-parameter.js';
-import { prepared } from '../../database/database.js';
+import { planBySize } from '../plan-by-size.js';
 import type { Queryable } from '../queryable.js';
 
 /** An account or a customer, with what decides whether and how they are written to. */
@@ -13,7 +13,7 @@ export interface Person {
   muted_types?: string[] | null;
 }
 
-const SQL = `
+const LOOK_UP_PEOPLE = `
   WITH special AS (
     SELECT kind, id, CASE WHEN deleted THEN 'deleted' WHEN NOT enabled THEN 'disabled' END AS inactive,
       nullif(concat(locale, ' ', time_zone), ' ') AS variant
@@ -27,11 +27,14 @@ const SQL = `
   )
   SELECT coalesce(json_agg(person), '[]') AS people FROM (SELECT * FROM special FULL JOIN preference USING (kind, id)) AS person`;
 
-const LOOK_UP_PEOPLE = prepared(SQL, { fixedPlan: true });
+const statementFor = planBySize(LOOK_UP_PEOPLE);
 
 /** Finds, among accounts and customers with these ids, those who are not simply written to in the default language. */
 export async function lookUpPeople(database: Queryable, ids: string[], withPreferences: boolean): Promise<Person[]> {
   if (ids.length === 0) return [];
-  const [row] = await database.query<{ people: Person[] }>(LOOK_UP_PEOPLE, [arrayParameter(ids), withPreferences]);
+  const [row] = await database.query<{ people: Person[] }>(statementFor(ids.length), [
+    arrayParameter(ids),
+    withPreferences,
+  ]);
   return row?.people ?? [];
 }

@@ -22,7 +22,8 @@ export default defineConfig({
     // Each file may run several servers and services, on a machine with two cores.
     maxWorkers: 2,
     projects: [
-      { test: { name: 'unit', include: unitTests, testTimeout } },
+      // Sharing a worker between files saves loading zod and the catalog for each.
+      { test: { name: 'unit', include: unitTests, testTimeout, isolate: false } },
       {
         test: {
           name: 'integration',

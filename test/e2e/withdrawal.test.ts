@@ -102,7 +102,7 @@ test('an event that waits for its retry stays hidden when it is published again 
 test('a withdrawal does not wait for a write whose connection went silent before all of it was sent', async () => {
   const silent = await stack.database.pool.connect();
   onTestFinished(() => silent.release(true));
-  const sendHalf = { query: async (text) => [silent.connection.parse({ text })] };
+  const sendHalf = { query: async ({ text }) => [silent.connection.parse({ text })] };
   await writeNotifications(sendHalf, []);
   await expect
     .poll(() => count(stack, `pg_locks WHERE pid = ${silent.processID} AND relation = 'tb_notification'::regclass`))

@@ -62,9 +62,11 @@ export function startService(service: Service, settings: Settings): RunningServi
   setMaxListeners(0, stopper.signal);
 
   async function notReady(): Promise<string[]> {
+    // Read first: a service that finishes starting meanwhile has added checks that this probe did not run.
+    const hadStarted = isRunning;
     const failed = await readiness.failing();
     if (stopper.signal.aborted) return ['shutdown'];
-    return isRunning || failed.length > 0 ? failed : ['start-up'];
+    return hadStarted || failed.length > 0 ? failed : ['start-up'];
   }
 
   async function start(): Promise<void> {

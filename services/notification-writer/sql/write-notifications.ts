@@ -28,8 +28,10 @@ const WRITE_NOTIFICATIONS = `
     SELECT given.*, extra.*,
       -- Large groups are expanded here, so that their size costs the writer no memory.
       CASE WHEN group_keys IS NOT NULL THEN belfry_recipients(group_keys, group_kinds, left_out, mutable_type) END AS members,
-      -- Null unless the event id has come before. The order keeps the plan on the index.
-      (SELECT true FROM tb_notification WHERE event_id = given.event_id ORDER BY recipient_kind LIMIT 1) AS has_rows
+      -- Null unless the event id has come before. Only the index on event_id has this order, so even a plan that is
+      -- made for an empty table uses it. With "=" the planner would drop the order.
+      (SELECT true FROM tb_notification WHERE event_id BETWEEN given.event_id AND given.event_id
+       ORDER BY event_id LIMIT 1) AS has_rows
     FROM given, jsonb_to_record(extras) AS extra (
       subject text, payload text, translations jsonb, kinds text[], variants text[], muted boolean[],
       group_keys text[], group_kinds text[], left_out text[], mutable_type text,

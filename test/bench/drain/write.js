@@ -46,6 +46,9 @@ export function batchWriter(env) {
 
 /** The write of one event that names only accounts, as one prepared statement and without the directory. */
 export function singleWriter(pool) {
+  // As Belfry does for a small batch. Planning the statement for each event would cost more than running it.
+  const fixPlan = 'SET jit = off; SET plan_cache_mode = force_generic_plan; SET enable_seqscan = off';
+  pool.on('connect', (client) => void client.query(fixPlan));
   const database = {
     async query(statement, values) {
       return (await pool.query({ name: 'write', text: statement.text ?? statement, values })).rows;

@@ -1,6 +1,6 @@
 import { hostname } from 'node:os';
 import type { EntityManager } from '@mikro-orm/postgresql';
-import { AuditEvent } from '../../shared/database/entities.js';
+import { AuditEvent } from '../../shared/postgres/entities/index.js';
 
 /** The options of a command that is audited. */
 export interface AuditedOptions {

@@ -1,6 +1,6 @@
-import { Database, type DatabaseSetting } from '../../shared/database/database.js';
-import type { MigrationSet } from '../../shared/database/migration-files.js';
-import { checkSchema } from '../../shared/database/schema-check.js';
+import { Database, type DatabaseSetting } from '../../shared/postgres/client/database.js';
+import type { MigrationSet } from '../../shared/postgres/migrate/files.js';
+import { checkSchema } from '../../shared/postgres/migrate/schema-check.js';
 import type { Settings } from '../../shared/runtime/settings.js';
 
 /** An operator's command may read or change millions of rows, and can be interrupted. */

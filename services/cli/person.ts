@@ -2,7 +2,7 @@ import { type EntityManager, raw } from '@mikro-orm/postgresql';
 import { LIMITS, type RecipientKind } from '../../shared/contract/constants.js';
 import { UsageError } from '../../shared/contract/errors.js';
 import { toRecipientId } from '../../shared/contract/ids.js';
-import { DirectoryMember, type DirectoryRecipient } from '../../shared/database/entities.js';
+import { DirectoryMember, type DirectoryRecipient } from '../../shared/postgres/entities/index.js';
 
 /** The version of an erased person's marker: higher than any that an event can carry. `belfry_is_erased` has it too. */
 export const ERASED_VERSION = Number.MAX_SAFE_INTEGER + 1;

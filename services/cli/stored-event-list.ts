@@ -1,5 +1,5 @@
 import { type EntityManager, raw } from '@mikro-orm/postgresql';
-import { EventOutcome } from '../../shared/database/entities.js';
+import { EventOutcome } from '../../shared/postgres/entities/index.js';
 import { withSchema } from './operator.js';
 import { operatorSettings } from './operator-settings.js';
 import { type Selection, type SelectionOptions, select } from './stored-events.js';

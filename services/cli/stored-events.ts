@@ -1,9 +1,9 @@
 // Dead letters and events that reached nobody keep their message in their outcome, so that they can be replayed.
 import { type EntityData, type EntityManager, type ObjectQuery, raw } from '@mikro-orm/postgresql';
-import { recordedId } from '../../shared/bus/message.js';
 import { UsageError } from '../../shared/contract/errors.js';
-import type { Database } from '../../shared/database/database.js';
-import { EventOutcome } from '../../shared/database/entities.js';
+import { recordedId } from '../../shared/contract/message.js';
+import type { Database } from '../../shared/postgres/client/database.js';
+import { EventOutcome } from '../../shared/postgres/entities/index.js';
 import { type AuditedOptions, audit } from './audit.js';
 
 const BATCH_EVENTS = 1000;

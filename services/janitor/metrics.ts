@@ -1,6 +1,6 @@
 import { Counter, Gauge, type Registry } from 'prom-client';
-import type { Database } from '../../shared/database/database.js';
-import { JanitorRun } from '../../shared/database/entities.js';
+import type { Database } from '../../shared/postgres/client/database.js';
+import { JanitorRun } from '../../shared/postgres/entities/index.js';
 import type { Tally } from './sweep.js';
 
 // Well within the time that Prometheus gives a scrape.

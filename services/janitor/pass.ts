@@ -1,8 +1,8 @@
 import { raw } from '@mikro-orm/postgresql';
 import type { Catalog } from '../../shared/catalog/catalog.js';
 import { loadCatalog } from '../../shared/catalog/load.js';
-import type { Database } from '../../shared/database/database.js';
-import { CategoryRetention, JanitorRun } from '../../shared/database/entities.js';
+import type { Database } from '../../shared/postgres/client/database.js';
+import { CategoryRetention, JanitorRun } from '../../shared/postgres/entities/index.js';
 import type { Settings } from '../../shared/runtime/settings.js';
 import type { Chore } from './chore.js';
 import { auditEvents } from './chores/audit-events.js';

@@ -1,5 +1,5 @@
-import { Database } from '../../shared/database/database.js';
-import { waitForSchema } from '../../shared/database/schema-check.js';
+import { Database } from '../../shared/postgres/client/database.js';
+import { waitForSchema } from '../../shared/postgres/migrate/schema-check.js';
 import { runLoop } from '../../shared/runtime/loop.js';
 import type { Service } from '../../shared/runtime/service.js';
 import { registerMetrics } from './metrics.js';

@@ -1,7 +1,7 @@
-import type { Published, ReadableMessage, UnreadableMessage } from '../../shared/bus/message.js';
+import type { Recipients } from '../../shared/audience/recipients.js';
 import type { Text } from '../../shared/catalog/entry.js';
 import type { DirectoryChange, Draft, Withdrawal } from '../../shared/catalog/interpret.js';
-import type { Recipients } from '../../shared/delivery/recipients.js';
+import type { Published, ReadableMessage, UnreadableMessage } from '../../shared/contract/message.js';
 
 /** One attempt at one event, from the stream or from the retries. */
 export interface Attempt<Message = ReadableMessage | UnreadableMessage> {

@@ -1,7 +1,7 @@
 import type { Draft } from '../../shared/catalog/interpret.js';
 import { TimeLimitError } from '../../shared/catalog/time-limit.js';
 import { InvalidEventError } from '../../shared/contract/errors.js';
-import type { Failure } from '../../shared/database/record-failures.js';
+import type { Failure } from '../../shared/postgres/record-failures.js';
 import type { Attempt } from './attempt.js';
 
 /** How often a failing event is tried, and how far apart. */

@@ -1,7 +1,6 @@
 import type pg from 'pg';
-import type { Deadline, Statement } from '../../shared/database/database.js';
-import { isCancelled, isDataError } from '../../shared/database/errors.js';
-import type { Queryable } from '../../shared/delivery/queryable.js';
+import type { Deadline, Queryable, Statement } from '../../shared/postgres/client/database.js';
+import { isCancelled, isDataError } from '../../shared/postgres/client/errors.js';
 import type { Retrier } from '../../shared/runtime/loop.js';
 
 /** How long one of the writer's statements may take at first, unless it says otherwise. */

@@ -1,6 +1,6 @@
 import type { Catalog } from '../../shared/catalog/catalog.js';
-import type { Database } from '../../shared/database/database.js';
-import { CategoryRetention } from '../../shared/database/entities.js';
+import type { Database } from '../../shared/postgres/client/database.js';
+import { CategoryRetention } from '../../shared/postgres/entities/index.js';
 
 /**
  * Tells the janitor, which may have another catalog, how long each category is kept. A writer without a `CATALOG` may

@@ -1,6 +1,6 @@
 import type { Interpreter } from '../../shared/catalog/interpret.js';
-import { type Failure, recordFailures } from '../../shared/database/record-failures.js';
-import type { Queryable } from '../../shared/delivery/queryable.js';
+import type { Queryable } from '../../shared/postgres/client/database.js';
+import { type Failure, recordFailures } from '../../shared/postgres/record-failures.js';
 import type { Logger } from '../../shared/runtime/log.js';
 import type { Attempt } from './attempt.js';
 import { Failures } from './failures.js';

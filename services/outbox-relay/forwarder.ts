@@ -1,4 +1,4 @@
-import { type Failure, recordFailures } from '../../shared/database/record-failures.js';
+import { type Failure, recordFailures } from '../../shared/postgres/record-failures.js';
 import { DutyCycle } from './duty-cycle.js';
 import { publish } from './publish.js';
 import type { RelayParts } from './relay-parts.js';

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { OutboxIdentity, OutboxLocation, OutboxRelay } from '../../shared/database/entities.js';
-import { type Outbox, readDatabaseAddress } from '../../shared/database/outbox.js';
+import { type Outbox, readDatabaseAddress } from '../../shared/outbox/outbox.js';
+import { OutboxIdentity, OutboxLocation, OutboxRelay } from '../../shared/postgres/entities/index.js';
 import type { LeaseRow } from './lease.js';
 import type { RelayParts } from './relay-parts.js';
 

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import type { Database } from '../../shared/database/database.js';
-import { OutboxRelay } from '../../shared/database/entities.js';
-import type { Backlog, Outbox } from '../../shared/database/outbox.js';
+import type { Backlog, Outbox } from '../../shared/outbox/outbox.js';
+import type { Database } from '../../shared/postgres/client/database.js';
+import { OutboxRelay } from '../../shared/postgres/entities/index.js';
 
 const LEASE_SECONDS = 5;
 

@@ -1,5 +1,5 @@
 import { millis } from '@nats-io/transport-node';
-import { acknowledgedSeq, type Topology } from '../../shared/bus/topology.js';
+import { acknowledgedSeq, type Topology } from '../../shared/nats/topology.js';
 
 /** What the broker holds, and how far the writers have come. */
 export interface Position {

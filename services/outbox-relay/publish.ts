@@ -1,7 +1,7 @@
 import { headers } from '@nats-io/transport-node';
-import type { Bus } from '../../shared/bus/connection.js';
-import { formatMessageId, MESSAGE_ID_HEADER } from '../../shared/bus/message-id.js';
 import { STREAM_NAME } from '../../shared/contract/constants.js';
+import type { Bus } from '../../shared/nats/connection.js';
+import { formatMessageId, MESSAGE_ID_HEADER } from '../../shared/outbox/message-id.js';
 import type { Outgoing } from './row-message.js';
 
 function messageId(outboxId: string, { row }: Outgoing): string {

@@ -1,7 +1,7 @@
-import type { Bus } from '../../shared/bus/connection.js';
-import type { TopologyKeeper } from '../../shared/bus/topology.js';
-import type { Database } from '../../shared/database/database.js';
-import type { Outbox } from '../../shared/database/outbox.js';
+import type { Bus } from '../../shared/nats/connection.js';
+import type { TopologyKeeper } from '../../shared/nats/topology.js';
+import type { Outbox } from '../../shared/outbox/outbox.js';
+import type { Database } from '../../shared/postgres/client/database.js';
 import type { ServiceContext } from '../../shared/runtime/service.js';
 import type { RelayMetrics } from './metrics.js';
 

@@ -1,5 +1,5 @@
 import type { StreamInfo } from '@nats-io/jetstream';
-import { type Backlog, measureBacklog, openOutbox } from '../../shared/database/outbox.js';
+import { type Backlog, measureBacklog, openOutbox } from '../../shared/outbox/outbox.js';
 import { DutyCycle } from './duty-cycle.js';
 import { Forwarder } from './forwarder.js';
 import { CloneDetector, forgetEarlierIds, recordLocation, renewIdentity } from './identity.js';

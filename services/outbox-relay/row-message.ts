@@ -1,8 +1,8 @@
-import { readMessage } from '../../shared/bus/message.js';
 import { EVENT_SUBJECT_PREFIX, LIMITS } from '../../shared/contract/constants.js';
 import { formatEvent, isEventId, isEventType, tooLarge } from '../../shared/contract/envelope.js';
-import { ROW_OVERHEAD_BYTES } from '../../shared/database/outbox.js';
-import type { Failure } from '../../shared/database/record-failures.js';
+import { readMessage } from '../../shared/contract/message.js';
+import { ROW_OVERHEAD_BYTES } from '../../shared/outbox/outbox.js';
+import type { Failure } from '../../shared/postgres/record-failures.js';
 import type { Row } from './sql/read-rows.js';
 
 /** A row is given up once the consumer has moved past it this often with no outcome. */

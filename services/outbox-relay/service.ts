@@ -1,13 +1,13 @@
-import { Bus } from '../../shared/bus/connection.js';
-import { registerService } from '../../shared/bus/services-api.js';
-import { exposeStatus } from '../../shared/bus/status-metrics.js';
-import { TopologyKeeper } from '../../shared/bus/topology.js';
-import { Database, outboxSetting } from '../../shared/database/database.js';
-import { outboxMigrations } from '../../shared/database/migration-files.js';
-import { openOutbox, outboxTable } from '../../shared/database/outbox.js';
-import { waitForSchema } from '../../shared/database/schema-check.js';
+import { Bus } from '../../shared/nats/connection.js';
+import { TopologyKeeper } from '../../shared/nats/topology.js';
+import { openOutbox, outboxTable } from '../../shared/outbox/outbox.js';
+import { Database, outboxSetting } from '../../shared/postgres/client/database.js';
+import { outboxMigrations } from '../../shared/postgres/migrate/files.js';
+import { waitForSchema } from '../../shared/postgres/migrate/schema-check.js';
 import { runLoop } from '../../shared/runtime/loop.js';
 import type { Service, ServiceContext } from '../../shared/runtime/service.js';
+import { exposeStatus } from '../../shared/status/metrics.js';
+import { registerService } from '../../shared/status/services-api.js';
 import { createMetrics } from './metrics.js';
 import { Relay } from './relay.js';
 

@@ -1,5 +1,5 @@
-import type { Database } from '../../shared/database/database.js';
-import type { Backlog, Outbox } from '../../shared/database/outbox.js';
+import type { Backlog, Outbox } from '../../shared/outbox/outbox.js';
+import type { Database } from '../../shared/postgres/client/database.js';
 import { deleteRows } from './sql/delete-rows.js';
 import { markPublished, type Placement } from './sql/mark-published.js';
 import { deleteReceipts, RECEIPT_LIMIT, readReceipts } from './sql/receipts.js';

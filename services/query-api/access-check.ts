@@ -1,8 +1,8 @@
 import { Counter, type Registry } from 'prom-client';
 import { z } from 'zod';
-import type { Bus } from '../../shared/bus/connection.js';
 import { ACCESS_SUBJECT_PREFIX, type RecipientKind, TARGET_ID_PATTERN } from '../../shared/contract/constants.js';
 import type { Target } from '../../shared/contract/http.js';
+import type { Bus } from '../../shared/nats/connection.js';
 import { ApiError } from './api-error.js';
 import type { Reference } from './inbox/index.js';
 

@@ -1,6 +1,6 @@
 import { HTTPException } from 'hono/http-exception';
 import { API_ERRORS, type ApiErrorName } from '../../shared/contract/http-codes.js';
-import { DatabaseUnavailableError } from '../../shared/database/errors.js';
+import { DatabaseUnavailableError } from '../../shared/postgres/client/errors.js';
 
 /** A failure with a stable code. The caller reads the message; the `cause` goes only to the log. */
 export class ApiError extends Error {

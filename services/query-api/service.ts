@@ -1,10 +1,10 @@
 import { setFlagsFromString } from 'node:v8';
-import { Bus } from '../../shared/bus/connection.js';
-import { registerService } from '../../shared/bus/services-api.js';
 import { loadCatalog } from '../../shared/catalog/load.js';
-import { Database } from '../../shared/database/database.js';
-import { waitForSchema } from '../../shared/database/schema-check.js';
+import { Bus } from '../../shared/nats/connection.js';
+import { Database } from '../../shared/postgres/client/database.js';
+import { waitForSchema } from '../../shared/postgres/migrate/schema-check.js';
 import type { Service } from '../../shared/runtime/service.js';
+import { registerService } from '../../shared/status/services-api.js';
 import { createAccessCheck } from './access-check.js';
 import { createApp } from './app.js';
 import { readAuthRules } from './auth/rules.js';

@@ -1,13 +1,13 @@
+import { readDirectory } from '../audience/directory.js';
+import { findRecipients } from '../audience/recipients.js';
+import { expandGroups } from '../audience/sql/expand-groups.js';
+import { parseVariant } from '../audience/variant.js';
 import { buildCatalog, type TeamCatalog } from '../catalog/catalog.js';
 import type { Text } from '../catalog/entry.js';
 import { createInterpreter } from '../catalog/interpret.js';
 import type { RecipientKind, Severity } from '../contract/constants.js';
 import { formatEvent, readEncoded } from '../contract/envelope.js';
-import { Database } from '../database/database.js';
-import { readDirectory } from '../delivery/directory.js';
-import { findRecipients } from '../delivery/recipients.js';
-import { expandGroups } from '../delivery/sql/expand-groups.js';
-import { parseVariant } from '../delivery/variant.js';
+import { Database } from '../postgres/client/database.js';
 import { encodeEvent } from '../producer/encode.js';
 import { Settings } from '../runtime/settings.js';
 

@@ -1,6 +1,6 @@
 import { MikroORM } from '@mikro-orm/postgresql';
 import { expect, onTestFinished, test } from 'vitest';
-import { ENTITIES } from '../../shared/database/entities.js';
+import { ENTITIES } from '../../shared/postgres/entities/index.js';
 import { createDatabase } from '../support/database.js';
 
 // The tables that record migrations belong to MikroORM's migrator.

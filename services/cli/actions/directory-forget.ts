@@ -1,6 +1,6 @@
 import { type EntityManager, LockMode } from '@mikro-orm/postgresql';
 import { UsageError } from '../../../shared/contract/errors.js';
-import { DirectoryMember, DirectoryRecipient, DirectoryShop } from '../../../shared/database/entities.js';
+import { DirectoryMember, DirectoryRecipient, DirectoryShop } from '../../../shared/postgres/entities/index.js';
 import { type AuditedOptions, audit } from '../audit.js';
 import { withSchema } from '../operator.js';
 import { operatorSettings } from '../operator-settings.js';

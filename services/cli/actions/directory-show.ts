@@ -1,6 +1,6 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { UsageError } from '../../../shared/contract/errors.js';
-import { DirectoryMember, DirectoryRecipient, DirectoryShop } from '../../../shared/database/entities.js';
+import { DirectoryMember, DirectoryRecipient, DirectoryShop } from '../../../shared/postgres/entities/index.js';
 import { withSchema } from '../operator.js';
 import { operatorSettings } from '../operator-settings.js';
 import { type Person, type PersonOptions, personName, readMemberships, readPerson, stateOf } from '../person.js';

@@ -1,8 +1,8 @@
 import { UsageError } from '../../../shared/contract/errors.js';
-import { type Database, outboxSetting } from '../../../shared/database/database.js';
-import { migrateDown, migrateUp, nextStepDown, type Progress } from '../../../shared/database/migrate.js';
-import { belfryMigrations, type MigrationSet, outboxMigrations } from '../../../shared/database/migration-files.js';
-import { printDown, printUp } from '../../../shared/database/migration-print.js';
+import { type Database, outboxSetting } from '../../../shared/postgres/client/database.js';
+import { belfryMigrations, type MigrationSet, outboxMigrations } from '../../../shared/postgres/migrate/files.js';
+import { migrateDown, migrateUp, nextStepDown, type Progress } from '../../../shared/postgres/migrate/migrate.js';
+import { printDown, printUp } from '../../../shared/postgres/migrate/print.js';
 import { withDatabase } from '../operator.js';
 import { operatorSettings } from '../operator-settings.js';
 import { printLines } from '../terminal.js';

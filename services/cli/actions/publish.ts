@@ -1,8 +1,8 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { TimeLimitError, withTimeLimit } from '../../../shared/catalog/time-limit.js';
 import { UsageError } from '../../../shared/contract/errors.js';
-import { outboxSetting } from '../../../shared/database/database.js';
-import { outboxMigrations } from '../../../shared/database/migration-files.js';
+import { outboxSetting } from '../../../shared/postgres/client/database.js';
+import { outboxMigrations } from '../../../shared/postgres/migrate/files.js';
 import type { OutboxRow } from '../../../shared/producer/encode.js';
 import { insertRows } from '../../../shared/producer/outbox.js';
 import type { Settings } from '../../../shared/runtime/settings.js';

@@ -1,8 +1,8 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
-import { recordedId } from '../../../shared/bus/message.js';
 import { NO_RECIPIENT_REPLAY_DAYS } from '../../../shared/contract/constants.js';
 import { UsageError } from '../../../shared/contract/errors.js';
-import { EventOutcome } from '../../../shared/database/entities.js';
+import { recordedId } from '../../../shared/contract/message.js';
+import { EventOutcome } from '../../../shared/postgres/entities/index.js';
 import type { AuditedOptions } from '../audit.js';
 import { withSchema } from '../operator.js';
 import { operatorSettings } from '../operator-settings.js';

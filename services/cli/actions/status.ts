@@ -1,9 +1,9 @@
 import { connect } from '@nats-io/transport-node';
-import { connectionOptions, jetStreamApi } from '../../../shared/bus/connection.js';
-import { readStatus, type Status } from '../../../shared/bus/status.js';
-import { outboxSetting } from '../../../shared/database/database.js';
-import type { OutboxStatus } from '../../../shared/database/status.js';
+import { connectionOptions, jetStreamApi } from '../../../shared/nats/connection.js';
+import { outboxSetting } from '../../../shared/postgres/client/database.js';
 import type { Settings } from '../../../shared/runtime/settings.js';
+import type { OutboxStatus } from '../../../shared/status/database.js';
+import { readStatus, type Status } from '../../../shared/status/status.js';
 import { withDatabase, withSchema } from '../operator.js';
 import { operatorSettings } from '../operator-settings.js';
 import { printReport } from '../terminal.js';

@@ -1,5 +1,5 @@
-import { recordedId } from '../../../shared/bus/message.js';
 import { UsageError } from '../../../shared/contract/errors.js';
+import { recordedId } from '../../../shared/contract/message.js';
 import { type AuditedOptions, audit } from '../audit.js';
 import { withSchema } from '../operator.js';
 import { operatorSettings } from '../operator-settings.js';

@@ -1,6 +1,6 @@
-import { migrateUp } from '../../../shared/database/migrate.js';
-import { belfryMigrations, outboxMigrations } from '../../../shared/database/migration-files.js';
-import { withOwnConnection } from '../../../shared/database/pool.js';
+import { withOwnConnection } from '../../../shared/postgres/client/pool.js';
+import { belfryMigrations, outboxMigrations } from '../../../shared/postgres/migrate/files.js';
+import { migrateUp } from '../../../shared/postgres/migrate/migrate.js';
 import { Settings } from '../../../shared/runtime/settings.js';
 import { withDatabase } from '../operator.js';
 

@@ -1,6 +1,6 @@
 import type { Catalog } from '../../../shared/catalog/catalog.js';
 import { isSystemType } from '../../../shared/catalog/interpret.js';
-import type { Database } from '../../../shared/database/database.js';
+import type { Database } from '../../../shared/postgres/client/database.js';
 import { encodeEvent } from '../../../shared/producer/encode.js';
 import type { BelfryEvent } from '../../../shared/producer/event.js';
 import { insertRows } from '../../../shared/producer/outbox.js';

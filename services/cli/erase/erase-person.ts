@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type EntityManager, raw } from '@mikro-orm/postgresql';
 import { UsageError } from '../../../shared/contract/errors.js';
-import type { Database } from '../../../shared/database/database.js';
+import type { Database } from '../../../shared/postgres/client/database.js';
 import {
   DirectoryMember,
   DirectoryRecipient,
@@ -9,7 +9,7 @@ import {
   Notification,
   Preference,
   SkippedRecipient,
-} from '../../../shared/database/entities.js';
+} from '../../../shared/postgres/entities/index.js';
 import { type AuditedOptions, audit } from '../audit.js';
 import { asRecipient, ERASED_VERSION, kindName, type Person, readMemberships } from '../person.js';
 

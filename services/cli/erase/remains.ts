@@ -1,8 +1,8 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { connect, millis } from '@nats-io/transport-node';
-import { connectionOptions, jetStreamApi } from '../../../shared/bus/connection.js';
 import { NO_RECIPIENT_REPLAY_DAYS, STREAM_NAME } from '../../../shared/contract/constants.js';
-import { EventOutcome } from '../../../shared/database/entities.js';
+import { connectionOptions, jetStreamApi } from '../../../shared/nats/connection.js';
+import { EventOutcome } from '../../../shared/postgres/entities/index.js';
 import type { Settings } from '../../../shared/runtime/settings.js';
 import { counted } from '../terminal.js';
 

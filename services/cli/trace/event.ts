@@ -1,8 +1,8 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
-import { recordedId } from '../../../shared/bus/message.js';
-import { outboxSetting } from '../../../shared/database/database.js';
-import { AuditEvent, EventOutcome, Notification, OutboxEvent } from '../../../shared/database/entities.js';
-import { isMissingTable } from '../../../shared/database/errors.js';
+import { recordedId } from '../../../shared/contract/message.js';
+import { outboxSetting } from '../../../shared/postgres/client/database.js';
+import { isMissingTable } from '../../../shared/postgres/client/errors.js';
+import { AuditEvent, EventOutcome, Notification, OutboxEvent } from '../../../shared/postgres/entities/index.js';
 import type { Settings } from '../../../shared/runtime/settings.js';
 import { withDatabase } from '../operator.js';
 import { describeDetails, describeOutcome, findWithdrawn, mainOutcome, toVersion, type Version } from './outcome.js';

@@ -1,5 +1,5 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
-import { DirectoryRecipient } from '../../../shared/database/entities.js';
+import { DirectoryRecipient } from '../../../shared/postgres/entities/index.js';
 import { type Person, personName, readMemberships, stateOf } from '../person.js';
 import { someOf } from '../terminal.js';
 import type { PersonEvent } from './person.js';

@@ -1,5 +1,5 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
-import { type EventOutcome, Withdrawal } from '../../../shared/database/entities.js';
+import { type EventOutcome, Withdrawal } from '../../../shared/postgres/entities/index.js';
 
 const OUTCOME_NAMES = {
   retrying: 'pending',

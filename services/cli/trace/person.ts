@@ -1,5 +1,5 @@
 import type { EntityManager, Loaded } from '@mikro-orm/postgresql';
-import { EventOutcome, Notification, SkippedRecipient } from '../../../shared/database/entities.js';
+import { EventOutcome, Notification, SkippedRecipient } from '../../../shared/postgres/entities/index.js';
 import { asRecipient, type Person } from '../person.js';
 import { leadsTo, meantFor, newest, type Target } from './target.js';
 

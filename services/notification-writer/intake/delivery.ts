@@ -1,6 +1,6 @@
 import type { Msg, NatsConnection } from '@nats-io/transport-node';
-import type { Published } from '../../../shared/bus/message.js';
-import { MESSAGE_ID_HEADER, type Origin, parseMessageId } from '../../../shared/bus/message-id.js';
+import type { Published } from '../../../shared/contract/message.js';
+import { MESSAGE_ID_HEADER, type Origin, parseMessageId } from '../../../shared/outbox/message-id.js';
 
 const WORDS = { ack: Buffer.from('+ACK'), working: Buffer.from('+WPI') };
 

@@ -1,7 +1,7 @@
 import type { ConsumerConfig } from '@nats-io/jetstream';
 import { millis } from '@nats-io/transport-node';
-import { type Bus, jetStreamPrefix } from '../../../shared/bus/connection.js';
-import type { TopologyKeeper } from '../../../shared/bus/topology.js';
+import { type Bus, jetStreamPrefix } from '../../../shared/nats/connection.js';
+import type { TopologyKeeper } from '../../../shared/nats/topology.js';
 import { type Retrier, runLoop } from '../../../shared/runtime/loop.js';
 import type { ServiceContext } from '../../../shared/runtime/service.js';
 import type { Recovery } from '../recovery/recovery.js';

@@ -1,8 +1,8 @@
-import { readMessage } from '../../../shared/bus/message.js';
-import type { Origin } from '../../../shared/bus/message-id.js';
 import { isSystemType } from '../../../shared/catalog/interpret.js';
-import type { Failure } from '../../../shared/database/record-failures.js';
-import type { Queryable } from '../../../shared/delivery/queryable.js';
+import { readMessage } from '../../../shared/contract/message.js';
+import type { Origin } from '../../../shared/outbox/message-id.js';
+import type { Queryable } from '../../../shared/postgres/client/database.js';
+import type { Failure } from '../../../shared/postgres/record-failures.js';
 import type { Attempt } from '../attempt.js';
 import { withoutDeadLetters } from '../sql/without-dead-letters.js';
 import type { Delivery } from './delivery.js';

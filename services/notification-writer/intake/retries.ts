@@ -1,4 +1,4 @@
-import { readMessage } from '../../../shared/bus/message.js';
+import { readMessage } from '../../../shared/contract/message.js';
 import type { Attempt } from '../attempt.js';
 import type { Recovered } from '../recovery/recovery.js';
 import { claimRetries, type Retry } from '../sql/claim-retries.js';

@@ -1,5 +1,5 @@
 import type { ConsumerConfig } from '@nats-io/jetstream';
-import type { Bus } from '../../../shared/bus/connection.js';
+import type { Bus } from '../../../shared/nats/connection.js';
 import type { Logger } from '../../../shared/runtime/log.js';
 import type { Recovery } from '../recovery/recovery.js';
 import { answer, type Delivery } from './delivery.js';

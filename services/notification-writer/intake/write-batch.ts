@@ -1,5 +1,5 @@
 import type { ConsumerConfig } from '@nats-io/jetstream';
-import type { Queryable } from '../../../shared/delivery/queryable.js';
+import type { Queryable } from '../../../shared/postgres/client/database.js';
 import { sendReceipts } from '../sql/send-receipts.js';
 import type { StartedBatch, Writer } from '../writer.js';
 import type { Delivery } from './delivery.js';

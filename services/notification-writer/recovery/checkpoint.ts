@@ -1,4 +1,4 @@
-import type { Queryable } from '../../../shared/delivery/queryable.js';
+import type { Queryable } from '../../../shared/postgres/client/database.js';
 
 // Each of these is one statement, and no ORM transaction: a writer that froze inside one would hold up the others.
 

@@ -1,7 +1,6 @@
-import type { Bus } from '../../../shared/bus/connection.js';
-import type { TopologyKeeper } from '../../../shared/bus/topology.js';
-import type { Database } from '../../../shared/database/database.js';
-import type { Queryable } from '../../../shared/delivery/queryable.js';
+import type { Bus } from '../../../shared/nats/connection.js';
+import type { TopologyKeeper } from '../../../shared/nats/topology.js';
+import type { Database, Queryable } from '../../../shared/postgres/client/database.js';
 import type { ServiceContext } from '../../../shared/runtime/service.js';
 import type { Writer } from '../writer.js';
 

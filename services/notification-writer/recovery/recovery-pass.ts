@@ -1,4 +1,4 @@
-import { acknowledgedSeq, type Topology } from '../../../shared/bus/topology.js';
+import { acknowledgedSeq, type Topology } from '../../../shared/nats/topology.js';
 import type { Delivery } from '../intake/delivery.js';
 import { writeBatch } from '../intake/write-batch.js';
 import { type Claim, finishRecovery, recordProgress } from './checkpoint.js';

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { ConsumerInfo } from '@nats-io/jetstream';
-import { acknowledgedSeq } from '../../../shared/bus/topology.js';
-import type { Queryable } from '../../../shared/delivery/queryable.js';
+import { acknowledgedSeq } from '../../../shared/nats/topology.js';
+import type { Queryable } from '../../../shared/postgres/client/database.js';
 import { Retrier } from '../../../shared/runtime/loop.js';
 import { pause } from '../../../shared/runtime/time.js';
 import type { Delivery } from '../intake/delivery.js';

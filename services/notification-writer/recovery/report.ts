@@ -1,6 +1,6 @@
 import { type EntityManager, raw } from '@mikro-orm/postgresql';
-import type { Database } from '../../../shared/database/database.js';
-import { AuditEvent, DatabaseRewind } from '../../../shared/database/entities.js';
+import type { Database } from '../../../shared/postgres/client/database.js';
+import { AuditEvent, DatabaseRewind } from '../../../shared/postgres/entities/index.js';
 import type { ServiceContext } from '../../../shared/runtime/service.js';
 import type { UnknownEvent } from './without-outcome.js';
 

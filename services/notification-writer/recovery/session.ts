@@ -1,5 +1,4 @@
-import type { Database } from '../../../shared/database/database.js';
-import type { Queryable } from '../../../shared/delivery/queryable.js';
+import type { Database, Queryable } from '../../../shared/postgres/client/database.js';
 import type { Retrier } from '../../../shared/runtime/loop.js';
 import { PatientDatabase } from '../patient-database.js';
 import { readIncarnation } from './checkpoint.js';

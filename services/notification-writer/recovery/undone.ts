@@ -1,8 +1,7 @@
-import type { Database } from '../../../shared/database/database.js';
-import { OutboxLocation } from '../../../shared/database/entities.js';
-import { isMissingTable, MissingGrantError } from '../../../shared/database/errors.js';
-import { openOutbox, outboxTable } from '../../../shared/database/outbox.js';
-import type { Queryable } from '../../../shared/delivery/queryable.js';
+import { openOutbox, outboxTable } from '../../../shared/outbox/outbox.js';
+import type { Database, Queryable } from '../../../shared/postgres/client/database.js';
+import { isMissingTable, MissingGrantError } from '../../../shared/postgres/client/errors.js';
+import { OutboxLocation } from '../../../shared/postgres/entities/index.js';
 import type { Delivery } from '../intake/delivery.js';
 
 /** How far the clock of the server that was replaced may have been ahead of the present one's. */

@@ -1,5 +1,5 @@
-import { type Message, readMessage } from '../../../shared/bus/message.js';
-import type { Queryable } from '../../../shared/delivery/queryable.js';
+import { type Message, readMessage } from '../../../shared/contract/message.js';
+import type { Queryable } from '../../../shared/postgres/client/database.js';
 import type { Delivery } from '../intake/delivery.js';
 
 // The whole stream passes through this when the consumer is recreated. OFFSET 0 keeps it one index probe an event.

@@ -1,4 +1,4 @@
-import type { Queryable } from '../../../shared/delivery/queryable.js';
+import type { Queryable } from '../../../shared/postgres/client/database.js';
 import type { DirectoryEvent } from '../attempt.js';
 import { FINISH_RETRY, type Finished, outcomeFields, WAS_RECORDED } from './outcome.js';
 

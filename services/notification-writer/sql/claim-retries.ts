@@ -1,5 +1,5 @@
-import type { Message } from '../../../shared/bus/message.js';
-import type { Queryable } from '../../../shared/delivery/queryable.js';
+import type { Message } from '../../../shared/contract/message.js';
+import type { Queryable } from '../../../shared/postgres/client/database.js';
 
 /** An event whose next attempt is due. */
 export interface Retry extends Message {

@@ -1,4 +1,4 @@
-import { arrayParameter } from '../../../shared/database/array-parameter.js';
+import { arrayParameter } from '../../../shared/postgres/client/array-parameter.js';
 import type { AddressedEvent } from '../attempt.js';
 
 const unlessEmpty = <Item>(list: readonly Item[]): readonly Item[] | undefined => (list.length > 0 ? list : undefined);

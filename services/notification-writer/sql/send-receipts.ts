@@ -1,5 +1,5 @@
-import type { Origin } from '../../../shared/bus/message-id.js';
-import type { Queryable } from '../../../shared/delivery/queryable.js';
+import type { Origin } from '../../../shared/outbox/message-id.js';
+import type { Queryable } from '../../../shared/postgres/client/database.js';
 
 /** Tells each relay that these rows of its outbox have an outcome: one row for the batch, not one for each event. */
 export async function sendReceipts(database: Queryable, origins: Origin[]): Promise<void> {

@@ -1,5 +1,5 @@
-import type { Message } from '../../../shared/bus/message.js';
-import type { Queryable } from '../../../shared/delivery/queryable.js';
+import type { Message } from '../../../shared/contract/message.js';
+import type { Queryable } from '../../../shared/postgres/client/database.js';
 import { CLAIM_ENDS } from './claim-retries.js';
 
 // Renewing the claim keeps other writers from reading a count that is about to be taken back.

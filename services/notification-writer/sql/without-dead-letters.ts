@@ -1,4 +1,4 @@
-import type { Queryable } from '../../../shared/delivery/queryable.js';
+import type { Queryable } from '../../../shared/postgres/client/database.js';
 import type { Attempt } from '../attempt.js';
 
 // The sub-select hides the array's length, which keeps the plan on the index and the planning short.

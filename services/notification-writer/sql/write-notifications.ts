@@ -1,6 +1,6 @@
-import { isDataError } from '../../../shared/database/errors.js';
-import { planBySize } from '../../../shared/delivery/plan-by-size.js';
-import type { Queryable } from '../../../shared/delivery/queryable.js';
+import type { Queryable } from '../../../shared/postgres/client/database.js';
+import { isDataError } from '../../../shared/postgres/client/errors.js';
+import { planBySize } from '../../../shared/postgres/client/plan-by-size.js';
 import type { AddressedEvent } from '../attempt.js';
 import { deadlineFor } from '../patient-database.js';
 import { toParameters } from './notification-parameters.js';

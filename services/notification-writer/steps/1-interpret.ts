@@ -1,6 +1,6 @@
-import type { ReadableMessage } from '../../../shared/bus/message.js';
 import type { Interpreter } from '../../../shared/catalog/interpret.js';
 import { InvalidEventError } from '../../../shared/contract/errors.js';
+import type { ReadableMessage } from '../../../shared/contract/message.js';
 import type { Attempt, InterpretedEvent } from '../attempt.js';
 import type { Failures } from '../failures.js';
 import { runEntries } from '../run-entries.js';

@@ -1,7 +1,7 @@
-import type { Published } from '../../../shared/bus/message.js';
+import { namesGroups } from '../../../shared/audience/directory.js';
 import type { Audience } from '../../../shared/catalog/audience.js';
 import type { DirectoryChange } from '../../../shared/catalog/interpret.js';
-import { namesGroups } from '../../../shared/delivery/directory.js';
+import type { Published } from '../../../shared/contract/message.js';
 import type { DirectoryEvent, InterpretedEvent, NotificationEvent, WithdrawalEvent } from '../attempt.js';
 
 /** Events that can be stored kind by kind, in this order, as if each had been stored in its turn. No id occurs twice. */

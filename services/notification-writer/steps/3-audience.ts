@@ -1,6 +1,6 @@
-import { readDirectory } from '../../../shared/delivery/directory.js';
-import type { Queryable } from '../../../shared/delivery/queryable.js';
-import { findRecipients } from '../../../shared/delivery/recipients.js';
+import { readDirectory } from '../../../shared/audience/directory.js';
+import { findRecipients } from '../../../shared/audience/recipients.js';
+import type { Queryable } from '../../../shared/postgres/client/database.js';
 import type { AddressedEvent, NotificationEvent } from '../attempt.js';
 import type { Failures } from '../failures.js';
 

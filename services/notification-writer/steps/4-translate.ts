@@ -1,5 +1,5 @@
+import { parseVariant } from '../../../shared/audience/variant.js';
 import type { Text } from '../../../shared/catalog/entry.js';
-import { parseVariant } from '../../../shared/delivery/variant.js';
 import type { AddressedEvent } from '../attempt.js';
 import type { Failures } from '../failures.js';
 import { runEntries } from '../run-entries.js';

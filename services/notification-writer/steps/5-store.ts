@@ -1,8 +1,8 @@
 import type { DatabaseError } from 'pg';
 import type { Draft } from '../../../shared/catalog/interpret.js';
 import { InvalidEventError } from '../../../shared/contract/errors.js';
-import { isDataError } from '../../../shared/database/errors.js';
-import type { Queryable } from '../../../shared/delivery/queryable.js';
+import type { Queryable } from '../../../shared/postgres/client/database.js';
+import { isDataError } from '../../../shared/postgres/client/errors.js';
 import type { AddressedEvent, Attempt } from '../attempt.js';
 import type { Failures } from '../failures.js';
 import type { WriterMetrics } from '../metrics.js';

@@ -1,9 +1,9 @@
 import pg from 'pg';
 import { describe, expect, test } from 'vitest';
-import { readMessage } from '../../../shared/bus/message.js';
 import { buildCatalog } from '../../../shared/catalog/catalog.js';
 import { entry, field } from '../../../shared/catalog/index.js';
 import { createInterpreter } from '../../../shared/catalog/interpret.js';
+import { readMessage } from '../../../shared/contract/message.js';
 import { Failures } from '../failures.js';
 import { interpret } from './1-interpret.js';
 import { cut } from './2-cut.js';

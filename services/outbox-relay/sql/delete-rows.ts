@@ -1,4 +1,4 @@
-import { type Outbox, ROW_BYTES } from '../../../shared/database/outbox.js';
+import { type Outbox, ROW_BYTES } from '../../../shared/outbox/outbox.js';
 
 /** The rows that were deleted, and the share of them that had been marked as published. */
 export interface Deleted {

@@ -1,4 +1,4 @@
-import type { Outbox } from '../../../shared/database/outbox.js';
+import type { Outbox } from '../../../shared/outbox/outbox.js';
 
 /** Where a row's message is: at or before this sequence, in the stream that was created at that time. */
 export interface Placement {

@@ -1,5 +1,5 @@
-import { isDataError } from '../../../shared/database/errors.js';
-import { type Outbox, ROW_BYTES } from '../../../shared/database/outbox.js';
+import { type Outbox, ROW_BYTES } from '../../../shared/outbox/outbox.js';
+import { isDataError } from '../../../shared/postgres/client/errors.js';
 
 /** The most that is read of one row, in characters. Far above the limit on events, so only dead letters are cut. */
 const MAX_DATA_LENGTH = 4 * 1024 * 1024;

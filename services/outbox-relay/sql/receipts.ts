@@ -1,4 +1,4 @@
-import type { Database } from '../../../shared/database/database.js';
+import type { Database } from '../../../shared/postgres/client/database.js';
 
 /** Receipts that one read returns. Each is about one batch of a writer. */
 export const RECEIPT_LIMIT = 50;

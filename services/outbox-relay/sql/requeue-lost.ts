@@ -1,4 +1,4 @@
-import type { Outbox } from '../../../shared/database/outbox.js';
+import type { Outbox } from '../../../shared/outbox/outbox.js';
 import type { Position } from '../position.js';
 
 /** Rows that one statement requeues. */

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { Database, Statement } from '../../../shared/database/database.js';
+import type { Database, Statement } from '../../../shared/postgres/client/database.js';
 import type { FamilyScope } from './family-scope.js';
 import { PerRecipientQueue } from './per-recipient-queue.js';
 import { type BatchLimits, MAX_WAIT_MS, QueryBatcher } from './query-batcher.js';

@@ -1,7 +1,7 @@
 import type { Catalog } from '../../../shared/catalog/catalog.js';
 import type { Family } from '../../../shared/contract/constants.js';
 import type { ListQuery, UnreadSummary } from '../../../shared/contract/http.js';
-import type { Database } from '../../../shared/database/database.js';
+import type { Database } from '../../../shared/postgres/client/database.js';
 import { scopeOf } from './family-scope.js';
 import { InboxReader } from './inbox-reader.js';
 import { createList } from './list-page.js';

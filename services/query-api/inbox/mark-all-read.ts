@@ -1,6 +1,6 @@
 import type { ReadAllQuery, ReadAllResult } from '../../../shared/contract/http.js';
-import type { Database } from '../../../shared/database/database.js';
-import { DatabaseUnavailableError } from '../../../shared/database/errors.js';
+import type { Database } from '../../../shared/postgres/client/database.js';
+import { DatabaseUnavailableError } from '../../../shared/postgres/client/errors.js';
 import { allowedByAll, type FamilyScope, wantedCategories } from './family-scope.js';
 import { decodeAsOf, decodeThreadKey, decodeUndo, encodeUndo, MAX_ID } from './opaque-values.js';
 import { PerRecipientQueue } from './per-recipient-queue.js';

@@ -1,6 +1,6 @@
 import type { Catalog } from '../../../shared/catalog/catalog.js';
-import type { Database } from '../../../shared/database/database.js';
-import { Preference } from '../../../shared/database/entities.js';
+import type { Database } from '../../../shared/postgres/client/database.js';
+import { Preference } from '../../../shared/postgres/entities/index.js';
 import { ApiError } from '../api-error.js';
 import type { FamilyScope } from './family-scope.js';
 

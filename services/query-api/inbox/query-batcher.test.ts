@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { DatabaseUnavailableError } from '../../../shared/database/errors.js';
+import { DatabaseUnavailableError } from '../../../shared/postgres/client/errors.js';
 import { MAX_WAIT_MS, QueryBatcher } from './query-batcher.js';
 
 beforeEach(() => vi.useFakeTimers());

@@ -1,4 +1,4 @@
-import { DatabaseUnavailableError } from '../../../shared/database/errors.js';
+import { DatabaseUnavailableError } from '../../../shared/postgres/client/errors.js';
 import { ApiError } from '../api-error.js';
 
 /** How long a request waits for its statement to be sent, before it is refused. */

@@ -1,4 +1,4 @@
-import type { Database, Statement } from '../../../shared/database/database.js';
+import type { Database, Statement } from '../../../shared/postgres/client/database.js';
 import { pause } from '../../../shared/runtime/time.js';
 import { ApiError } from '../api-error.js';
 import type { FamilyScope } from './family-scope.js';

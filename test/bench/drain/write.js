@@ -5,12 +5,12 @@ import { writeNotifications } from '../../../dist/services/notification-writer/s
 import { address } from '../../../dist/services/notification-writer/steps/3-audience.js';
 import { intoStatements } from '../../../dist/services/notification-writer/steps/5-store.js';
 import { Writer } from '../../../dist/services/notification-writer/writer.js';
-import { readMessage } from '../../../dist/shared/bus/message.js';
+import { findRecipients } from '../../../dist/shared/audience/recipients.js';
 import { createInterpreter } from '../../../dist/shared/catalog/interpret.js';
 import { loadCatalog } from '../../../dist/shared/catalog/load.js';
 import { EVENT_SUBJECT_PREFIX } from '../../../dist/shared/contract/constants.js';
-import { Database } from '../../../dist/shared/database/database.js';
-import { findRecipients } from '../../../dist/shared/delivery/recipients.js';
+import { readMessage } from '../../../dist/shared/contract/message.js';
+import { Database } from '../../../dist/shared/postgres/client/database.js';
 import { createLogger } from '../../../dist/shared/runtime/log.js';
 import { Settings } from '../../../dist/shared/runtime/settings.js';
 

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { belfryMigrations, outboxMigrations } from '../../../dist/shared/database/migration-files.js';
+import { belfryMigrations, outboxMigrations } from '../../../dist/shared/postgres/migrate/files.js';
 
 /** The account with the large inbox. The others are numbered from 1. */
 export const HEAVY = 'heavy';

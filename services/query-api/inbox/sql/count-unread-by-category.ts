@@ -1,4 +1,4 @@
-import { prepared } from '../../../../shared/database/database.js';
+import { prepared } from '../../../../shared/postgres/client/database.js';
 
 /** One recipient's counts, for the categories that have unread rows. If `large`, they stopped early and mean nothing. */
 export interface CategoryCountsRow {

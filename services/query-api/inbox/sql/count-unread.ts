@@ -1,4 +1,4 @@
-import { prepared } from '../../../../shared/database/database.js';
+import { prepared } from '../../../../shared/postgres/client/database.js';
 
 /** One recipient's badge. If `large`, the count stopped early and means nothing. */
 export interface CountRow {

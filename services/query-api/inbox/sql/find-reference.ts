@@ -1,4 +1,4 @@
-import { prepared } from '../../../../shared/database/database.js';
+import { prepared } from '../../../../shared/postgres/client/database.js';
 
 /** What a notification is about. All null if it is about nothing, is hidden, is someone else's or does not exist. */
 export interface Reference {

@@ -1,4 +1,4 @@
-import { prepared } from '../../../../shared/database/database.js';
+import { prepared } from '../../../../shared/postgres/client/database.js';
 
 /**
  * A page for each request whose only filters are categories and "unread". The indexes hold all that these need, so

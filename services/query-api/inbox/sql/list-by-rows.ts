@@ -1,4 +1,4 @@
-import { prepared } from '../../../../shared/database/database.js';
+import { prepared } from '../../../../shared/postgres/client/database.js';
 
 /**
  * A page for each request, with any filters, plain or threaded. It reads each of the recipient's rows from the table,

@@ -1,4 +1,4 @@
-import { prepared } from '../../../../shared/database/database.js';
+import { prepared } from '../../../../shared/postgres/client/database.js';
 
 /** `locked` means that the row still has to be changed, but another transaction holds it. */
 export interface SetReadRow {

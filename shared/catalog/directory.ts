@@ -40,7 +40,10 @@ export interface MemberChange {
 }
 
 /** What a directory event says, as of its version. */
-export type DirectoryChange = RecipientChange | ShopChange | MemberChange;
+export type DirectoryChange = (RecipientChange | ShopChange | MemberChange) & {
+  /** When it was read from its source, if that was before it was published. A change published since then wins. */
+  taken_at?: Date;
+};
 
 /** A field that never refuses a snapshot: a person must be disabled on time even if their time zone is misspelt. */
 function lenient(read: (value: unknown) => string | null): z.ZodOptional<z.ZodType<string | null, string>> {
@@ -52,7 +55,8 @@ function lenient(read: (value: unknown) => string | null): z.ZodOptional<z.ZodTy
 
 const version = field.count();
 const deleted = field.flag().optional();
-const state = { version, enabled: field.flag(), deleted };
+const taken_at = field.time().optional();
+const state = { version, enabled: field.flag(), deleted, taken_at };
 const language = { locale: lenient(toLocale), time_zone: lenient(toTimeZone) };
 
 const account = { account_id: field.id(), ...state, roles: field.roles().optional(), ...language };
@@ -63,6 +67,7 @@ const shop = {
   primary_account_id: field.id().optional(),
   salesperson_id: field.id().optional(),
   deleted,
+  taken_at,
 };
 const membership = {
   group: field.group(),
@@ -70,6 +75,7 @@ const membership = {
   customer_id: field.id().optional(),
   version,
   member: field.flag(),
+  taken_at,
 };
 
 /** The fields of the events that feed the directory, by type. */
@@ -107,14 +113,16 @@ function toMember({ group, account_id, customer_id, version, member }: Data<type
 type ChangeReader = (data: Record<string, unknown>) => DirectoryChange;
 
 /** A snapshot replaces all that was known, so a misspelt `deleted` or `roles` must not pass for an absent one. */
-function changeReader<Fields extends Shape>(
+function changeReader<Fields extends Shape & { taken_at: typeof taken_at }>(
   fields: Fields,
   toChange: (data: Data<Fields>) => DirectoryChange,
 ): ChangeReader {
   const read = createReader(fields);
-  const decisive = Object.keys(fields).filter((name) => !(name in language));
+  const decisive = Object.keys(fields).filter((name) => !(name in language) && name !== 'taken_at');
   return (data) => {
-    const change = toChange(read(data));
+    const values = read(data);
+    const change = toChange(values);
+    if (values.taken_at) change.taken_at = values.taken_at;
     for (const key in data) {
       const value = data[key];
       if (key in fields || !value || (Array.isArray(value) && value.length === 0)) continue;

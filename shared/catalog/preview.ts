@@ -20,7 +20,7 @@ export interface NotificationPreview extends Text, Reference, Omit<Audience, 'ev
   can_mute: boolean;
 }
 
-/** What the writer would make of an event: a `notification`, a `snapshot` or a `withdrawal`, or else a `reason`. */
+/** What the writer would make of an event: a `notification`, a `snapshot`, an `erasure` or a `withdrawal`, or else a `reason`. */
 export interface Preview {
   /** Where the event starts in its file. */
   line: number;
@@ -31,6 +31,7 @@ export interface Preview {
     | (Omit<RecipientChange, 'kind' | 'recipient_kind'> & { kind: RecipientChange['recipient_kind'] })
     | ShopChange
     | MemberChange;
+  erasure?: { kind: RecipientChange['recipient_kind']; id: string };
   withdrawal?: { event_id: string } | { type: string; target_id: string };
   /** Why the event would be refused, as its dead letter would say it. */
   reason?: string;
@@ -74,6 +75,8 @@ function describeMeaning(meaning: Meaning): Partial<Preview> {
       const { kind: _, ...withdrawal } = meaning;
       return { withdrawal };
     }
+    case 'erasure':
+      return { erasure: { kind: meaning.recipient_kind, id: meaning.id } };
     case 'recipient': {
       const { recipient_kind, ...snapshot } = meaning;
       return { snapshot: { ...snapshot, kind: recipient_kind } };

@@ -8,7 +8,8 @@ const IS_NEWER = `(excluded.version, excluded.published_at, excluded.published_s
 
 const CHANGE_DIRECTORY = `
   WITH change AS MATERIALIZED (
-    SELECT *, to_timestamp(published_ms / 1000) AS published_at FROM json_to_recordset($1) AS change (
+    SELECT *, least(to_timestamp(published_ms / 1000), taken_at) AS published_at FROM json_to_recordset($1) AS change (
+      taken_at timestamptz,
       n int, event_id text, digest uuid, type text, attempts int, published_ms float, published_seq bigint,
       kind text, recipient_kind text, id text, version bigint, enabled boolean, deleted boolean, roles text[],
       locale text, time_zone text, primary_account_id text, salesperson_id text, "group" text, member boolean

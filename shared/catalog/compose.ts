@@ -1,9 +1,9 @@
 import { LIMITS } from '../contract/constants.js';
+import { clean, cut, withoutDirectionControls } from '../contract/text.js';
+import type { MaskedData } from '../masking/fields.js';
+import { mask, maskEvident, mayHoldSecret } from '../masking/mask.js';
 import type { Text } from './entry.js';
 import { callEntry, entryFault } from './entry-fault.js';
-import { mask, maskEvident, mayHoldSecret } from './mask.js';
-import type { MaskedData } from './masked-data.js';
-import { clean, cut, withoutDirectionControls } from './text.js';
 
 // What JavaScript prints for a value that is not there.
 const HOLE = /undefined|NaN|\[object [A-Z]|Invalid Date|(?<![A-Za-z])null(?![A-Za-z])/;

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { InvalidEventError } from '../contract/errors.js';
-import { EXEMPTION, MISSING } from './field.js';
+import { EXEMPTION } from '../masking/fields.js';
+import { MISSING } from './field.js';
 
 /** The fields of an event's data, by name. */
 export type Shape = Record<string, z.ZodType>;

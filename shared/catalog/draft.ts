@@ -1,4 +1,6 @@
 import { SEVERITIES, type Severity } from '../contract/constants.js';
+import { clean } from '../contract/text.js';
+import { createMasker, type MaskedData } from '../masking/fields.js';
 import { type Audience, readAudience } from './audience.js';
 import type { Catalog } from './catalog.js';
 import { type CategoryDefinition, expiryOf } from './category.js';
@@ -8,10 +10,8 @@ import type { Entry, Text } from './entry.js';
 import { blamingEntry, callEntry, entryFault } from './entry-fault.js';
 import { formatFor } from './format.js';
 import { inLocale, type LocaleAndZone, toLocale, toTimeZone } from './locale.js';
-import { createMasker, type MaskedData } from './masked-data.js';
 import { checkMistakenFields } from './mistaken-fields.js';
 import { type Reference, readTarget } from './target.js';
-import { clean } from './text.js';
 
 /** A notification that is ready to be written, once the directory has turned its audience into recipients. */
 export interface Draft extends Reference {

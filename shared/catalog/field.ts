@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { LIMITS, TARGET_ID_PATTERN } from '../contract/constants.js';
 import { isZeroId, toRecipientId, toTargetId } from '../contract/ids.js';
-import { clean } from './text.js';
+import { clean } from '../contract/text.js';
+import { EXEMPTION } from '../masking/fields.js';
 import { parseTime } from './time.js';
 
 /** An id as a producer gives it. `belfry/producer` sends a bigint that is too large for JSON as a string. */
@@ -25,12 +26,6 @@ const missing = new Fault(MISSING);
 const inexact = new Fault('is an integer too large to be exact in JSON; send it as a string');
 
 const isInexact = (value: unknown): boolean => typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER;
-
-/** How a field's strings reach a template, if not masked: an `identifier` is an id or a fixed word. */
-export type Exemption = 'verbatim' | 'identifier';
-
-/** The key of a field's metadata that holds its `Exemption`. */
-export const EXEMPTION = 'belfry:exemption';
 
 /** A `char(n)` column pads its values with spaces. */
 const trimmed = (value: unknown): unknown => (typeof value === 'string' ? value.trim() : value);

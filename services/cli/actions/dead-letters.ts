@@ -1,5 +1,5 @@
-import { mask } from '../../../shared/catalog/mask.js';
 import { UsageError } from '../../../shared/contract/errors.js';
+import { mask } from '../../../shared/masking/mask.js';
 import type { AuditedOptions } from '../audit.js';
 import { withSchema } from '../operator.js';
 import { operatorSettings } from '../operator-settings.js';

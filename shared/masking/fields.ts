@@ -1,8 +1,9 @@
 import { z } from 'zod';
-import type { Shape } from './data.js';
-import { EXEMPTION } from './field.js';
+import { clean, withoutDirectionControls, withoutOpenDirectionControls } from '../contract/text.js';
 import { mask, mayHoldSecret } from './mask.js';
-import { clean, withoutDirectionControls, withoutOpenDirectionControls } from './text.js';
+
+/** The key of a field's metadata that exempts it from masking: as `verbatim` text, or as an `identifier`. */
+export const EXEMPTION = 'belfry:exemption';
 
 /** An event's fields as templates get them, and what `compose` needs to know of the strings in them. */
 export interface MaskedData {
@@ -76,7 +77,7 @@ function maskerFor(schema: z.core.$ZodType | undefined): Masker {
 }
 
 /** Makes the function that masks each of these fields once, for all of an event's languages and zones. */
-export function createMasker(fields: Shape): (data: Record<string, unknown>) => MaskedData {
+export function createMasker(fields: Record<string, z.ZodType>): (data: Record<string, unknown>) => MaskedData {
   const maskers = Object.entries(fields).map(([name, schema]) => ({ name, maskField: maskerFor(schema) }));
   return (data) => {
     const notes: MaskedData = { values: {}, unmasked: data, strings: [], masked: [], verbatim: [] };

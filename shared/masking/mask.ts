@@ -1,9 +1,9 @@
 // Masking has two rules. A secret is masked where its shape or its label shows it. And in a text that has any cue (a
 // label, a command line or a connection string), so is every word that looks like a credential. Both take linear time.
-import { spellOut } from './masking/escapes.js';
-import { maskLabelled, mentionsPassword, mentionsSecret } from './masking/labels.js';
-import { maskShapes } from './masking/shapes.js';
-import { maskCredentials } from './masking/words.js';
+import { spellOut } from './escapes.js';
+import { maskLabelled, mentionsPassword, mentionsSecret } from './labels.js';
+import { maskShapes } from './shapes.js';
+import { maskCredentials } from './words.js';
 
 // A flag, or a connection string whose password the first rule has masked.
 const COMMAND_OR_CONNECTION = /(?:^|[\s"'])(?:-[apuwPU]|--[a-z]{2}|-[a-z]{1,9}pass\b)|\*\*\*@\w/;

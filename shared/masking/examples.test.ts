@@ -1,6 +1,6 @@
 // Text as drivers, command lines and people write it, in a built-in template. The examples are model-labelled.
 import { expect, it } from 'vitest';
-import { preview } from './index.js';
+import { preview } from '../catalog/index.js';
 
 // What stands between « and » must become ***, and all the rest must stay.
 const MASKED = [

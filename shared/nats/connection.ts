@@ -26,6 +26,16 @@ function readSettingFile(
   }
 }
 
+/**
+ * What the subjects of a process's replies start with, so that permissions can keep its replies from other users.
+ * It follows the process's name and not its login, which a team chooses, and which a credentials file does not tell.
+ * Commands, whose names are like "belfry status", share `_INBOX.belfry`.
+ */
+export function inboxPrefix(name: string): string {
+  const [program] = name.split(' ');
+  return `_INBOX.${program}`;
+}
+
 /** The client's options for the `NATS_` settings. The client itself ignores a URL's scheme and credentials. */
 export function connectionOptions(settings: Settings, name: string): ConnectionOptions {
   const urls = settings.get('NATS_URL').map((url) => new URL(url));
@@ -38,6 +48,7 @@ export function connectionOptions(settings: Settings, name: string): ConnectionO
   const key = readSettingFile(settings, 'NATS_TLS_KEY');
   return {
     name,
+    inboxPrefix: inboxPrefix(name),
     servers: urls.map((url) => url.host),
     user: settings.optional('NATS_USER') ?? (pass && user),
     pass: settings.optional('NATS_PASSWORD') ?? pass,

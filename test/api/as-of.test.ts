@@ -7,7 +7,7 @@ import { findPostgres } from '../../shared/local-servers/programs.js';
 import { createDatabase } from '../support/database.js';
 import { spawnService } from '../support/processes.js';
 import { tempFolder } from '../support/run.js';
-import { startPostgres } from '../support/servers.js';
+import { initPostgres } from '../support/servers.js';
 import { startStack } from '../support/stack.js';
 import { begin, inDays, insertRows, signIn, times, useApi } from './inbox.js';
 
@@ -87,7 +87,7 @@ test('as_of holds pages and threads still, and since counts the arrivals that pa
 });
 
 async function startServer(options?) {
-  const postgres = await startPostgres({ ...options, settings: { fsync: 'off' } });
+  const postgres = await initPostgres({ ...options, settings: { fsync: 'off' } });
   onTestFinished(() => postgres.stop());
   return postgres;
 }

@@ -17,10 +17,10 @@ export interface TestDatabase {
   drop(): Promise<void>;
 }
 
-async function administer(serverUrl: string, statement: string): Promise<void> {
+async function administer(serverUrl: string, statement: string): Promise<pg.QueryResult> {
   const client = new pg.Client(serverUrl);
   await client.connect();
-  await client.query(statement).finally(() => client.end());
+  return client.query(statement).finally(() => client.end());
 }
 
 async function create(serverUrl: string, name: string, template = 'template0', encoding = 'UTF8'): Promise<string> {
@@ -34,8 +34,12 @@ async function migrate(url: string): Promise<void> {
 }
 
 /** Creates the migrated database that `createDatabase` clones. */
-export async function createTemplate(): Promise<void> {
-  await migrate(await create(fromSetup('BELFRY_TEST_POSTGRES'), TEMPLATE));
+export async function createTemplate(serverUrl: string): Promise<void> {
+  await migrate(await create(serverUrl, TEMPLATE));
+}
+
+async function hasTemplate(serverUrl: string): Promise<boolean> {
+  return (await administer(serverUrl, `SELECT FROM pg_database WHERE datname = '${TEMPLATE}'`)).rowCount === 1;
 }
 
 /** A new database, on the shared PostgreSQL unless a private `server` is given. */
@@ -45,8 +49,9 @@ export async function createDatabase(
   const { migrated = true, server } = options;
   const serverUrl = server?.url ?? fromSetup('BELFRY_TEST_POSTGRES');
   const name = `test_${randomBytes(8).toString('hex')}`;
-  const url = await create(serverUrl, name, migrated && !server ? TEMPLATE : undefined, options.encoding);
-  if (migrated && server) await migrate(url);
+  const isClone = migrated && (!server || (await hasTemplate(serverUrl)));
+  const url = await create(serverUrl, name, isClone ? TEMPLATE : undefined, options.encoding);
+  if (migrated && !isClone) await migrate(url);
   // Tests crash servers under idle connections.
   const pool = new pg.Pool({ connectionString: url }).on('error', () => undefined);
   const query: TestDatabase['query'] = async (text, values) => (await pool.query(text, values)).rows;

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { findNats } from '../../shared/local-servers/programs.js';
 import { createTemplate } from './database.js';
 import { ROOT } from './run.js';
-import { startPostgres } from './servers.js';
+import { initPostgres } from './servers.js';
 
 /** Builds dist/, and starts the PostgreSQL that test files share. It returns the teardown. */
 export default async function setup(): Promise<() => Promise<void>> {
@@ -15,9 +15,9 @@ export default async function setup(): Promise<() => Promise<void>> {
   process.env.BELFRY_TEST_FOLDER = folder;
   // A first download should not count against a test's time.
   await findNats();
-  const postgres = await startPostgres({ settings: { max_connections: 300 } });
+  const postgres = await initPostgres({ settings: { max_connections: 300 } });
   process.env.BELFRY_TEST_POSTGRES = postgres.url;
-  await createTemplate();
+  await createTemplate(postgres.url);
   return async () => {
     await postgres.kill();
     await rm(folder, { recursive: true, force: true, maxRetries: 3 });

@@ -1,3 +1,4 @@
+import { defaultsOf } from '../../shared/catalog/catalog.js';
 import { createInterpreter, type Interpreter } from '../../shared/catalog/interpret.js';
 import { loadCatalog } from '../../shared/catalog/load.js';
 import { checkEventSize, formatEvent, readEnvelope } from '../../shared/contract/envelope.js';
@@ -12,7 +13,7 @@ export type Verdict = { row: OutboxRow } | { reason: string };
 /** The interpreter for the settings `CATALOG`, `LOCALE` and `TIME_ZONE`. */
 export async function loadInterpreter(settings: Settings): Promise<Interpreter> {
   const catalog = await loadCatalog(settings.optional('CATALOG'));
-  return createInterpreter(catalog, { locale: settings.get('LOCALE'), timeZone: settings.get('TIME_ZONE') });
+  return createInterpreter(catalog, defaultsOf(catalog, settings));
 }
 
 /** Makes the function that checks a file's events against the catalog, in the configured language and time zone. */

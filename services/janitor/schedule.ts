@@ -1,4 +1,5 @@
 import { Cron } from 'croner';
+import { fixedOffsetOf } from '../../shared/catalog/time-zone.js';
 import { UsageError } from '../../shared/contract/errors.js';
 import type { Settings } from '../../shared/runtime/settings.js';
 import { pause } from '../../shared/runtime/time.js';
@@ -6,8 +7,9 @@ import { pause } from '../../shared/runtime/time.js';
 /** Reads `JANITOR_SCHEDULE` in `TIME_ZONE`, or throws a `UsageError`. */
 export function readSchedule(settings: Settings): Cron {
   const timezone = settings.get('TIME_ZONE');
+  const utcOffset = fixedOffsetOf(timezone);
   try {
-    const schedule = new Cron(settings.get('JANITOR_SCHEDULE'), { timezone });
+    const schedule = new Cron(settings.get('JANITOR_SCHEDULE'), utcOffset === undefined ? { timezone } : { utcOffset });
     if (schedule.nextRuns(2).length < 2 || schedule.getOnce()) throw new Error('it does not recur');
     return schedule;
   } catch (error) {

@@ -1,4 +1,5 @@
 import { setFlagsFromString } from 'node:v8';
+import { defaultsOf } from '../../shared/catalog/catalog.js';
 import { loadCatalog } from '../../shared/catalog/load.js';
 import { Bus } from '../../shared/nats/connection.js';
 import { Database } from '../../shared/postgres/client/database.js';
@@ -33,7 +34,6 @@ export const service: Service = {
     const database = new Database(settings, { deadlineMs: STATEMENT_DEADLINE_MS });
     context.defer(() => database.close());
     const guards = createTokenGuards(readAuthRules(settings), metrics);
-    const defaultLocale = settings.get('LOCALE');
     const origins = settings.optional('CORS_ORIGINS') ?? [];
     const catalog = await loadCatalog(settings.optional('CATALOG'));
     const bus = new Bus(context);
@@ -45,7 +45,7 @@ export const service: Service = {
       guard: guards[family],
       inbox: createInboxQueries(database, family, catalog, settings.get('DATABASE_POOL_SIZE')),
       catalog,
-      defaultLocale,
+      defaultLocale: defaultsOf(catalog, settings).locale,
       checkAccess,
     }));
     const accessLog = createAccessLog(context);

@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import { EVENT_TYPE_PATTERN, SEVERITIES } from '../contract/constants.js';
-import { toLocale } from './locale.js';
+import { toLanguageTag } from '../contract/language.js';
+import { LOCALE_RULE, toLocale } from './locale.js';
+import { TIME_ZONE_RULE, toTimeZone } from './time-zone.js';
 import { WITHDRAWAL_TYPE } from './withdrawal.js';
 
 const MAX_DAYS = 36_500;
@@ -13,7 +15,7 @@ function recordOf(isKey: (key: string) => boolean, rule: string, value: z.ZodTyp
 }
 
 function byLocale(value: z.ZodType): z.ZodType {
-  return recordOf((tag) => toLocale(tag) !== null, 'must be a language tag like en or zh-CN', value.optional()).refine(
+  return recordOf((tag) => toLanguageTag(tag) !== undefined, LOCALE_RULE, value.optional()).refine(
     (values) => Object.values(values).some(Boolean),
     'must have at least one language',
   );
@@ -54,6 +56,8 @@ const entry = z.strictObject({
 /** The form of a team's catalog. Its module may be plain JavaScript, so nothing else has checked it. */
 export const teamCatalogSchema = z.strictObject({
   builtIn: z.boolean().optional(),
+  locale: z.custom(toLocale, LOCALE_RULE).optional(),
+  timeZone: z.custom(toTimeZone, TIME_ZONE_RULE).optional(),
   categories: recordOf(
     // The unread summary has a key for each category, beside "total".
     (key) => /^[a-z][a-z0-9_]{0,31}$/.test(key) && key !== 'total',

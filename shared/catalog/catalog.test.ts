@@ -54,7 +54,7 @@ it.each([
   ['DE-at', 'en', 'de'],
   ['zh', 'en', 'zh-CN'],
   ['fr', 'en-GB', 'en'],
-  ['fr', 'ja', 'zh-CN'],
+  ['fr', 'ja', 'en'],
   ['valueOf', 'en', 'en'],
   [undefined, 'de', 'de'],
 ])('chooses for %s, with LOCALE %s, the value of %s', (locale, fallback, chosen) => {

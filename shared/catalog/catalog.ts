@@ -3,7 +3,9 @@ import { UsageError } from '../contract/errors.js';
 import { teamCatalogSchema } from './catalog-schema.js';
 import type { CategoryDefinition } from './category.js';
 import type { Entry } from './entry.js';
+import { toLocale } from './locale.js';
 import { PRESET } from './preset/index.js';
+import { DEFAULT_TIME_ZONE, toTimeZone } from './time-zone.js';
 
 export type { CategoryDefinition };
 
@@ -11,10 +13,21 @@ export type { CategoryDefinition };
 export interface TeamCatalog {
   /** `false` leaves out the built-in categories, types and target types. */
   builtIn?: boolean;
+  /** The language of people who have none. `LOCALE` overrides it. */
+  locale?: string | undefined;
+  /** The time zone of people who have none. `TIME_ZONE` overrides it. */
+  timeZone?: string | undefined;
   categories?: Readonly<Record<string, CategoryDefinition>>;
   /** The kinds of page that its notifications lead to. */
   targetTypes?: readonly string[];
   entries?: Readonly<Record<string, Entry>>;
+}
+
+/** The language and time zone of people who have none. */
+export interface Defaults {
+  /** Undefined if nobody has chosen one. */
+  locale: string | undefined;
+  timeZone: string;
 }
 
 /** Every category, type of notification and type of target that this installation knows, in the order declared. */
@@ -22,6 +35,7 @@ export interface Catalog {
   categories: ReadonlyMap<string, CategoryDefinition>;
   entries: ReadonlyMap<string, Entry>;
   targetTypes: ReadonlySet<string>;
+  defaults: Defaults;
 }
 
 const MAX_CATEGORIES = 16;
@@ -59,7 +73,19 @@ export function buildCatalog(team: TeamCatalog = {}): Catalog {
     categories: new Map(Object.entries({ ...base.categories, ...team.categories })),
     entries,
     targetTypes: new Set([...(base.targetTypes ?? []), ...(team.targetTypes ?? [])]),
+    defaults: { locale: toLocale(team.locale) ?? undefined, timeZone: toTimeZone(team.timeZone) ?? DEFAULT_TIME_ZONE },
   };
   checkCategories(catalog);
   return catalog;
+}
+
+/** The catalog's own defaults, unless `LOCALE` or `TIME_ZONE` is set. */
+export function defaultsOf(
+  { defaults }: Catalog,
+  settings: { given(name: 'LOCALE' | 'TIME_ZONE'): string | undefined },
+): Defaults {
+  return {
+    locale: settings.given('LOCALE') ?? defaults.locale,
+    timeZone: settings.given('TIME_ZONE') ?? defaults.timeZone,
+  };
 }

@@ -2,7 +2,7 @@ import { LIMITS } from '../contract/constants.js';
 import { clean, cut, withoutDirectionControls } from '../contract/text.js';
 import type { MaskedData } from '../masking/fields.js';
 import { mask, maskEvident, mayHoldSecret } from '../masking/mask.js';
-import type { Text } from './entry.js';
+import type { TemplateText, Text } from './entry.js';
 import { callEntry, entryFault } from './entry-fault.js';
 
 // What JavaScript prints for a value that is not there.
@@ -63,7 +63,7 @@ function maskWhole(text: string, { verbatim }: MaskedData): string {
   return between(verbatim, text, (part) => mask(withoutDirectionControls(part)));
 }
 
-function checked(written: Text | undefined, part: keyof Text, data: MaskedData): string {
+function checked(written: TemplateText | undefined, part: keyof Text, data: MaskedData): string {
   const raw = written?.[part];
   if (typeof raw !== 'string') throw entryFault(`gave no ${part}`);
   const text = clean(raw);
@@ -74,15 +74,15 @@ function checked(written: Text | undefined, part: keyof Text, data: MaskedData):
   return text;
 }
 
-function finish(written: Text | undefined, data: MaskedData, maskText: typeof maskWhole): Text {
+function finish(written: TemplateText | undefined, data: MaskedData, maskText: typeof maskWhole): Text {
   return {
     title: cut(maskText(checked(written, 'title', data), data), LIMITS.titleLength),
-    body: cut(maskText(checked(written, 'body', data), data), LIMITS.bodyLength),
+    body: written?.body === null ? '' : cut(maskText(checked(written, 'body', data), data), LIMITS.bodyLength),
   };
 }
 
 /** Runs a template, and makes its text fit to store: whole, masked, well formed and within the limits. */
-export function compose(write: (values: MaskedData['values']) => Text, data: MaskedData): Text {
+export function compose(write: (values: MaskedData['values']) => TemplateText, data: MaskedData): Text {
   try {
     const written = callEntry('text', () => write(data.values));
     return finish(written, data, maskTemplateWords);

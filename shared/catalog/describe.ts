@@ -24,13 +24,13 @@ function describeFields(shape: Shape): Pick<TypeDescription, 'fields' | 'schema'
 }
 
 /** Every type that can be published: the catalog's, then the directory's and the withdrawal. */
-export function describeTypes(catalog: Catalog, locale: string): TypeDescription[] {
+export function describeTypes(catalog: Catalog, locale: string | undefined): TypeDescription[] {
   return [
     ...Array.from(catalog.entries, ([type, entry]) => ({
       type,
       category: entry.category,
       severity: entry.severity,
-      label: inLocale(entry.label, locale, locale),
+      label: inLocale(entry.label, locale),
       ...describeFields(entry.data),
     })),
     ...Object.entries(SYSTEM_FIELDS).map(([type, shape]) => ({

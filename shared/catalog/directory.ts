@@ -3,8 +3,9 @@ import type { RecipientKind } from '../contract/constants.js';
 import { InvalidEventError } from '../contract/errors.js';
 import { createReader, type Data, type Shape } from './data.js';
 import { field } from './field.js';
-import { toLocale, toTimeZone } from './locale.js';
+import { toLocale } from './locale.js';
 import { isMisspelling, misspelt } from './misspelling.js';
+import { toTimeZone } from './time-zone.js';
 
 /** All that the directory knows of one account or customer. An unusable locale or time zone is null. */
 export interface RecipientChange {

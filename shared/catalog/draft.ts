@@ -2,16 +2,17 @@ import { SEVERITIES, type Severity } from '../contract/constants.js';
 import { clean } from '../contract/text.js';
 import { createMasker, type MaskedData } from '../masking/fields.js';
 import { type Audience, readAudience } from './audience.js';
-import type { Catalog } from './catalog.js';
+import type { Catalog, Defaults } from './catalog.js';
 import { type CategoryDefinition, expiryOf } from './category.js';
 import { compose } from './compose.js';
 import { createReader } from './data.js';
-import type { Entry, Text } from './entry.js';
+import type { Entry, Template, Text } from './entry.js';
 import { blamingEntry, callEntry, entryFault } from './entry-fault.js';
 import { formatFor } from './format.js';
-import { inLocale, type LocaleAndZone, toLocale, toTimeZone } from './locale.js';
+import { languageChooser } from './locale.js';
 import { checkMistakenFields } from './mistaken-fields.js';
 import { type Reference, readTarget } from './target.js';
+import { toTimeZone } from './time-zone.js';
 
 /** A notification that is ready to be written, once the directory has turned its audience into recipients. */
 export interface Draft extends Reference {
@@ -46,10 +47,11 @@ function readSeverity(severity: Severity): Severity {
 }
 
 /** Makes the function that turns the data of one entry's events into drafts. It throws only an `InvalidEventError`. */
-export function createDrafter(entry: Entry, catalog: Catalog, defaults: LocaleAndZone): (sent: Values) => Draft {
+export function createDrafter(entry: Entry, catalog: Catalog, defaults: Defaults): (sent: Values) => Draft {
   const category = catalog.categories.get(entry.category) as CategoryDefinition;
   const read = createReader(entry.data);
   const maskFields = createMasker(entry.data);
+  const chooseLanguage = languageChooser(entry.text, defaults.locale);
 
   function audienceOf(data: Values): Audience {
     const recipients = callEntry('recipients', () => entry.recipients(data));
@@ -59,9 +61,9 @@ export function createDrafter(entry: Entry, catalog: Catalog, defaults: LocaleAn
   function textOf(data: Values): Draft['text'] {
     let masked: MaskedData | undefined;
     return (wantedLocale, wantedZone) => {
-      const locale = toLocale(wantedLocale) ?? defaults.locale;
-      const format = formatFor(locale, toTimeZone(wantedZone) ?? defaults.timeZone, defaults.locale);
-      const template = inLocale(entry.text, locale, defaults.locale);
+      const language = chooseLanguage(wantedLocale);
+      const format = formatFor(language, toTimeZone(wantedZone) ?? defaults.timeZone);
+      const template = entry.text[language.key] as Template;
       return blamingEntry(() => {
         masked ??= maskFields(data);
         return compose((values) => template(values, format), masked);

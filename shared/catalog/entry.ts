@@ -35,8 +35,17 @@ export interface Text {
   body: string;
 }
 
+/** What a template gives. A notification that is only a title has the body `null`, which is stored as `""`. */
+export interface TemplateText {
+  title: string;
+  body: string | null;
+}
+
+/** Writes the text in one language. */
 // The type of a method, unlike that of a function, lets entries with different fields share one map.
-type Template<Fields extends Shape> = { write(data: Data<Fields>, format: Format): Text }['write'];
+export type Template<Fields extends Shape = Shape> = {
+  write(data: Data<Fields>, format: Format): TemplateText;
+}['write'];
 
 /** Everything about one type of event. Its functions are synchronous and depend on nothing but their arguments. */
 export interface Entry<Fields extends Shape = Shape> {

@@ -3,7 +3,7 @@ import { LIMITS, TARGET_ID_PATTERN } from '../contract/constants.js';
 import { isZeroId, toRecipientId, toTargetId } from '../contract/ids.js';
 import { clean } from '../contract/text.js';
 import { EXEMPTION } from '../masking/fields.js';
-import { parseTime } from './time.js';
+import { parseDay, parseTime } from './time.js';
 
 /** An id as a producer gives it. `belfry/producer` sends a bigint that is too large for JSON as a string. */
 export type Id = string | number | bigint;
@@ -72,15 +72,26 @@ function readText(value: unknown): string | Fault {
   return text.trim() === '' ? missing : text;
 }
 
+// West of Greenwich, Go's zero time falls on the last day of year 0.
+const ZERO_TIME = /^(?:$|0001-|0000-12-31)/;
+
 function readTime(given: unknown): Date | Fault {
   const value = trimmed(given);
-  // West of Greenwich, Go's zero time falls on the last day of year 0.
-  if (typeof value === 'string' && /^(?:$|0001-|0000-12-31)/.test(value)) return missing;
+  if (typeof value === 'string' && ZERO_TIME.test(value)) return missing;
   const time = typeof value === 'string' ? parseTime(value) : undefined;
   if (time) return time;
   return typeof value === 'string' && parseTime(`${value}Z`)
     ? new Fault('has no offset; end it with one like Z or +08:00')
     : new Fault('must be an RFC 3339 time with an offset, like 2027-01-02T15:04:05+08:00');
+}
+
+function readDay(given: unknown): string | Fault {
+  const value = trimmed(given);
+  if (typeof value === 'string' && ZERO_TIME.test(value)) return missing;
+  // A driver that reads a day as local midnight writes it as a time on the day before, so no time is taken for a day.
+  return typeof value === 'string' && parseDay(value)
+    ? value
+    : new Fault('must be a day with no time, like 2031-05-20');
 }
 
 function integer(rule: string, minimum: number): Field<number, number | bigint> {
@@ -137,6 +148,8 @@ export const field = {
   count: (): Field<number, number | bigint> => integer('must be a whole number, 0 or more', 0),
   /** An RFC 3339 time with an offset. */
   time: (): Field<Date, string | Date> => define({ type: 'string', format: 'date-time' }, readTime),
+  /** A calendar day like `2031-05-20`, which is the same day in every zone. */
+  day: (): Field<string> => identifier({ type: 'string', format: 'date' }, readDay),
   /** A switch: `true`, `false`, 1 or 0. */
   flag: (): Field<boolean, boolean | 0 | 1> =>
     define({ enum: [true, false, 1, 0] }, (value) =>

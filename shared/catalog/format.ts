@@ -1,23 +1,34 @@
+import type { Language } from './locale.js';
 import { memoize } from './memoize.js';
-import { DAY } from './time.js';
+import { parseDay } from './time.js';
+import { wallClock, zoneName } from './time-zone.js';
 
-/** Writes values for one recipient. Each function throws if it is given something else than it takes. */
+/** A text for each of a language's plural forms. `other` stands in for any that is left out. */
+export type PluralForms = Partial<Record<Intl.LDMLPluralRule, string>> & { other: string };
+
+/** Writes values for one recipient, in the text's language. Each function throws if it is given something else. */
 export interface Format {
-  /** An amount in a currency's minor units, in the recipient's format: `money(1250, 'EUR')` is `12,50 €` in German. */
+  /** An amount in a currency's minor units: `money(1250, 'EUR')` is `12,50 €` in German. */
   money(minorUnits: number, currency: string): string;
-  /** A number in the recipient's format: `1234.5` is `1.234,5` in German. */
+  /** A number: `1234.5` is `1.234,5` in German. */
   number(value: number): string;
+  /** The form that goes with a count: `plural(2, { one: 'seat', other: 'seats' })` is `seats`. */
+  plural(count: number, forms: PluralForms): string;
   /** Fen as yuan, with no currency sign: `1250` is `12.50`. */
   yuan(fen: number): string;
-  /** The day in the recipient's time zone: `2027-01-02`. */
-  date(time: Date): string;
-  /** The day and minute in the recipient's time zone: `2027-01-02 15:04`. */
+  /** A time's day in the recipient's zone, or the day of a `field.day()`: `2027-01-02`. */
+  date(timeOrDay: Date | string): string;
+  /** The day and minute in the recipient's zone: `2027-01-02 15:04`. */
   time(time: Date): string;
+  /** As `date`, in words: `2. Januar 2027` in German. */
+  longDate(timeOrDay: Date | string): string;
+  /** As `time`, in words and with the zone's name: `2. Januar 2027 um 15:04 MEZ` in German. */
+  longTime(time: Date): string;
 }
 
-// Recipients choose their locales and zones, so every cache here has a limit.
+// Recipients choose their locales, so every cache here has a limit. No formatter depends on a zone.
 const CACHED_FORMATTERS = 1000;
-const CACHED_DAYS_PER_ZONE = 1000;
+const MAX_DECIMALS = 6;
 
 // ISO 4217's currencies whose minor unit is not a hundredth. Intl knows only how many decimals are usually shown,
 // which for some, like the rupiah, is fewer.
@@ -39,12 +50,15 @@ function toDecimal(minorUnits: number, decimals: number): `${number}` {
   return (minorUnits < 0 ? `-${unsigned}` : unsigned) as `${number}`;
 }
 
-/** The key is a list of locales, and for money a space and the currency. */
+/** Without a second locale, Intl would take the machine's for a language whose formats it lacks. */
+const orEnglish = (locale: string): string[] => [locale, 'en'];
+
+/** The key is a locale, and for money a space and the currency. */
 const numberFormat = memoize(CACHED_FORMATTERS, (key: string): Intl.NumberFormat => {
-  const [locales = '', currency] = key.split(' ');
-  if (currency === undefined) return new Intl.NumberFormat(locales.split(','), { maximumFractionDigits: 6 });
+  const [locale = '', currency] = key.split(' ');
+  if (currency === undefined) return new Intl.NumberFormat(orEnglish(locale), { maximumFractionDigits: MAX_DECIMALS });
   const decimals = decimalsOf(currency);
-  return new Intl.NumberFormat(locales.split(','), {
+  return new Intl.NumberFormat(orEnglish(locale), {
     style: 'currency',
     currency,
     minimumFractionDigits: decimals,
@@ -52,49 +66,62 @@ const numberFormat = memoize(CACHED_FORMATTERS, (key: string): Intl.NumberFormat
   });
 });
 
-/** Finds a zone's offset at an instant. Intl costs microseconds, so it is asked once a day, unless the clocks change. */
-const offsetsIn = memoize(CACHED_FORMATTERS, (timeZone: string): ((instant: number) => number) => {
-  const formatter = new Intl.DateTimeFormat('en', { timeZone, timeZoneName: 'longOffset' });
-  const offsetAt = (instant: number): number => {
-    const [, sign, hours = 0, minutes = 0] = /GMT([+-])(\d+):(\d+)/.exec(formatter.format(instant)) ?? [];
-    return (sign === '-' ? -1 : 1) * (Number(hours) * 60 + Number(minutes)) * 60_000;
-  };
-  const offsetAtStartOf = memoize(CACHED_DAYS_PER_ZONE, (day: number) => offsetAt(day * DAY));
-  return (instant) => {
-    const day = Math.floor(instant / DAY);
-    const offset = offsetAtStartOf(day);
-    return offset === offsetAtStartOf(day + 1) ? offset : offsetAt(instant);
-  };
+const pluralRules = memoize(
+  CACHED_FORMATTERS,
+  (tag: string) => new Intl.PluralRules(orEnglish(tag), { maximumFractionDigits: MAX_DECIMALS }),
+);
+
+const longDateFormat = memoize(
+  CACHED_FORMATTERS,
+  (locale: string) => new Intl.DateTimeFormat(orEnglish(locale), { dateStyle: 'long', timeZone: 'UTC' }),
+);
+
+/** Writes a wall clock as a time in UTC, and puts the zone's name where the language has put UTC's. */
+const longTimeFormat = memoize(CACHED_FORMATTERS, (locale: string): ((clock: Date, zone: string) => string) => {
+  const day = { year: 'numeric', month: 'long', day: 'numeric' } as const;
+  const minute = { hour: 'numeric', minute: '2-digit', timeZone: 'UTC', timeZoneName: 'short' } as const;
+  const formatter = new Intl.DateTimeFormat(orEnglish(locale), { ...day, ...minute });
+  const utc = formatter.formatToParts(0).find(({ type }) => type === 'timeZoneName')?.value ?? 'UTC';
+  return (clock, zone) => formatter.format(clock).replace(utc, zone);
 });
 
-/** A date whose UTC fields are what a clock in the zone shows. */
-function wallClock(time: Date, timeZone: string): Date {
-  return new Date(time.getTime() + offsetsIn(timeZone)(time.getTime()));
+/** A date whose UTC fields give the day. A calendar day is the same in every zone. */
+function dayIn(timeOrDay: Date | string, timeZone: string): Date {
+  const day = typeof timeOrDay === 'string' ? parseDay(timeOrDay) : wallClock(timeOrDay, timeZone);
+  if (day === undefined) throw new RangeError('A date must be a field.time() or a field.day()');
+  return day;
 }
 
 const twoDigits = (value: number): string => (value < 10 ? `0${value}` : `${value}`);
 
-function dayOf(clock: Date): string {
+function isoDay(clock: Date): string {
   return `${clock.getUTCFullYear()}-${twoDigits(clock.getUTCMonth() + 1)}-${twoDigits(clock.getUTCDate())}`;
 }
 
-/** The formatting functions for one recipient. Numbers follow `fallback` if Intl has no data for the locale. */
-export function formatFor(locale: string, timeZone: string, fallback: string): Format {
+/** The formatting functions for a text in this language, and a recipient in this zone. */
+export function formatFor({ tag, locale }: Language, timeZone: string): Format {
   return {
     money(minorUnits, currency) {
       const code = currency.trim().toUpperCase();
       if (!/^[A-Z]{3}$/.test(code)) throw new RangeError('A currency must be an ISO 4217 code like EUR');
-      return numberFormat(`${locale},${fallback} ${code}`).format(toDecimal(minorUnits, decimalsOf(code)));
+      return numberFormat(`${locale} ${code}`).format(toDecimal(minorUnits, decimalsOf(code)));
     },
     number(value) {
       if (!Number.isFinite(value)) throw new RangeError('number() takes a finite number');
-      return numberFormat(`${locale},${fallback}`).format(value);
+      return numberFormat(locale).format(value);
+    },
+    plural(count, forms) {
+      if (!Number.isFinite(count)) throw new RangeError('plural() takes a finite number');
+      if (typeof forms.other !== 'string') throw new TypeError('plural() needs the form "other"');
+      return forms[pluralRules(tag).select(count)] ?? forms.other;
     },
     yuan: (fen) => toDecimal(fen, 2),
-    date: (time) => dayOf(wallClock(time, timeZone)),
+    date: (timeOrDay) => isoDay(dayIn(timeOrDay, timeZone)),
     time(time) {
       const clock = wallClock(time, timeZone);
-      return `${dayOf(clock)} ${twoDigits(clock.getUTCHours())}:${twoDigits(clock.getUTCMinutes())}`;
+      return `${isoDay(clock)} ${twoDigits(clock.getUTCHours())}:${twoDigits(clock.getUTCMinutes())}`;
     },
+    longDate: (timeOrDay) => longDateFormat(locale).format(dayIn(timeOrDay, timeZone)),
+    longTime: (time) => longTimeFormat(locale)(wallClock(time, timeZone), zoneName(time, timeZone, locale)),
   };
 }

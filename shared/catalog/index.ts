@@ -40,5 +40,5 @@ export function defineCatalog<
 ): DefinedCatalog<NoInfer<Entries>, NoInfer<Target>, NoInfer<BuiltIn>> {
   buildCatalog(catalog);
   const { builtIn = true as BuiltIn, categories = {}, targetTypes = [], entries = {} as Entries } = catalog;
-  return { builtIn, categories, targetTypes, entries };
+  return { ...catalog, builtIn, categories, targetTypes, entries };
 }

@@ -1,9 +1,8 @@
 import { InvalidEventError } from '../contract/errors.js';
-import type { Catalog } from './catalog.js';
+import type { Catalog, Defaults } from './catalog.js';
 import { DIRECTORY_FIELDS, DIRECTORY_READERS, type DirectoryChange } from './directory.js';
 import { createDrafter, type Draft } from './draft.js';
 import { ERASURE_FIELDS, ERASURE_READERS, type Erasure } from './erasure.js';
-import type { LocaleAndZone } from './locale.js';
 import { readWithdrawal, WITHDRAWAL_FIELDS, WITHDRAWAL_TYPE, type Withdrawal } from './withdrawal.js';
 
 export type { Audience } from './audience.js';
@@ -25,8 +24,8 @@ export function isSystemType(type: string): boolean {
   return Object.hasOwn(SYSTEM_FIELDS, type);
 }
 
-/** Makes the one function that decides what an event is. `defaults` are `LOCALE` and `TIME_ZONE`. */
-export function createInterpreter(catalog: Catalog, defaults: LocaleAndZone): Interpreter {
+/** Makes the one function that decides what an event is. */
+export function createInterpreter(catalog: Catalog, defaults: Defaults = catalog.defaults): Interpreter {
   const readers = new Map<string, (data: Record<string, unknown>) => Meaning>(
     Object.entries({ ...DIRECTORY_READERS, ...ERASURE_READERS }),
   );

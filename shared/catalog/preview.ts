@@ -6,9 +6,10 @@ import type { MemberChange, RecipientChange, ShopChange } from './directory.js';
 import type { Recipients, Text } from './entry.js';
 import { entryFault } from './entry-fault.js';
 import { type Audience, createInterpreter, type Draft, type Interpreter, type Meaning } from './interpret.js';
-import { DEFAULT_LOCALE_AND_ZONE, toLocale, toTimeZone } from './locale.js';
+import { LOCALE_RULE, toLocale } from './locale.js';
 import type { Reference } from './target.js';
 import { TimeLimitError, withTimeLimit } from './time-limit.js';
+import { TIME_ZONE_RULE, toTimeZone } from './time-zone.js';
 
 /** A notification as one recipient would get it, and whom it names. */
 export interface NotificationPreview extends Text, Reference, Omit<Audience, 'everyone' | 'visibleToCustomers'> {
@@ -129,11 +130,12 @@ function encodeBigInt(_key: string, value: unknown): unknown {
 
 /** What `belfry catalog check --json` prints for a file that holds this one event. It needs no server. */
 export function preview(event: unknown, options: PreviewOptions = {}): Preview {
-  const locale = toLocale(options.locale ?? DEFAULT_LOCALE_AND_ZONE.locale);
-  const timeZone = toTimeZone(options.timeZone ?? DEFAULT_LOCALE_AND_ZONE.timeZone);
-  if (locale === null) throw new UsageError('locale must be a language tag like en or zh-CN.');
-  if (timeZone === null) throw new UsageError('timeZone must be an IANA time zone like Asia/Shanghai.');
-  const interpret = createInterpreter(buildCatalog(options.catalog), { locale, timeZone });
+  const catalog = buildCatalog(options.catalog);
+  const locale = options.locale === undefined ? catalog.defaults.locale : toLocale(options.locale);
+  const timeZone = toTimeZone(options.timeZone ?? catalog.defaults.timeZone);
+  if (locale === null) throw new UsageError(`locale ${LOCALE_RULE}.`);
+  if (timeZone === null) throw new UsageError(`timeZone ${TIME_ZONE_RULE}.`);
+  const interpret = createInterpreter(catalog, { locale, timeZone });
   const value = JSON.parse(JSON.stringify(event ?? null, encodeBigInt));
   return previewEvent(interpret, { line: 1, value, data: JSON.stringify(value?.data ?? null) });
 }

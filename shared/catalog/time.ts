@@ -8,6 +8,9 @@ const OFFSET = /(?:Z|UTC|GMT|([+-])([01]\d|2[0-3])(?::?([0-5]\d)(?::([0-5]\d))?)
 const ZONE_NAME = /(?:\[[\w/+:-]+\]|(?<=\d) [A-Z]{2,5})?/;
 const TIME = new RegExp(`^${DATE.source}[T ]${CLOCK.source} ?${OFFSET.source}${ZONE_NAME.source}$`, 'i');
 
+/** Milliseconds in a minute. */
+export const MINUTE = 60_000;
+
 /** Milliseconds in a day. */
 export const DAY = 86_400_000;
 
@@ -31,6 +34,11 @@ export function parseTime(text: string): Date | undefined {
   const milliseconds = decimals ? Number(decimals.slice(0, 3).padEnd(3, '0')) : 0;
   time.setTime(midnight + (toSeconds(hour, minute, second) - offset) * 1000 + milliseconds);
   return time;
+}
+
+/** Reads a calendar day like `2031-05-20` as its first instant in UTC. */
+export function parseDay(text: string): Date | undefined {
+  return /^\d{4}-\d\d-\d\d$/.test(text) ? parseTime(`${text}T00:00Z`) : undefined;
 }
 
 // `toISOString` is slow, and the events of one batch share a few times.

@@ -2,9 +2,11 @@ import { readDirectory } from '../audience/directory.js';
 import { findRecipients } from '../audience/recipients.js';
 import { expandGroups } from '../audience/sql/expand-groups.js';
 import { parseVariant } from '../audience/variant.js';
-import { buildCatalog, type TeamCatalog } from '../catalog/catalog.js';
+import { buildCatalog, defaultsOf, type TeamCatalog } from '../catalog/catalog.js';
 import type { Text } from '../catalog/entry.js';
 import { createInterpreter } from '../catalog/interpret.js';
+import { DEFAULT_LOCALE, toLocale } from '../catalog/locale.js';
+import { toTimeZone } from '../catalog/time-zone.js';
 import type { RecipientKind, Severity } from '../contract/constants.js';
 import { formatEvent, readEncoded } from '../contract/envelope.js';
 import { Database } from '../postgres/client/database.js';
@@ -62,8 +64,9 @@ export function createChannel(options: ChannelOptions): Channel {
     LOCALE: options.locale,
     TIME_ZONE: options.timeZone,
   });
-  const defaults = { locale: settings.get('LOCALE'), timeZone: settings.get('TIME_ZONE') };
-  const interpreter = createInterpreter(buildCatalog(options.catalog), defaults);
+  const catalog = buildCatalog(options.catalog);
+  const defaults = defaultsOf(catalog, settings);
+  const interpreter = createInterpreter(catalog, defaults);
   const database = new Database(settings, { deadlineMs: DEADLINE_MS });
 
   async function* deliveries(event: unknown): AsyncGenerator<Delivery> {
@@ -76,8 +79,11 @@ export function createChannel(options: ChannelOptions): Channel {
     const wordings = new Map<string | null, Pick<Delivery, 'locale' | 'time_zone' | 'title' | 'body'>>();
     for (const variant of new Set([null, ...recipients.map((recipient) => recipient.variant)])) {
       const { locale, timeZone } = parseVariant(variant);
-      const text = draft.text(locale, timeZone);
-      wordings.set(variant, { locale: locale ?? defaults.locale, time_zone: timeZone ?? defaults.timeZone, ...text });
+      wordings.set(variant, {
+        locale: toLocale(locale) ?? defaults.locale ?? DEFAULT_LOCALE,
+        time_zone: toTimeZone(timeZone) ?? defaults.timeZone,
+        ...draft.text(locale, timeZone),
+      });
     }
 
     const { category, severity, ref_type, ref_id, ref_key, expires_at } = draft;

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { DEFAULT_LOCALE_AND_ZONE, toLocale, toTimeZone } from '../catalog/locale.js';
+import { DEFAULT_LOCALE, LOCALE_RULE, toLocale } from '../catalog/locale.js';
+import { DEFAULT_TIME_ZONE, TIME_ZONE_RULE, toTimeZone } from '../catalog/time-zone.js';
 import { SCHEMA_NAME_PATTERN } from '../contract/constants.js';
 
 /** One environment variable: how it is read, its default as it would be typed, and its line in the manual. */
@@ -142,15 +143,16 @@ export const SETTINGS = {
 
   CATALOG: { schema: text, about: "The path of a team's catalog module." },
   LOCALE: {
-    schema: knownName(toLocale, 'must be a language tag like en or zh-CN'),
-    default: DEFAULT_LOCALE_AND_ZONE.locale,
-    about: 'The language of labels, and of notifications for people who have none in the directory: any BCP 47 tag.',
+    schema: knownName(toLocale, LOCALE_RULE),
+    default: DEFAULT_LOCALE,
+    about:
+      'The language of labels, and of notifications for people who have none in the directory: any BCP 47 tag. If it is set, it overrides the `locale` of the catalog.',
   },
   TIME_ZONE: {
-    schema: knownName(toTimeZone, 'must be an IANA time zone like Asia/Shanghai'),
-    default: DEFAULT_LOCALE_AND_ZONE.timeZone,
+    schema: knownName(toTimeZone, TIME_ZONE_RULE),
+    default: DEFAULT_TIME_ZONE,
     about:
-      "The zone of times in notifications for people who have none in the directory, and of the janitor's schedule.",
+      "The zone of times in notifications for people who have none in the directory, and of the janitor's schedule. If it is set, it overrides the `timeZone` of the catalog.",
   },
 
   RETRY_DELAYS: {

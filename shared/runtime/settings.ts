@@ -21,6 +21,11 @@ export class Settings {
     return parsed.data as Value<Name>;
   }
 
+  /** The setting's value if it is set, and never its default. */
+  given<Name extends SettingName>(name: Name): Value<Name> | undefined {
+    return this.env[name] ? this.optional(name) : undefined;
+  }
+
   /** As `optional`, for a setting that has a default or without which the caller cannot work. */
   get<Name extends SettingName>(name: Name): Value<Name> {
     const value = this.optional(name);

@@ -31,6 +31,7 @@ test('the default is 03:00 in TIME_ZONE', () => {
   const next = (env) => readSchedule(new Settings(env)).nextRun(new Date('2027-01-01T00:00:00Z'));
   expect(next({})).toEqual(new Date('2027-01-01T19:00:00Z'));
   expect(next({ TIME_ZONE: 'America/New_York' })).toEqual(new Date('2027-01-01T08:00:00Z'));
+  expect(next({ TIME_ZONE: 'UTC+5:30' })).toEqual(new Date('2027-01-01T21:30:00Z'));
 });
 
 test.each(['nightly', '0 3 30 2 *', '2099-01-01T00:00:00'])('the schedule %s stops the start', async (schedule) => {

@@ -1,3 +1,4 @@
+import { defaultsOf } from '../../../shared/catalog/catalog.js';
 import { describeTypes, type TypeDescription } from '../../../shared/catalog/describe.js';
 import { loadCatalog } from '../../../shared/catalog/load.js';
 import { operatorSettings } from '../operator-settings.js';
@@ -11,5 +12,6 @@ function describe({ type, category, severity, label, fields }: TypeDescription):
 export async function listCatalog(options: { json?: boolean }): Promise<void> {
   const settings = operatorSettings();
   const catalog = await loadCatalog(settings.optional('CATALOG'));
-  printReport(describeTypes(catalog, settings.get('LOCALE')), options, (types) => types.flatMap(describe));
+  const { locale } = defaultsOf(catalog, settings);
+  printReport(describeTypes(catalog, locale), options, (types) => types.flatMap(describe));
 }

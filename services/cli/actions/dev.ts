@@ -1,4 +1,6 @@
+import { defaultsOf } from '../../../shared/catalog/catalog.js';
 import { loadCatalog } from '../../../shared/catalog/load.js';
+import { DEFAULT_LOCALE } from '../../../shared/catalog/locale.js';
 import { UsageError } from '../../../shared/contract/errors.js';
 import { freePort, isFree, LOOPBACK } from '../../../shared/local-servers/ports.js';
 import { startService } from '../../../shared/runtime/service.js';
@@ -65,7 +67,7 @@ async function start(options: Options, lifetime: Lifetime): Promise<void> {
   const given = userEnvironment();
   const wantedPort = readPort(options.port);
   const catalog = await loadCatalog(given.CATALOG);
-  const sample = sampleFor(catalog, new Settings(given).get('LOCALE'));
+  const sample = sampleFor(catalog, defaultsOf(catalog, new Settings(given)).locale ?? DEFAULT_LOCALE);
   const hasDemo = options.demo && sample.length > 0;
   if (options.demo && !hasDemo) printLines(['The demo is left out, because it needs the built-in catalog.']);
   const dataDir = openDataFolder(options.dataDir);

@@ -17,6 +17,6 @@ export interface FamilyContext {
   inbox: InboxQueries;
   catalog: Catalog;
   /** The language of labels when a request names none, or one that the catalog lacks. */
-  defaultLocale: string;
+  defaultLocale: string | undefined;
   checkAccess: AccessCheck;
 }

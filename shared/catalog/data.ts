@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { InvalidEventError } from '../contract/errors.js';
 import { EXEMPTION } from '../masking/fields.js';
 import { MISSING } from './field.js';
+import { type JsonSchema, orAbsent } from './field-schemas.js';
 
 /** The fields of an event's data, by name. */
 export type Shape = Record<string, z.ZodType>;
@@ -18,7 +19,17 @@ export type DataInput<Fields extends Shape> = {
   [Name in Exclude<keyof Fields, OptionalName<Fields>>]: z.input<Fields[Name]>;
 } & { [Name in OptionalName<Fields>]?: z.input<Fields[Name]> | null };
 
-const isEmpty = (value: unknown): boolean =>
+/** A type of event that every installation has and that notifies nobody. */
+export interface SystemType<Fields extends Shape, Meaning> {
+  fields: Fields;
+  /** Reads an event's data, or throws an `InvalidEventError`. */
+  read(data: Record<string, unknown>): Meaning;
+  /** The JSON Schema of the data that `read` accepts. */
+  schema(): JsonSchema;
+}
+
+/** Whether a value stands for an absent one in any optional field. */
+export const isEmpty = (value: unknown): boolean =>
   value === undefined || value === null || value === '' || (Array.isArray(value) && value.length === 0);
 
 /** Whether an event may leave the field out. */
@@ -64,30 +75,58 @@ function readField(name: string, schema: z.ZodType, optional: boolean, value: un
   throw new InvalidEventError(`data.${name}${declaredPath(schema, issue.path)} ${fault}.`);
 }
 
+/** Is told of a field that cannot be read. If it returns, the field is absent. */
+export type FaultHandler = (name: string, error: InvalidEventError) => void;
+
 /** Makes the function that reads these fields, and no others, from an event's data, or throws an `InvalidEventError`. */
-export function createReader<Fields extends Shape>(shape: Fields): (data: Record<string, unknown>) => Data<Fields> {
+export function createReader<Fields extends Shape>(
+  shape: Fields,
+): (data: Record<string, unknown>, onFault?: FaultHandler) => Data<Fields> {
   const fields = Object.entries(shape).map(([name, schema]) => {
     const whenAbsent = schema.safeParse(undefined);
     return { name, schema, optional: whenAbsent.success, hasDefault: whenAbsent.data !== undefined };
   });
-  return (data) => {
+  return (data, onFault) => {
     const read: Record<string, unknown> = {};
     for (const { name, schema, optional, hasDefault } of fields) {
       const staysAbsent = optional && !hasDefault && isEmpty(data[name]);
-      read[name] = staysAbsent ? undefined : readField(name, schema, optional, data[name]);
+      try {
+        read[name] = staysAbsent ? undefined : readField(name, schema, optional, data[name]);
+      } catch (error) {
+        if (!onFault || !(error instanceof InvalidEventError)) throw error;
+        onFault(name, error);
+      }
     }
     return read as Data<Fields>;
   };
 }
 
-/** The JSON Schema of what a producer sends for these fields. */
-export function jsonSchemaOf(shape: Shape): Record<string, unknown> {
-  return {
-    ...z.toJSONSchema(z.object(shape), {
-      io: 'input',
-      unrepresentable: 'any',
-      override: ({ jsonSchema }) => delete jsonSchema[EXEMPTION],
-    }),
-    required: Object.entries(shape).flatMap(([name, schema]) => (isOptional(schema) ? [] : [name])),
-  };
+/** The JSON Schema of an event's data. */
+export type DataSchema = JsonSchema & { properties: Record<string, JsonSchema>; required: string[] };
+
+const requiredIn = (shape: Shape): string[] =>
+  Object.entries(shape).flatMap(([name, schema]) => (isOptional(schema) ? [] : [name]));
+
+/** The JSON Schema of the data that `createReader` reads for these fields. */
+export function jsonSchemaOf(shape: Shape): DataSchema {
+  const schema = z.toJSONSchema(z.object(shape), {
+    io: 'input',
+    unrepresentable: 'any',
+    override: ({ zodSchema, jsonSchema }) => {
+      delete jsonSchema[EXEMPTION];
+      // zod takes every field for optional, since it cannot look into one.
+      if (zodSchema instanceof z.ZodObject) jsonSchema.required = requiredIn(zodSchema.shape);
+    },
+  }) as DataSchema;
+  const properties = Object.entries(schema.properties).map(([name, property]) => [
+    name,
+    schema.required.includes(name) ? property : orAbsent(property, [null, '', []]),
+  ]);
+  return { ...schema, properties: Object.fromEntries(properties) };
+}
+
+/** The schema of the data in which an optional field is present. */
+export function withField(shape: Shape, name: string): JsonSchema {
+  const { properties, required } = jsonSchemaOf({ [name]: (shape[name] as z.ZodOptional<z.ZodType>).unwrap() });
+  return { properties, required };
 }

@@ -1,7 +1,7 @@
 import type { Severity } from '../contract/constants.js';
 import type { Catalog } from './catalog.js';
 import { isOptional, jsonSchemaOf, type Shape } from './data.js';
-import { SYSTEM_FIELDS } from './interpret.js';
+import { systemTypesOf } from './interpret.js';
 import { inLocale } from './locale.js';
 
 /** What a producer needs to know of a type. A type that notifies nobody has no category, severity or label. */
@@ -16,14 +16,10 @@ export interface TypeDescription {
   schema: Record<string, unknown>;
 }
 
-function describeFields(shape: Shape): Pick<TypeDescription, 'fields' | 'schema'> {
-  return {
-    fields: Object.entries(shape).map(([name, schema]) => (isOptional(schema) ? `${name}?` : name)),
-    schema: jsonSchemaOf(shape),
-  };
-}
+const namesOf = (shape: Shape): string[] =>
+  Object.entries(shape).map(([name, schema]) => (isOptional(schema) ? `${name}?` : name));
 
-/** Every type that can be published: the catalog's, then the directory's and the withdrawal. */
+/** Every type that can be published: the catalog's, then those that notify nobody. */
 export function describeTypes(catalog: Catalog, locale: string | undefined): TypeDescription[] {
   return [
     ...Array.from(catalog.entries, ([type, entry]) => ({
@@ -31,14 +27,16 @@ export function describeTypes(catalog: Catalog, locale: string | undefined): Typ
       category: entry.category,
       severity: entry.severity,
       label: inLocale(entry.label, locale),
-      ...describeFields(entry.data),
+      fields: namesOf(entry.data),
+      schema: jsonSchemaOf(entry.data),
     })),
-    ...Object.entries(SYSTEM_FIELDS).map(([type, shape]) => ({
+    ...systemTypesOf(catalog).map(([type, { fields, schema }]) => ({
       type,
       category: null,
       severity: null,
       label: null,
-      ...describeFields(shape),
+      fields: namesOf(fields),
+      schema: schema(),
     })),
   ];
 }

@@ -1,11 +1,10 @@
-import { z } from 'zod';
 import type { RecipientKind } from '../contract/constants.js';
 import { InvalidEventError } from '../contract/errors.js';
-import { createReader, type Data, type Shape } from './data.js';
-import { field } from './field.js';
-import { toLocale } from './locale.js';
-import { isMisspelling, misspelt } from './misspelling.js';
-import { toTimeZone } from './time-zone.js';
+import { type Data, withField } from './data.js';
+import { field, knownName } from './field.js';
+import { LOCALE_RULE, toLocale } from './locale.js';
+import { type Snapshot, snapshotType } from './snapshot.js';
+import { TIME_ZONE_RULE, toTimeZone } from './time-zone.js';
 
 /** All that the directory knows of one account or customer. An unusable locale or time zone is null. */
 export interface RecipientChange {
@@ -41,24 +40,16 @@ export interface MemberChange {
 }
 
 /** What a directory event says, as of its version. */
-export type DirectoryChange = (RecipientChange | ShopChange | MemberChange) & {
-  /** When it was read from its source, if that was before it was published. A change published since then wins. */
-  taken_at?: Date;
-};
-
-/** A field that never refuses a snapshot: a person must be disabled on time even if their time zone is misspelt. */
-function lenient(read: (value: unknown) => string | null): z.ZodOptional<z.ZodType<string | null, string>> {
-  return z
-    .transform((value: string) => read(value))
-    .meta({ type: 'string' })
-    .optional();
-}
+export type DirectoryChange = Snapshot<RecipientChange | ShopChange | MemberChange>;
 
 const version = field.count();
 const deleted = field.flag().optional();
 const taken_at = field.time().optional();
 const state = { version, enabled: field.flag(), deleted, taken_at };
-const language = { locale: lenient(toLocale), time_zone: lenient(toTimeZone) };
+const language = {
+  locale: knownName(toLocale, LOCALE_RULE).optional(),
+  time_zone: knownName(toTimeZone, TIME_ZONE_RULE).optional(),
+};
 
 const account = { account_id: field.id(), ...state, roles: field.roles().optional(), ...language };
 const customer = { customer_id: field.id(), ...state, ...language };
@@ -79,21 +70,13 @@ const membership = {
   taken_at,
 };
 
-/** The fields of the events that feed the directory, by type. */
-export const DIRECTORY_FIELDS = {
-  'directory.account.changed': account,
-  'directory.shop.changed': shop,
-  'directory.customer.changed': customer,
-  'directory.member.changed': membership,
-};
-
 function toRecipient(
   recipient_kind: RecipientKind,
   id: string,
   data: Data<typeof state & typeof language>,
   roles: string[] = [],
 ): RecipientChange {
-  const { version, enabled, deleted = false, locale = null, time_zone = null } = data;
+  const { version, enabled = false, deleted = false, locale = null, time_zone = null } = data;
   return { kind: 'recipient', recipient_kind, id, version, enabled, deleted, roles, locale, time_zone };
 }
 
@@ -111,37 +94,33 @@ function toMember({ group, account_id, customer_id, version, member }: Data<type
   return { kind: 'member', group, recipient_kind, id, version, member };
 }
 
-type ChangeReader = (data: Record<string, unknown>) => DirectoryChange;
+const person = { removedBy: { enabled: false, deleted: true }, preferences: Object.keys(language) };
 
-/** A snapshot replaces all that was known, so a misspelt `deleted` or `roles` must not pass for an absent one. */
-function changeReader<Fields extends Shape & { taken_at: typeof taken_at }>(
-  fields: Fields,
-  toChange: (data: Data<Fields>) => DirectoryChange,
-): ChangeReader {
-  const read = createReader(fields);
-  const decisive = Object.keys(fields).filter((name) => !(name in language) && name !== 'taken_at');
-  return (data) => {
-    const values = read(data);
-    const change = toChange(values);
-    if (values.taken_at) change.taken_at = values.taken_at;
-    for (const key in data) {
-      const value = data[key];
-      if (key in fields || !value || (Array.isArray(value) && value.length === 0)) continue;
-      const name = decisive.find((each) => !(each in data) && isMisspelling(key, each));
-      if (name) throw misspelt(key, name);
-    }
-    return change;
-  };
-}
-
-/** For each directory type, the function that reads its data or throws an `InvalidEventError`. */
-export const DIRECTORY_READERS: Record<keyof typeof DIRECTORY_FIELDS, ChangeReader> = {
-  'directory.account.changed': changeReader(account, (data) =>
-    toRecipient('account', data.account_id, data, data.roles),
-  ),
-  'directory.shop.changed': changeReader(shop, toShop),
-  'directory.customer.changed': changeReader(customer, (data) =>
-    toRecipient('personal_customer', data.customer_id, data),
-  ),
-  'directory.member.changed': changeReader(membership, toMember),
+/** The events that feed the directory, by type. */
+export const DIRECTORY_TYPES = {
+  'directory.account.changed': snapshotType({
+    ...person,
+    fields: account,
+    identifiedBy: ['account_id'],
+    toChange: (data) => toRecipient('account', data.account_id, data, data.roles),
+  }),
+  'directory.shop.changed': snapshotType({
+    fields: shop,
+    identifiedBy: ['shop_id'],
+    removedBy: { deleted: true },
+    toChange: toShop,
+  }),
+  'directory.customer.changed': snapshotType({
+    ...person,
+    fields: customer,
+    identifiedBy: ['customer_id'],
+    toChange: (data) => toRecipient('personal_customer', data.customer_id, data),
+  }),
+  'directory.member.changed': snapshotType({
+    fields: membership,
+    identifiedBy: ['group', 'account_id', 'customer_id'],
+    removedBy: { member: false },
+    toChange: toMember,
+    rules: () => ({ oneOf: [withField(membership, 'account_id'), withField(membership, 'customer_id')] }),
+  }),
 };

@@ -1,7 +1,7 @@
 import type { RecipientKind } from '../contract/constants.js';
 import { InvalidEventError } from '../contract/errors.js';
-import { createReader } from './data.js';
-import { field } from './field.js';
+import { createReader, jsonSchemaOf, type SystemType } from './data.js';
+import { type Field, field, type Id } from './field.js';
 
 /** A person of whom nothing is to be kept, and who gets no more notifications. */
 export interface Erasure {
@@ -10,27 +10,27 @@ export interface Erasure {
   id: string;
 }
 
-/** The fields of the events that erase a person, by type. */
-export const ERASURE_FIELDS = {
-  'directory.account.erased': { account_id: field.id() },
-  'directory.customer.erased': { customer_id: field.id() },
-};
-
-type ErasureReader = (data: Record<string, unknown>) => Erasure;
-
 /** An erasure cannot be taken back, so a field that may have been meant to narrow it is refused. */
-function erasureReader(recipient_kind: RecipientKind, key: string): ErasureReader {
-  const read = createReader({ [key]: field.id() });
-  return (data) => {
-    const id = read(data)[key] as string;
-    const hasOtherField = Object.entries(data).some(([name, value]) => name !== key && value !== null);
-    if (hasOtherField) throw new InvalidEventError(`data must have no field but ${key}.`);
-    return { kind: 'erasure', recipient_kind, id };
+function erasureType<Key extends string>(
+  recipient_kind: RecipientKind,
+  key: Key,
+): SystemType<Record<Key, Field<string, Id>>, Erasure> {
+  const fields = { [key]: field.id() };
+  const read = createReader(fields);
+  return {
+    fields: fields as Record<Key, Field<string, Id>>,
+    read(data) {
+      const id = read(data)[key] as string;
+      const hasOtherField = Object.entries(data).some(([name, value]) => name !== key && value !== null);
+      if (hasOtherField) throw new InvalidEventError(`data must have no field but ${key}.`);
+      return { kind: 'erasure', recipient_kind, id };
+    },
+    schema: () => ({ ...jsonSchemaOf(fields), additionalProperties: { type: 'null' } }),
   };
 }
 
-/** For each type of erasure, the function that reads its data or throws an `InvalidEventError`. */
-export const ERASURE_READERS: Record<keyof typeof ERASURE_FIELDS, ErasureReader> = {
-  'directory.account.erased': erasureReader('account', 'account_id'),
-  'directory.customer.erased': erasureReader('personal_customer', 'customer_id'),
+/** The events that erase a person, by type. */
+export const ERASURE_TYPES = {
+  'directory.account.erased': erasureType('account', 'account_id'),
+  'directory.customer.erased': erasureType('personal_customer', 'customer_id'),
 };

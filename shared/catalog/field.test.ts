@@ -24,6 +24,7 @@ it.each([
   ['id', [null, undefined, '', 0, '0']],
   ['targetId', [null, undefined, '', 0]],
   ['time', [null, '', '0001-01-01T00:00:00Z', '0001-01-01T08:05:43+08:05', '0000-12-31T19:03:58-04:56']],
+  ['day', [null, '', '0001-01-01', '0001-01-01T00:00:00Z']],
   ['text', [null, '', '  ', '\0']],
 ])('takes the zero values of %s for absent', (kind, zeros) => {
   for (const zero of zeros) {
@@ -70,6 +71,8 @@ it.each([
   ],
   [field.text(), JSON.parse('89860123456789012345'), 'send it as a string.'],
   [field.ids(), [1, 2 ** 60], 'data.x[1] is an integer too large'],
+  [field.day(), '2031-05-19T16:00:00.000Z', 'data.x must be a day with no time'],
+  [field.day(), '2031-02-29', 'data.x must be a day'],
   [field.ids(), many(1001), 'data.x has more than 1000 entries.'],
   [field.targetId().optional(), 'https://private.example', 'data.x must be a positive integer or'],
   [field.fen(), 12.5, 'data.x must be a whole number of fen.'],

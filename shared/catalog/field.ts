@@ -1,9 +1,10 @@
 import { z } from 'zod';
-import { LIMITS, TARGET_ID_PATTERN } from '../contract/constants.js';
+import { LIMITS } from '../contract/constants.js';
 import { isZeroId, toRecipientId, toTargetId } from '../contract/ids.js';
 import { clean } from '../contract/text.js';
 import { EXEMPTION } from '../masking/fields.js';
-import { parseDay, parseTime } from './time.js';
+import { type JsonSchema, listSchema, VALUE_SCHEMAS, wordSchema } from './field-schemas.js';
+import { parseDay, parseTime, ZERO_TIME_PATTERN } from './time.js';
 
 /** An id as a producer gives it. `belfry/producer` sends a bigint that is too large for JSON as a string. */
 export type Id = string | number | bigint;
@@ -30,7 +31,7 @@ const isInexact = (value: unknown): boolean => typeof value === 'number' && Math
 /** A `char(n)` column pads its values with spaces. */
 const trimmed = (value: unknown): unknown => (typeof value === 'string' ? value.trim() : value);
 
-function define<Output, Input>(shape: z.GlobalMeta, read: (value: unknown) => Output | Fault): Field<Output, Input> {
+function define<Output, Input>(schema: JsonSchema, read: (value: unknown) => Output | Fault): Field<Output, Input> {
   return z
     .transform((value: Input, context): Output => {
       const result = value === undefined || value === null ? missing : read(value);
@@ -38,7 +39,7 @@ function define<Output, Input>(shape: z.GlobalMeta, read: (value: unknown) => Ou
       context.issues.push({ code: 'custom', input: value, path: [...result.path], params: { fault: result.text } });
       return z.NEVER;
     })
-    .meta(shape);
+    .meta(schema);
 }
 
 type IdReader = (value: unknown) => string | Fault;
@@ -56,13 +57,14 @@ const readName: IdReader = (value) => readId(trimmed(value));
 
 function readList(value: unknown, readItem: IdReader): string[] | Fault {
   if (!Array.isArray(value)) return new Fault('must be an array');
+  if (value.length > LIMITS.namedIds) return new Fault(`has more than ${LIMITS.namedIds} entries`);
   const ids = new Set<string>();
   for (const [index, item] of value.entries()) {
     const id = readItem(item);
     if (typeof id === 'string') ids.add(id);
     else if (id !== missing) return new Fault(id.text, [index]);
   }
-  return ids.size > LIMITS.namedIds ? new Fault(`has more than ${LIMITS.namedIds} entries`) : [...ids];
+  return [...ids];
 }
 
 function readText(value: unknown): string | Fault {
@@ -72,12 +74,12 @@ function readText(value: unknown): string | Fault {
   return text.trim() === '' ? missing : text;
 }
 
-// West of Greenwich, Go's zero time falls on the last day of year 0.
-const ZERO_TIME = /^(?:$|0001-|0000-12-31)/;
+const isZeroTime = (value: unknown): boolean =>
+  value === '' || (typeof value === 'string' && ZERO_TIME_PATTERN.test(value));
 
 function readTime(given: unknown): Date | Fault {
   const value = trimmed(given);
-  if (typeof value === 'string' && ZERO_TIME.test(value)) return missing;
+  if (isZeroTime(value)) return missing;
   const time = typeof value === 'string' ? parseTime(value) : undefined;
   if (time) return time;
   return typeof value === 'string' && parseTime(`${value}Z`)
@@ -87,15 +89,16 @@ function readTime(given: unknown): Date | Fault {
 
 function readDay(given: unknown): string | Fault {
   const value = trimmed(given);
-  if (typeof value === 'string' && ZERO_TIME.test(value)) return missing;
+  if (isZeroTime(value)) return missing;
   // A driver that reads a day as local midnight writes it as a time on the day before, so no time is taken for a day.
   return typeof value === 'string' && parseDay(value)
     ? value
     : new Fault('must be a day with no time, like 2031-05-20');
 }
 
-function integer(rule: string, minimum: number): Field<number, number | bigint> {
-  return define({ type: 'integer', minimum, maximum: Number.MAX_SAFE_INTEGER }, (given) => {
+function integer(schema: { minimum: number }, rule: string): Field<number, number | bigint> {
+  const { minimum } = schema;
+  return define(schema, (given) => {
     const text = trimmed(given);
     if (text === '') return missing;
     // Protobuf's JSON writes every int64 as a string, and so do some database drivers.
@@ -105,61 +108,68 @@ function integer(rule: string, minimum: number): Field<number, number | bigint> 
   });
 }
 
-const ID_SHAPE = { type: ['string', 'integer'], minLength: 1, maxLength: LIMITS.recipientIdLength };
-const TEXT_SHAPE = { type: 'string', minLength: 1 };
+const FLAGS = new Map<unknown, boolean>([
+  ...[true, 1, 'true', 't', '1'].map((value) => [value, true] as const),
+  ...[false, 0, 'false', 'f', '0'].map((value) => [value, false] as const),
+]);
 
-function identifier<Output, Input>(
-  shape: z.GlobalMeta,
-  read: (value: unknown) => Output | Fault,
-): Field<Output, Input> {
-  return define({ ...shape, [EXEMPTION]: 'identifier' }, read);
+/** Whether a flag is on, or undefined if the value is not a flag. Databases export theirs as words. */
+export function toFlag(value: unknown): boolean | undefined {
+  return FLAGS.get(typeof value === 'string' ? value.trim().toLowerCase() : value);
 }
 
-function listOf<Input>(items: z.GlobalMeta, readItem: IdReader): Field<string[], readonly Input[]> {
-  return identifier({ type: 'array', items, maxItems: LIMITS.namedIds }, (value) => readList(value, readItem));
+function readFlag(value: unknown): boolean | Fault {
+  return toFlag(value) ?? (trimmed(value) === '' ? missing : new Fault('must be true, false, 1 or 0'));
+}
+
+/** A field for the names that `convert` knows, such as time zones. */
+export function knownName(convert: (value: unknown) => string | null, rule: string): Field<string> {
+  return define(VALUE_SCHEMAS.text, (value) => convert(value) ?? (trimmed(value) === '' ? missing : new Fault(rule)));
+}
+
+function identifier<Output, Input>(schema: JsonSchema, read: (value: unknown) => Output | Fault): Field<Output, Input> {
+  return define({ ...schema, [EXEMPTION]: 'identifier' }, read);
+}
+
+function listOf<Input>(item: JsonSchema, readItem: IdReader): Field<string[], readonly Input[]> {
+  return identifier(listSchema(item), (value) => readList(value, readItem));
 }
 
 function money(unit: string): Field<number, number | bigint> {
-  return integer(`must be a whole number of ${unit}`, Number.MIN_SAFE_INTEGER);
+  return integer(VALUE_SCHEMAS.money, `must be a whole number of ${unit}`);
 }
 
 /** The kinds of field that an event's data is made of. Each is a zod schema, so `.optional()` makes it optional. */
 export const field = {
   /** The id of an account, a customer or a shop. */
-  id: (): Field<string, Id> => identifier(ID_SHAPE, readId),
+  id: (): Field<string, Id> => identifier(VALUE_SCHEMAS.id, readId),
   /** A list of such ids. Repeats and zero ids are dropped. */
-  ids: (): Field<string[], readonly Id[]> => listOf(ID_SHAPE, readId),
+  ids: (): Field<string[], readonly Id[]> => listOf(VALUE_SCHEMAS.id, readId),
   /** A list of role names. */
-  roles: (): Field<string[], readonly string[]> => listOf({ type: 'string' }, readName),
+  roles: (): Field<string[], readonly string[]> => listOf(VALUE_SCHEMAS.name, readName),
   /** The name of a group. */
-  group: (): Field<string, Id> => identifier(ID_SHAPE, readName),
+  group: (): Field<string, Id> => identifier(VALUE_SCHEMAS.name, readName),
   /** The id or key of a page to lead to. It can hold neither a URL nor a path. */
-  targetId: (): Field<string, Id> =>
-    identifier({ ...ID_SHAPE, pattern: TARGET_ID_PATTERN.source }, (value) => readTargetId(trimmed(value))),
+  targetId: (): Field<string, Id> => identifier(VALUE_SCHEMAS.targetId, (value) => readTargetId(trimmed(value))),
   /** Free text, which must not be blank. Secrets and URLs in it are masked. */
-  text: (): Field<string> => define(TEXT_SHAPE, readText),
+  text: (): Field<string> => define(VALUE_SCHEMAS.text, readText),
   /** Free text that is stored as typed, with no masking. */
-  verbatim: (): Field<string> => define({ ...TEXT_SHAPE, [EXEMPTION]: 'verbatim' }, readText),
+  verbatim: (): Field<string> => define({ ...VALUE_SCHEMAS.text, [EXEMPTION]: 'verbatim' }, readText),
   /** An amount of money in its currency's minor units, such as cents. It may be negative. */
   money: (): Field<number, number | bigint> => money('minor units, such as cents'),
   /** An amount of money in fen, which may be negative. */
   fen: (): Field<number, number | bigint> => money('fen'),
   /** A whole number from 0 up. */
-  count: (): Field<number, number | bigint> => integer('must be a whole number, 0 or more', 0),
+  count: (): Field<number, number | bigint> => integer(VALUE_SCHEMAS.count, 'must be a whole number, 0 or more'),
   /** An RFC 3339 time with an offset. */
-  time: (): Field<Date, string | Date> => define({ type: 'string', format: 'date-time' }, readTime),
+  time: (): Field<Date, string | Date> => define(VALUE_SCHEMAS.time, readTime),
   /** A calendar day like `2031-05-20`, which is the same day in every zone. */
-  day: (): Field<string> => identifier({ type: 'string', format: 'date' }, readDay),
-  /** A switch: `true`, `false`, 1 or 0. */
-  flag: (): Field<boolean, boolean | 0 | 1> =>
-    define({ enum: [true, false, 1, 0] }, (value) =>
-      typeof value === 'boolean' || value === 0 || value === 1
-        ? Boolean(value)
-        : new Fault('must be true, false, 1 or 0'),
-    ),
+  day: (): Field<string> => identifier(VALUE_SCHEMAS.day, readDay),
+  /** A switch: `true`, `false`, 1 or 0, also as a string, or `"t"` or `"f"`. */
+  flag: (): Field<boolean, boolean | 0 | 1> => define(VALUE_SCHEMAS.flag, readFlag),
   /** One of a fixed set of words. */
   oneOf: <const Word extends string>(words: readonly Word[]): Field<Word> =>
-    identifier({ type: 'string', enum: [...words] }, (given) => {
+    identifier(wordSchema(words), (given) => {
       const value = trimmed(given);
       const word = words.find((each) => each === given || each === value);
       return word ?? (value === '' ? missing : new Fault(`must be one of ${words.join(', ')}`));

@@ -1,9 +1,10 @@
 import { InvalidEventError } from '../contract/errors.js';
 import type { Catalog, Defaults } from './catalog.js';
-import { DIRECTORY_FIELDS, DIRECTORY_READERS, type DirectoryChange } from './directory.js';
+import type { Shape, SystemType } from './data.js';
+import { DIRECTORY_TYPES, type DirectoryChange } from './directory.js';
 import { createDrafter, type Draft } from './draft.js';
-import { ERASURE_FIELDS, ERASURE_READERS, type Erasure } from './erasure.js';
-import { readWithdrawal, WITHDRAWAL_FIELDS, WITHDRAWAL_TYPE, type Withdrawal } from './withdrawal.js';
+import { ERASURE_TYPES, type Erasure } from './erasure.js';
+import { WITHDRAWAL_TYPE, type Withdrawal, withdrawalType } from './withdrawal.js';
 
 export type { Audience } from './audience.js';
 export type { DirectoryChange, MemberChange, RecipientChange, ShopChange } from './directory.js';
@@ -16,20 +17,21 @@ export type Meaning = Draft | DirectoryChange | Erasure | Withdrawal;
 /** Says what an event means. It throws nothing but an `InvalidEventError`. */
 export type Interpreter = (type: string, data: Record<string, unknown>) => Meaning;
 
-/** The fields of the types that every installation has and that notify nobody, by type. */
-export const SYSTEM_FIELDS = { ...DIRECTORY_FIELDS, ...ERASURE_FIELDS, [WITHDRAWAL_TYPE]: WITHDRAWAL_FIELDS };
+const PEOPLE_TYPES = { ...DIRECTORY_TYPES, ...ERASURE_TYPES };
+
+/** The types that every installation has and that notify nobody, each with its name. */
+export function systemTypesOf({ entries }: Catalog): [string, SystemType<Shape, Meaning>][] {
+  return Object.entries({ ...PEOPLE_TYPES, [WITHDRAWAL_TYPE]: withdrawalType(new Set(entries.keys())) });
+}
 
 /** Whether events of this type feed the directory, erase a person or withdraw notifications. */
 export function isSystemType(type: string): boolean {
-  return Object.hasOwn(SYSTEM_FIELDS, type);
+  return Object.hasOwn(PEOPLE_TYPES, type) || type === WITHDRAWAL_TYPE;
 }
 
 /** Makes the one function that decides what an event is. */
 export function createInterpreter(catalog: Catalog, defaults: Defaults = catalog.defaults): Interpreter {
-  const readers = new Map<string, (data: Record<string, unknown>) => Meaning>(
-    Object.entries({ ...DIRECTORY_READERS, ...ERASURE_READERS }),
-  );
-  readers.set(WITHDRAWAL_TYPE, (data) => readWithdrawal(data, catalog.entries));
+  const readers = new Map(systemTypesOf(catalog).map(([type, { read }]) => [type, read]));
   for (const [type, entry] of catalog.entries) readers.set(type, createDrafter(entry, catalog, defaults));
   return (type, data) => {
     const read = readers.get(type);

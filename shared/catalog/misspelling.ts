@@ -1,7 +1,11 @@
 import { InvalidEventError } from '../contract/errors.js';
+import { END, inAnyCase } from './field-schemas.js';
+
+/** No longer key is taken for a misspelling. */
+export const MAX_KEY_LENGTH = 64;
 
 // Only such a key can be a misspelt name, which also makes it safe to quote in a reason.
-const NAME = /^[\w .-]{1,64}$/;
+const NAME = /^[\w .-]+$/;
 
 // Shorter names that differ in one letter are often different words, like "roles" and "rules".
 const MIN_LENGTH_FOR_TYPOS = 8;
@@ -29,10 +33,18 @@ function differsByTypo(one: string, other: string): boolean {
 
 /** Whether a key that no field declares was probably meant to be the field `name`. */
 export function isMisspelling(key: string, name: string): boolean {
-  if (!NAME.test(key)) return false;
+  if (key.length > MAX_KEY_LENGTH || !NAME.test(key)) return false;
   const [stem, wanted] = [stemOf(key), stemOf(name)];
   if (stem === wanted || (name.endsWith('ids') && key.endsWith('s') && `${stem}id` === wanted)) return true;
   return wanted.length >= MIN_LENGTH_FOR_TYPOS && differsByTypo(stem, wanted);
+}
+
+/** The pattern of the keys that are `name` in another style, for a JSON Schema. Typing errors are not among them. */
+export function stylesOf(name: string): string {
+  const gap = '[_ .-]*';
+  const optional = (...words: string[]): string =>
+    `(?:(?:${words.map((word) => inAnyCase(word, gap)).join('|')})${gap})?`;
+  return `^${gap}${optional('is')}${inAnyCase(stemOf(name), gap)}${gap}${optional('s', 'names', 'list')}${END}`;
 }
 
 /** The reason for an event in which a misspelt key would change who is reached. */

@@ -7,6 +7,7 @@ import type { Recipients, Text } from './entry.js';
 import { entryFault } from './entry-fault.js';
 import { type Audience, createInterpreter, type Draft, type Interpreter, type Meaning } from './interpret.js';
 import { LOCALE_RULE, toLocale } from './locale.js';
+import type { Snapshot } from './snapshot.js';
 import type { Reference } from './target.js';
 import { TimeLimitError, withTimeLimit } from './time-limit.js';
 import { TIME_ZONE_RULE, toTimeZone } from './time-zone.js';
@@ -28,10 +29,11 @@ export interface Preview {
   event_id?: string;
   type?: string;
   notification?: NotificationPreview;
-  snapshot?:
+  snapshot?: Snapshot<
     | (Omit<RecipientChange, 'kind' | 'recipient_kind'> & { kind: RecipientChange['recipient_kind'] })
     | ShopChange
-    | MemberChange;
+    | MemberChange
+  >;
   erasure?: { kind: RecipientChange['recipient_kind']; id: string };
   withdrawal?: { event_id: string } | { type: string; target_id: string };
   /** Why the event would be refused, as its dead letter would say it. */

@@ -4,9 +4,14 @@ import { memoize } from './memoize.js';
 // strftime writes "+0800", PostgreSQL "+08", and Ruby and Go put a space before the offset.
 const DATE = /(\d{4})-?(\d\d)-?(\d\d)/;
 const CLOCK = /([01]\d|2[0-3]):?([0-5]\d)(?::?([0-5]\d|60)(?:[.,](\d+))?)?/;
-const OFFSET = /(?:Z|UTC|GMT|([+-])([01]\d|2[0-3])(?::?([0-5]\d)(?::([0-5]\d))?)?)/;
-const ZONE_NAME = /(?:\[[\w/+:-]+\]|(?<=\d) [A-Z]{2,5})?/;
-const TIME = new RegExp(`^${DATE.source}[T ]${CLOCK.source} ?${OFFSET.source}${ZONE_NAME.source}$`, 'i');
+const OFFSET = /(?:[Zz]|[Uu][Tt][Cc]|[Gg][Mm][Tt]|([+-])([01]\d|2[0-3])(?::?([0-5]\d)(?::([0-5]\d))?)?)/;
+const ZONE_NAME = /(?:\[[A-Za-z0-9_/+:-]+\]|(?<=\d) [A-Za-z]{2,5})?/;
+
+/** The form of a time. It has no flag, since a JSON Schema is made of it too. */
+export const TIME_PATTERN = new RegExp(`^${DATE.source}[Tt ]${CLOCK.source} ?${OFFSET.source}${ZONE_NAME.source}$`);
+
+/** The start of Go's zero time, which west of Greenwich falls on the last day of year 0. */
+export const ZERO_TIME_PATTERN = /^(?:0001-|0000-12-31)/;
 
 /** Milliseconds in a minute. */
 export const MINUTE = 60_000;
@@ -24,7 +29,7 @@ function toSeconds(hours?: string, minutes?: string, seconds?: string): number {
 
 /** Reads a time with an offset, to the millisecond. Unlike `Date.parse`, it refuses 30 February. */
 export function parseTime(text: string): Date | undefined {
-  const parts = TIME.exec(text);
+  const parts = TIME_PATTERN.exec(text);
   if (!parts) return undefined;
   const [, year, month, day, hour, minute, second, decimals, sign, offsetHours, offsetMinutes, offsetSeconds] = parts;
   const time = new Date(0);

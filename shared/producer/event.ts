@@ -1,7 +1,7 @@
 import type { TeamCatalog } from '../catalog/catalog.js';
 import type { DataInput, Shape } from '../catalog/data.js';
-import type { DIRECTORY_FIELDS } from '../catalog/directory.js';
-import type { ERASURE_FIELDS } from '../catalog/erasure.js';
+import type { DIRECTORY_TYPES } from '../catalog/directory.js';
+import type { ERASURE_TYPES } from '../catalog/erasure.js';
 import type { Id } from '../catalog/field.js';
 import type { PRESET } from '../catalog/preset/index.js';
 import type { WITHDRAWAL_TYPE } from '../catalog/withdrawal.js';
@@ -23,9 +23,9 @@ type EntryData<Entries> = {
   [Type in keyof Entries]: Entries[Type] extends { data: infer Fields extends Shape } ? DataInput<Fields> : never;
 };
 
-type DirectoryFields = typeof DIRECTORY_FIELDS & typeof ERASURE_FIELDS;
+type DirectoryTypes = typeof DIRECTORY_TYPES & typeof ERASURE_TYPES;
 
-type DirectoryData = { [Type in keyof DirectoryFields]: DataInput<DirectoryFields[Type]> };
+type DirectoryData = { [Type in keyof DirectoryTypes]: DataInput<DirectoryTypes[Type]['fields']> };
 
 /** A membership is either an account's or a customer's. */
 type OneMember = { account_id: Id; customer_id?: null } | { customer_id: Id; account_id?: null };

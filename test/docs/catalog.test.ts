@@ -15,10 +15,12 @@ const render = (type, data) => preview({ event_id: 'e', type, data }).notificati
 const code = (names) => names.map((name) => `\`${name}\``).join(', ');
 
 /** Values that fit a field. A text or an id is the field's own name, so that the draft shows where it went. */
-function samplesOf(name, schema) {
-  if (schema.enum) return schema.enum;
-  if (schema.format === 'date-time') return ['2027-01-02T00:00:00Z'];
-  return [schema.type === 'integer' ? 1 : schema.type === 'array' ? [name] : name];
+function samplesOf(name, property) {
+  // An optional field's first choice is its present value.
+  const schema = property.title ? property : (property.anyOf?.[0] ?? property);
+  if (schema.examples) return schema.examples;
+  if (schema.title === 'time') return ['2027-01-02T00:00:00Z'];
+  return [['amount', 'count'].includes(schema.title) ? 1 : schema.type === 'array' ? [name] : name];
 }
 
 /** What a type gives with its required fields, and with each field's other values. */

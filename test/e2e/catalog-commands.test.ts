@@ -38,7 +38,7 @@ describe('belfry catalog', () => {
     expect(types).toHaveLength(25);
     expect(types.find(({ type }) => type === 'team.hello')).toMatchObject({
       label: 'Hello',
-      schema: { properties: { name: { type: 'string' } }, required: ['name'] },
+      schema: { properties: { name: { type: ['string', 'integer'] } }, required: ['name'] },
     });
   });
 

@@ -40,10 +40,13 @@ export function tryEvent(catalog: Catalog, { type, data }: TrialEvent): Draft | 
 
 /** A likely value for a schema. Its ids all differ, so that an actor who is left out is not also the recipient. */
 function exampleOf(schema: Schema, ids = { last: 0 }): unknown {
-  if (schema.enum) return schema.enum[0];
-  if (schema.format === 'date-time') return new Date(Date.now() + 30 * 86_400_000);
+  const choices = schema.examples ?? schema.enum;
+  if (choices) return choices[0];
+  const nextMonth = new Date(Date.now() + 30 * 86_400_000).toISOString();
+  if (schema.title === 'time' || schema.format === 'date-time') return nextMonth;
+  if (schema.title === 'day') return nextMonth.slice(0, 10);
   if (schema.type === 'boolean') return true;
-  if (schema.type === 'string') return 'Example';
+  if (schema.title === 'text' || schema.type === 'string') return 'Example';
   if (schema.type === 'array') return [exampleOf(Object(schema.items), ids)];
   if (schema.type !== 'object') return ++ids.last;
   const fields = (schema.required ?? []).map((name) => [name, exampleOf(Object(schema.properties?.[name]), ids)]);

@@ -2,6 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { createReadStream, fstatSync, statSync } from 'node:fs';
 import { UsageError } from '../../shared/contract/errors.js';
 import { EventSplitter, type FileEvent } from './event-splitter.js';
+import type { Terminal } from './terminal.js';
 
 const MAX_FILE_BYTES = 256 * 1024 * 1024;
 
@@ -9,13 +10,18 @@ function checkSize(bytes: number): void {
   if (bytes > MAX_FILE_BYTES) throw new Error('it is larger than 256 MiB; split it');
 }
 
-async function* readChunks(path: string): AsyncGenerator<Buffer> {
+function sizeOf(file: string | number | undefined): number {
+  if (file === undefined) return 0;
+  return (typeof file === 'string' ? statSync(file) : fstatSync(file)).size;
+}
+
+async function* readChunks(path: string, { stdin }: Terminal): AsyncGenerator<Buffer> {
   const isStdin = path === '-';
   try {
-    checkSize((isStdin ? fstatSync(0) : statSync(path)).size);
+    checkSize(sizeOf(isStdin ? stdin.fd : path));
     // A pipe has no size, so its bytes are counted as they arrive.
     let bytes = 0;
-    for await (const chunk of isStdin ? process.stdin : createReadStream(path)) {
+    for await (const chunk of isStdin ? stdin : createReadStream(path)) {
       bytes += chunk.length;
       checkSize(bytes);
       yield chunk;
@@ -35,7 +41,7 @@ function findInvalidLine(bytes: Buffer): number {
  * Reads a file of events, or standard input for "-", without holding it in memory. Each batch has the events that end
  * in one chunk of the file, and must be iterated before the next one is asked for.
  */
-export async function* readEventBatches(path: string): AsyncGenerator<Iterable<FileEvent>> {
+export async function* readEventBatches(path: string, terminal: Terminal): AsyncGenerator<Iterable<FileEvent>> {
   const splitter = new EventSplitter();
   const decoder = new TextDecoder('utf-8', { fatal: true });
 
@@ -55,13 +61,8 @@ export async function* readEventBatches(path: string): AsyncGenerator<Iterable<F
     yield* splitter.split(decode(laterLines, () => splitter.line + findInvalidLine(laterLines)));
   }
 
-  for await (const chunk of readChunks(path)) yield split(chunk);
+  for await (const chunk of readChunks(path, terminal)) yield split(chunk);
   // The file may end in the middle of a character.
   decode(undefined);
   splitter.end();
-}
-
-/** As `readEventBatches`, one event at a time. */
-export async function* readEvents(path: string): AsyncGenerator<FileEvent> {
-  for await (const batch of readEventBatches(path)) yield* batch;
 }

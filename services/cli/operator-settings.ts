@@ -2,17 +2,22 @@ import { join } from 'node:path';
 import { UsageError } from '../../shared/contract/errors.js';
 import { type SettingName, Settings } from '../../shared/runtime/settings.js';
 import { type DevRun, readyRuns } from './dev/runs.js';
+import { type Terminal, warn } from './terminal.js';
 
 const FROM_DEV = /^(DATABASE_URL|NATS_URL|\w+_JWT_SECRET)$/;
 
 /** Settings with no `belfry dev` to fall back on. Commands that need none of its settings still work. */
 class SettingsWithoutDev extends Settings {
-  constructor(private readonly reason: string) {
-    super();
+  constructor(
+    env: NodeJS.ProcessEnv,
+    private readonly reason: string,
+  ) {
+    super(env);
   }
 
   override get<Name extends SettingName>(name: Name): NonNullable<ReturnType<typeof this.optional<Name>>> {
-    if (FROM_DEV.test(name) && !process.env[name]) throw new UsageError(`${name} is not set. ${this.reason}`);
+    if (FROM_DEV.test(name) && this.optional(name) === undefined)
+      throw new UsageError(`${name} is not set. ${this.reason}`);
     return super.get(name);
   }
 }
@@ -30,15 +35,19 @@ function nearest(runs: DevRun[]): DevRun[] {
 }
 
 /** The settings of an operator's command. With no `DATABASE_URL`, the running `belfry dev` fills in what is unset. */
-export function operatorSettings(): Settings {
-  if (process.env.DATABASE_URL) return new Settings();
-  const runs = nearest(readyRuns());
-  if (runs.length === 0) return new SettingsWithoutDev('No "belfry dev" is running either.');
+export function operatorSettings(terminal: Terminal): Settings {
+  const { env } = terminal;
+  if (env.DATABASE_URL) return new Settings(env);
+  const runs = nearest(readyRuns(env));
+  const [run] = runs;
+  if (!run) return new SettingsWithoutDev(env, 'No "belfry dev" is running either.');
   if (runs.length > 1) {
-    const folders = runs.map((run) => run.dataDir).join(', ');
-    return new SettingsWithoutDev(`Several "belfry dev" are running; run this in the data folder of one: ${folders}.`);
+    const folders = runs.map(({ dataDir }) => dataDir).join(', ');
+    const reason = `Several "belfry dev" are running; run this in the data folder of one: ${folders}.`;
+    return new SettingsWithoutDev(env, reason);
   }
+  warn(`DATABASE_URL is not set, so this uses the "belfry dev" on ${run.dataDir} (process ${run.pid}).`, terminal);
   // Another NATS never belongs with that run's database.
-  const own = Object.entries(process.env).filter(([name, value]) => value && !name.startsWith('NATS_'));
-  return new Settings({ ...runs[0]?.env, ...Object.fromEntries(own) });
+  const own = Object.entries(env).filter(([name, value]) => value && !name.startsWith('NATS_'));
+  return new Settings({ ...run.env, ...Object.fromEntries(own) });
 }

@@ -1,8 +1,9 @@
-import { type EntityManager, raw } from '@mikro-orm/postgresql';
+import type { EntityManager } from '@mikro-orm/postgresql';
 import { LIMITS, type RecipientKind } from '../../shared/contract/constants.js';
 import { UsageError } from '../../shared/contract/errors.js';
 import { toRecipientId } from '../../shared/contract/ids.js';
-import { DirectoryMember, type DirectoryRecipient } from '../../shared/postgres/entities/index.js';
+import type { DirectoryRecipient } from '../../shared/postgres/entities/index.js';
+import { loadEntities } from './command.js';
 
 /** The version of an erased person's marker: higher than any that an event can carry. `belfry_is_erased` has it too. */
 export const ERASED_VERSION = Number.MAX_SAFE_INTEGER + 1;
@@ -62,6 +63,8 @@ export async function readMemberships(
   of: 'group' | 'shop',
   limit: number,
 ): Promise<{ names: string[]; total: number }> {
+  const { raw } = await import('@mikro-orm/postgresql');
+  const { DirectoryMember } = await loadEntities();
   const prefix = `${of}:`;
   // As a plain LIKE, this could make PostgreSQL walk the members of every group instead of the groups of this person.
   const where = { ...person, member: true, [raw("split_part(group_key, ':', 1)")]: of };

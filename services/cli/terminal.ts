@@ -1,28 +1,29 @@
+import type { Readable, Writable } from 'node:stream';
+
+/** A command's environment and standard streams: `process`, or what a test puts in its place. */
+export interface Terminal {
+  env: NodeJS.ProcessEnv;
+  stdin: Readable & { fd?: number };
+  stdout: Writable;
+  stderr: Writable;
+}
+
 // Controls, which can start an escape sequence or a new line, and the marks that reorder text.
 const UNPRINTABLE = /[\p{Cc}\p{Cs}\p{Bidi_Control}\u2028\u2029]/gu;
 
 /** The text on one line, with anything that a terminal would obey written as a `\uXXXX` escape. */
-export function printable(text: string): string {
+function printable(text: string): string {
   return text.replace(UNPRINTABLE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
 /** Prints lines that may hold users' text. */
-export function printLines(lines: readonly string[]): void {
-  process.stdout.write(lines.map((line) => `${printable(line)}\n`).join(''));
+export function printLines(lines: readonly string[], { stdout }: Terminal = process): void {
+  stdout.write(lines.map((line) => `${printable(line)}\n`).join(''));
 }
 
-/** Prints a report: as JSON under `--json`, and otherwise as the lines that `describe` makes of it. */
-export function printReport<Report>(
-  report: Report,
-  options: { json?: boolean },
-  describe: (report: Report) => string[],
-): void {
-  printLines(options.json ? JSON.stringify(report, null, 2).split('\n') : describe(report));
-}
-
-/** Says on standard error that a list was cut short, so that JSON on standard output stays whole. */
-export function warnOfLimit(message: string): void {
-  process.stderr.write(`belfry: ${printable(message)}\n`);
+/** Prints one line on standard error. */
+export function warn(message: string, { stderr }: Terminal): void {
+  stderr.write(`belfry: ${printable(message)}\n`);
 }
 
 /** Such as "1 event" or "3 events". */

@@ -2,7 +2,7 @@ import { truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeEach, describe, expect, it, onTestFinished } from 'vitest';
 import { createDatabase } from '../support/database.js';
-import { runCli, spawnCli } from '../support/processes.js';
+import { runCli, runCliProcess, spawnCli } from '../support/processes.js';
 import { ROOT, tempFolder } from '../support/run.js';
 
 const database = await createDatabase();
@@ -86,7 +86,9 @@ describe('belfry publish', () => {
     const event = JSON.parse(account(1));
     const line = `${JSON.stringify({ ...event, data: { ...event.data, note: '南'.repeat(1000) + 'x'.repeat(30_000) } })}\n`;
     const file = fileWith('events.jsonl', line.repeat(2500));
-    const result = await belfry(['publish', file], '', { NODE_OPTIONS: '--max-old-space-size=64' });
+    const result = await runCliProcess(['publish', file], {
+      env: { DATABASE_URL: database.url, NODE_OPTIONS: '--max-old-space-size=64' },
+    });
     expect(result).toMatchObject({ code: 0, stdout: 'Published 2500 events.\n' });
     expect(
       await database.query('SELECT count(*)::int, count(DISTINCT md5(data))::int AS kinds FROM tb_outbox_event'),

@@ -4,7 +4,7 @@ import { BATCH_ROWS } from '../../services/janitor/sweep.js';
 import { Settings } from '../../shared/runtime/settings.js';
 import { inDays, insertRows, times, waitingForLocks } from '../api/inbox.js';
 import { createDatabase } from '../support/database.js';
-import { runCli, spawnService } from '../support/processes.js';
+import { runCliProcess, spawnService } from '../support/processes.js';
 import { startPostgres } from '../support/servers.js';
 
 const EVERY_SECOND = '* * * * * *';
@@ -35,7 +35,7 @@ test('the default is 03:00 in TIME_ZONE', () => {
 });
 
 test.each(['nightly', '0 3 30 2 *', '2099-01-01T00:00:00'])('the schedule %s stops the start', async (schedule) => {
-  const { code, stderr } = await runCli(['janitor'], {
+  const { code, stderr } = await runCliProcess(['janitor'], {
     env: { JANITOR_SCHEDULE: schedule, OPS_PORT: '0', HOST: '127.0.0.1' },
   });
   expect(code).toBe(1);

@@ -13,6 +13,8 @@ export default async function setup(): Promise<() => Promise<void>> {
   const folder = await mkdtemp(join(tmpdir(), 'belfry-test-'));
   await chmod(folder, 0o711);
   process.env.BELFRY_TEST_FOLDER = folder;
+  // The driver would read the developer's PGSSLMODE and the like.
+  for (const name of Object.keys(process.env)) if (/^PG[A-Z]/.test(name)) delete process.env[name];
   // A first download should not count against a test's time.
   await findNats();
   const postgres = await initPostgres({ settings: { max_connections: 300 } });

@@ -1,6 +1,8 @@
 import { once } from 'node:events';
+import { createRequire } from 'node:module';
 import { type AddressInfo, createServer, type Server } from 'node:net';
 import { join } from 'node:path';
+import { PassThrough } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { Child, type Exit } from '../../shared/local-servers/child.js';
 import { freePort, LOOPBACK } from '../../shared/local-servers/ports.js';
@@ -28,29 +30,58 @@ export interface ServiceProcess {
   stop(): Promise<Exit>;
 }
 
-/** Starts the built `belfry` command. It sees none of the developer's own settings, nor their `belfry dev`. */
+/** A command sees none of the developer's own settings, nor their `belfry dev`. */
+function environment(env: Env = {}): Env {
+  const inherited = Object.entries(process.env).filter(([name]) => !(name in SETTINGS));
+  return { ...Object.fromEntries(inherited), XDG_STATE_HOME: fromSetup('BELFRY_TEST_FOLDER'), ...env };
+}
+
+/** Starts the built `belfry` command. */
 export function spawnCli(args: string[], options: { env?: Env; cwd?: string; stdout?: number } = {}): Child {
-  const { env = {}, cwd, stdout = 'pipe' } = options;
-  const folder = fromSetup('BELFRY_TEST_FOLDER');
-  const inherited = Object.entries(process.env).filter(([name]) => !(name in SETTINGS || name.startsWith('PG')));
+  const { env, cwd = ROOT, stdout = 'pipe' } = options;
   return new Child(process.execPath, [join(ROOT, 'dist/services/cli/main.js'), ...args], {
-    cwd: cwd ?? ROOT,
-    env: { ...Object.fromEntries(inherited), PG_BIN_DIR: process.env.PG_BIN_DIR, XDG_STATE_HOME: folder, ...env },
+    cwd,
+    env: environment(env),
     stdio: ['pipe', stdout, 'pipe'],
   });
 }
 
-/** Runs `belfry` to its end. */
-export async function runCli(
-  args: string[],
-  options: { env?: Env; input?: string | Buffer; cwd?: string } = {},
-): Promise<{ code: number | null; stdout: string; stderr: string }> {
+/** What a command is given. */
+export interface CliOptions {
+  env?: Env;
+  input?: string | Buffer;
+  cwd?: string;
+}
+
+/** How a command ended, and what it printed. */
+export interface CliResult {
+  code: number | null;
+  stdout: string;
+  stderr: string;
+}
+
+/** Runs `belfry` to its end as a process of its own: for a service, or where Node's own variables or streams matter. */
+export async function runCliProcess(args: string[], options: CliOptions = {}): Promise<CliResult> {
   const child = spawnCli(args, options);
   const { stdin, stdout, stderr } = child.process;
   // A command may refuse its input before it has read all of it.
   stdin?.on('error', () => undefined).end(options.input);
   const [out = '', err = ''] = await Promise.all([stdout, stderr].map((stream) => (stream ? text(stream) : '')));
   return { code: (await child.exited).code, stdout: out, stderr: err };
+}
+
+/** Runs the built `belfry` to its end, in this process unless it needs a working directory of its own. */
+export async function runCli(args: string[], options: CliOptions = {}): Promise<CliResult> {
+  if (options.cwd) return runCliProcess(args, options);
+  // Unlike `import`, this keeps vitest from transforming the build.
+  const { runProgram } = createRequire(import.meta.url)(join(ROOT, 'dist/services/cli/program.js'));
+  const [stdin, stdout, stderr] = [new PassThrough().end(options.input), new PassThrough(), new PassThrough()];
+  const printed = Promise.all([text(stdout), text(stderr)]);
+  const code = await runProgram(args, { env: environment(options.env), stdin, stdout, stderr });
+  stdout.end();
+  stderr.end();
+  const [out, err] = await printed;
+  return { code, stdout: out, stderr: err };
 }
 
 const reserved: Server[] = [];

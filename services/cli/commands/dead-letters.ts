@@ -1,37 +1,83 @@
-import type { Command } from 'commander';
-import { operatorOption } from './options.js';
+import { UsageError } from '../../../shared/contract/errors.js';
+import type { Command } from '../command.js';
+import type { Operator } from '../operator.js';
+import type { Listing, ListOptions, SelectionOptions } from '../stored-events.js';
 
-const actions = (): Promise<typeof import('../actions/dead-letters.js')> => import('../actions/dead-letters.js');
+const MAX_SHOWN = 100;
 
-function addSelection(command: Command, description: string): Command {
-  return command
-    .description(description)
-    .argument('[event_id]')
-    .option('--type <type>', 'all of this type')
-    .option('--all', 'all of every type')
-    .option('--json', 'print JSON');
+const DEAD_LETTERS: Listing = {
+  outcome: 'dead_letter',
+  none: 'No dead letters.',
+  cause: ({ reason }) => reason ?? '',
+  toJson: ({ event_id, type, reason, attempts, recorded_at, bytes }) => ({
+    event_id,
+    type,
+    reason,
+    attempts,
+    failed_at: new Date(recorded_at),
+    bytes,
+  }),
+};
+
+/** JSON's escapes can hide a secret, so each string is masked as it reads. Masking the whole then finds secret keys. */
+function maskEvent(message: string, mask: (text: string) => string): string {
+  function maskLiteral(literal: string): string {
+    try {
+      return JSON.stringify(mask(JSON.parse(literal)));
+    } catch {
+      return literal;
+    }
+  }
+  return mask(message.replace(/"[^"\\]*(?:\\.[^"\\]*)*"?/gs, maskLiteral));
 }
 
-/** Declares `belfry dead-letters`, `belfry no-recipient` and `belfry replay`. */
+async function list(operator: Operator, eventId: string | undefined, options: ListOptions): Promise<void> {
+  const { listStoredEvents } = await import('../stored-events.js');
+  await listStoredEvents(operator, DEAD_LETTERS, eventId, options);
+}
+
+async function show(operator: Operator, eventId: string | undefined, options: SelectionOptions): Promise<void> {
+  const { headline, readStoredEvents, select } = await import('../stored-events.js');
+  const { mask } = await import('../../../shared/masking/mask.js');
+  const selection = { ...select(eventId, options), outcome: DEAD_LETTERS.outcome };
+  const stored = await readStoredEvents(operator, selection, { limit: MAX_SHOWN, withPayload: true });
+  if (stored.length === 0 && eventId !== undefined) throw new UsageError(`${eventId} is not a dead letter.`);
+  const letters = stored.map((letter) => ({ letter, event: maskEvent(String(letter.payload), mask) }));
+  const report = letters.map(({ letter, event }) => ({ ...DEAD_LETTERS.toJson(letter), event }));
+  operator.print(report, () =>
+    letters.flatMap(({ letter, event }) => [headline(letter, DEAD_LETTERS.cause(letter)), `  ${event}`]),
+  );
+}
+
+async function discard(operator: Operator, eventId: string | undefined, options: SelectionOptions): Promise<void> {
+  const { changeStoredEvents, select } = await import('../stored-events.js');
+  const selection = { ...select(eventId, options), outcome: DEAD_LETTERS.outcome };
+  const discarded = await changeStoredEvents(operator, 'discard', selection);
+  if (discarded === 0 && eventId !== undefined) throw new UsageError(`${eventId} is not a dead letter.`);
+  operator.print({ discarded }, () => [`Discarded: ${discarded}`]);
+}
+
+/** Declares `belfry dead-letters`. */
 export function addDeadLetters(program: Command): void {
   const deadLetters = program.command('dead-letters').description('look at or discard the events that failed');
-  addSelection(deadLetters.command('list'), 'list dead letters, oldest first; many are grouped by type and reason')
+  deadLetters
+    .command('list')
+    .description('list dead letters, oldest first; many are grouped by type and reason')
+    .selectionOptions()
+    .jsonOption()
     .option('--each', 'one line for each, however many there are')
-    .action(async (eventId, options) => (await actions()).list(eventId, options));
-  addSelection(deadLetters.command('show'), 'print dead letters with their content, secrets masked').action(
-    async (eventId, options) => (await actions()).show(eventId, options),
-  );
-  addSelection(deadLetters.command('discard'), 'give dead letters up for good')
-    .addOption(operatorOption())
-    .action(async (eventId, options) => (await actions()).discard(eventId, options));
-
-  const noRecipient = program.command('no-recipient').description('look at the events that reached nobody');
-  addSelection(noRecipient.command('list'), 'list those that can still be replayed, oldest first; many are grouped')
-    .option('--each', 'one line for each, however many there are')
-    .action(async (eventId, options) => (await import('../actions/no-recipient.js')).list(eventId, options));
-
-  addSelection(program.command('replay'), 'send dead letters through again; by id, an event that reached nobody too')
-    .option('--no-recipient', 'the events that reached nobody, instead of the dead letters')
-    .addOption(operatorOption())
-    .action(async (eventId, options) => (await import('../actions/replay.js')).replay(eventId, options));
+    .operate(list);
+  deadLetters
+    .command('show')
+    .description('print dead letters with their content, secrets masked')
+    .selectionOptions()
+    .jsonOption()
+    .operate(show);
+  deadLetters
+    .command('discard')
+    .description('give dead letters up for good')
+    .selectionOptions()
+    .jsonOption()
+    .operatorOption()
+    .operate(discard);
 }

@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import type { Command } from '../command.js';
 
 /** Declares `belfry dev`. */
 export function addDev(program: Command): void {
@@ -8,5 +8,5 @@ export function addDev(program: Command): void {
     .option('--port <port>', "the API's port; 0 picks a free one (default: PORT, or 3000)")
     .option('--data-dir <dir>', 'where data and secrets are kept between runs', '.belfry')
     .option('--no-demo', 'leave out the demo, so that your own service answers the access checks')
-    .action(async (options) => (await import('../actions/dev.js')).dev(options));
+    .action(async (options) => (await import('../dev/start.js')).dev(options));
 }

@@ -1,5 +1,38 @@
-import type { Command } from 'commander';
-import { operatorOption } from './options.js';
+import { randomUUID } from 'node:crypto';
+import type { EntityManager } from '@mikro-orm/postgresql';
+import { LIMITS } from '../../../shared/contract/constants.js';
+import { isEventId } from '../../../shared/contract/envelope.js';
+import { UsageError } from '../../../shared/contract/errors.js';
+import { type Command, loadEntities } from '../command.js';
+import type { Operator } from '../operator.js';
+
+/** The event's type, or undefined if it has no outcome. It refuses an event that cannot have notifications. */
+async function readType(em: EntityManager, event_id: string): Promise<string | null | undefined> {
+  const { EventOutcome } = await loadEntities();
+  const outcome = await em.findOne(EventOutcome, { event_id }, { orderBy: { recipients: 'desc' } });
+  // Only directory events and withdrawals are delivered without a recipient.
+  if (outcome?.outcome === 'delivered' && outcome.recipients === 0) {
+    throw new UsageError(`${event_id} is a ${outcome.type} event, which has no notifications to withdraw.`);
+  }
+  return outcome ? (outcome.type ?? null) : undefined;
+}
+
+async function withdraw(operator: Operator, event_id: string): Promise<void> {
+  if (!isEventId(event_id)) throw new UsageError(`An event id is 1 to ${LIMITS.eventIdLength} printable characters.`);
+  const { WITHDRAWAL_TYPE } = await import('../../../shared/catalog/withdrawal.js');
+  const withdrawal_id = `withdrawal-${randomUUID()}`;
+  const withdrawal = { event_id: withdrawal_id, type: WITHDRAWAL_TYPE, data: JSON.stringify({ event_id }) };
+  const known = await operator.publish([withdrawal], async (em) => {
+    const type = await readType(em, event_id);
+    await operator.audit(em, 'withdraw', [{ event_id, type, detail: { withdrawal_id } }]);
+    return type !== undefined;
+  });
+  operator.print({ event_id, withdrawal_id, known }, () => [
+    `Published the withdrawal of ${event_id}, as the event ${withdrawal_id}.`,
+    ...(known ? [] : ['No event with that id has an outcome, so check its spelling. One that comes later is hidden.']),
+    '"belfry trace" of either id shows when a writer has applied it.',
+  ]);
+}
 
 /** Declares `belfry withdraw`. */
 export function addWithdraw(program: Command): void {
@@ -7,7 +40,7 @@ export function addWithdraw(program: Command): void {
     .command('withdraw')
     .description("hide an event's notifications from every recipient, for good")
     .argument('<event_id>')
-    .addOption(operatorOption())
-    .option('--json', 'print JSON')
-    .action(async (eventId, options) => (await import('../actions/withdraw.js')).withdraw(eventId, options));
+    .operatorOption()
+    .jsonOption()
+    .operate(withdraw);
 }

@@ -26,8 +26,8 @@ export interface Claim {
   release(): void;
 }
 
-function userFolder(): string {
-  return join(process.env.XDG_STATE_HOME || join(homedir(), '.local/state'), 'belfry');
+function userFolder(env = process.env): string {
+  return join(env.XDG_STATE_HOME || join(homedir(), '.local/state'), 'belfry');
 }
 
 /** The live runs that a folder records. It deletes the records of those that were killed. */
@@ -46,8 +46,8 @@ function runsIn(folder: string): DevRun[] {
 }
 
 /** This user's runs that are ready. */
-export function readyRuns(): DevRun[] {
-  return runsIn(userFolder()).filter((run) => run.env);
+export function readyRuns(env: NodeJS.ProcessEnv): DevRun[] {
+  return runsIn(userFolder(env)).filter((run) => run.env);
 }
 
 /** Takes the data folder for this process. Each process records itself before it looks for others, so two never both win. */

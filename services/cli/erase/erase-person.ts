@@ -10,7 +10,7 @@ import {
   Preference,
   SkippedRecipient,
 } from '../../../shared/postgres/entities/index.js';
-import { type AuditedOptions, audit } from '../audit.js';
+import type { Operator } from '../operator.js';
 import { asRecipient, ERASED_VERSION, kindName, type Person, readMemberships } from '../person.js';
 
 const BATCH_ROWS = 5000;
@@ -120,11 +120,12 @@ async function deleteMemberships(em: EntityManager, person: Person): Promise<num
 }
 
 /** Erases a person, and returns what they had. It is safe to run again, also after it was interrupted. */
-export async function erasePerson(database: Database, person: Person, options: AuditedOptions): Promise<PersonalRows> {
+export async function erasePerson(operator: Operator, person: Person): Promise<PersonalRows> {
+  const database = await operator.database();
   const rows = await database.read((em) => countRows(em, person));
   await database.transaction(async (em) => {
     await writeMarker(em, person);
-    await audit(em, options, 'erase', [{ detail: { [kindName(person.kind)]: person.id, ...rows } }]);
+    await operator.audit(em, 'erase', [{ detail: { [kindName(person.kind)]: person.id, ...rows } }]);
   });
   // A writer may be writing to the person now, and may have looked them up for its next batch too.
   await waitForRunningWrites(database);

@@ -1,9 +1,8 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
-import { connect, millis } from '@nats-io/transport-node';
+import { millis } from '@nats-io/transport-node';
 import { NO_RECIPIENT_REPLAY_DAYS, STREAM_NAME } from '../../../shared/contract/constants.js';
-import { connectionOptions, jetStreamApi } from '../../../shared/nats/connection.js';
 import { EventOutcome } from '../../../shared/postgres/entities/index.js';
-import type { Settings } from '../../../shared/runtime/settings.js';
+import type { Operator } from '../operator.js';
 import { counted } from '../terminal.js';
 
 const DAY_MS = 86_400_000;
@@ -24,12 +23,9 @@ export interface Remains extends StoredRemains {
 }
 
 /** Asks NATS how long the stream keeps messages. An erasure is complete without it, so a failure is only reported. */
-export async function readStreamRemains(settings: Settings): Promise<StreamRemains> {
+export async function readStreamRemains(operator: Operator): Promise<StreamRemains> {
   try {
-    const connection = await connect({ ...connectionOptions(settings, 'belfry erase'), reconnect: false });
-    const { config } = await jetStreamApi(connection, settings)
-      .then((api) => api.streams.info(STREAM_NAME))
-      .finally(() => connection.close());
+    const { config } = await (await operator.jetStream()).streams.info(STREAM_NAME);
     return { until: config.max_age > 0 ? new Date(Date.now() + millis(config.max_age)) : null };
   } catch (error) {
     return { error: (error as Error).message };

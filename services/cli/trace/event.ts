@@ -1,10 +1,8 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { recordedId } from '../../../shared/contract/message.js';
-import { outboxSetting } from '../../../shared/postgres/client/database.js';
 import { isMissingTable } from '../../../shared/postgres/client/errors.js';
 import { AuditEvent, EventOutcome, Notification, OutboxEvent } from '../../../shared/postgres/entities/index.js';
-import type { Settings } from '../../../shared/runtime/settings.js';
-import { withDatabase } from '../operator.js';
+import type { Operator } from '../operator.js';
 import { describeDetails, describeOutcome, findWithdrawn, mainOutcome, toVersion, type Version } from './outcome.js';
 
 const MAX_VERSIONS = 100;
@@ -27,15 +25,15 @@ export interface EventTrace extends Partial<Omit<Version, 'outcome'>> {
 }
 
 /** Looks for the event in the outbox that the settings name, if there is one. */
-export async function findInOutbox(settings: Settings, event_id: string): Promise<OutboxRows> {
-  const schema = settings.get('OUTBOX_SCHEMA');
+export async function findInOutbox(operator: Operator, event_id: string): Promise<OutboxRows> {
+  const schema = operator.settings.get('OUTBOX_SCHEMA');
   const count = async (em: EntityManager): Promise<OutboxRows> => {
     const rows = await em.count(OutboxEvent, { event_id }, { schema });
     if (rows === 0) return { rows, published: 0 };
     return { rows, published: await em.count(OutboxEvent, { event_id, stream_seq: { $ne: null } }, { schema }) };
   };
   try {
-    return await withDatabase(settings, outboxSetting(settings), (database) => database.read(count));
+    return await (await operator.connect('outbox')).read(count);
   } catch (error) {
     if (isMissingTable(error)) return { rows: 0, published: 0 };
     throw error;

@@ -1,7 +1,24 @@
 import type { EntityManager, Loaded } from '@mikro-orm/postgresql';
-import { EventOutcome, Notification, SkippedRecipient } from '../../../shared/postgres/entities/index.js';
-import { asRecipient, type Person } from '../person.js';
-import { leadsTo, meantFor, newest, type Target } from './target.js';
+import {
+  DirectoryRecipient,
+  EventOutcome,
+  Notification,
+  SkippedRecipient,
+} from '../../../shared/postgres/entities/index.js';
+import { asRecipient, type Person, personName, readMemberships, stateOf } from '../person.js';
+import { someOf } from '../terminal.js';
+import {
+  describeTarget,
+  describeTargetEvent,
+  leadsTo,
+  meantFor,
+  newest,
+  type Target,
+  type TargetEvent,
+  traceTarget,
+} from './target.js';
+
+const MAX_NAMES = 20;
 
 // Never the title or the body.
 const FIELDS = [
@@ -120,4 +137,42 @@ export function describePersonEvent(event: PersonEvent): string {
     ...(reason ? [`because ${REASONS[reason]}`] : []),
   ];
   return `${at.toISOString()}  ${event_id}  ${type ?? '(no type)'}${target ? ` (${target})` : ''}: ${state.join(', ')}`;
+}
+
+function describeMissed(event: TargetEvent, person: Person): string[] {
+  const hasEnded = event.outcome === 'delivered' || event.outcome === 'no_recipient';
+  const why = hasEnded ? `Not among its recipients: ${personName(person)}.` : 'It has not been written for anybody.';
+  return [...describeTargetEvent(event), `  ${why}`];
+}
+
+async function describeDirectory(em: EntityManager, person: Person): Promise<string[]> {
+  const snapshot = await em.findOne(DirectoryRecipient, person);
+  const shops = await readMemberships(em, person, 'shop', MAX_NAMES);
+  const groups = await readMemberships(em, person, 'group', MAX_NAMES);
+  const name = personName(person);
+  return [
+    snapshot
+      ? `The directory has ${name} as ${stateOf(snapshot)}, last changed ${snapshot.updated_at.toISOString()}.`
+      : `The directory has no snapshot of ${name}, so no role and no event for everyone reaches them.`,
+    ...(stateOf(snapshot) === 'erased' ? ['  Which events reached or skipped them is no longer known.'] : []),
+    `  Roles: ${someOf(snapshot?.roles ?? [])}`,
+    `  Shops: ${someOf(shops.names, shops.total)}`,
+    `  Groups: ${someOf(groups.names, groups.total)}`,
+  ];
+}
+
+/** Why a person has no more events than `own`: the target's other events, and what the directory has of the person. */
+export async function explainAbsence(
+  em: EntityManager,
+  person: Person,
+  own: PersonEvent[],
+  { target, limit }: { target: Target | undefined; limit: number },
+): Promise<string[]> {
+  const forTarget = target ? await traceTarget(em, target, limit) : [];
+  const missed = forTarget.filter(({ event_id }) => !own.some((event) => event.event_id === event_id));
+  const none = target ? describeTarget(target, []) : [`No event has reached or named ${personName(person)}.`];
+  return [
+    ...(own.length + missed.length === 0 ? none : missed.flatMap((event) => describeMissed(event, person))),
+    ...(await describeDirectory(em, person)),
+  ];
 }

@@ -1,17 +1,15 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { UsageError } from '../../../shared/contract/errors.js';
-import { DirectoryMember, DirectoryRecipient, DirectoryShop } from '../../../shared/postgres/entities/index.js';
-import { withSchema } from '../operator.js';
-import { operatorSettings } from '../operator-settings.js';
+import { type Command, loadEntities } from '../command.js';
+import type { Operator } from '../operator.js';
 import { type Person, type PersonOptions, personName, readMemberships, readPerson, stateOf } from '../person.js';
-import { counted, printReport } from '../terminal.js';
+import { counted } from '../terminal.js';
 
 interface Options extends PersonOptions {
   shop?: string;
   role?: string;
   group?: string;
   limit: number;
-  json?: boolean;
 }
 
 /** What `--json` prints, and the same for people. */
@@ -25,6 +23,7 @@ function fieldLines(fields: object): string[] {
 }
 
 async function showPerson(em: EntityManager, person: Person, limit: number): Promise<Shown> {
+  const { DirectoryRecipient } = await loadEntities();
   const snapshot = await em.findOne(DirectoryRecipient, person);
   const groups = await readMemberships(em, person, 'group', limit);
   const shops = await readMemberships(em, person, 'shop', limit);
@@ -44,6 +43,7 @@ async function showPerson(em: EntityManager, person: Person, limit: number): Pro
 }
 
 async function showShop(em: EntityManager, id: string): Promise<Shown> {
+  const { DirectoryShop } = await loadEntities();
   const shop = await em.findOne(DirectoryShop, { id });
   if (!shop) return { report: { known: false }, lines: [`The directory has never heard of shop ${id}.`] };
   const { published_at, published_seq, ...fields } = shop;
@@ -51,6 +51,7 @@ async function showShop(em: EntityManager, id: string): Promise<Shown> {
 }
 
 async function showMembers(em: EntityManager, of: 'role' | 'group', name: string, limit: number): Promise<Shown> {
+  const { DirectoryMember, DirectoryRecipient } = await loadEntities();
   const [rows, total] = await em.findAndCount(
     DirectoryMember,
     { group_key: `${of}:${name}`, member: true },
@@ -87,9 +88,22 @@ function chooseReader(options: Options): (em: EntityManager) => Promise<Shown> {
   throw new UsageError('Give one of --account, --customer, --shop, --role and --group.');
 }
 
-/** Runs `belfry directory show`. */
-export async function show(options: Options): Promise<void> {
-  const reader = chooseReader(options);
-  const { report, lines } = await withSchema(operatorSettings(), (database) => database.read(reader));
-  printReport(report, options, () => lines);
+async function show(operator: Operator, options: Options): Promise<void> {
+  const { report, lines } = await operator.read(chooseReader(options));
+  operator.print(report, () => lines);
+}
+
+/** Declares `belfry directory show`. */
+export function addDirectoryShow(directory: Command): void {
+  directory
+    .command('show')
+    .description('print an account, a customer or a shop, or the members of a role or a group')
+    .option('--account <id>', 'a back-office account')
+    .option('--customer <id>', 'a customer')
+    .option('--shop <id>', 'a shop')
+    .jsonOption()
+    .option('--role <name>', 'the members of a role')
+    .option('--group <name>', 'the members of a group')
+    .limitOption('how many members, or groups and shops of a person, to list', 100)
+    .operate(show);
 }

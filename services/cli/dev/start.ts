@@ -12,17 +12,16 @@ import { service as janitor } from '../../janitor/service.js';
 import { service as writer } from '../../notification-writer/service.js';
 import { service as relay } from '../../outbox-relay/service.js';
 import { service as api } from '../../query-api/service.js';
-import { banner } from '../dev/banner.js';
-import { loadState, openDataFolder, saveState } from '../dev/data-folder.js';
-import { prepareDatabase } from '../dev/database.js';
-import { baseEnvironment, userEnvironment } from '../dev/environment.js';
-import { type Lifetime, runUntilStopped } from '../dev/lifetime.js';
-import { claim } from '../dev/runs.js';
-import { loadSample, sampleFor } from '../dev/sample.js';
-import { startServers } from '../dev/servers.js';
-import { findTrial } from '../dev/trial.js';
-import { withDatabase } from '../operator.js';
 import { printLines } from '../terminal.js';
+import { banner } from './banner.js';
+import { loadState, openDataFolder, saveState } from './data-folder.js';
+import { prepareDatabase, withDatabase } from './database.js';
+import { baseEnvironment, userEnvironment } from './environment.js';
+import { type Lifetime, runUntilStopped } from './lifetime.js';
+import { claim } from './runs.js';
+import { loadSample, sampleFor } from './sample.js';
+import { startServers } from './servers.js';
+import { findTrial } from './trial.js';
 
 // Work that cannot finish by then is safe to drop: it is delivered again.
 const STOP_DEADLINE_MS = 5000;
@@ -95,7 +94,7 @@ async function start(options: Options, lifetime: Lifetime): Promise<void> {
   const settings = new Settings(env);
   const apiUrl = `http://${LOOPBACK}:${port}`;
   await runServices(settings, lifetime);
-  await withDatabase(settings, 'DATABASE_URL', (database) => loadSample(database, sample, lifetime.stopping));
+  await withDatabase(settings, (database) => loadSample(database, sample, lifetime.stopping));
   const demoUrl = hasDemo ? await runDemo(ports.demo, apiUrl, settings, lifetime) : undefined;
   const lines = await banner(settings, { dataDir, apiUrl, demoUrl }, findTrial(catalog));
   lifetime.stopping.throwIfAborted();

@@ -2,14 +2,11 @@ import type { EntityManager } from '@mikro-orm/postgresql';
 import { NO_RECIPIENT_REPLAY_DAYS } from '../../../shared/contract/constants.js';
 import { UsageError } from '../../../shared/contract/errors.js';
 import { recordedId } from '../../../shared/contract/message.js';
-import { EventOutcome } from '../../../shared/postgres/entities/index.js';
-import type { AuditedOptions } from '../audit.js';
-import { withSchema } from '../operator.js';
-import { operatorSettings } from '../operator-settings.js';
-import { changeStoredEvents, type Selection, type SelectionOptions, select } from '../stored-events.js';
-import { printReport } from '../terminal.js';
+import { type Command, loadEntities } from '../command.js';
+import type { Operator } from '../operator.js';
+import type { Selection, SelectionOptions } from '../stored-events.js';
 
-interface Options extends SelectionOptions, AuditedOptions {
+interface Options extends SelectionOptions {
   /** False under `--no-recipient`, which is how Commander reads that name. */
   recipient: boolean;
 }
@@ -22,6 +19,7 @@ function replayable(eventId: string | undefined, options: Options): Selection {
 
 /** Throws unless the event needs no replay: it is delivered, or on its way already. */
 async function checkNothingToReplay(em: EntityManager, eventId: string): Promise<void> {
+  const { EventOutcome } = await loadEntities();
   const latest = await em.findOne(
     EventOutcome,
     { event_id: recordedId(eventId) },
@@ -34,15 +32,24 @@ async function checkNothingToReplay(em: EntityManager, eventId: string): Promise
   }
 }
 
-/** Runs `belfry replay`. */
-export async function replay(eventId: string | undefined, options: Options): Promise<void> {
+async function replay(operator: Operator, eventId: string | undefined, options: Options): Promise<void> {
+  const { changeStoredEvents, select } = await import('../stored-events.js');
   const selection = { ...select(eventId, options), ...replayable(eventId, options) };
-  const replayed = await withSchema(operatorSettings(), async (database) => {
-    const count = await changeStoredEvents(database, 'replay', selection, options);
-    if (count === 0 && eventId !== undefined) await database.read((em) => checkNothingToReplay(em, eventId));
-    return count;
-  });
-  printReport({ replayed }, options, () => [
+  const replayed = await changeStoredEvents(operator, 'replay', selection);
+  if (replayed === 0 && eventId !== undefined) await operator.read((em) => checkNothingToReplay(em, eventId));
+  operator.print({ replayed }, () => [
     replayed > 0 ? `Replayed: ${replayed}. A running writer takes them within a second.` : 'Nothing needs replaying.',
   ]);
+}
+
+/** Declares `belfry replay`. */
+export function addReplay(program: Command): void {
+  program
+    .command('replay')
+    .description('send dead letters through again; by id, an event that reached nobody too')
+    .selectionOptions()
+    .jsonOption()
+    .option('--no-recipient', 'the events that reached nobody, instead of the dead letters')
+    .operatorOption()
+    .operate(replay);
 }

@@ -35,7 +35,7 @@ const hello = '{"event_id":"h","type":"team.hello","data":{"name":"N"}}';
 describe('belfry catalog', () => {
   it('lists every type with a JSON Schema', async () => {
     const types = JSON.parse((await belfry(['catalog', 'list', '--json'], '', { CATALOG })).stdout);
-    expect(types).toHaveLength(25);
+    expect(types).toHaveLength(27);
     expect(types.find(({ type }) => type === 'team.hello')).toMatchObject({
       label: 'Hello',
       schema: { properties: { name: { type: ['string', 'integer'] } }, required: ['name'] },

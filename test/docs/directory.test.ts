@@ -43,7 +43,7 @@ afterAll(() => stack.stop());
 
 test('the first load brings what was there before the triggers, and undoes no live change', async () => {
   await change('UPDATE account SET enabled = false WHERE id = 2');
-  await shell(block('The first load'));
+  await shell(block('Loading and repairing'));
   expect(await show('--account', '1')).toMatchObject({
     roles: ['early'],
     locale: 'de',
@@ -87,10 +87,39 @@ test('the latest export of shops wins, also when it repeats an earlier one', asy
   await change('INSERT INTO shop VALUES (7, 1, NULL, false), (8, 1, 2, true)');
   for (const owner of [1, 2, 1]) {
     await change(`UPDATE shop SET owner_id = ${owner} WHERE id = 7`);
-    await shell(block('Exporting shops'));
+    await shell(block('Loading and repairing'));
     expect(await show('--shop', '7')).toMatchObject({ primary_account_id: String(owner), deleted: false });
   }
   expect(await show('--shop', '8')).toMatchObject({ primary_account_id: null, deleted: true });
+});
+
+test('the recipe repairs what bypassed the triggers, and they go on applying', async () => {
+  await change('INSERT INTO account VALUES (30, true), (31, true); INSERT INTO project_member VALUES (9, 30)');
+  await change(`
+    SET LOCAL session_replication_role = replica;
+    UPDATE account SET enabled = false WHERE id = 30;
+    DELETE FROM account WHERE id = 31;
+    DELETE FROM project_member WHERE project_id = 9`);
+  expect(await show('--account', '30')).toMatchObject({ enabled: true, groups: ['project:9'] });
+  expect(await shell(block('Loading and repairing'))).toContain('The directory agrees.');
+  expect(await show('--account', '30')).toMatchObject({ enabled: false, groups: [] });
+  expect(await show('--account', '31')).toMatchObject({ deleted: true });
+
+  await change('UPDATE account SET enabled = true WHERE id = 30');
+  expect(await show('--account', '30')).toMatchObject({ enabled: true });
+});
+
+test('the recipe does not undo a transaction that is open during the export', async () => {
+  const open = await stack.database.pool.connect();
+  await open.query('BEGIN; INSERT INTO account VALUES (41, true)');
+  const [exporting, syncing] = block('Loading and repairing').split(/&&\n(?=belfry)/);
+  const folder = tempFolder();
+  await shell(`cd ${folder}\n${exporting}\necho "$taken_at" > taken_at`).finally(() =>
+    open.query('COMMIT').finally(() => open.release()),
+  );
+  await stack.drained();
+  expect(await shell(`cd ${folder}\ntaken_at=$(cat taken_at)\n${syncing}`)).toContain('1 left: changed after');
+  expect(await show('--account', '41')).toMatchObject({ deleted: false });
 });
 
 test("the page's example event can be looked at and forgotten with its commands", async () => {

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { belfry } from '../drain/contenders.js';
-import { runCli, runProgram, startBelfry, until } from '../lab/processes.js';
+import { Child } from '../../../dist/shared/local-servers/child.js';
+import { cliOf, runCli, runProgram, startBelfry, THIS_CHECKOUT, until } from '../lab/processes.js';
 import { each, figure } from '../lab/report.js';
-import { timed } from '../lab/usage.js';
+import { peakMegabytes, timed } from '../lab/usage.js';
 import { HEAVY, seeded } from '../read/seed.js';
 
 const timeCommand = (lab, args, env, expected) =>
@@ -52,21 +52,46 @@ export async function operatorCommands(lab, table) {
   table.note(`${figure(lab.size.rows)} notifications. The times include starting the command.`);
 }
 
-export async function directoryLoad(lab, table) {
-  const file = join(await lab.scratch(), 'accounts.jsonl');
-  const lines = Array.from({ length: lab.size.events }, (_, n) => {
-    const data = { account_id: n + 1, version: 1, enabled: true, roles: [n % 2 ? 'ops' : 'finance'] };
-    return JSON.stringify({ event_id: `account-${n}`, type: 'directory.account.changed', data });
-  });
-  await writeFile(file, lines.join('\n'));
+/** Runs `belfry directory sync`, and gives its seconds and its peak memory. */
+async function measureSync(args, env, expected) {
+  const child = new Child(process.execPath, [cliOf(THIS_CHECKOUT), 'directory', 'sync', ...args], { env });
+  let megabytes = 0;
+  const hasEnded = () => {
+    megabytes = Math.max(megabytes, peakMegabytes(child));
+    return !child.running;
+  };
+  const ms = await timed(() => until('the sync', hasEnded, { seconds: 600 }));
+  await child.succeeded();
+  assert.match(child.output(), expected);
+  return { seconds: ms / 1000, megabytes };
+}
+
+export async function directorySync(lab, table) {
+  const records = lab.size.events * 10;
+  const folder = await lab.scratch();
+  const writeAccounts = async (name, isEnabled) => {
+    const row = (_, n) => `${n + 1},${isEnabled(n) ? 't' : 'f'},${n % 2 ? '{ops}' : '{}'},en,Europe/Berlin\n`;
+    const rows = Array.from({ length: records }, row).join('');
+    await writeFile(join(folder, name), `account_id,enabled,roles,locale,time_zone\n${rows}`);
+    return ['--accounts', join(folder, name), '--prune'];
+  };
+  const first = await writeAccounts('first.csv', () => true);
+  const drifted = await writeAccounts('drifted.csv', (n) => n % 100 !== 0);
+  const yes = () => ['--yes', '--taken-at', new Date().toISOString()];
   const runs = await lab.repeat(async () => {
     const database = await lab.database();
-    const { isEmpty } = await belfry(lab, database);
-    const command = await timed(() => runCli(['publish', file], { DATABASE_URL: database.url }));
-    const applied = await timed(() => until('the directory', isEmpty, { seconds: 600 }));
-    assert.equal(await database.value('SELECT count(*)::int FROM tb_directory_recipient'), lines.length);
-    return { command, applied };
+    const { env } = await startBelfry(lab, database, ['outbox-relay', 'notification-writer']);
+    const load = await measureSync([...first, ...yes()], env, /The directory agrees/);
+    assert.equal(await database.value('SELECT count(*)::int FROM tb_directory_recipient WHERE enabled'), records);
+    const comparison = await measureSync(drifted, env, /to change/);
+    const repair = await measureSync([...drifted, ...yes()], env, /The directory agrees/);
+    const disabled = await database.value('SELECT count(*)::int FROM tb_directory_recipient WHERE NOT enabled');
+    assert.equal(disabled, Math.ceil(records / 100));
+    return { 'first load': load, comparison, 'repair of one in a hundred': repair };
   });
-  table.row(`belfry publish, ${figure(lines.length)} lines`, each(runs, 'command'), 'ms');
-  table.row('from then until all are applied', each(runs, 'applied'), 'ms');
+  for (const step of Object.keys(runs[0])) {
+    table.row(step, each(each(runs, step), 'seconds'), 's');
+    table.row(`${step}, peak memory`, each(each(runs, step), 'megabytes'), 'MB');
+  }
+  table.note(`${figure(records)} accounts in CSV, with --prune. The times include applying the events.`);
 }

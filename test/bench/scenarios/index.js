@@ -1,5 +1,5 @@
 import { everyone, memberships } from './audiences.js';
-import { directoryLoad, operatorCommands, startUp } from './commands.js';
+import { directorySync, operatorCommands, startUp } from './commands.js';
 import { drainMuted, drainOne, drainTwenty, heldVacuum, pgBossSettings, role } from './drains.js';
 import { idle, memory } from './footprint.js';
 import { deepPages, heavyInbox } from './heavy-inbox.js';
@@ -51,7 +51,7 @@ export const SCENARIOS = [
   ['filters', ALSO, filters, 'filtered lists and later pages of ordinary inboxes'],
   ['deep-pages', ALSO, deepPages, 'filtered lists and deep pages of a very large inbox'],
   ['producer-batch', ALSO, producerBatch, 'many events in one business transaction'],
-  ['directory-load', ALSO, directoryLoad, 'belfry publish of a whole directory'],
+  ['directory-sync', ALSO, directorySync, 'loading, comparing and repairing a whole directory'],
   ['trace-status', ALSO, operatorCommands, 'trace and status on a large database'],
   ['start-up', ALSO, startUp, "the command's start-up"],
   ['held-vacuum', ALSO, heldVacuum, 'drain while a long transaction holds back vacuum'],

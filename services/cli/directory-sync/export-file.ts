@@ -1,0 +1,170 @@
+import { createReadStream } from 'node:fs';
+import type { Readable } from 'node:stream';
+import { crc32, deflateRawSync, inflateRawSync } from 'node:zlib';
+import { DIRECTORY_TYPES, type DirectoryChange } from '../../../shared/catalog/directory.js';
+import { InvalidEventError, UsageError } from '../../../shared/contract/errors.js';
+import { Columns, LineError, quoted } from './columns.js';
+import { readCsv } from './csv.js';
+import { readJsonLines } from './json-lines.js';
+import { KeySet } from './key-set.js';
+import type { Progress } from './progress.js';
+import type { Key, Table, Value } from './tables.js';
+
+/** How many records are compared, and published, at a time. */
+export const BATCH_RECORDS = 2000;
+const MAX_RECORDS = 20_000_000;
+/** Enough to hold a file's first line. */
+const START_CHARACTERS = 1024;
+
+/** A record of a file, with its values in the order of the table's `valueFields`. */
+export type FileRecord = [line: number, key: Key, values: Value[]];
+
+async function* readText(path: string, stdin: Readable): AsyncGenerator<string> {
+  let decoder: InstanceType<typeof TextDecoder> | undefined;
+  try {
+    for await (const bytes of path === '-' ? stdin : createReadStream(path)) {
+      // UTF-8 has neither byte. They begin the mark that a spreadsheet or PowerShell puts before UTF-16.
+      decoder ??= new TextDecoder(bytes[0] === 0xff ? 'utf-16le' : bytes[0] === 0xfe ? 'utf-16be' : 'utf-8');
+      yield decoder.decode(bytes, { stream: true });
+    }
+  } catch (error) {
+    throw new UsageError(`${path} cannot be read: ${(error as Error).message}.`);
+  }
+  if (decoder) yield decoder.decode();
+}
+
+/** The beginning of a text, and all of it. */
+async function peek(chunks: AsyncGenerator<string>): Promise<{ start: string; text: AsyncIterable<string> }> {
+  let start = '';
+  while (start.length < START_CHARACTERS) {
+    const next = await chunks.next();
+    if (next.done) break;
+    start += next.value;
+  }
+  async function* text(): AsyncGenerator<string> {
+    yield start;
+    yield* chunks;
+  }
+  return { start, text: text() };
+}
+
+/** The reason for refusing an event, as one about a record. It may quote the value, since it goes into no log. */
+function reword(reason: string, data: Record<string, unknown>): string {
+  const value = data[/^data\.(\w+)/.exec(reason)?.[1] ?? ''];
+  const sentence = reason.replace(/^data\./, '').replace(/^data /, 'A record ');
+  return typeof value === 'string' ? `${sentence} It is ${quoted(value)}.` : sentence;
+}
+
+/**
+ * The records of one file, all checked. They are kept compressed in memory: a pipe cannot be read twice, and a
+ * container may have no folder to write to.
+ */
+export class ExportFile {
+  records = 0;
+  /** The locales and time zones that count as absent, as they do in an event. */
+  readonly unusable: { count: number; first?: string } = { count: 0 };
+  private readonly columns: Columns;
+  private readonly keys = new KeySet();
+  private readonly groups = new KeySet();
+  private readonly compressed: Buffer[] = [];
+  private pending: string[] = [];
+  /** The flag that every event of this type needs, and the first line that lacks it. */
+  private readonly flag: { field?: string; missingAt?: number };
+
+  private constructor(
+    readonly table: Table,
+    readonly path: string,
+  ) {
+    this.columns = new Columns(table);
+    this.flag = { field: table.valueFields.find((field) => field === 'enabled' || field === 'member') };
+  }
+
+  /** Reads CSV or JSON lines, from standard input for "-". It throws at the first fault. */
+  static async read(table: Table, path: string, stdin: Readable, progress: Progress): Promise<ExportFile> {
+    const file = new ExportFile(table, path);
+    const sink = (line: number, data: Record<string, unknown>): void => {
+      file.add(line, data);
+      if (file.pending.length < BATCH_RECORDS) return;
+      file.compress();
+      progress(`Reading ${table.name}`, file.records);
+    };
+    try {
+      const { start, text } = await peek(readText(path, stdin));
+      if (/^\s*[{[]/.test(start)) await readJsonLines(text, file.columns, sink);
+      else await readCsv(text, start, file.columns, sink);
+    } catch (error) {
+      throw error instanceof LineError ? file.refusal(error.line, error.message) : error;
+    }
+    const { field, missingAt } = file.flag;
+    if (field && missingAt && file.has(field)) throw file.refusal(missingAt, `${field} is missing.`);
+    file.compress();
+    return file;
+  }
+
+  /** Whether the file has a column. JSON lines have each one that any line has. */
+  has(field: string): boolean {
+    return this.columns.found.has(field);
+  }
+
+  lists(key: Key): boolean {
+    return this.keys.has(key.join('\n'));
+  }
+
+  namesGroup(groupKey: string): boolean {
+    return this.groups.has(groupKey);
+  }
+
+  *batches(): Generator<FileRecord[]> {
+    for (const batch of this.compressed) yield JSON.parse(inflateRawSync(batch).toString());
+  }
+
+  /** The error for a fault at a line. */
+  refusal(line: number, reason: string): UsageError {
+    return new UsageError(`${this.path === '-' ? 'The input' : this.path}, line ${line}: ${reason}`);
+  }
+
+  private add(line: number, data: Record<string, unknown>): void {
+    const [key, values] = this.readRecord(line, data);
+    const content = JSON.stringify(values);
+    const checksum = crc32(content);
+    const earlier = this.keys.add(key.join('\n'), line, checksum);
+    if (earlier?.checksum === checksum) return;
+    if (earlier) {
+      throw new LineError(line, `Line ${earlier.line} has ${this.table.describe(key)} too, with other values.`);
+    }
+    if (++this.records > MAX_RECORDS) throw new LineError(line, 'A file may have 20 million records at most.');
+    if (this.table.name === 'members') this.groups.add(key[0] as string, line);
+    this.pending.push(`[${line},${JSON.stringify(key)},${content}]`);
+  }
+
+  /** Reads a record as the writer reads an event. */
+  private readRecord(line: number, data: Record<string, unknown>): [Key, Value[]] {
+    const { table, flag } = this;
+    data.version = 0;
+    if (flag.field && !(flag.field in data)) {
+      flag.missingAt ??= line;
+      data[flag.field] = true;
+    }
+    let change: DirectoryChange;
+    try {
+      change = DIRECTORY_TYPES[table.type].read(data);
+    } catch (error) {
+      throw error instanceof InvalidEventError ? new LineError(line, reword(error.message, data)) : error;
+    }
+    for (const { field, reason } of change.unusable ?? []) {
+      // An event that disables someone counts whatever else is wrong with it. A file can be corrected first.
+      if (field !== 'locale' && field !== 'time_zone') throw new LineError(line, reword(reason, data));
+      this.unusable.count++;
+      this.unusable.first ??= `line ${line}: ${reword(reason, data)}`;
+    }
+    if ('roles' in change) change.roles.sort();
+    return [table.keyOf(change), table.valueFields.map((field) => Reflect.get(change, field))];
+  }
+
+  private compress(): void {
+    if (this.pending.length === 0) return;
+    // The copy frees the rest of the compressor's buffer.
+    this.compressed.push(Buffer.from(deflateRawSync(`[${this.pending}]`, { level: 1 })));
+    this.pending = [];
+  }
+}

@@ -1,0 +1,176 @@
+import { UsageError } from '../../../shared/contract/errors.js';
+import { type Outbox, openOutbox } from '../../../shared/outbox/outbox.js';
+import type { Database } from '../../../shared/postgres/client/database.js';
+import type { Operator } from '../operator.js';
+import { counted } from '../terminal.js';
+import { type Compared, compare, type Difference, type Rules } from './compare.js';
+import { EventFeed, StalledError } from './event-feed.js';
+import { ExportFile } from './export-file.js';
+import { readPaths, readRules, type SyncOptions } from './options.js';
+import { type Progress, withProgress } from './progress.js';
+import { describeFile, eventsFor, type FileReport, objectionToPruning, summarize } from './report.js';
+import { countPublishedAt } from './stored.js';
+import type { Table } from './tables.js';
+
+/** An event loses if an earlier one with a higher version arrives meanwhile. The next round takes that version. */
+const MAX_ROUNDS = 3;
+
+/** The report of each file, by its option's name. */
+type Reports = Record<string, FileReport>;
+
+/** One run of the command, once its files are read. */
+interface Run {
+  operator: Operator;
+  database: Database;
+  files: ExportFile[];
+  rules: Rules;
+  options: SyncOptions;
+  progress: Progress;
+}
+
+const countEvents = (reports: Reports): number =>
+  Object.values(reports).reduce((sum, each) => sum + eventsFor(each), 0);
+
+const objections = (reports: Reports, { maxPrune }: SyncOptions): string[] =>
+  Object.entries(reports).flatMap(([name, report]) => objectionToPruning(name, report, maxPrune) ?? []);
+
+async function* compareWithProgress({ database, rules, progress }: Run, file: ExportFile): AsyncGenerator<Compared> {
+  let [listed, prunable] = [0, 0];
+  for await (const batch of compare(database, file, rules)) {
+    listed += batch.listed;
+    prunable += batch.prunable;
+    if (batch.listed > 0) progress(`Comparing ${file.table.name}`, listed, file.records);
+    else progress(`Looking for ${file.table.name} to prune`, prunable);
+    yield batch;
+  }
+}
+
+async function compareAll(run: Run): Promise<Reports> {
+  const reports: Reports = {};
+  for (const file of run.files) {
+    reports[file.table.name] = await summarize(file, compareWithProgress(run, file), run.options.limit);
+  }
+  return reports;
+}
+
+/** The stored version lets the team's next event apply. `taken_at` lets one of that same version win, if it is later. */
+function toEventData(table: Table, { key, stored, values }: Difference, taken_at: string): object {
+  const data = table.keyData(key);
+  data.version = stored?.version ?? 0;
+  data.taken_at = taken_at;
+  for (const [index, field] of table.valueFields.entries()) data[field] = values[index] ?? undefined;
+  return data;
+}
+
+/** Compares once more, to publish what differs without holding it all. Returns whether every event was applied. */
+async function publishRound(run: Run, feed: EventFeed, reports: Reports, takenAt: Date): Promise<boolean> {
+  const files = run.files.filter(({ table }) => eventsFor(reports[table.name] as FileReport) > 0);
+  const tables = files.map(({ table }) => table);
+  const appliedBefore = await countPublishedAt(run.database, tables, takenAt);
+  const publishedBefore = feed.published;
+  const taken_at = takenAt.toISOString();
+  for (const file of files) {
+    for await (const { differences } of compare(run.database, file, run.rules)) {
+      const due = differences.filter(({ action }) => action === 'add' || action === 'change' || action === 'remove');
+      const events = due.map((difference) => toEventData(file.table, difference, taken_at));
+      await feed.publish(file.table.type, events);
+      run.progress('Publishing', feed.published - publishedBefore, countEvents(reports));
+    }
+  }
+  await feed.waitUntilLeft(0);
+  const applied = (await countPublishedAt(run.database, tables, takenAt)) - appliedBefore;
+  return applied === feed.published - publishedBefore;
+}
+
+/** Makes the directory agree, and returns how it differed. */
+async function repair(run: Run, feed: EventFeed, takenAt: Date): Promise<Reports> {
+  const { operator, options } = run;
+  run.progress('Waiting for earlier changes', 0);
+  await feed.waitForChangesUpTo(takenAt);
+  const found = await compareAll(run);
+  const [objection] = objections(found, options);
+  if (objection) throw new UsageError(objection);
+
+  // The audit names nobody, so that an erasure need not look there.
+  const counts = Object.entries(found).map(([name, { differences, unusable, ...numbers }]) => [name, numbers]);
+  const { prune, groups, maxPrune: max_prune } = options;
+  const detail = { taken_at: options.takenAt, prune, groups, max_prune, event_id_prefix: feed.prefix };
+  await operator.transaction((em) =>
+    operator.audit(em, 'sync', [{ detail: { ...detail, ...Object.fromEntries(counts) } }]),
+  );
+
+  for (let round = 1, left = found; countEvents(left) > 0; round++) {
+    if (round > MAX_ROUNDS) {
+      const still = counted(countEvents(left), 'record');
+      throw new UsageError(
+        `The directory still differs in ${still}; see "belfry status" and "belfry dead-letters list".`,
+      );
+    }
+    if (await publishRound(run, feed, left, takenAt)) break;
+    left = await compareAll(run);
+  }
+  return found;
+}
+
+/** Goes by the clock that gives events their time. */
+async function refuseFuture({ database }: Outbox, takenAt: Date): Promise<void> {
+  const [clock] = await database.query<{ now: string }>('SELECT clock_timestamp() AS now');
+  const now = new Date(clock?.now as string);
+  if (takenAt > now) {
+    throw new UsageError(`--taken-at is in the future: the database's time is ${now.toISOString()}. Check its zone.`);
+  }
+}
+
+/** Adds to an error what has been published, since that decides what the operator does next. */
+function explainFailure(error: unknown, feed: EventFeed | undefined): unknown {
+  if (!(error instanceof UsageError)) return error;
+  if (!feed?.published) {
+    const waiting = error instanceof StalledError ? 'Events from before --taken-at still wait. ' : '';
+    return new UsageError(`${waiting}${error.message} Nothing was published.`);
+  }
+  if (!(error instanceof StalledError)) return error;
+  const waiting = counted(feed.published - feed.finished, 'event');
+  return new UsageError(
+    `The directory does not agree yet. ${error.message} The outbox keeps ${waiting} of this sync. ` +
+      'Run the command again when the services are at work.',
+  );
+}
+
+function conclusion(reports: Reports, options: SyncOptions): string[] {
+  const events = countEvents(reports);
+  const left = Object.values(reports).reduce((sum, each) => sum + each.newer + each.erased + each.still_deleted, 0);
+  const agrees = `The directory agrees${left > 0 ? `, except for the ${counted(left, 'record')} left` : ''}.`;
+  if (options.yes || events === 0) return [agrees];
+  const needed = options.takenAt === undefined ? '--yes and --taken-at' : '--yes';
+  return [
+    ...objections(reports, options),
+    `Nothing was changed. Add ${needed} to publish ${counted(events, 'event')}.`,
+  ];
+}
+
+/** Runs `belfry directory sync`. */
+export async function sync(operator: Operator, options: SyncOptions): Promise<void> {
+  const paths = readPaths(options);
+  const rules = readRules(options);
+  const { takenAt } = rules;
+  const { stdin, stderr } = operator.terminal;
+  const database = await operator.database();
+  let feed: EventFeed | undefined;
+  if (takenAt) {
+    const outbox = await openOutbox(await operator.outbox(), operator.settings.get('OUTBOX_SCHEMA'));
+    await refuseFuture(outbox, takenAt);
+    if (options.yes) feed = new EventFeed(operator, outbox);
+  }
+  const reports = await withProgress(stderr, async (progress) => {
+    const files: ExportFile[] = [];
+    for (const [table, path] of paths) files.push(await ExportFile.read(table, path, stdin, progress));
+    const run = { operator, database, files, rules, options, progress };
+    return feed && takenAt ? repair(run, feed, takenAt) : compareAll(run);
+  }).catch((error) => {
+    throw explainFailure(error, feed);
+  });
+  operator.print({ ...reports, published: feed?.published ?? 0 }, () => [
+    ...Object.entries(reports).flatMap(([name, report]) => describeFile(name, report, Boolean(options.yes))),
+    ...conclusion(reports, options),
+  ]);
+}

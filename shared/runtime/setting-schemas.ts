@@ -160,6 +160,11 @@ export const SETTINGS = {
     default: '1,4,16,40',
     about: 'Seconds between the attempts at an event that fails. The last one repeats.',
   },
+  LEASE_SECONDS: {
+    schema: integer(1, 60),
+    default: '5',
+    about: 'How long a relay or a writer may be silent before a standby takes over. It renews five times as often.',
+  },
   JANITOR_SCHEDULE: { schema: text, default: '0 3 * * *', about: 'When the janitor runs, as a cron expression.' },
   AUDIT_RETENTION_DAYS: {
     schema: integer(1, 36_500),

@@ -5,7 +5,7 @@ import type { Settings } from '../../runtime/settings.js';
 import { ENTITIES } from '../entities/index.js';
 import { classify, classifyOrmError, DatabaseUnavailableError, isDataError, PreparedStatementError } from './errors.js';
 import { closeIdleConnections, connectionOptions, createPool, type DatabaseSetting } from './pool.js';
-import { limitTransaction, queryWithLimits } from './time-limits.js';
+import { type Guard, limitTransaction, queryWithLimits } from './time-limits.js';
 
 export type { DatabaseSetting };
 
@@ -19,6 +19,12 @@ export type Statement = string | { name?: string; text: string; fixedPlan?: bool
 /** How long some work may take, including its wait for a connection. */
 export interface Deadline {
   deadlineMs?: number;
+}
+
+/** How one statement is run. */
+export interface QueryOptions extends Deadline {
+  /** Runs first, in the same transaction and round trip. It gives no rows, and stops the statement by failing. */
+  guard?: Guard;
 }
 
 /**
@@ -65,11 +71,17 @@ export class Database {
   query<Row extends pg.QueryResultRow>(
     statement: Statement,
     values: unknown[] = [],
-    deadline?: Deadline,
+    options?: QueryOptions,
   ): Promise<Row[]> {
     const { name, text, fixedPlan } = typeof statement === 'string' ? { text: statement } : statement;
-    const config = { name: this.usesPreparedStatements ? name : undefined, text, values, fixedPlan };
-    return this.withConnection(deadline, (client, timeoutMs) =>
+    const config = {
+      name: this.usesPreparedStatements ? name : undefined,
+      text,
+      values,
+      fixedPlan,
+      guard: options?.guard,
+    };
+    return this.withConnection(options, (client, timeoutMs) =>
       queryWithLimits<Row>(client, config, timeoutMs).catch((error) => {
         const classified = classify(error);
         if (classified instanceof PreparedStatementError) this.onPreparedStatementError?.();

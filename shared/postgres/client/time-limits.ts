@@ -25,9 +25,16 @@ const SET_LIMITS_AND_PLAN = {
       OR set_config('plan_cache_mode', 'force_generic_plan', true) || set_config('enable_seqscan', 'off', true) IS NULL`,
 };
 
+/** A statement that checks whether another may run. */
+export interface Guard {
+  text: string;
+  values: string[];
+}
+
 /** A statement with its values. */
 export interface LimitedConfig extends pg.QueryConfig {
   fixedPlan?: boolean;
+  guard?: Guard;
 }
 
 function limitValues(timeoutMs: number): string[] {
@@ -42,7 +49,7 @@ export async function limitTransaction(client: pg.ClientBase, timeoutMs: number)
 /** The names of the statements above that each connection has prepared. */
 const preparedLimits = new WeakMap<pg.Connection, Set<string>>();
 
-/** A custom query (a `Submittable` of pg) that sends the limits and the statement before one Sync message. */
+/** A custom query (a `Submittable` of pg) that sends the limits, any guard and the statement before one Sync message. */
 class LimitedQuery extends pg.Query {
   constructor(
     private readonly config: LimitedConfig,
@@ -60,6 +67,12 @@ class LimitedQuery extends pg.Query {
     if (name) preparedLimits.set(connection, known.add(name));
     connection.bind({ statement: name, values: limitValues(this.timeoutMs) }, true);
     connection.execute({}, true);
+    const { guard } = this.config;
+    if (guard) {
+      connection.parse({ name: '', text: guard.text, types: [] }, true);
+      connection.bind({ values: guard.values }, true);
+      connection.execute({}, true);
+    }
     pg.Query.prototype.submit.call(this, connection);
     connection.stream.uncork();
   };

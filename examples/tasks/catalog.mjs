@@ -15,6 +15,8 @@ const notTheActor = (data) => ({ accounts: [data.actor_id] });
 
 export default defineCatalog({
   builtIn: false,
+  locale: 'en',
+  timeZone: 'UTC',
   categories: {
     task: { label: { en: 'Tasks', de: 'Aufgaben', zh: '任务' }, icon: 'check', keptDays: 180 },
     mention: { label: { en: 'Mentions', de: 'Erwähnungen', zh: '提及' }, icon: 'mention', keptDays: 365 },
@@ -36,6 +38,21 @@ export default defineCatalog({
         zh: (data) => ({ title: `${data.actor_name} 给您指派了任务`, body: data.task_title }),
       },
     }),
+    'task.completed': entry({
+      category: 'task',
+      severity: 'info',
+      label: { en: 'Task completed', de: 'Aufgabe erledigt', zh: '任务完成' },
+      data: task,
+      recipients: (data) => ({ groups: [`watchers:${data.task_id}`], except: notTheActor(data) }),
+      target: taskPage,
+      canMute: true,
+      // The title says it all.
+      text: {
+        en: (data) => ({ title: `${data.actor_name} completed “${data.task_title}”`, body: null }),
+        de: (data) => ({ title: `${data.actor_name} hat „${data.task_title}“ erledigt`, body: null }),
+        zh: (data) => ({ title: `${data.actor_name} 完成了“${data.task_title}”`, body: null }),
+      },
+    }),
     'task.due': entry({
       category: 'task',
       severity: 'warning',
@@ -46,14 +63,17 @@ export default defineCatalog({
       thread: (data) => data.task_id,
       canMute: true,
       text: {
-        en: (data, { time }) => ({ title: 'Task due', body: `“${data.task_title}” is due on ${time(data.due_at)}.` }),
-        de: (data, { time }) => ({
-          title: 'Aufgabe fällig',
-          body: `„${data.task_title}“ ist am ${time(data.due_at)} fällig.`,
+        en: (data, { longTime }) => ({
+          title: 'Task due',
+          body: `“${data.task_title}” is due on ${longTime(data.due_at)}.`,
         }),
-        zh: (data, { time }) => ({
+        de: (data, { longTime }) => ({
+          title: 'Aufgabe fällig',
+          body: `„${data.task_title}“ ist am ${longTime(data.due_at)} fällig.`,
+        }),
+        zh: (data, { longTime }) => ({
           title: '任务即将到期',
-          body: `“${data.task_title}”将于 ${time(data.due_at)} 到期。`,
+          body: `“${data.task_title}”将于 ${longTime(data.due_at)} 到期。`,
         }),
       },
     }),
@@ -95,22 +115,34 @@ export default defineCatalog({
         amount: field.money(),
         currency: field.oneOf(['EUR', 'USD', 'CNY']),
         seats: field.count(),
+        due_on: field.day().optional(),
       },
       recipients: (data) => ({ customers: [data.customer_id], roles: ['billing'] }),
       target: (data) => ({ type: 'invoice', id: data.invoice_id }),
       text: {
-        en: (data, { money, number }) => ({
-          title: `Invoice ${data.invoice_id}`,
-          body: `${money(data.amount, data.currency)} for ${number(data.seats)} seats.`,
-        }),
-        de: (data, { money, number }) => ({
-          title: `Rechnung ${data.invoice_id}`,
-          body: `${money(data.amount, data.currency)} für ${number(data.seats)} Lizenzen.`,
-        }),
-        zh: (data, { money, number }) => ({
-          title: `账单 ${data.invoice_id}`,
-          body: `${number(data.seats)} 个席位，共 ${money(data.amount, data.currency)}。`,
-        }),
+        en: (data, { money, number, plural, longDate }) => {
+          const seats = `${number(data.seats)} ${plural(data.seats, { one: 'seat', other: 'seats' })}`;
+          const due = data.due_on ? `, due on ${longDate(data.due_on)}` : '';
+          return {
+            title: `Invoice ${data.invoice_id}`,
+            body: `${money(data.amount, data.currency)} for ${seats}${due}.`,
+          };
+        },
+        de: (data, { money, number, plural, longDate }) => {
+          const seats = `${number(data.seats)} ${plural(data.seats, { one: 'Lizenz', other: 'Lizenzen' })}`;
+          const due = data.due_on ? `, fällig am ${longDate(data.due_on)}` : '';
+          return {
+            title: `Rechnung ${data.invoice_id}`,
+            body: `${money(data.amount, data.currency)} für ${seats}${due}.`,
+          };
+        },
+        zh: (data, { money, number, longDate }) => {
+          const due = data.due_on ? `，请于${longDate(data.due_on)}前支付` : '';
+          return {
+            title: `账单 ${data.invoice_id}`,
+            body: `${number(data.seats)} 个席位，共 ${money(data.amount, data.currency)}${due}。`,
+          };
+        },
       },
     }),
   },

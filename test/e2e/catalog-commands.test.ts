@@ -74,8 +74,27 @@ describe('belfry catalog', () => {
     const env = { CATALOG: join(ROOT, 'examples/tasks/catalog.mjs'), LOCALE: 'de', TIME_ZONE: 'Europe/Berlin' };
     const { code, stdout } = await belfry(['catalog', 'check', join(ROOT, 'examples/tasks/events.jsonl')], '', env);
     expect(code).toBe(0);
-    expect(stdout).toContain('ist am 2030-03-04 09:00 fällig');
+    expect(stdout).toMatch(/ist am 4. März 2030 um 0?9:00 MEZ fällig/);
+    expect(stdout).toContain('für 1.500 Lizenzen, fällig am 31. März 2030.');
     expect(stdout).toContain('to:     groups watchers:T-1; except accounts 1');
+  });
+
+  it("follows the catalog's own language and zone when the settings name none", async () => {
+    const env = { CATALOG: join(ROOT, 'examples/tasks/catalog.mjs') };
+    const { stdout } = await belfry(['catalog', 'check', join(ROOT, 'examples/tasks/events.jsonl')], '', env);
+    expect(stdout).toMatch(/is due on March 4, 2030 at 8:00\sAM UTC/);
+    expect((await belfry(['catalog', 'list'], '', env)).stdout).toContain('Task assigned');
+  });
+
+  it('says which fields of a snapshot are unusable', async () => {
+    const { code, stdout } = await belfry(
+      ['catalog', 'check', '-'],
+      account(1).replace('true', 'true,"timezone":"CST"'),
+    );
+    expect([code, stdout]).toEqual([
+      0,
+      expect.stringContaining('  unusable: data.time_zone must be an IANA time zone'),
+    ]);
   });
 
   it.each([

@@ -58,9 +58,9 @@ test.each([
     lang: 'en',
     tabs: ['Tasks', 'Mentions', 'Comments', 'Billing'],
     // This watcher wrote the comments, and so is not told of them.
-    shown: ['Invoice 1001', 'Task due'],
-    due: /is due on .*09:00/,
-    unread: '2',
+    shown: ['Invoice 1001', 'User 2 completed “Release 2.0”', 'Task due'],
+    due: /is due on March 4, 2030 at 9:00\sAM GMT\+1/,
+    unread: '3',
   },
   {
     account: '2',
@@ -72,16 +72,21 @@ test.each([
       'User 1 hat „Release 2.0“ kommentiert',
       'User 1 hat Ihnen eine Aufgabe zugewiesen',
     ],
-    due: /ist am .*09:00/,
+    due: /ist am 4. März 2030 um 0?9:00 MEZ/,
     unread: '5',
   },
   {
     account: '3',
     lang: 'zh-CN',
     tabs: ['任务', '提及', '评论', '账单'],
-    shown: ['任务即将到期', 'User 1 在“Release 2.0”中提到了您', 'User 1 评论了“Release 2.0”'],
+    shown: [
+      'User 2 完成了“Release 2.0”',
+      '任务即将到期',
+      'User 1 在“Release 2.0”中提到了您',
+      'User 1 评论了“Release 2.0”',
+    ],
     due: /将于 .*16:00/,
-    unread: '4',
+    unread: '5',
   },
 ])(
   'the bell of account $account is in $lang and its own time zone',

@@ -84,7 +84,7 @@ export const VALUE_SCHEMAS = {
     not: ZERO_TIME,
   },
   day: { title: 'day', ...matching(padded(DAY)), not: ZERO_TIME },
-  flag: { title: 'flag', examples: [true, false], anyOf: [ON, OFF], not: BLANK },
+  flag: { title: 'flag', anyOf: [ON, OFF], not: BLANK },
 } satisfies Record<string, JsonSchema>;
 
 /** The schema of one of these words. */
@@ -96,7 +96,7 @@ export function wordSchema(words: readonly string[]): JsonSchema {
       .join('|'),
   );
   const absent = words.includes('') ? {} : { not: BLANK };
-  return { title: 'word', type: 'string', examples: words, anyOf: [{ enum: words }, { pattern }], ...absent };
+  return { title: 'word', type: 'string', anyOf: [{ enum: words }, { pattern }], ...absent };
 }
 
 /** The schema that also takes a field's absent values, and these `empty` ones. */

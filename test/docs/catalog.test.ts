@@ -18,7 +18,8 @@ const code = (names) => names.map((name) => `\`${name}\``).join(', ');
 function samplesOf(name, property) {
   // An optional field's first choice is its present value.
   const schema = property.title ? property : (property.anyOf?.[0] ?? property);
-  if (schema.examples) return schema.examples;
+  if (schema.title === 'flag') return [true, false];
+  if (schema.title === 'word') return schema.anyOf[0].enum;
   if (schema.title === 'time') return ['2027-01-02T00:00:00Z'];
   return [['amount', 'count'].includes(schema.title) ? 1 : schema.type === 'array' ? [name] : name];
 }

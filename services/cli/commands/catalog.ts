@@ -32,7 +32,7 @@ function describeNotification(notification: NotificationPreview): string[] {
   const { title, body, category, severity, ref_type, ref_id, ref_key, thread } = notification;
   return [
     `  title:  ${title}`,
-    `  body:   ${body}`,
+    ...(body === '' ? [] : [`  body:   ${body}`]),
     `  as:     ${category}, ${severity}`,
     `  to:     ${describeRecipients(notification)}`,
     `  target: ${[ref_type, ref_id, ref_key].filter(Boolean).join(' ') || 'none'}`,
@@ -40,21 +40,18 @@ function describeNotification(notification: NotificationPreview): string[] {
   ];
 }
 
-function describePreview({
-  line,
-  event_id,
-  type,
-  notification,
-  snapshot,
-  withdrawal,
-  reason,
-  error,
-}: Preview): string[] {
+function describeSnapshot({ unusable = [], ...applied }: NonNullable<Preview['snapshot']>): string[] {
+  return [`  snapshot: ${JSON.stringify(applied)}`, ...unusable.map(({ reason }) => `  unusable: ${reason}`)];
+}
+
+function describePreview(preview: Preview): string[] {
+  const { line, event_id, type, notification, snapshot, erasure, withdrawal, reason, error } = preview;
   if (error) return [`Line ${line}: ${reason}`, `  ${error.message}`, ...(error.at ? [`  at ${error.at}`] : [])];
   if (reason) return [`Line ${line}: ${reason}`];
   const heading = `Line ${line}: ${event_id} (${type})`;
   if (notification) return [heading, ...describeNotification(notification)];
-  return [heading, snapshot ? `  snapshot: ${JSON.stringify(snapshot)}` : `  withdraws: ${JSON.stringify(withdrawal)}`];
+  if (snapshot) return [heading, ...describeSnapshot(snapshot)];
+  return [heading, erasure ? `  erases: ${JSON.stringify(erasure)}` : `  withdraws: ${JSON.stringify(withdrawal)}`];
 }
 
 /** Reports on every event, and exits with 1 if any would be refused. */

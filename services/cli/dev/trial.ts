@@ -40,8 +40,8 @@ export function tryEvent(catalog: Catalog, { type, data }: TrialEvent): Draft | 
 
 /** A likely value for a schema. Its ids all differ, so that an actor who is left out is not also the recipient. */
 function exampleOf(schema: Schema, ids = { last: 0 }): unknown {
-  const choices = schema.examples ?? schema.enum;
-  if (choices) return choices[0];
+  if (schema.anyOf) return exampleOf(Object(schema.anyOf[0]), ids);
+  if (schema.enum) return schema.enum[0];
   const nextMonth = new Date(Date.now() + 30 * 86_400_000).toISOString();
   if (schema.title === 'time' || schema.format === 'date-time') return nextMonth;
   if (schema.title === 'day') return nextMonth.slice(0, 10);

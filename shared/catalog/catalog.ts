@@ -7,8 +7,6 @@ import { toLocale } from './locale.js';
 import { PRESET } from './preset/index.js';
 import { DEFAULT_TIME_ZONE, toTimeZone } from './time-zone.js';
 
-export type { CategoryDefinition };
-
 /** A team's own catalog. Its categories and entries are added to the built-in ones, or replace those of the same name. */
 export interface TeamCatalog {
   /** `false` leaves out the built-in categories, types and target types. */

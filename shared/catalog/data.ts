@@ -76,7 +76,7 @@ function readField(name: string, schema: z.ZodType, optional: boolean, value: un
 }
 
 /** Is told of a field that cannot be read. If it returns, the field is absent. */
-export type FaultHandler = (name: string, error: InvalidEventError) => void;
+type FaultHandler = (name: string, error: InvalidEventError) => void;
 
 /** Makes the function that reads these fields, and no others, from an event's data, or throws an `InvalidEventError`. */
 export function createReader<Fields extends Shape>(
@@ -102,7 +102,7 @@ export function createReader<Fields extends Shape>(
 }
 
 /** The JSON Schema of an event's data. */
-export type DataSchema = JsonSchema & { properties: Record<string, JsonSchema>; required: string[] };
+type DataSchema = JsonSchema & { properties: Record<string, JsonSchema>; required: string[] };
 
 const requiredIn = (shape: Shape): string[] =>
   Object.entries(shape).flatMap(([name, schema]) => (isOptional(schema) ? [] : [name]));

@@ -1,4 +1,5 @@
 import { SEVERITIES, type Severity } from '../contract/constants.js';
+import { toTargetId } from '../contract/ids.js';
 import { clean } from '../contract/text.js';
 import { createMasker, type MaskedData } from '../masking/fields.js';
 import { type Audience, readAudience } from './audience.js';
@@ -6,16 +7,22 @@ import type { Catalog, Defaults } from './catalog.js';
 import { type CategoryDefinition, expiryOf } from './category.js';
 import { compose } from './compose.js';
 import { createReader } from './data.js';
-import type { Entry, Template, Text } from './entry.js';
+import type { Entry, EntryTarget, Template, Text } from './entry.js';
 import { blamingEntry, callEntry, entryFault } from './entry-fault.js';
 import { formatFor } from './format.js';
 import { languageChooser } from './locale.js';
 import { checkMistakenFields } from './mistaken-fields.js';
-import { type Reference, readTarget } from './target.js';
 import { toTimeZone } from './time-zone.js';
 
+/** The page that a notification leads to, as it is stored. */
+export interface StoredTarget {
+  ref_type: string | null;
+  ref_id: string | null;
+  ref_key: string | null;
+}
+
 /** A notification that is ready to be written, once the directory has turned its audience into recipients. */
-export interface Draft extends Reference {
+export interface Draft extends StoredTarget {
   kind: 'notification';
   category: string;
   severity: Severity;
@@ -39,6 +46,26 @@ function readThread(key: unknown): string | null {
   const thread = Number.isSafeInteger(key) ? String(key) : key;
   if (typeof thread === 'string' && [...thread].length <= MAX_THREAD_LENGTH) return clean(thread);
   throw entryFault(`gave a thread that is neither an integer nor a string of at most ${MAX_THREAD_LENGTH} characters`);
+}
+
+function readPart(target: EntryTarget, part: 'id' | 'key'): string | null {
+  const value = target[part];
+  if (value === undefined || value === null) return null;
+  const id = toTargetId(value);
+  if (id !== undefined) return id;
+  throw entryFault(`gave a target.${part} that is not 1 to 128 letters, digits, "_", "." and "-"`);
+}
+
+/** Checks what an entry's `target` returned. */
+function readTarget(target: EntryTarget | null | undefined, targetTypes: ReadonlySet<string>): StoredTarget {
+  if (!target) return { ref_type: null, ref_id: null, ref_key: null };
+  if (!targetTypes.has(target.type)) throw entryFault('gave a target.type that targetTypes does not declare');
+  const stored = { ref_type: target.type, ref_id: readPart(target, 'id'), ref_key: readPart(target, 'key') };
+  // A page that needs neither is named by its type alone.
+  if (('id' in target || 'key' in target) && stored.ref_id === null && stored.ref_key === null) {
+    throw entryFault('gave a target with neither an id nor a key');
+  }
+  return stored;
 }
 
 function readSeverity(severity: Severity): Severity {

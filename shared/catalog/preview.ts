@@ -3,17 +3,17 @@ import { checkEventSize, formatEvent, readEnvelope } from '../contract/envelope.
 import { InvalidEventError, UsageError } from '../contract/errors.js';
 import { buildCatalog, type TeamCatalog } from './catalog.js';
 import type { MemberChange, RecipientChange, ShopChange } from './directory.js';
+import type { StoredTarget } from './draft.js';
 import type { Recipients, Text } from './entry.js';
 import { entryFault } from './entry-fault.js';
 import { type Audience, createInterpreter, type Draft, type Interpreter, type Meaning } from './interpret.js';
 import { LOCALE_RULE, toLocale } from './locale.js';
 import type { Snapshot } from './snapshot.js';
-import type { Reference } from './target.js';
 import { TimeLimitError, withTimeLimit } from './time-limit.js';
 import { TIME_ZONE_RULE, toTimeZone } from './time-zone.js';
 
 /** A notification as one recipient would get it, and whom it names. */
-export interface NotificationPreview extends Text, Reference, Omit<Audience, 'everyone' | 'visibleToCustomers'> {
+export interface NotificationPreview extends Text, StoredTarget, Omit<Audience, 'everyone' | 'visibleToCustomers'> {
   category: string;
   severity: Severity;
   expires_at: string | null;

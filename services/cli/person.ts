@@ -1,12 +1,9 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
-import { LIMITS, type RecipientKind } from '../../shared/contract/constants.js';
+import { ERASED_VERSION, LIMITS, type RecipientKind } from '../../shared/contract/constants.js';
 import { UsageError } from '../../shared/contract/errors.js';
 import { toRecipientId } from '../../shared/contract/ids.js';
 import type { DirectoryRecipient } from '../../shared/postgres/entities/index.js';
 import { loadEntities } from './command.js';
-
-/** The version of an erased person's marker: higher than any that an event can carry. `belfry_is_erased` has it too. */
-export const ERASED_VERSION = Number.MAX_SAFE_INTEGER + 1;
 
 /** An account or a customer, as the directory's tables name one. */
 export interface Person {

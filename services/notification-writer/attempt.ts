@@ -1,6 +1,6 @@
 import type { Recipients } from '../../shared/audience/recipients.js';
 import type { Text } from '../../shared/catalog/entry.js';
-import type { DirectoryChange, Draft, Withdrawal } from '../../shared/catalog/interpret.js';
+import type { DirectoryChange, Draft, Erasure, Withdrawal } from '../../shared/catalog/interpret.js';
 import type { Published, ReadableMessage, UnreadableMessage } from '../../shared/contract/message.js';
 
 /** One attempt at one event, from the stream or from the retries. */
@@ -9,14 +9,22 @@ export interface Attempt<Message = ReadableMessage | UnreadableMessage> {
   published: Published;
   /** From 1. */
   number: number;
-  /** Set if it comes from the retries: how often a writer may have died of it. Above 0, the event is a suspect. */
-  crashes?: number;
+  /** How often a writer may have died of it. Above 0, the event is a suspect, and is tried alone. */
+  crashes: number;
+  /** Whether it comes from the stream, or has waited in PostgreSQL. */
+  from: 'stream' | 'retries';
 }
 
 /** An event that changes the directory. */
 export interface DirectoryEvent {
   attempt: Attempt<ReadableMessage>;
   change: DirectoryChange;
+}
+
+/** An event that erases a person. */
+export interface ErasureEvent {
+  attempt: Attempt<ReadableMessage>;
+  erasure: Erasure;
 }
 
 /** An event that hides notifications. */
@@ -34,7 +42,7 @@ export interface NotificationEvent {
 }
 
 /** Any event that has been interpreted. */
-export type InterpretedEvent = DirectoryEvent | WithdrawalEvent | NotificationEvent;
+export type InterpretedEvent = DirectoryEvent | ErasureEvent | WithdrawalEvent | NotificationEvent;
 
 /** A notification with its recipients. */
 export interface AddressedEvent extends NotificationEvent {

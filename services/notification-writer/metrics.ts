@@ -42,10 +42,9 @@ export class WriterMetrics {
     this.count(outcome, types);
     if (outcome !== 'delivered') return;
     const now = Date.now();
-    for (const { message, published, crashes } of attempts) {
-      const isFirstAttempt = crashes === undefined;
+    for (const { message, published, from } of attempts) {
       const notifies = this.catalog.entries.has(message.type ?? '');
-      if (isFirstAttempt && notifies) this.latency.observe(Math.max(now - published.at, 0) / 1000);
+      if (from === 'stream' && notifies) this.latency.observe(Math.max(now - published.at, 0) / 1000);
     }
   }
 }

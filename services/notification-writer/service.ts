@@ -1,33 +1,34 @@
 import { createInterpreter } from '../../shared/catalog/interpret.js';
 import { loadCatalog } from '../../shared/catalog/load.js';
 import { Bus } from '../../shared/nats/connection.js';
+import { CopyGuard } from '../../shared/nats/copy-guard.js';
 import { TopologyKeeper } from '../../shared/nats/topology.js';
-import type { Queryable } from '../../shared/postgres/client/database.js';
 import { Database } from '../../shared/postgres/client/database.js';
 import { waitForSchema } from '../../shared/postgres/migrate/schema-check.js';
-import { Retrier } from '../../shared/runtime/loop.js';
+import { Retrier, runLoop } from '../../shared/runtime/loop.js';
 import type { Service, ServiceContext } from '../../shared/runtime/service.js';
 import { exposeStatus } from '../../shared/status/metrics.js';
-import { registerService } from '../../shared/status/services-api.js';
-import { Intake } from './intake/intake.js';
+import { createStatusReader, registerService } from '../../shared/status/services-api.js';
+import { Duty } from './duty.js';
+import type { Lease } from './lease.js';
 import { WriterMetrics } from './metrics.js';
 import { recordCategories } from './record-categories.js';
-import { Recovery } from './recovery/recovery.js';
+import { checkOutboxGrants } from './recovery/undone.js';
 import { Writer } from './writer.js';
 
 /** The privileges without which the writer is not ready. */
 const PRIVILEGES = {
-  tb_notification: ['SELECT', 'INSERT', 'UPDATE'],
+  tb_notification: ['SELECT', 'INSERT', 'UPDATE', 'DELETE'],
   tb_event_outcome: ['SELECT', 'INSERT', 'UPDATE'],
   tb_audit_event: ['SELECT', 'INSERT'],
   tb_outbox_receipt: ['INSERT'],
   tb_withdrawal: ['SELECT', 'INSERT', 'UPDATE'],
-  tb_skipped_recipient: ['SELECT', 'INSERT', 'UPDATE'],
+  tb_skipped_recipient: ['SELECT', 'INSERT', 'UPDATE', 'DELETE'],
   tb_directory_recipient: ['SELECT', 'INSERT', 'UPDATE'],
   tb_directory_shop: ['SELECT', 'INSERT', 'UPDATE'],
   tb_directory_member: ['SELECT', 'INSERT', 'UPDATE', 'DELETE'],
   belfry_member: ['SELECT'],
-  tb_preference: ['SELECT'],
+  tb_preference: ['SELECT', 'DELETE'],
   tb_category_retention: ['SELECT', 'INSERT', 'UPDATE'],
   tb_stream_checkpoint: ['SELECT', 'UPDATE'],
   tb_outbox_location: ['SELECT', 'INSERT', 'UPDATE'],
@@ -51,16 +52,20 @@ async function start(context: ServiceContext): Promise<void> {
     metrics: new WriterMetrics(context.metrics, catalog),
     retryDelays: settings.get('RETRY_DELAYS'),
   };
-  const createWriter = (destination: Queryable): Writer => new Writer({ ...writerParts, database: destination });
-  const recovery = new Recovery({ context, database, bus, topology, createWriter });
+  const createWriter = (lease: Lease): Writer => new Writer({ ...writerParts, database: lease });
 
   await Promise.all([waitForSchema(context, database, { writes: PRIVILEGES }), bus.tried]);
   await new Retrier(context, 'recording the categories').persist(() =>
     recordCategories(database, catalog, catalogPath !== undefined),
   );
-  exposeStatus(context.metrics, registerService(context, bus, database));
-  const watch = new Intake(context, bus, recovery).start(topology);
-  context.readyWhen('the consumer', () => watch.working);
+  context.readyWhen('the outbox', () => checkOutboxGrants(database, settings.get('OUTBOX_SCHEMA')));
+  const status = createStatusReader(context, bus, database);
+  exposeStatus(context.metrics, status);
+  const guard = new CopyGuard(context, bus, database, () => registerService(context, bus, status));
+  const duty = new Duty({ context, database, bus, topology }, createWriter);
+  context.defer(() => duty.handOver());
+  runLoop(context, 'writing', () => guard.admit().then(() => duty.step()));
+  context.readyWhen('the consumer', () => topology.isReady);
 }
 
 /** Turns each event in the stream into one row for each of its recipients. */

@@ -1,23 +1,28 @@
-import type { Interpreter } from '../../shared/catalog/interpret.js';
+import { type Interpreter, isSystemType } from '../../shared/catalog/interpret.js';
 import type { Queryable } from '../../shared/postgres/client/database.js';
 import { type Failure, recordFailures } from '../../shared/postgres/record-failures.js';
 import type { Logger } from '../../shared/runtime/log.js';
-import type { Attempt } from './attempt.js';
+import type { AddressedEvent, Attempt } from './attempt.js';
 import { Failures } from './failures.js';
 import type { WriterMetrics } from './metrics.js';
 import { changeDirectory } from './sql/change-directory.js';
-import { setCrashes } from './sql/set-crashes.js';
+import { erase } from './sql/erase.js';
+import { setCrashes } from './sql/retries.js';
 import { withdraw } from './sql/withdraw.js';
+import { writeNotifications } from './sql/write-notifications.js';
 import { interpret } from './steps/1-interpret.js';
 import { cut } from './steps/2-cut.js';
 import { address } from './steps/3-audience.js';
 import { translate } from './steps/4-translate.js';
-import { store, storeNotifications } from './steps/5-store.js';
+import { type Destination, store } from './steps/5-store.js';
+
+/** One statement keeps one of PostgreSQL's cores busy, so many rows go through two connections. */
+const WRITES_AT_ONCE = 2;
+const SUSPECT_REASON = 'The writer stopped more than once while it held the event.';
 
 /** What a writer works with. */
 export interface WriterParts {
   service: { name: string; log: Logger };
-  /** It should wait out an outage, as `PatientDatabase` does. */
   database: Queryable;
   interpreter: Interpreter;
   metrics: WriterMetrics;
@@ -31,10 +36,13 @@ export interface StartedBatch {
   finished: Promise<void>;
 }
 
-/** Gives events their outcomes, one batch after another. It knows nothing of where they come from. */
+/**
+ * Gives events their outcomes, one batch after another. It knows nothing of where they come from. Once a write has
+ * failed, so does every later batch, since it would overtake that one.
+ */
 export class Writer {
-  /** The latest write of notifications. The next ones are prepared meanwhile, and nothing overtakes it. */
-  private writing: Promise<unknown> = Promise.resolve();
+  /** The latest writes of notifications. The next ones are prepared meanwhile, and nothing overtakes them. */
+  private writing: Promise<void>[] = [];
 
   constructor(private readonly parts: WriterParts) {}
 
@@ -43,26 +51,57 @@ export class Writer {
     const { database, interpreter, metrics, retryDelays } = this.parts;
     const failures = new Failures({ maxAttempts, delays: retryDelays });
     const destination = { database, metrics, failures };
-    const writes: Promise<void>[] = [];
 
     const events = await this.watchForCrash(attempts, () => interpret(interpreter, attempts, failures));
-    for (const { changes, withdrawals, notifications } of cut(events)) {
-      if (changes.length > 0) await this.writing;
+    for (const { changes, erasures, withdrawals, notifications } of await cut(database, events)) {
+      if (changes.length + erasures.length > 0) await this.awaitWrites(0);
       await store(destination, changeDirectory, changes);
+      await store(destination, erase, erasures);
       await store(destination, withdraw, withdrawals);
-      const addressed = await address(database, notifications, failures);
-      const translated = await this.watchForCrash(attempts, () => translate(addressed, failures));
-      await this.writing;
-      const written = storeNotifications(destination, translated);
-      writes.push(written);
-      // A failed write is reported to its own batch, through `finished`.
-      this.writing = written.catch(() => undefined);
+      // The first part waits for every earlier write, which may be of the same event ids.
+      let alongside = 0;
+      for (const part of await address(database, notifications, failures)) {
+        const translated = await this.watchForCrash(attempts, () => translate(part, failures));
+        await this.awaitWrites(alongside);
+        this.startWrite(destination, translated);
+        alongside = WRITES_AT_ONCE - 1;
+      }
     }
-    return { finished: Promise.all(writes).then(() => this.recordFailures(failures.all)) };
+    return { finished: Promise.all(this.writing).then(() => this.recordFailures(failures.all)) };
   }
 
-  /** Stores failures, and counts them. */
-  async recordFailures(failures: Failure[]): Promise<void> {
+  /**
+   * Writes an event that may have killed earlier writers. It is first stored as a retry, so that if it kills this one
+   * too, the retries go on with it and the stream can go on without it.
+   */
+  async writeSuspect(attempt: Attempt, maxAttempts: number): Promise<void> {
+    const { message, published } = attempt;
+    // Only a catalog entry can kill the writer.
+    const runsEntry = 'data' in message && !isSystemType(message.type);
+    if (runsEntry) {
+      const { database, service } = this.parts;
+      const suspect = { message, published, reason: SUSPECT_REASON, attempts: 0, retryIn: 0, suspect: true };
+      await recordFailures(database, service, [suspect]);
+    }
+    const { finished } = await this.start([{ ...attempt, crashes: runsEntry ? 1 : 0 }], maxAttempts);
+    await finished;
+  }
+
+  /** Waits until no more than so many writes are under way. A failed one stays, and fails whoever waits next. */
+  private async awaitWrites(left: number): Promise<void> {
+    while (this.writing.length > left) {
+      await this.writing[0];
+      this.writing.shift();
+    }
+  }
+
+  private startWrite(destination: Destination, events: AddressedEvent[]): void {
+    const write = store(destination, writeNotifications, events);
+    write.catch(() => undefined);
+    this.writing.push(write);
+  }
+
+  private async recordFailures(failures: Failure[]): Promise<void> {
     const { database, service, metrics } = this.parts;
     for (const { outcome, type } of await recordFailures(database, service, failures)) metrics.count(outcome, [type]);
   }

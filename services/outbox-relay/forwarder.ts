@@ -1,9 +1,8 @@
-import { type Failure, recordFailures } from '../../shared/postgres/record-failures.js';
+import { recordFailures } from '../../shared/postgres/record-failures.js';
 import { DutyCycle } from './duty-cycle.js';
 import { publish } from './publish.js';
 import type { RelayParts } from './relay-parts.js';
 import { type Outgoing, toMessage } from './row-message.js';
-import { deleteRows } from './sql/delete-rows.js';
 import { type Row, readRows } from './sql/read-rows.js';
 import type { StreamShare } from './state.js';
 import type { Unconfirmed } from './unconfirmed.js';
@@ -39,6 +38,7 @@ export class Forwarder {
     const { unconfirmed } = this;
     const { max_bytes, max_msgs, max_msg_size } = stream.config;
     const maxPayload = this.parts.bus.require().info?.max_payload ?? Infinity;
+    const brokerLimit = Math.min(limit(max_bytes), limit(max_msg_size), maxPayload);
     // A full stream drops its oldest messages, so the unconfirmed ones of all outboxes together keep to half of it.
     const rowsLeft = Math.ceil(limit(max_msgs) / 2 / outboxes) - unconfirmed.rows;
     const bytesLeft = limit(max_bytes) / 2 / outboxes - unconfirmed.bytes;
@@ -47,7 +47,8 @@ export class Forwarder {
       Math.min(BATCH_BYTES, bytesLeft),
     );
     try {
-      const outgoing = await this.toMessages(rows, Math.min(limit(max_bytes), limit(max_msg_size), maxPayload));
+      const outgoing = rows.map((row) => toMessage(row, brokerLimit));
+      await this.recordDeadLetters(outgoing);
       if (outgoing.length > 0) await this.send(stream.created, outgoing);
     } catch (error) {
       this.restartFromOldest();
@@ -76,30 +77,11 @@ export class Forwarder {
     return found;
   }
 
-  /** Returns the messages of the rows that can be published, and moves the other rows to the dead letters. */
-  private async toMessages(rows: Row[], brokerLimit: number): Promise<Outgoing[]> {
-    const { context, database, outbox, metrics } = this.parts;
-    const outgoing: Outgoing[] = [];
-    const failures: Failure[] = [];
-    const failedRows: Row[] = [];
-    for (const row of rows) {
-      const result = toMessage(row, brokerLimit);
-      if ('reason' in result) {
-        failures.push(result);
-        failedRows.push(row);
-      } else {
-        outgoing.push(result);
-      }
-    }
-    if (failures.length > 0) {
-      metrics.deadLettered.inc((await recordFailures(database, context, failures)).length);
-      await deleteRows(
-        outbox,
-        failedRows.map((row) => row.id),
-        failedRows.map((row) => row.uid),
-      );
-    }
-    return outgoing;
+  /** Stores the dead letters, with all of their bytes, before a writer can store what their notices have of them. */
+  private async recordDeadLetters(batch: Outgoing[]): Promise<void> {
+    const { context, database, metrics } = this.parts;
+    const deadLetters = batch.map((message) => message.deadLetter).filter((failure) => failure !== undefined);
+    metrics.deadLettered.inc((await recordFailures(database, context, deadLetters)).length);
   }
 
   private async send(streamCreated: string, batch: Outgoing[]): Promise<void> {

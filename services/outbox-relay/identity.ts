@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { type Outbox, readDatabaseAddress } from '../../shared/outbox/outbox.js';
+import type { Database } from '../../shared/postgres/client/database.js';
 import { OutboxIdentity, OutboxLocation, OutboxRelay } from '../../shared/postgres/entities/index.js';
 import type { LeaseRow } from './lease.js';
 import type { RelayParts } from './relay-parts.js';
@@ -31,12 +32,20 @@ export async function renewIdentity({ context, outbox }: RelayParts): Promise<vo
   context.log.warn({ outbox: outbox.name }, `${problem}, and now has an identity of its own`);
 }
 
-/** Tells the writers whether the outbox goes back in time when Belfry's database does. */
-export async function recordLocation({ database, outbox }: RelayParts): Promise<void> {
+/** Where an outbox is, seen from Belfry's database. */
+export async function locate(
+  database: Database,
+  outbox: Outbox,
+): Promise<{ outbox_id: string; shares_server: boolean; local_schema: string | null }> {
   const belfry = await readDatabaseAddress(database);
   const shares_server = belfry.server === outbox.server;
   const local_schema = shares_server && belfry.databaseName === outbox.databaseName ? outbox.schema : null;
-  const location = { outbox_id: outbox.id, shares_server, local_schema };
+  return { outbox_id: outbox.id, shares_server, local_schema };
+}
+
+/** Tells the writers whether the outbox goes back in time when Belfry's database does. */
+export async function recordLocation({ database, outbox }: RelayParts): Promise<void> {
+  const location = await locate(database, outbox);
   await database.transaction(async (em) => {
     if ((await em.count(OutboxLocation, location)) === 0) await em.upsert(OutboxLocation, location);
   });
@@ -48,8 +57,10 @@ export async function recordLocation({ database, outbox }: RelayParts): Promise<
  */
 export async function forgetEarlierIds(parts: RelayParts, own: LeaseRow, others: LeaseRow[]): Promise<void> {
   const { context, database, outbox } = parts;
-  const earlier = others.filter((row) => row.identity === own.identity && row.heartbeat_at < own.first_heartbeat_at);
-  for (const { outbox_id, name } of earlier) {
+  const earlier = others.filter((row) => row.heartbeat_at < own.first_heartbeat_at);
+  for (const { outbox_id, name, identity } of earlier) {
+    // Release 0.1.0 recorded no identity, so only the name can tell.
+    if (identity ? identity !== own.identity : name !== outbox.name) continue;
     const deleted = await database.transaction(async (em) => {
       // A dump of Belfry's database may be restored under another name, with the outbox in it.
       const moved =

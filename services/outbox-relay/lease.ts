@@ -3,8 +3,6 @@ import type { Backlog, Outbox } from '../../shared/outbox/outbox.js';
 import type { Database } from '../../shared/postgres/client/database.js';
 import { OutboxRelay } from '../../shared/postgres/entities/index.js';
 
-const LEASE_SECONDS = 5;
-
 /** What a replica writes with its heartbeat. */
 export interface Heartbeat {
   outbox: Outbox;
@@ -40,11 +38,14 @@ const WRITE_LEASE = `
 export class Lease {
   private readonly holder = randomUUID();
 
-  constructor(private readonly database: Database) {}
+  constructor(
+    private readonly database: Database,
+    readonly seconds: number,
+  ) {}
 
   /** Takes or renews the lease. It returns false if another replica has it. */
   renew(heartbeat: Heartbeat): Promise<boolean> {
-    return this.write(heartbeat, LEASE_SECONDS);
+    return this.write(heartbeat, this.seconds);
   }
 
   /** Leaves the lease to any other replica. The heartbeat is still written, unless another has taken it. */

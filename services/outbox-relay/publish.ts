@@ -5,14 +5,14 @@ import { formatMessageId, MESSAGE_ID_HEADER } from '../../shared/outbox/message-
 import type { Outgoing } from './row-message.js';
 
 function messageId(outboxId: string, { row }: Outgoing): string {
-  const origin = { outboxId, rowId: row.id, uid: row.uid, createdAt: row.created_at, skips: row.skips };
-  return formatMessageId(origin, row.republished);
+  const origin = { outboxId, rowId: row.id, uid: row.uid, createdAt: row.created_at };
+  return formatMessageId(origin, row.passed, row.republished);
 }
 
 /**
  * Publishes a batch, and returns a stream sequence that none of its messages lies beyond. Only the last one asks for
  * JetStream's answer: the stream takes a connection's messages in order, and it is a receipt that deletes a row, never
- * this answer. A dropped message is found like any other loss, once the consumer has finished with that sequence.
+ * this answer. A dropped message is found like any other loss, once the writer has passed that sequence.
  */
 export async function publish(bus: Bus, outboxId: string, batch: Outgoing[]): Promise<number> {
   const connection = bus.require();

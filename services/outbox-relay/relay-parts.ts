@@ -1,4 +1,5 @@
 import type { Bus } from '../../shared/nats/connection.js';
+import type { CopyGuard } from '../../shared/nats/copy-guard.js';
 import type { TopologyKeeper } from '../../shared/nats/topology.js';
 import type { Outbox } from '../../shared/outbox/outbox.js';
 import type { Database } from '../../shared/postgres/client/database.js';
@@ -13,6 +14,7 @@ export interface RelayParts {
   /** As it was at the last check. */
   outbox: Outbox;
   bus: Bus;
+  guard: CopyGuard;
   topology: TopologyKeeper;
   metrics: RelayMetrics;
 }

@@ -1,16 +1,17 @@
 import type { StreamInfo } from '@nats-io/jetstream';
+import type { Topology } from '../../shared/nats/topology.js';
 import { type Backlog, measureBacklog, openOutbox } from '../../shared/outbox/outbox.js';
+import { findRows, type RowName } from '../../shared/outbox/surviving-rows.js';
 import { DutyCycle } from './duty-cycle.js';
 import { Forwarder } from './forwarder.js';
-import { CloneDetector, forgetEarlierIds, recordLocation, renewIdentity } from './identity.js';
+import { CloneDetector, forgetEarlierIds, locate, recordLocation, renewIdentity } from './identity.js';
 import { type Heartbeat, Lease, type LeaseRow } from './lease.js';
-import { type Position, PositionTracker } from './position.js';
 import type { RelayParts } from './relay-parts.js';
-import { REQUEUE_LIMIT, requeueLost } from './sql/requeue-lost.js';
+import { REQUEUE_LIMIT, readWrittenSeq, requeueLost } from './sql/marks.js';
 import { holdsLease, type RelayState } from './state.js';
 import { Unconfirmed } from './unconfirmed.js';
 
-const CHECK_MS = 1000;
+const CHECKS_PER_LEASE = 5;
 const RECEIPTS_MS = 50;
 const MARK_AFTER_MS = 1000;
 const POLL_MS = { busy: 4, idle: 250 };
@@ -29,17 +30,18 @@ export class Relay {
   /** Set once the outbox has another id. A new `Relay` must take this one's place. */
   obsolete = false;
   private readonly lease: Lease;
+  private readonly checkMs: number;
   private readonly unconfirmed: Unconfirmed;
   private readonly forwarder: Forwarder;
   private readonly clones = new CloneDetector();
   private readonly measuring = new DutyCycle(0.005, 30_000);
   private readonly dueAt = { check: 0, receipts: 0 };
-  private tracker = new PositionTracker();
   private backlog: Backlog | undefined;
   private forwardedAt = 0;
 
   constructor(private readonly parts: RelayParts) {
-    this.lease = new Lease(parts.database);
+    this.lease = new Lease(parts.database, parts.context.settings.get('LEASE_SECONDS'));
+    this.checkMs = (this.lease.seconds * 1000) / CHECKS_PER_LEASE;
     this.unconfirmed = new Unconfirmed(parts.database, parts.outbox);
     this.forwarder = new Forwarder(parts, this.unconfirmed);
   }
@@ -51,9 +53,9 @@ export class Relay {
       // A check that throws leaves this state behind.
       this.state = { name: 'disconnected' };
       this.state = await this.check(previous);
-      this.dueAt.check = performance.now() + CHECK_MS;
+      this.dueAt.check = performance.now() + this.checkMs;
     }
-    if (!holdsLease(this.state)) return CHECK_MS;
+    if (!holdsLease(this.state)) return this.checkMs;
     if (this.unconfirmed.rows > 0 && performance.now() >= this.dueAt.receipts) {
       await this.unconfirmed.applyReceipts();
       this.dueAt.receipts = performance.now() + RECEIPTS_MS;
@@ -71,6 +73,15 @@ export class Relay {
     if (holdsLease(this.state)) await this.stepDown();
   }
 
+  /** Tells a writer which of these rows have not been undone with Belfry's database, if they are of this outbox. */
+  async findSurvivingRows(outboxId: string, rows: RowName[]): Promise<string[] | undefined> {
+    const { database, schema, id } = this.parts.outbox;
+    if (outboxId !== id) return undefined;
+    const { shares_server } = await locate(this.parts.database, await openOutbox(database, schema));
+    // Only Belfry's database has moved to a copy of the server, so a row that is gone was delivered before that.
+    return shares_server ? findRows(database, schema, rows) : rows.map((row) => row.uid);
+  }
+
   /** Looks at the outbox and the broker, renews the lease, and returns the next state. */
   private async check(previous: RelayState): Promise<RelayState> {
     const { database, schema, id } = this.parts.outbox;
@@ -82,10 +93,9 @@ export class Relay {
     }
     const takingOver = !holdsLease(previous) || outbox.server !== this.parts.outbox.server;
     this.parts.outbox = outbox;
-    // Writers hold their messages through an outage, so its length says nothing about them.
-    if (takingOver) this.tracker = new PositionTracker();
 
-    const { stream, position } = await this.inspectBroker();
+    const topology = await this.inspectBroker();
+    const { stream } = topology;
     const held = await this.lease.renew(await this.heartbeat(stream));
     const leases = await this.lease.readAll();
     const own = leases.find((row) => row.outbox_id === id);
@@ -95,7 +105,7 @@ export class Relay {
     const others = leases.filter((row) => row !== own);
     await forgetEarlierIds(this.parts, own, others);
     const sameStream = !takingOver && previous.name === 'relaying' && previous.stream.created === stream.created;
-    const reconciled = await this.findLostRows(position, sameStream);
+    const reconciled = await this.findLostRows(topology, sameStream);
     const activeSince = own.heartbeat_at.getTime() - SHARE_KEPT_MS;
     const active = others.filter((row) => row.backlog > 0 || row.heartbeat_at.getTime() > activeSince);
     return { name: reconciled ? 'relaying' : 'reconciling', stream, outboxes: active.length + 1 };
@@ -120,10 +130,10 @@ export class Relay {
     await this.lease.release(await this.heartbeat());
   }
 
-  private async inspectBroker(): Promise<{ stream: StreamInfo; position: Position }> {
+  private async inspectBroker(): Promise<Topology> {
     try {
-      const topology = await this.parts.topology.ensure();
-      return { stream: topology.stream, position: this.tracker.observe(topology) };
+      await this.parts.guard.admit();
+      return await this.parts.topology.ensure();
     } catch (error) {
       // A replica that cannot reach the broker still reports the backlog, and leaves the lease to one that can.
       await this.stepDown();
@@ -144,20 +154,21 @@ export class Relay {
   }
 
   /** Requeues the rows that can no longer get an outcome. It returns whether all the others belong to this stream. */
-  private async findLostRows(position: Position, sameStream: boolean): Promise<boolean> {
-    const { context, outbox, metrics } = this.parts;
-    // Receipts come first. A writer sends one before it acknowledges, so an acknowledged row that is left was lost.
+  private async findLostRows({ stream, consumer }: Topology, sameStream: boolean): Promise<boolean> {
+    const { context, database, outbox, metrics } = this.parts;
+    // A writer saves its receipts with the checkpoint, so a row that is behind it and is left after them was lost.
+    const writtenSeq = this.unconfirmed.rows > 0 ? await readWrittenSeq(database, consumer) : 0;
     await this.unconfirmed.applyReceipts();
     await this.unconfirmed.markOlderThan(sameStream ? MARK_AFTER_MS : 0);
     if (!this.unconfirmed.anyMarked) return true;
-    const { gone, skipped } = await requeueLost(outbox, position, { anyStream: !sameStream });
-    if (gone + skipped > 0) {
+    const { gone, passed } = await requeueLost(outbox, stream, { writtenSeq, anyStream: !sameStream });
+    if (gone + passed > 0) {
       metrics.republished.inc({ cause: 'gone' }, gone);
-      metrics.republished.inc({ cause: 'passed' }, skipped);
-      context.log.warn({ gone, passed: skipped }, 'the broker lost events');
+      metrics.republished.inc({ cause: 'passed' }, passed);
+      context.log.warn({ gone, passed }, 'the broker lost events');
       this.forwarder.restartFromOldest();
       await this.recount();
     }
-    return sameStream || gone + skipped < REQUEUE_LIMIT;
+    return sameStream || gone + passed < REQUEUE_LIMIT;
   }
 }

@@ -1,13 +1,15 @@
 import { Bus } from '../../shared/nats/connection.js';
+import { CopyGuard } from '../../shared/nats/copy-guard.js';
 import { TopologyKeeper } from '../../shared/nats/topology.js';
 import { openOutbox, outboxTable } from '../../shared/outbox/outbox.js';
+import { answerForRows } from '../../shared/outbox/surviving-rows.js';
 import { Database, outboxSetting } from '../../shared/postgres/client/database.js';
 import { outboxMigrations } from '../../shared/postgres/migrate/files.js';
 import { waitForSchema } from '../../shared/postgres/migrate/schema-check.js';
 import { runLoop } from '../../shared/runtime/loop.js';
 import type { Service, ServiceContext } from '../../shared/runtime/service.js';
 import { exposeStatus } from '../../shared/status/metrics.js';
-import { registerService } from '../../shared/status/services-api.js';
+import { createStatusReader, registerService } from '../../shared/status/services-api.js';
 import { createMetrics } from './metrics.js';
 import { Relay } from './relay.js';
 
@@ -15,6 +17,7 @@ import { Relay } from './relay.js';
 const PRIVILEGES = {
   tb_outbox_relay: ['SELECT', 'INSERT', 'UPDATE', 'DELETE'],
   tb_outbox_location: ['SELECT', 'INSERT', 'UPDATE'],
+  tb_stream_checkpoint: ['SELECT'],
   tb_outbox_receipt: ['SELECT', 'DELETE'],
   tb_event_outcome: ['SELECT', 'INSERT', 'UPDATE'],
   tb_audit_event: ['INSERT'],
@@ -42,13 +45,18 @@ async function start(context: ServiceContext): Promise<void> {
     });
   }
   await Promise.all([waitForSchemas(), bus.tried]);
-  exposeStatus(context.metrics, registerService(context, bus, database, outboxDatabase));
+  const status = createStatusReader(context, bus, database, outboxDatabase);
+  exposeStatus(context.metrics, status);
+  const guard = new CopyGuard(context, bus, database, () => {
+    registerService(context, bus, status);
+    answerForRows(bus, async (outboxId, rows) => relay?.findSurvivingRows(outboxId, rows));
+  });
 
   context.defer(() => relay?.handOver());
   const loop = runLoop(context, 'relaying', async () => {
     if (!relay || relay.obsolete) {
       const outbox = await openOutbox(outboxDatabase, schema);
-      relay = new Relay({ context, database, outbox, bus, topology, metrics });
+      relay = new Relay({ context, database, outbox, bus, guard, topology, metrics });
     }
     return relay.step();
   });

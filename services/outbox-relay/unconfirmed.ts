@@ -1,8 +1,7 @@
 import type { Backlog, Outbox } from '../../shared/outbox/outbox.js';
 import type { Database } from '../../shared/postgres/client/database.js';
-import { deleteRows } from './sql/delete-rows.js';
-import { markPublished, type Placement } from './sql/mark-published.js';
-import { deleteReceipts, RECEIPT_LIMIT, readReceipts } from './sql/receipts.js';
+import { markPublished, type Placement } from './sql/marks.js';
+import { deleteReceipts, deleteRows, RECEIPT_LIMIT, readReceipts } from './sql/receipts.js';
 
 /** A row that was published a moment ago. */
 export interface InFlight extends Placement {
@@ -58,7 +57,7 @@ export class Unconfirmed {
     for (;;) {
       const receipts = await readReceipts(this.database, this.outbox.id);
       if (receipts.ids.length === 0) return;
-      const deleted = await deleteRows(this.outbox, receipts.rowIds, receipts.rowUids);
+      const deleted = await deleteRows(this.outbox, receipts);
       for (const id of deleted.ids) this.forget(id);
       this.marked.rows -= deleted.marked_rows;
       this.marked.bytes -= deleted.marked_bytes;

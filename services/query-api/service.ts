@@ -5,7 +5,7 @@ import { Bus } from '../../shared/nats/connection.js';
 import { Database } from '../../shared/postgres/client/database.js';
 import { waitForSchema } from '../../shared/postgres/migrate/schema-check.js';
 import type { Service } from '../../shared/runtime/service.js';
-import { registerService } from '../../shared/status/services-api.js';
+import { createStatusReader, registerService } from '../../shared/status/services-api.js';
 import { createAccessCheck } from './access-check.js';
 import { createApp } from './app.js';
 import { readAuthRules } from './auth/rules.js';
@@ -37,7 +37,7 @@ export const service: Service = {
     const origins = settings.optional('CORS_ORIGINS') ?? [];
     const catalog = await loadCatalog(settings.optional('CATALOG'));
     const bus = new Bus(context);
-    registerService(context, bus, database);
+    registerService(context, bus, createStatusReader(context, bus, database));
 
     const checkAccess = createAccessCheck(bus, catalog.targetTypes, metrics);
     const families = (['admin', 'customer'] as const).map((family) => ({

@@ -37,8 +37,8 @@ export interface Recipients {
   skipped: Skipped[];
   emptyRoles: string[];
   emptyGroups: string[];
-  /** The variants that their text is needed in, besides the default. */
-  variants: string[];
+  /** The variants that their text is needed in, if any besides the default. */
+  variants: Set<string> | undefined;
   /** The most rows that the event can add. */
   size: number;
 }
@@ -61,7 +61,7 @@ class RecipientList {
     skipped: [],
     emptyRoles: [],
     emptyGroups: [],
-    variants: [],
+    variants: undefined,
     size: 0,
   };
   private readonly kinds: readonly RecipientKind[];
@@ -136,7 +136,9 @@ class RecipientList {
   private count(variant: string | null, people: number): void {
     const { recipients } = this;
     recipients.size += people;
-    if (variant !== null && !recipients.variants.includes(variant)) recipients.variants.push(variant);
+    if (variant === null) return;
+    recipients.variants ??= new Set();
+    recipients.variants.add(variant);
   }
 }
 

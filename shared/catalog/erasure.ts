@@ -34,3 +34,8 @@ export const ERASURE_TYPES = {
   'directory.account.erased': erasureType('account', 'account_id'),
   'directory.customer.erased': erasureType('personal_customer', 'customer_id'),
 };
+
+/** Whether events of this type erase a person. */
+export function isErasureType(type: string | null): boolean {
+  return Object.hasOwn(ERASURE_TYPES, type ?? '');
+}

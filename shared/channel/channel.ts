@@ -7,7 +7,7 @@ import type { Text } from '../catalog/entry.js';
 import { createInterpreter } from '../catalog/interpret.js';
 import { DEFAULT_LOCALE, toLocale } from '../catalog/locale.js';
 import { toTimeZone } from '../catalog/time-zone.js';
-import type { RecipientKind, Severity } from '../contract/constants.js';
+import { DEAD_LETTER_TYPE, type RecipientKind, type Severity } from '../contract/constants.js';
 import { formatEvent, readEncoded } from '../contract/envelope.js';
 import { Database } from '../postgres/client/database.js';
 import { encodeEvent } from '../producer/encode.js';
@@ -71,6 +71,7 @@ export function createChannel(options: ChannelOptions): Channel {
 
   async function* deliveries(event: unknown): AsyncGenerator<Delivery> {
     const { event_id, type, data } = readEncoded(formatEvent(encodeEvent(event)));
+    if (type === DEAD_LETTER_TYPE) return;
     const draft = interpreter(type, data);
     if (draft.kind !== 'notification') return;
     const { listed, large } = findRecipients(type, draft, await readDirectory(database, [draft]));

@@ -24,6 +24,9 @@ export type Family = keyof typeof FAMILY_PATHS;
 /** Days for which an event that reached nobody can be replayed. */
 export const NO_RECIPIENT_REPLAY_DAYS = 30;
 
+/** The version of an erased person's snapshot. It is higher than any that an event can carry. */
+export const ERASED_VERSION = Number.MAX_SAFE_INTEGER + 1;
+
 /** Bounds on what producers send and on what is stored. Lengths count code points. */
 export const LIMITS = {
   eventBytes: 256 * 1024,
@@ -37,6 +40,12 @@ export const LIMITS = {
 
 /** An event of type T travels on this prefix followed by T. */
 export const EVENT_SUBJECT_PREFIX = 'belfry.events.';
+
+/** The type of a relay's notice that a row of its outbox is a dead letter. */
+export const DEAD_LETTER_TYPE = 'belfry.dead_letter';
+
+/** What the ids of the withdrawals and erasures that operators' commands publish start with. */
+export const OPERATOR_EVENT_PREFIX = 'belfry-operator-';
 
 /** Access checks for target type T are asked on this prefix followed by T. */
 export const ACCESS_SUBJECT_PREFIX = 'belfry.access.';

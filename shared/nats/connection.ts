@@ -5,6 +5,7 @@ import {
   type ConnectionOptions,
   connect,
   credsAuthenticator,
+  type Msg,
   type NatsConnection,
 } from '@nats-io/transport-node';
 import { UsageError } from '../contract/errors.js';
@@ -132,8 +133,17 @@ export class Bus {
     return jetStreamApi(this.require(), this.context.settings);
   }
 
-  /** Runs `setup` on the present connection and on each one that replaces it. Subscriptions survive a mere reconnect. */
-  onConnection(setup: (connection: NatsConnection) => void): void {
+  /** Answers the requests on a subject with JSON, on this connection and any later one. Undefined is no answer. */
+  serve(subject: string, answer: (request: Msg) => Promise<unknown>, queue?: string): void {
+    const respond = async (request: Msg): Promise<void> => {
+      const value = await answer(request);
+      if (value !== undefined) request.respond(JSON.stringify(value));
+    };
+    const callback = (error: Error | null, request: Msg): void => {
+      if (!error) respond(request).catch((err) => this.context.log.warn({ err }, `cannot answer on ${subject}`));
+    };
+    // A subscription survives a mere reconnect.
+    const setup = (connection: NatsConnection): unknown => connection.subscribe(subject, { queue, callback });
     this.setups.push(setup);
     if (this.connection && !this.connection.isClosed()) setup(this.connection);
   }

@@ -41,11 +41,6 @@ export interface Topology {
   consumer: ConsumerInfo;
 }
 
-/** The sequence up to which the consumer waits for no acknowledgement. */
-export function acknowledgedSeq(consumer: ConsumerInfo): number {
-  return consumer.num_ack_pending === 0 ? consumer.delivered.stream_seq : consumer.ack_floor.stream_seq;
-}
-
 /** The subjects that the consumer has been limited to; empty if it gets every event. */
 export function consumerFilter({ config }: ConsumerInfo): string[] {
   const subjects = config.filter_subjects ?? (config.filter_subject ? [config.filter_subject] : []);
@@ -70,6 +65,8 @@ async function recreate(api: JetStreamManager, { config }: ConsumerInfo): Promis
 
 /** Makes sure that the stream and the writer's consumer exist, for one service. */
 export class TopologyKeeper {
+  /** Whether both were there at the last look. */
+  isReady = false;
   private readonly replicas: number;
   private streamSeen = false;
   private missingSince: number | undefined;
@@ -84,6 +81,17 @@ export class TopologyKeeper {
 
   /** Creates whatever is missing. It looks before it creates, since creating can overwrite an operator's edit. */
   async ensure(): Promise<Topology> {
+    try {
+      const topology = await this.findOrCreate();
+      this.isReady = true;
+      return topology;
+    } catch (error) {
+      this.isReady = false;
+      throw error;
+    }
+  }
+
+  private async findOrCreate(): Promise<Topology> {
     const api = await this.bus.manager();
     const consumer = await api.consumers.info(STREAM_NAME, CONSUMER_NAME).catch(orMissing);
     const stream = (await api.streams.info(STREAM_NAME).catch(orMissing)) ?? (await this.createStream(api));
@@ -100,7 +108,7 @@ export class TopologyKeeper {
     if (filter.join() === this.loggedFilter) return;
     this.loggedFilter = filter.join();
     if (filter.length === 0) this.context.log.info('the consumer has no filter any more');
-    else this.context.log.error({ filter }, 'the consumer has a filter, so events on other subjects reach no writer');
+    else this.context.log.error({ filter }, 'the consumer has a filter, so events on other subjects are late');
   }
 
   /**

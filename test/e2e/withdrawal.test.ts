@@ -2,7 +2,6 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { writeNotifications } from '../../services/notification-writer/sql/write-notifications.js';
 import { LOSSES, publishRaw } from '../faults/broker.js';
 import { alert, count, lowBalance, refund, report, snapshot, withdrawal } from '../support/events.js';
-import { spawnService } from '../support/processes.js';
 import { type Stack, startStack, type TestEvent } from '../support/stack.js';
 
 let stack: Stack;
@@ -125,31 +124,4 @@ test('a direct withdrawal hides a target that is named by a key, and an imported
   const fixed = withdrawal('fixed', { type: 'wecom.config.invalid', target_id: 'k' });
   await publishRaw(stack.nats, 'notification.withdrawn', JSON.stringify(fixed));
   await expect.poll(() => shownTo('f')).toEqual([]);
-});
-
-test('a withdrawal hides the rows that another writer is still writing', async () => {
-  await stack.database.query(`
-    CREATE FUNCTION hold() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_advisory_xact_lock(1); RETURN NEW; END';
-    CREATE TRIGGER hold BEFORE INSERT ON tb_notification FOR EACH ROW EXECUTE FUNCTION hold()`);
-  const holder = await stack.database.pool.connect();
-  await holder.query('SELECT pg_advisory_lock(1)');
-  await stack.publish(refund('racing', 'g'));
-  const waiting = (lock: string) =>
-    count(stack, `pg_stat_activity WHERE datname = current_database() AND wait_event = '${lock}'`);
-  await expect.poll(() => waiting('advisory')).toBe(1);
-
-  // The first writer is frozen with its statement under way, so the second one gets the withdrawal.
-  const first = stack.services['notification-writer'];
-  first.signal('SIGSTOP');
-  stack.services.second = spawnService('notification-writer', stack.env);
-  await stack.services.second.ready();
-  await stack.publish(withdrawal('w-racing', { event_id: 'racing' }));
-  try {
-    await expect.poll(() => count(stack, "tb_withdrawal WHERE subject = 'event racing'")).toBe(1);
-  } finally {
-    await holder.query('SELECT pg_advisory_unlock(1)').finally(() => holder.release());
-    first.signal('SIGCONT');
-  }
-  await stack.drained();
-  expect(await count(stack, "tb_notification WHERE event_id = 'racing' AND withdrawn_at IS NOT NULL")).toBe(1);
 });

@@ -93,7 +93,7 @@ test('after a lagging replica is promoted, lost events come back and undone ones
   expect(writers.map((writer) => writer.output()).join()).toContain(WENT_BACK);
   expect(await metric(writers[0], 'belfry_database_rewind_timestamp_seconds')).toBeGreaterThan(0);
   const status = await report(stack, 'status');
-  expect(status).toMatchObject({ recovering: false, rewind: { undone_events: 30, missing_messages: 0 } });
+  expect(status).toMatchObject({ recovering: false, rewind: { undone_events: 60, missing_messages: 0 } });
   expect(status.rewind.lost_events).toBeGreaterThan(701);
   expect((await stack.cli(['status'])).stdout).toContain('went back in time');
 
@@ -103,7 +103,7 @@ test('after a lagging replica is promoted, lost events come back and undone ones
   await settled(stack, stack);
   expect(await written(stack, 'undone-')).toBe(1);
   expect(await count(stack, 'tb_notification')).toBe(753);
-  expect([await audited(stack, 'database.rewound'), await audited(stack, 'event.undone')]).toEqual([1, 30]);
+  expect([await audited(stack, 'database.rewound'), await audited(stack, 'event.undone')]).toEqual([1, 60]);
 }, 240_000);
 
 test('undone events stay away that a writer was writing, or that were still in the stream', async () => {

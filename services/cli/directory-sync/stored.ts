@@ -1,8 +1,8 @@
 import type { RecipientKind } from '../../../shared/contract/constants.js';
+import { ERASED_VERSION } from '../../../shared/contract/constants.js';
 import { arrayParameter } from '../../../shared/postgres/client/array-parameter.js';
 import type { Database } from '../../../shared/postgres/client/database.js';
 import { DirectoryRecipient } from '../../../shared/postgres/entities/index.js';
-import { ERASED_VERSION } from '../person.js';
 import { BATCH_RECORDS } from './export-file.js';
 import { GROUP_PREFIX, type Key, type Table, type Value } from './tables.js';
 

@@ -1,84 +1,171 @@
-import type { ConsumerConfig } from '@nats-io/jetstream';
-import { millis } from '@nats-io/transport-node';
-import { type Bus, jetStreamPrefix } from '../../../shared/nats/connection.js';
-import type { TopologyKeeper } from '../../../shared/nats/topology.js';
-import { type Retrier, runLoop } from '../../../shared/runtime/loop.js';
+import type { ConsumerInfo } from '@nats-io/jetstream';
+import { isSystemType } from '../../../shared/catalog/interpret.js';
+import type { Bus } from '../../../shared/nats/connection.js';
+import type { Topology, TopologyKeeper } from '../../../shared/nats/topology.js';
+import type { Database } from '../../../shared/postgres/client/database.js';
 import type { ServiceContext } from '../../../shared/runtime/service.js';
-import type { Recovery } from '../recovery/recovery.js';
-import { answer, type Delivery } from './delivery.js';
-import { Puller } from './puller.js';
+import type { Lease } from '../lease.js';
+import { Recovery } from '../recovery/recovery.js';
+import { withoutDeadLetters, withoutOutcome } from '../sql/outcome.js';
+import type { Writer } from '../writer.js';
+import { Progress } from './progress.js';
+import { Puller, readStream } from './puller.js';
 import { Retries } from './retries.js';
-import { StreamBatches } from './stream-batches.js';
-import { maxAttemptsOf } from './write-batch.js';
+import { type StreamAttempt, type StreamMessage, toAttempt } from './stream-message.js';
 
 const WATCH_MS = 2000;
-const AWAIT_CONSUMER_MS = 50;
+/** For a consumer whose `max_deliver` is unlimited: a bad event must still end. */
+const DEFAULT_MAX_ATTEMPTS = 5;
+/** After so many writers have died at one place in the stream, an event there may be the cause. */
+const DEATHS_BEFORE_SUSPICION = 2;
+/** The two batches that a writer has in hand. */
+const MAX_SUSPECTS = 4000;
 
-/** Feeds a writer from the stream and from the retries. While PostgreSQL is unavailable it pulls nothing more. */
+/** What the intake works with. */
+export interface IntakeParts {
+  context: ServiceContext;
+  database: Database;
+  bus: Bus;
+  topology: TopologyKeeper;
+}
+
+const isSystemEvent = ({ message }: StreamAttempt): boolean => isSystemType(message.type ?? '');
+
+/**
+ * Feeds the writer for as long as it holds the lease: every message of the stream in its order, and the retries in
+ * between. Messages usually come from the consumer. Those that it gave to anyone else, as to a writer that died, are
+ * read from the stream before any later one. Any error ends the intake, and the next one starts at the checkpoint.
+ */
 export class Intake {
   private readonly puller: Puller;
-  /** The consumer's settings as last seen, with any edit by an operator. */
-  private config: ConsumerConfig | undefined;
-  private readonly batches: StreamBatches;
-  private readonly retries = new Retries();
-  private keepAlive: NodeJS.Timeout | undefined;
+  private readonly progress: Progress;
+  private readonly recovery: Recovery;
+  private readonly retries: Retries;
+  /** The last sequence that has been given to the writer. */
+  private position: number;
+  private suspectsLeft: number;
+  private watchAt = performance.now() + WATCH_MS;
 
   constructor(
-    private readonly context: ServiceContext,
-    private readonly bus: Bus,
-    private readonly recovery: Recovery,
+    private readonly parts: IntakeParts,
+    private readonly lease: Lease,
+    private readonly writer: Writer,
+    found: Topology,
   ) {
-    this.puller = new Puller(jetStreamPrefix(context.settings));
-    this.batches = new StreamBatches(context.log, bus, recovery);
+    const { consumerCreated, seq, deaths } = lease.takeover;
+    const { consumer } = found;
+    // A consumer that is behind the checkpoint delivers those messages again, or others under the same sequences.
+    this.position = consumerCreated === consumer.created ? Math.min(seq, consumer.delivered.stream_seq) : 0;
+    this.suspectsLeft = deaths >= DEATHS_BEFORE_SUSPICION ? MAX_SUSPECTS : 0;
+    this.puller = new Puller(parts.context, parts.bus, consumer);
+    this.recovery = new Recovery(parts, lease, found);
+    this.retries = new Retries(lease, writer);
+    this.progress = new Progress(lease, parts.bus, consumer.created);
   }
 
-  /** Starts the work, and returns the state of the watch on the consumer. */
-  start(topology: TopologyKeeper): Retrier {
-    this.bus.onConnection((connection) => this.puller.attach(connection));
-    this.holdMessages();
-    this.context.defer(() => clearTimeout(this.keepAlive));
-    this.context.defer(async () => {
-      await this.puller.finish();
-      await this.takeMessages();
-      await this.batches.finish();
-    });
-    runLoop(this.context, 'taking events', () => this.pass());
-    return runLoop(this.context, 'watching the consumer', async () => {
-      const { consumer } = await topology.ensure();
-      this.config = consumer.config;
-      await this.recovery.checkpoint(consumer);
-      return WATCH_MS;
-    });
+  private get consumer(): ConsumerInfo {
+    return this.puller.consumer;
   }
 
-  private async pass(): Promise<number> {
-    // Until the consumer has been seen, an operator's higher limit is unknown, so no attempt is the last.
-    const maxAttempts = this.config ? maxAttemptsOf(this.config) : Infinity;
-    await this.recovery.run((recovered) => this.retries.work(recovered, maxAttempts));
-    this.pull();
-    await this.puller.wait(this.config ? this.retries.dueIn : AWAIT_CONSUMER_MS);
-    await this.takeMessages();
-    return 0;
+  /** How many attempts an event gets before it is a dead letter. */
+  private get maxAttempts(): number {
+    const { max_deliver = -1 } = this.consumer.config;
+    return max_deliver > 0 ? max_deliver : DEFAULT_MAX_ATTEMPTS;
   }
 
-  private pull(): void {
-    const connection = this.bus.current;
-    const hasRoom = this.puller.buffer.length === 0 && !this.context.stopping.aborted;
-    if (connection && this.config && hasRoom) this.puller.pull(connection, this.config);
+  /** Deals with all that the consumer has delivered since the checkpoint. */
+  async resume(): Promise<void> {
+    await this.recovery.begin();
+    await this.progress.add({ seq: this.position });
+    await this.catchUp(this.consumer.delivered.stream_seq);
+    await this.progress.allWritten();
+    await this.recovery.finish();
+    this.suspectsLeft = 0;
   }
 
-  private async takeMessages(): Promise<void> {
-    const messages = this.puller.take();
-    // The next batch travels while this one is worked on.
-    this.pull();
-    if (this.config && messages.length > 0) await this.batches.add(messages, this.config);
+  /** One step of the work. It returns false if the consumer has been replaced, which takes a new intake. */
+  async step(): Promise<boolean> {
+    this.progress.throwIfFailed();
+    await this.retries.work(this.maxAttempts);
+    await this.takePulled(this.retries.dueIn);
+    if (performance.now() < this.watchAt) return true;
+
+    const { consumer } = await this.parts.topology.ensure();
+    if (consumer.created !== this.consumer.created) return false;
+    this.puller.consumer = consumer;
+    this.watchAt = performance.now() + WATCH_MS;
+    // The newest messages may have gone to somebody else, and then no later one shows the gap.
+    await this.takePulled(0);
+    await this.catchUp(consumer.delivered.stream_seq);
+    return true;
   }
 
-  /** Tells JetStream, well within each `ack_wait`, that messages which have been here since last time are not lost. */
-  private holdMessages(oldest?: Delivery): void {
-    const held = [...this.batches.unacknowledged, this.puller.buffer].flat();
-    if (oldest === held[0]) answer(this.bus.current, held, 'working');
-    const interval = Math.min(millis(this.config?.ack_wait ?? 0) / 4, 2500) || 250;
-    this.keepAlive = setTimeout(() => this.holdMessages(held[0]), interval);
+  /** Writes what is here or on its way, once the service has been asked to stop. */
+  async drain(): Promise<void> {
+    while (this.puller.isBusy) await this.takePulled(WATCH_MS);
+    await this.progress.allWritten();
+  }
+
+  /** Records what has been written, and gives up the lease. */
+  async close(): Promise<void> {
+    this.puller.close();
+    await this.progress.close();
+    await this.lease.release();
+  }
+
+  private async takePulled(waitMs: number): Promise<void> {
+    const pulled = await this.puller.next(waitMs);
+    if (pulled.length === 0) return;
+    const replies = pulled.map((message) => message.reply);
+    // A first delivery counts even if it is behind the position, since a stream that has lost its end reuses sequences.
+    const messages = pulled.filter(({ redelivered, streamSeq }) => !redelivered || streamSeq > this.position);
+    for (const { streamSeq } of messages) this.position = Math.min(this.position, streamSeq - 1);
+
+    if (messages.every(({ streamSeq }, index) => streamSeq === this.position + 1 + index)) {
+      const attempts = await this.recovery.withoutUndone(messages.map(toAttempt));
+      // Writing is a no-op for every finished event, but even rendering a dead letter again could kill the writer.
+      await this.write(messages, attempts, await withoutDeadLetters(this.lease, attempts), replies);
+    } else {
+      await this.catchUp(Math.max(...messages.map((message) => message.streamSeq)));
+      await this.progress.add({ seq: this.position, replies });
+    }
+  }
+
+  /** Reads the messages up to a sequence from the stream itself. Most of them have an outcome already. */
+  private async catchUp(upTo: number): Promise<void> {
+    if (upTo <= this.position) return;
+    for await (const messages of readStream(this.parts.context, this.parts.bus, { after: this.position, upTo })) {
+      const attempts = await this.recovery.withoutUndone(messages.map(toAttempt));
+      const unknown = await withoutOutcome(this.lease, attempts);
+      await this.recovery.reportLost(unknown);
+      // A directory event that is published again counts again.
+      const isUnknown = new Set(unknown);
+      const due = attempts.filter((attempt) => isUnknown.has(attempt) || isSystemEvent(attempt));
+      await this.write(messages, attempts, await this.trySuspects(due));
+    }
+    this.position = upTo;
+    await this.progress.add({ seq: upTo });
+  }
+
+  /** Writes events one by one while they are under suspicion, and returns the rest. */
+  private async trySuspects(attempts: StreamAttempt[]): Promise<StreamAttempt[]> {
+    const suspects = attempts.slice(0, this.suspectsLeft);
+    this.suspectsLeft -= suspects.length;
+    for (const attempt of suspects) await this.writer.writeSuspect(attempt, this.maxAttempts);
+    return attempts.slice(suspects.length);
+  }
+
+  /** Gives the writer what is `due` of some messages. All of the `attempts` then have an outcome. */
+  private async write(
+    messages: StreamMessage[],
+    attempts: StreamAttempt[],
+    due: StreamAttempt[],
+    replies?: string[],
+  ): Promise<void> {
+    this.progress.throwIfFailed();
+    const { finished } = await this.writer.start(due, this.maxAttempts);
+    const origins = attempts.map(({ source }) => source.origin).filter((origin) => origin !== undefined);
+    this.position = messages.at(-1)?.streamSeq ?? this.position;
+    await this.progress.add({ seq: this.position, origins, replies }, finished);
   }
 }

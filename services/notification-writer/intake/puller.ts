@@ -1,60 +1,92 @@
-import type { ConsumerConfig } from '@nats-io/jetstream';
-import { createInbox, type Msg, type NatsConnection, nanos } from '@nats-io/transport-node';
-import { CONSUMER_NAME, STREAM_NAME } from '../../../shared/contract/constants.js';
-import { pause } from '../../../shared/runtime/time.js';
-import { type Delivery, readDelivery } from './delivery.js';
+import { AckPolicy, type ConsumerInfo, DeliverPolicy } from '@nats-io/jetstream';
+import { createInbox, type Msg, type NatsConnection, nanos, nuid, type Subscription } from '@nats-io/transport-node';
+import { STREAM_NAME } from '../../../shared/contract/constants.js';
+import { type Bus, inboxPrefix, jetStreamPrefix } from '../../../shared/nats/connection.js';
+import type { ServiceContext } from '../../../shared/runtime/service.js';
+import { type StreamMessage, toStreamMessage } from './stream-message.js';
 
 const BATCH_MESSAGES = 2000;
 const BATCH_BYTES = 1024 * 1024;
 const EXPIRES_MS = 1000;
 const AFTER_REFUSAL_MS = 250;
+/** How long a temporary consumer may send nothing, although it has messages. */
+const SILENT_MS = 3000;
+/** After this long unused, the server removes a temporary consumer, as that of a writer that died. */
+const INACTIVE_MS = 5 * 60_000;
 
 /**
- * Pulls messages into a buffer, with at most one request open. The client's own `consume` and `fetch` bound either
- * messages or bytes, never both, and cannot hand over a batch that is only partly full.
+ * Pulls a consumer's messages, a batch ahead. The client's own `consume` and `fetch` bound either messages or bytes,
+ * never both, and cannot hand over a batch that is only partly full.
  */
 export class Puller {
-  /** Messages that have arrived and not been taken. */
-  buffer: Delivery[] = [];
+  private readonly buffer: StreamMessage[] = [];
+  private readonly connection: NatsConnection;
+  private readonly subscription: Subscription;
   private readonly nextSubject: string;
-  private readonly inbox = createInbox();
+  private readonly inbox: string;
   private request = { number: 0, messagesLeft: 0, openUntil: 0 };
   private onArrival: (() => void) | undefined;
 
-  constructor(jetStreamPrefix: string) {
-    this.nextSubject = `${jetStreamPrefix}.CONSUMER.MSG.NEXT.${STREAM_NAME}.${CONSUMER_NAME}`;
-  }
-
-  /** Listens on a new connection. */
-  attach(connection: NatsConnection): void {
-    connection.subscribe(`${this.inbox}.*`, {
+  constructor(
+    private readonly context: ServiceContext,
+    bus: Bus,
+    /** As last seen, with any edit by an operator. */
+    public consumer: ConsumerInfo,
+  ) {
+    this.connection = bus.require();
+    this.nextSubject = `${jetStreamPrefix(context.settings)}.CONSUMER.MSG.NEXT.${STREAM_NAME}.${consumer.name}`;
+    this.inbox = createInbox(inboxPrefix(context.name));
+    this.subscription = this.connection.subscribe(`${this.inbox}.*`, {
       callback: (error, message) => {
         if (!error) this.receive(message);
       },
     });
   }
 
-  /** Asks for another batch, unless a request is still open. One that gets no answer at all counts as over in time. */
-  pull(connection: NatsConnection, config: ConsumerConfig): void {
-    const now = performance.now();
-    if (now < this.request.openUntil) return;
-    const batch = Math.min(BATCH_MESSAGES, config.max_batch || Infinity);
-    // A bound below the largest possible message would leave the consumer stuck at one.
-    const maxBytes = Math.max(BATCH_BYTES, (connection.info?.max_payload ?? 0) + 4096);
-    const options = {
-      batch,
-      max_bytes: Math.min(maxBytes, config.max_bytes || Infinity),
-      expires: Math.min(nanos(EXPIRES_MS), config.max_expires || Infinity),
-    };
-    this.request = { number: this.request.number + 1, messagesLeft: batch, openUntil: now + EXPIRES_MS + 500 };
-    connection.publish(this.nextSubject, JSON.stringify(options), { reply: `${this.inbox}.${this.request.number}` });
+  /** Whether messages may be here or on their way. */
+  get isBusy(): boolean {
+    return this.buffer.length > 0 || performance.now() < this.request.openUntil;
   }
 
-  /** Waits until a message is here, the request is over, or the time has passed. */
-  async wait(milliseconds: number): Promise<void> {
-    if (this.buffer.length > 0) return;
-    await new Promise<void>((resolve) => {
-      const timer = setTimeout(resolve, milliseconds);
+  /** The messages that have arrived. If there are none, it waits until one does, or for so long at most. */
+  async next(milliseconds: number): Promise<StreamMessage[]> {
+    if (this.buffer.length === 0) {
+      this.pull();
+      await this.wait(Math.min(milliseconds, this.request.openUntil - performance.now()));
+    }
+    const messages = this.buffer.splice(0);
+    // The next batch travels while this one is worked on.
+    this.pull();
+    return messages;
+  }
+
+  /** Stops listening. What is on its way is left unacknowledged. */
+  close(): void {
+    this.subscription.unsubscribe();
+  }
+
+  private pull(): void {
+    if (this.isBusy || this.context.stopping.aborted) return;
+    const { max_batch, max_bytes, max_expires } = this.consumer.config;
+    const batch = Math.min(BATCH_MESSAGES, max_batch || Infinity);
+    // A bound below the largest possible message would leave the consumer stuck at one.
+    const maxBytes = Math.max(BATCH_BYTES, (this.connection.info?.max_payload ?? 0) + 4096);
+    const expires = Math.min(nanos(EXPIRES_MS), max_expires || Infinity);
+    // Not every server says that a request has expired, so this side's clock decides. It is a moment ahead.
+    this.request = {
+      number: this.request.number + 1,
+      messagesLeft: batch,
+      openUntil: performance.now() + expires / 1e6,
+    };
+    const options = { batch, max_bytes: Math.min(maxBytes, max_bytes || Infinity), expires };
+    this.connection.publish(this.nextSubject, JSON.stringify(options), {
+      reply: `${this.inbox}.${this.request.number}`,
+    });
+  }
+
+  private wait(milliseconds: number): Promise<void> {
+    return new Promise((resolve) => {
+      const timer = setTimeout(resolve, Math.max(milliseconds, 0));
       this.onArrival = () => {
         this.onArrival = undefined;
         clearTimeout(timer);
@@ -63,27 +95,58 @@ export class Puller {
     });
   }
 
-  /** Empties the buffer. */
-  take(): Delivery[] {
-    return this.buffer.splice(0);
-  }
-
-  /** Waits for the open request to end. Unsubscribing before that could drop messages that are on their way. */
-  async finish(): Promise<void> {
-    while (performance.now() < this.request.openUntil) await pause(20);
-  }
-
   private receive(message: Msg): void {
-    const delivery = readDelivery(message);
-    if (delivery) {
-      this.buffer.push(delivery);
+    const received = toStreamMessage(message);
+    if (received) {
+      this.buffer.push(received);
       if (--this.request.messagesLeft === 0) this.request.openUntil = 0;
     } else if (message.subject === `${this.inbox}.${this.request.number}`) {
       // The server has ended the request: it expired, reached its bytes, or was refused, which must not become a spin.
-      const expired =
-        message.headers?.code === 408 || /MaxBytes|Batch Completed/.test(message.headers?.description ?? '');
-      this.request.openUntil = expired ? 0 : performance.now() + AFTER_REFUSAL_MS;
+      const { code, description = '' } = message.headers ?? {};
+      const isComplete = code === 408 || /MaxBytes|Batch Completed/.test(description);
+      this.request.openUntil = isComplete ? 0 : performance.now() + AFTER_REFUSAL_MS;
     }
     this.onArrival?.();
+  }
+}
+
+/**
+ * Reads what the stream holds after one sequence and up to another, a page at a time. It has a temporary consumer of
+ * its own, so the writers' consumer, and any edit that an operator made to it, stay as they are.
+ */
+export async function* readStream(
+  context: ServiceContext,
+  bus: Bus,
+  { after, upTo }: { after: number; upTo: number },
+): AsyncGenerator<StreamMessage[]> {
+  const { consumers } = await bus.manager();
+  const consumer = await consumers.add(STREAM_NAME, {
+    name: `catch-up-${nuid.next()}`,
+    ack_policy: AckPolicy.None,
+    deliver_policy: DeliverPolicy.StartSequence,
+    opt_start_seq: after + 1,
+    inactive_threshold: nanos(INACTIVE_MS),
+    mem_storage: true,
+    num_replicas: 1,
+  });
+  const puller = new Puller(context, bus, consumer);
+  try {
+    let received = 0;
+    for (let more = consumer.num_pending > 0; more; ) {
+      const giveUpAt = performance.now() + SILENT_MS;
+      let page: StreamMessage[] = [];
+      while (page.length === 0 && performance.now() < giveUpAt) {
+        context.stopping.throwIfAborted();
+        page = await puller.next(SILENT_MS);
+      }
+      received += page.length;
+      const last = page.at(-1);
+      if (last?.consumerSeq !== received) throw new Error(`NATS did not send every message of ${STREAM_NAME}.`);
+      more = last.streamSeq < upTo && !last.isLast;
+      yield page.filter(({ streamSeq }) => streamSeq <= upTo);
+    }
+  } finally {
+    puller.close();
+    consumers.delete(STREAM_NAME, consumer.name).catch(() => undefined);
   }
 }

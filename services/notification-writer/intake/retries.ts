@@ -1,7 +1,8 @@
 import { readMessage } from '../../../shared/contract/message.js';
+import type { Queryable } from '../../../shared/postgres/client/database.js';
 import type { Attempt } from '../attempt.js';
-import type { Recovered } from '../recovery/recovery.js';
-import { claimRetries, type Retry } from '../sql/claim-retries.js';
+import { claimRetries, type Retry } from '../sql/retries.js';
+import type { Writer } from '../writer.js';
 
 const POLL_MS = 500;
 const SLICE_MS = 100;
@@ -15,7 +16,7 @@ function toAttempt(retry: Retry): Attempt {
   const { event_id, digest, subject, payload, attempts, crashes, reason } = retry;
   const message = { ...readMessage(subject, payload), event_id, digest };
   const published = { at: retry.published_at, seq: retry.published_seq };
-  const attempt = { message, published, number: attempts + 1, crashes };
+  const attempt = { message, published, number: attempts + 1, crashes, from: 'retries' as const };
   // What is unreadable stays so. Its first reason stands, since the relay saw the row as it was written.
   if ('reason' in message) return { ...attempt, message: { ...message, reason } };
   if (crashes < MAX_CRASHES) return attempt;
@@ -26,21 +27,26 @@ function toAttempt(retry: Retry): Attempt {
 export class Retries {
   private dueAt = 0;
 
+  constructor(
+    private readonly database: Queryable,
+    private readonly writer: Writer,
+  ) {}
+
   /** Milliseconds until it is time to look for them again. */
   get dueIn(): number {
     return Math.max(this.dueAt - performance.now(), 0);
   }
 
   /** Works for a slice of time at most, so that a flood of bad events leaves room for the good ones. */
-  async work({ database, writer }: Recovered, maxAttempts: number): Promise<void> {
+  async work(maxAttempts: number): Promise<void> {
     const end = performance.now() + SLICE_MS;
     while (this.dueIn === 0 && performance.now() < end) {
-      const retries = await claimRetries(database, BATCH_EVENTS);
+      const retries = await claimRetries(this.database, BATCH_EVENTS);
       if (retries.length === 0) {
         this.dueAt = performance.now() + POLL_MS;
         return;
       }
-      const { finished } = await writer.start(retries.map(toAttempt), maxAttempts);
+      const { finished } = await this.writer.start(retries.map(toAttempt), maxAttempts);
       await finished;
     }
   }

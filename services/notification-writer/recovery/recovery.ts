@@ -1,87 +1,77 @@
-import { randomUUID } from 'node:crypto';
-import type { ConsumerInfo } from '@nats-io/jetstream';
-import { acknowledgedSeq } from '../../../shared/nats/topology.js';
-import type { Queryable } from '../../../shared/postgres/client/database.js';
-import { Retrier } from '../../../shared/runtime/loop.js';
-import { pause } from '../../../shared/runtime/time.js';
-import type { Delivery } from '../intake/delivery.js';
-import type { Writer } from '../writer.js';
-import { advanceCheckpoint, claimRecovery, readIncarnation, readValidity } from './checkpoint.js';
-import type { RecoveryParts } from './recovery-parts.js';
-import { RecoveryPass } from './recovery-pass.js';
-import { reportRewind } from './report.js';
-import { Session, SessionEndedError } from './session.js';
-import { findDoubted, withoutDoubted } from './undone.js';
-import { withoutOutcome } from './without-outcome.js';
-
-const AWAIT_OTHER_WRITER_MS = 200;
-
-/** The database, once it is known to hold every event that has been acknowledged. */
-export interface Recovered {
-  database: Queryable;
-  writer: Writer;
-  /** Leaves out the messages whose business transaction was undone when the database went back in time. */
-  withoutUndone(deliveries: Delivery[]): Promise<Delivery[]>;
-}
+import type { Bus } from '../../../shared/nats/connection.js';
+import type { Topology } from '../../../shared/nats/topology.js';
+import { RelayQuestions } from '../../../shared/outbox/surviving-rows.js';
+import type { Database } from '../../../shared/postgres/client/database.js';
+import type { ServiceContext } from '../../../shared/runtime/service.js';
+import type { StreamAttempt } from '../intake/stream-message.js';
+import type { Lease } from '../lease.js';
+import { withoutOutcome } from '../sql/outcome.js';
+import { type Evidence, reportRewind } from './report.js';
+import { checkRows, markServerChanged, recordLocalOutbox } from './undone.js';
 
 /**
- * Stands between the intake and the database. The database keeps a checkpoint: how far the consumer had come, and in
- * which incarnation of the database. A failover or a restore takes the checkpoint back with everything else. So when
- * the incarnation has changed, one writer reads the stream again from the checkpoint, and all new work waits for that.
+ * Finds out whether the database has gone back in time, by what is missing from it. The intake reads on from the
+ * checkpoint in any case, which brings back what was lost. This says so, and keeps out what was undone.
  */
 export class Recovery {
-  private readonly holder = randomUUID();
-  private readonly retrier: Retrier;
-  private latest: Promise<Recovered> | undefined;
+  /** From a change of the database until the intake has caught up. */
+  private isComparing: boolean;
+  /** An event whose row is still in its outbox has not been lost, whoever acknowledged it. */
+  private stillInOutbox = new Set<StreamAttempt>();
+  private readonly relays: RelayQuestions;
 
-  constructor(private readonly parts: RecoveryParts) {
-    this.retrier = new Retrier(parts.context, 'writing');
+  constructor(
+    private readonly parts: { context: ServiceContext; database: Database; bus: Bus },
+    private readonly lease: Lease,
+    /** As the writer found it when it took the lease. */
+    private readonly topology: Topology,
+  ) {
+    this.isComparing = lease.takeover.databaseChanged;
+    this.relays = new RelayQuestions(parts.bus);
   }
 
-  /** Runs work on the recovered database. If that is restarted or replaced meanwhile, the work is run again. */
-  async run<Result>(work: (recovered: Recovered) => Promise<Result>): Promise<Result> {
-    for (;;) {
-      this.latest ??= this.retrier.persist(() => this.recover());
-      const used = this.latest;
-      try {
-        return await work(await used);
-      } catch (error) {
-        if (!(error instanceof SessionEndedError)) throw error;
-        if (this.latest === used) this.latest = undefined;
-      }
-    }
+  /** Notes which outboxes may have gone back too, and reports the messages that can no longer be read again. */
+  async begin(): Promise<void> {
+    if (!this.isComparing) return;
+    const { context, database } = this.parts;
+    const { storageChanged, consumerCreated, seq } = this.lease.takeover;
+    const { state, created } = this.topology.stream;
+    context.log.info({ after: seq, last_seq: state.last_seq }, 'comparing the database with the stream');
+    await recordLocalOutbox(database, context.settings.get('OUTBOX_SCHEMA'));
+    if (!storageChanged && state.messages > 0) await markServerChanged(this.lease, state.last_ts);
+    const isSameStream = consumerCreated !== null && Date.parse(created) <= Date.parse(consumerCreated);
+    if (isSameStream) await this.report({ missingMessages: Math.max(state.first_seq - 1 - seq, 0) });
   }
 
-  /** Records how far the consumer had come. */
-  checkpoint(consumer: ConsumerInfo): Promise<void> {
-    const position = { consumerCreated: consumer.created, seq: acknowledgedSeq(consumer) };
-    return this.run(({ database }) => advanceCheckpoint(database, position));
+  /** Leaves out the events whose business transaction was undone when the database went back in time. */
+  async withoutUndone(attempts: StreamAttempt[]): Promise<StreamAttempt[]> {
+    const { changedAt } = this.lease.takeover;
+    if (changedAt === null) return attempts;
+    const { present, absent, unverified } = await checkRows(this.lease, this.relays, attempts, changedAt);
+    if (this.isComparing) this.stillInOutbox = new Set(present);
+    if (absent.length + unverified.length === 0) return attempts;
+    await this.report({ undone: await withoutOutcome(this.lease, absent) });
+    const leftOut = new Set([...absent, ...unverified]);
+    return attempts.filter((attempt) => !leftOut.has(attempt));
   }
 
-  private async recover(): Promise<Recovered> {
-    const { context, database, topology } = this.parts;
-    const session = new Session(database, this.retrier, await readIncarnation(database));
-    for (;;) {
-      const { valid, changedAt } = await readValidity(session.database, session.incarnation);
-      if (valid) return this.toRecovered(session, changedAt);
-      context.stopping.throwIfAborted();
-      // Read first, so that a writer without NATS leaves the work to another.
-      const present = await topology.ensure();
-      const claim = await claimRecovery(session.database, this.holder, present.stream.state.last_seq === 0);
-      if (claim) await new RecoveryPass(this.parts, session, claim, present).run(this.holder);
-      else await pause(AWAIT_OTHER_WRITER_MS, context.stopping);
-    }
+  /** Takes events that have no outcome, and reports those that had one: a writer acknowledges only after it commits. */
+  async reportLost(unknown: StreamAttempt[]): Promise<void> {
+    if (!this.isComparing) return;
+    // Writers acknowledge in order, so the messages that are still unacknowledged are the last ones.
+    const { delivered, num_ack_pending } = this.topology.consumer;
+    const acknowledgedSeq = delivered.stream_seq - num_ack_pending;
+    const lost = unknown.filter((event) => event.source.streamSeq <= acknowledgedSeq && !this.stillInOutbox.has(event));
+    await this.report({ lost });
   }
 
-  private toRecovered(session: Session, changedAt: number | null): Recovered {
-    const { context, database, createWriter } = this.parts;
-    async function withoutUndone(deliveries: Delivery[]): Promise<Delivery[]> {
-      const doubted = await findDoubted(session.database, deliveries, changedAt);
-      const undone = await withoutOutcome(session.database, doubted.absent);
-      if (undone.length > 0)
-        await session.persist(() => reportRewind(context, database, session.incarnation, { undone }));
-      return withoutDoubted(deliveries, doubted);
-    }
-    return { database: session.database, writer: createWriter(session.database), withoutUndone };
+  /** Ends the comparison, once the intake has caught up. */
+  async finish(): Promise<void> {
+    if (this.isComparing) await this.lease.finishRecovery();
+    this.isComparing = false;
+  }
+
+  private report(evidence: Evidence): Promise<void> {
+    return reportRewind(this.parts.context, this.parts.database, this.lease.takeover.incarnation, evidence);
   }
 }

@@ -2,20 +2,20 @@ import { type EntityManager, raw } from '@mikro-orm/postgresql';
 import type { Database } from '../../../shared/postgres/client/database.js';
 import { AuditEvent, DatabaseRewind } from '../../../shared/postgres/entities/index.js';
 import type { ServiceContext } from '../../../shared/runtime/service.js';
-import type { UnknownEvent } from './without-outcome.js';
+import type { Attempt } from '../attempt.js';
 
 /** Signs that the database went back in time. */
 export interface Evidence {
   /** Events that were acknowledged, and have no outcome. */
-  lost?: UnknownEvent[];
-  /** Events from an outbox in the database, with neither a row nor an outcome. */
-  undone?: UnknownEvent[];
+  lost?: Attempt[];
+  /** Events from an outbox that went back too, with neither a row nor an outcome. */
+  undone?: Attempt[];
   /** How many acknowledged messages cannot be read again. */
   missingMessages?: number;
 }
 
 /** Audits each event once, however often it is read, and returns how many were new. */
-async function auditEvents(em: EntityManager, actor: string, action: string, events: UnknownEvent[]): Promise<number> {
+async function auditEvents(em: EntityManager, actor: string, action: string, events: Attempt[]): Promise<number> {
   if (events.length === 0) return 0;
   const types = new Map(events.map(({ message }) => [message.event_id, message.type]));
   const audited = await em.find(AuditEvent, { action, event_id: [...types.keys()] }, { fields: ['event_id'] });

@@ -1,95 +1,101 @@
-import { openOutbox, outboxTable } from '../../../shared/outbox/outbox.js';
+import { isErasureType } from '../../../shared/catalog/erasure.js';
+import { WITHDRAWAL_TYPE } from '../../../shared/catalog/withdrawal.js';
+import { OPERATOR_EVENT_PREFIX } from '../../../shared/contract/constants.js';
+import type { Origin } from '../../../shared/outbox/message-id.js';
+import { openOutbox } from '../../../shared/outbox/outbox.js';
+import { findRows, type RelayQuestions } from '../../../shared/outbox/surviving-rows.js';
 import type { Database, Queryable } from '../../../shared/postgres/client/database.js';
-import { isMissingTable, MissingGrantError } from '../../../shared/postgres/client/errors.js';
-import { OutboxLocation } from '../../../shared/postgres/entities/index.js';
-import type { Delivery } from '../intake/delivery.js';
+import { isMissingTable } from '../../../shared/postgres/client/errors.js';
+import type { StreamAttempt } from '../intake/stream-message.js';
 
 /** How far the clock of the server that was replaced may have been ahead of the present one's. */
 const CLOCK_SKEW_MS = 5 * 60_000;
 
-// The catalog is asked by oid, since asking by name fails for a schema that is missing or closed to this login.
 const READ_LOCATIONS = `
-  SELECT outbox_id, date_part('epoch', rewound_at) * 1000 AS rewound_at, (
-    SELECT nspname FROM pg_namespace JOIN pg_class ON relnamespace = pg_namespace.oid
-    WHERE nspname = local_schema AND relname = 'tb_outbox_event' AND has_schema_privilege(pg_namespace.oid, 'USAGE')
-      AND has_column_privilege(pg_class.oid, 'id', 'SELECT') AND has_column_privilege(pg_class.oid, 'uid', 'SELECT')
-  ) AS readable_schema
+  SELECT outbox_id, local_schema, date_part('epoch', rewound_at) * 1000 AS rewound_at
   FROM tb_outbox_location WHERE local_schema IS NOT NULL OR rewound_at IS NOT NULL`;
 
+const RECORD_LOCAL_OUTBOX = `
+  INSERT INTO tb_outbox_location (outbox_id, local_schema, shares_server) VALUES ($1, $2, true) ON CONFLICT DO NOTHING`;
+
+/** An outbox that goes back in time when Belfry's database does. */
 interface Location {
   outbox_id: string;
+  /** Set if it is in this database. */
+  local_schema: string | null;
+  /** For one in another database of this server: its messages up to this time are from before the server changed. */
   rewound_at: number | null;
-  readable_schema: string | null;
 }
 
-/** Messages from outboxes that may have gone back in time with the database, by what is known of their rows. */
-export interface Doubted {
-  /** The row is in this database: its transaction survived. */
-  present: Delivery[];
-  /** The row is not. Either it has an outcome, or its transaction was undone. */
-  absent: Delivery[];
-  /** The row is on this server, where it cannot be looked up. If it survived, its relay publishes it again. */
-  unverified: Delivery[];
+/** Events from such outboxes, by what is known of their rows. */
+export interface RowCheck {
+  /** The row is there: its transaction survived. */
+  present: StreamAttempt[];
+  /** The row is not. Either the event has an outcome, or its transaction was undone. */
+  absent: StreamAttempt[];
+  /** Its relay does not answer. If the row survived, the relay publishes it again. */
+  unverified: StreamAttempt[];
 }
 
-async function findRows(database: Queryable, schema: string, deliveries: Delivery[]): Promise<Set<string>> {
-  const ids = `{${deliveries.map(({ origin }) => origin?.rowId)}}`;
-  // The sub-select hides the array's length, for which the planner would scan the whole table.
-  const [found] = await database.query<{ uids: string | null }>(
-    `SELECT string_agg(encode(uuid_send(uid), 'hex'), ',') AS uids
-     FROM ${outboxTable(schema)} WHERE id = ANY ((SELECT $1::bigint[])::bigint[])`,
-    [ids],
-  );
-  return new Set(found?.uids?.split(','));
+function ignoreMissingTable(error: unknown): undefined {
+  if (!isMissingTable(error)) throw error;
+}
+
+/** An erasure or an operator's withdrawal belongs to no business transaction, so nothing undoes it. */
+function canBeUndone({ message: { type, event_id } }: StreamAttempt): boolean {
+  return !isErasureType(type) && !(type === WITHDRAWAL_TYPE && event_id.startsWith(OPERATOR_EVENT_PREFIX));
 }
 
 /**
- * Sorts out the messages whose business transaction may have been undone. It rests on one rule: a row leaves its outbox
- * only after its outcome is committed, and a server that goes back in time keeps the order of its commits. So a message
- * that is left out is never lost: it has an outcome, or was undone, or is still in its outbox.
+ * Looks up the outbox rows of the events whose transaction may have been undone. It rests on one rule: a row leaves its
+ * outbox only after its outcome is committed, and a server that goes back in time keeps the order of its commits. So an
+ * event that is left out is never lost: it has an outcome, or was undone, or is still in its outbox.
  */
-export async function findDoubted(
+export async function checkRows(
   database: Queryable,
-  deliveries: Delivery[],
-  changedAt: number | null,
-): Promise<Doubted> {
-  const doubted: Doubted = { present: [], absent: [], unverified: [] };
-  if (changedAt === null) return doubted;
+  relays: RelayQuestions,
+  attempts: StreamAttempt[],
+  changedAt: number,
+): Promise<RowCheck> {
+  const check: RowCheck = { present: [], absent: [], unverified: [] };
   // A row that was written since the database last changed cannot have been undone, so ordinary traffic costs nothing.
-  const older = deliveries.filter(({ origin }) => origin && origin.createdAt < changedAt + CLOCK_SKEW_MS);
-  if (older.length === 0) return doubted;
-  for (const { outbox_id, rewound_at, readable_schema } of await database.query<Location>(READ_LOCATIONS)) {
-    const own = older.filter(({ origin }) => origin?.outboxId === outbox_id);
+  const older = attempts.filter(({ source }) => (source.origin?.createdAt ?? Infinity) < changedAt + CLOCK_SKEW_MS);
+  if (older.length === 0) return check;
+  for (const { outbox_id, local_schema, rewound_at } of await database.query<Location>(READ_LOCATIONS)) {
+    const storedUpTo = local_schema ? Infinity : (rewound_at ?? 0);
+    const own = older.filter(({ source }) => source.origin?.outboxId === outbox_id && source.storedAt <= storedUpTo);
     if (own.length === 0) continue;
-    if (readable_schema === null) {
-      doubted.unverified.push(...own.filter(({ storedAt }) => storedAt <= (rewound_at ?? 0)));
-      continue;
+    const origins = own.map(({ source }) => source.origin as Origin);
+    const uids = local_schema
+      ? await findRows(database, local_schema, origins).catch(ignoreMissingTable)
+      : await relays.findRows(outbox_id, origins);
+    // An outbox that has been dropped has nothing to say about its events.
+    if (local_schema && !uids) continue;
+    const found = new Set(uids);
+    for (const attempt of own.filter(canBeUndone)) {
+      if (!uids) check.unverified.push(attempt);
+      else check[found.has(attempt.source.origin?.uid ?? '') ? 'present' : 'absent'].push(attempt);
     }
-    const uids = await findRows(database, readable_schema, own);
-    for (const delivery of own) doubted[uids.has(delivery.origin?.uid ?? '') ? 'present' : 'absent'].push(delivery);
   }
-  return doubted;
+  return check;
 }
 
-/** Notes that the whole server went back in time, with its outboxes, when the stream's last message was this one. */
-export async function markServerRewound(database: Database, lastMessageAt: Date): Promise<void> {
-  await database.transaction((em) =>
-    em.nativeUpdate(OutboxLocation, { shares_server: true }, { rewound_at: lastMessageAt }),
-  );
+/** Notes that the outboxes of this server may have gone back in time, when the stream's last message was this one. */
+export async function markServerChanged(database: Queryable, lastMessageAt: string): Promise<void> {
+  await database.query('UPDATE tb_outbox_location SET rewound_at = $1 WHERE shares_server', [lastMessageAt]);
 }
 
 /** Records the outbox that this database has in the schema, in case it has gone back to before any relay did so. */
 export async function recordLocalOutbox(database: Database, schema: string): Promise<void> {
-  const outbox = await openOutbox(database, schema).catch((error) => {
-    if (!isMissingTable(error) && !(error instanceof MissingGrantError)) throw error;
-  });
-  if (!outbox) return;
-  const location = { outbox_id: outbox.id, local_schema: schema, shares_server: true };
-  await database.transaction((em) => em.qb(OutboxLocation).insert(location).onConflict('outbox_id').ignore().execute());
+  const outbox = await openOutbox(database, schema).catch(ignoreMissingTable);
+  if (outbox) await database.query(RECORD_LOCAL_OUTBOX, [outbox.id, schema]);
 }
 
-/** Leaves out the messages that must not be written. */
-export function withoutDoubted(deliveries: Delivery[], { absent, unverified }: Doubted): Delivery[] {
-  const leftOut = new Set([...absent, ...unverified]);
-  return leftOut.size === 0 ? deliveries : deliveries.filter((delivery) => !leftOut.has(delivery));
+/** Throws unless the login can look up the rows of every outbox in this database, as it must after a restore. */
+export async function checkOutboxGrants(database: Database, schema: string): Promise<void> {
+  const locations = await database.query<Location>(READ_LOCATIONS);
+  await openOutbox(database, schema).catch(ignoreMissingTable);
+  for (const each of new Set([schema, ...locations.flatMap(({ local_schema }) => local_schema ?? [])])) {
+    await findRows(database, each, []).catch(ignoreMissingTable);
+  }
 }

@@ -1,3 +1,4 @@
+import type { Queryable } from '../../../shared/postgres/client/database.js';
 import type { Attempt } from '../attempt.js';
 
 /** The indexes, in the batch, of the events that a statement finished. The others had an outcome already. */
@@ -26,3 +27,46 @@ export const FINISH_RETRY = `
 
 /** SQL: the event is among the rows of `recorded`. `IS TRUE` makes it a hash look-up, whatever the planner expects. */
 export const WAS_RECORDED = '((event_id, digest) IN (SELECT event_id COLLATE "default", digest FROM recorded)) IS TRUE';
+
+/** SQL: the row of `event` has no outcome yet, or is being retried. */
+export const IS_UNFINISHED = `NOT EXISTS (
+  SELECT FROM tb_event_outcome WHERE event_id = event.event_id AND digest = event.digest AND outcome <> 'retrying' OFFSET 0)`;
+
+/** SQL: records some events as delivered, and returns those that were unfinished. */
+export function recordDelivered(events: string): string {
+  return `
+    INSERT INTO tb_event_outcome AS known (event_id, digest, type, outcome, attempts, published_at, published_seq)
+    SELECT event_id, digest, type, 'delivered', attempts, published_at, published_seq FROM ${events}
+    ORDER BY event_id COLLATE "C", digest
+    ON CONFLICT (event_id, digest) DO UPDATE SET ${FINISH_RETRY} WHERE known.outcome = 'retrying'
+    RETURNING event_id, digest`;
+}
+
+// OFFSET 0 keeps it one index probe an event.
+const FIND_WITHOUT_OUTCOME = `
+  SELECT min(index)::int - 1 AS index
+  FROM unnest($1::text[], $2::uuid[]) WITH ORDINALITY AS message (event_id, digest, index)
+  WHERE NOT EXISTS (
+    SELECT FROM tb_event_outcome WHERE event_id = message.event_id COLLATE "C" AND digest = message.digest OFFSET 0)
+  GROUP BY event_id, digest ORDER BY 1`;
+
+/** The first attempt at each event that has no outcome, not even a retry. */
+export async function withoutOutcome<Each extends Attempt>(database: Queryable, attempts: Each[]): Promise<Each[]> {
+  if (attempts.length === 0) return [];
+  const values = [attempts.map(({ message }) => message.event_id), attempts.map(({ message }) => message.digest)];
+  const found = await database.query<{ index: number }>(FIND_WITHOUT_OUTCOME, values);
+  return found.map(({ index }) => attempts[index] as Each);
+}
+
+// The sub-select hides the array's length, which keeps the plan on the small index and the planning short.
+const FIND_DEAD_LETTERS = `
+  SELECT encode(uuid_send(digest), 'hex') || event_id AS key FROM tb_event_outcome
+  WHERE outcome IN ('dead_letter', 'discarded') AND event_id = ANY (ARRAY(SELECT json_array_elements_text($1)))`;
+
+/** Leaves out the events that have failed for good already. */
+export async function withoutDeadLetters<Each extends Attempt>(database: Queryable, attempts: Each[]): Promise<Each[]> {
+  if (attempts.length === 0) return [];
+  const ids = JSON.stringify(attempts.map(({ message }) => message.event_id));
+  const dead = new Set((await database.query<{ key: string }>(FIND_DEAD_LETTERS, [ids])).map((row) => row.key));
+  return dead.size === 0 ? attempts : attempts.filter(({ message }) => !dead.has(message.digest + message.event_id));
+}

@@ -1,7 +1,7 @@
 import type { Queryable } from '../../../shared/postgres/client/database.js';
 import type { WithdrawalEvent } from '../attempt.js';
-import { deadlineFor } from '../patient-database.js';
-import { FINISH_RETRY, type Finished, outcomeFields, WAS_RECORDED } from './outcome.js';
+import { deadlineFor } from '../lease.js';
+import { type Finished, IS_UNFINISHED, outcomeFields, recordDelivered, WAS_RECORDED } from './outcome.js';
 
 const WITHDRAWALS = `
   SELECT *, to_timestamp(published_ms / 1000) AS published_at FROM json_to_recordset($1) AS withdrawal (
@@ -14,11 +14,9 @@ const REMEMBER = `
     INSERT INTO tb_withdrawal AS known (subject, published_at, published_seq)
     SELECT DISTINCT ON (subject) coalesce('event ' || of_event, 'target ' || of_type || ' ' || of_target) AS subject,
       published_at, published_seq
-    FROM withdrawal
+    FROM withdrawal AS event
     -- A repeat of a finished withdrawal must not hide what was published between the two.
-    WHERE NOT EXISTS (
-      SELECT FROM tb_event_outcome
-      WHERE event_id = withdrawal.event_id AND digest = withdrawal.digest AND outcome <> 'retrying' OFFSET 0)
+    WHERE ${IS_UNFINISHED}
     ORDER BY subject, published_at DESC, published_seq DESC
     ON CONFLICT (subject) DO UPDATE
       SET published_at = excluded.published_at, published_seq = excluded.published_seq, recorded_at = now()
@@ -27,17 +25,8 @@ const REMEMBER = `
   SELECT coalesce(sum(recipients), 0)::float AS expected_rows
   FROM tb_event_outcome WHERE event_id = ANY (ARRAY(SELECT of_event FROM withdrawal))`;
 
-// Every write of notifications shares this lock, through belfry_withdrawals. It is released at once, so a writer that
-// freezes here blocks nobody.
-const AWAIT_EARLIER_WRITES = "SELECT pg_advisory_xact_lock(hashtext('belfry.withdrawals'))";
-
 const HIDE_ROWS = `
-  WITH withdrawal AS MATERIALIZED (${WITHDRAWALS}), recorded AS (
-    INSERT INTO tb_event_outcome AS known (event_id, digest, type, outcome, attempts, published_at, published_seq)
-    SELECT event_id, digest, type, 'delivered', attempts, published_at, published_seq FROM withdrawal
-    ORDER BY event_id COLLATE "C", digest
-    ON CONFLICT (event_id, digest) DO UPDATE SET ${FINISH_RETRY} WHERE known.outcome = 'retrying'
-    RETURNING event_id, digest
+  WITH withdrawal AS MATERIALIZED (${WITHDRAWALS}), recorded AS (${recordDelivered('withdrawal')}
   ), fresh AS MATERIALIZED (
     -- Sub-selects keep each withdrawal an index look-up, however large the planner expects an event to be.
     SELECT *, ARRAY(
@@ -65,6 +54,14 @@ const HIDE_ROWS = `
   SELECT coalesce(json_agg(n), '[]') AS delivered, '[]'::json AS no_recipient FROM fresh`;
 
 /**
+ * Waits for the writes of notifications that are under way, also those of a writer that has been replaced. They share
+ * this lock, through `belfry_withdrawals`. It is released at once, so a writer that freezes here blocks nobody.
+ */
+export async function awaitEarlierWrites(database: Queryable): Promise<void> {
+  await database.query("SELECT pg_advisory_xact_lock(hashtext('belfry.withdrawals'))");
+}
+
+/**
  * Withdraws notifications. A write that begins after the first statement sees the withdrawal and hides its own rows;
  * one that began earlier has ended after the second, so the third finds its rows. Only the third gives the withdrawal
  * its outcome, so a writer that dies in between starts over.
@@ -78,7 +75,7 @@ export async function withdraw(database: Queryable, events: WithdrawalEvent[]): 
   }));
   const values = [JSON.stringify(rows)];
   const [remembered] = await database.query<{ expected_rows: number }>(REMEMBER, values);
-  await database.query(AWAIT_EARLIER_WRITES);
+  await awaitEarlierWrites(database);
   const [finished] = await database.query<Finished>(HIDE_ROWS, values, deadlineFor(remembered?.expected_rows ?? 0));
   return finished as Finished;
 }

@@ -1,8 +1,7 @@
 import type { Queryable } from '../../../shared/postgres/client/database.js';
-import { isDataError } from '../../../shared/postgres/client/errors.js';
 import { planBySize } from '../../../shared/postgres/client/plan-by-size.js';
 import type { AddressedEvent } from '../attempt.js';
-import { deadlineFor } from '../patient-database.js';
+import { deadlineFor } from '../lease.js';
 import { toParameters } from './notification-parameters.js';
 import { FINISH_RETRY, type Finished, WAS_RECORDED } from './outcome.js';
 
@@ -125,12 +124,10 @@ const statementFor = planBySize(WRITE_NOTIFICATIONS);
 /** Writes the outcome and the rows of each event that has no outcome yet. No event id may occur twice. */
 export async function writeNotifications(database: Queryable, events: AddressedEvent[]): Promise<Finished> {
   const rows = events.reduce((sum, event) => sum + event.recipients.size, 0);
-  const write = (): Promise<Finished[]> =>
-    database.query(statementFor(events.length), toParameters(events), deadlineFor(rows));
-  const [finished] = await write().catch((error) => {
-    // Another writer has just written other content under one of these ids, and a second try sees its rows.
-    if (isDataError(error) && error.constraint === 'uq_notification_event_recipient') return write();
-    throw error;
-  });
+  const [finished] = await database.query<Finished>(
+    statementFor(events.length),
+    toParameters(events),
+    deadlineFor(rows),
+  );
   return finished as Finished;
 }

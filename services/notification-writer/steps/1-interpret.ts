@@ -10,7 +10,7 @@ function interpretOne(interpreter: Interpreter, unchecked: Attempt): Interpreted
   const attempt = unchecked as Attempt<ReadableMessage>;
   const meaning = interpreter(attempt.message.type, attempt.message.data);
   if (meaning.kind === 'notification') return { attempt, draft: meaning, text: meaning.text() };
-  if (meaning.kind === 'erasure') throw new InvalidEventError('This writer cannot erase.');
+  if (meaning.kind === 'erasure') return { attempt, erasure: meaning };
   return meaning.kind === 'withdrawal' ? { attempt, withdrawal: meaning } : { attempt, change: meaning };
 }
 

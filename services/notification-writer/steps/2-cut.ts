@@ -1,21 +1,78 @@
-import { namesGroups } from '../../../shared/audience/directory.js';
+import { groupKeys } from '../../../shared/audience/directory.js';
 import type { Audience } from '../../../shared/catalog/audience.js';
-import type { DirectoryChange } from '../../../shared/catalog/interpret.js';
+import type { DirectoryChange, RecipientChange } from '../../../shared/catalog/interpret.js';
 import type { Published } from '../../../shared/contract/message.js';
-import type { DirectoryEvent, InterpretedEvent, NotificationEvent, WithdrawalEvent } from '../attempt.js';
+import type { Queryable } from '../../../shared/postgres/client/database.js';
+import type { DirectoryEvent, ErasureEvent, InterpretedEvent, NotificationEvent, WithdrawalEvent } from '../attempt.js';
+import { lookUpChanged, type StoredPerson } from '../sql/look-up-changed.js';
 
 /** Events that can be stored kind by kind, in this order, as if each had been stored in its turn. No id occurs twice. */
 export interface Segment {
   changes: DirectoryEvent[];
+  erasures: ErasureEvent[];
   withdrawals: WithdrawalEvent[];
   notifications: NotificationEvent[];
 }
 
-function mayAffect(change: DirectoryChange, audience: Audience): boolean {
-  if (change.kind === 'shop') return audience.shops.includes(change.id);
-  if (change.kind === 'member') return audience.groups.includes(change.group);
-  const named = change.recipient_kind === 'account' ? audience.accounts : audience.customers;
-  return namesGroups(audience) || named.includes(change.id);
+// A notification reads some keys of the directory, and a change touches some: those of groups, and one for each person.
+
+const personKey = (kind: string, id: string): string => `${kind} ${id}`;
+
+function keysRead(audience: Audience): string[] {
+  return [
+    ...groupKeys(audience),
+    ...audience.accounts.map((id) => personKey('account', id)),
+    ...audience.customers.map((id) => personKey('personal_customer', id)),
+  ];
+}
+
+/** Follows the directory changes of one batch, in their order. */
+class ChangeTracker {
+  /** By person: the groups that the batch may have put them in so far. */
+  private readonly joined = new Map<string, Set<string>>();
+  private readonly changed = new Set<string>();
+
+  private constructor(private readonly stored: Map<DirectoryChange, StoredPerson | undefined>) {}
+
+  /** Asks the directory about the batch's people, where that can save a cut. */
+  static async open(database: Queryable, events: InterpretedEvent[]): Promise<ChangeTracker> {
+    const snapshots = events.flatMap((event) =>
+      'change' in event && event.change.kind === 'recipient' ? [event.change] : [],
+    );
+    const audiences = events.flatMap((event) => ('draft' in event ? [event.draft.audience] : []));
+    const isNeeded = snapshots.length > 0 && audiences.length > 0;
+    const stored = isNeeded ? await lookUpChanged(database, snapshots, [...new Set(audiences.flatMap(groupKeys))]) : [];
+    return new ChangeTracker(new Map(snapshots.map((snapshot, index) => [snapshot, stored[index]])));
+  }
+
+  /** The keys under which the change may make a difference. */
+  keysTouched(change: DirectoryChange): string[] {
+    if (change.kind === 'recipient') return this.keysOfSnapshot(change);
+    if (change.kind === 'member') {
+      this.groupsOf(personKey(change.recipient_kind, change.id)).add(`group:${change.group}`);
+      return [`group:${change.group}`];
+    }
+    for (const id of [change.primary_account_id, change.salesperson_id]) {
+      if (id !== null) this.groupsOf(personKey('account', id)).add(`shop:${change.id}`);
+    }
+    return [`shop:${change.id}`];
+  }
+
+  private keysOfSnapshot(snapshot: RecipientChange): string[] {
+    const person = personKey(snapshot.recipient_kind, snapshot.id);
+    const stored = this.stored.get(snapshot);
+    if (stored?.isSame && !this.changed.has(person)) return [];
+    this.changed.add(person);
+    const groups = this.groupsOf(person);
+    for (const role of snapshot.roles) groups.add(`role:${role}`);
+    return [person, `everyone:${snapshot.recipient_kind}`, ...groups, ...(stored?.groupKeys ?? [])];
+  }
+
+  private groupsOf(person: string): Set<string> {
+    const groups = this.joined.get(person) ?? new Set();
+    this.joined.set(person, groups);
+    return groups;
+  }
 }
 
 const isLater = (one: Published, other: Published): boolean =>
@@ -25,13 +82,23 @@ const isLater = (one: Published, other: Published): boolean =>
 class OpenSegment {
   private readonly byId = new Map<string, InterpretedEvent>();
   private readonly notifications: NotificationEvent[] = [];
+  /** The keys that the first `keyed` notifications read. Most batches have no change, and so never need them. */
+  private readonly keys = new Set<string>();
+  private keyed = 0;
 
   /** Whether the event can join without overtaking one that must come first. */
-  accepts(event: InterpretedEvent): boolean {
+  accepts(event: InterpretedEvent, tracker: ChangeTracker | undefined): boolean {
+    const touched = 'change' in event && tracker?.keysTouched(event.change);
     const { event_id, digest } = event.attempt.message;
     const sameId = this.byId.get(event_id);
     if (sameId && sameId.attempt.message.digest !== digest) return false;
-    return !('change' in event && this.notifications.some(({ draft }) => mayAffect(event.change, draft.audience)));
+    if ('erasure' in event) return this.notifications.length === 0;
+    if (!touched) return true;
+    for (const { draft } of this.notifications.slice(this.keyed)) {
+      for (const key of keysRead(draft.audience)) this.keys.add(key);
+    }
+    this.keyed = this.notifications.length;
+    return !touched.some((key) => this.keys.has(key));
   }
 
   /** Adds an event. A repeat changes nothing, except that of directory events the last one published counts. */
@@ -47,6 +114,7 @@ class OpenSegment {
     const events = [...this.byId.values()];
     return {
       changes: events.filter((event) => 'change' in event),
+      erasures: events.filter((event) => 'erasure' in event),
       withdrawals: events.filter((event) => 'withdrawal' in event),
       notifications: this.notifications,
     };
@@ -54,14 +122,16 @@ class OpenSegment {
 }
 
 /**
- * Cuts a batch where its order matters: before a directory event that may affect an earlier notification, and before
- * another content of an earlier event id. A withdrawal needs no cut, since it goes by the time of publishing.
+ * Cuts a batch where its order matters: before a directory event that may affect an earlier notification, before an
+ * erasure, and before another content of an earlier event id. A withdrawal goes by the time of publishing instead.
  */
-export function cut(events: InterpretedEvent[]): Segment[] {
+export async function cut(database: Queryable, events: InterpretedEvent[]): Promise<Segment[]> {
+  const isMixed = events.some((event) => 'change' in event) && events.some((event) => 'draft' in event);
+  const tracker = isMixed ? await ChangeTracker.open(database, events) : undefined;
   const segments: Segment[] = [];
   let open = new OpenSegment();
   for (const event of events) {
-    if (!open.accepts(event)) {
+    if (!open.accepts(event, tracker)) {
       segments.push(open.close());
       open = new OpenSegment();
     }

@@ -6,7 +6,7 @@ import { runEntries } from '../run-entries.js';
 
 function translateOne(event: AddressedEvent): AddressedEvent {
   let translations: Record<string, Text> | undefined;
-  for (const variant of event.recipients.variants) {
+  for (const variant of event.recipients.variants ?? []) {
     const { locale, timeZone } = parseVariant(variant);
     const text = event.draft.text(locale, timeZone);
     if (text.title === event.text.title && text.body === event.text.body) continue;
@@ -18,7 +18,7 @@ function translateOne(event: AddressedEvent): AddressedEvent {
 
 /** Writes each notification's text in every language and time zone that its recipients have. */
 export async function translate(events: AddressedEvent[], failures: Failures): Promise<AddressedEvent[]> {
-  if (events.every((event) => event.recipients.variants.length === 0)) return events;
+  if (events.every((event) => event.recipients.variants === undefined)) return events;
   const translated: AddressedEvent[] = [];
   for (const [index, result] of (await runEntries(events, translateOne)).entries()) {
     const { attempt, draft } = events[index] as AddressedEvent;

@@ -3,14 +3,10 @@ import type { Draft } from '../../../shared/catalog/interpret.js';
 import { InvalidEventError } from '../../../shared/contract/errors.js';
 import type { Queryable } from '../../../shared/postgres/client/database.js';
 import { isDataError } from '../../../shared/postgres/client/errors.js';
-import type { AddressedEvent, Attempt } from '../attempt.js';
+import type { Attempt } from '../attempt.js';
 import type { Failures } from '../failures.js';
 import type { WriterMetrics } from '../metrics.js';
 import type { Finished } from '../sql/outcome.js';
-import { writeNotifications } from '../sql/write-notifications.js';
-
-/** A statement takes no further event once it has this many rows. */
-const ROWS_PER_STATEMENT = 2500;
 
 /** Where a batch's events go, whether they succeed or fail. */
 export interface Destination {
@@ -45,26 +41,4 @@ export async function store<Event extends { attempt: Attempt; draft?: Draft }>(
     await store(destination, statement, events.slice(0, half));
     await store(destination, statement, events.slice(half));
   }
-}
-
-/** Divides notifications into statements of bounded size. An event is never divided. */
-export function* intoStatements(events: AddressedEvent[]): Generator<AddressedEvent[]> {
-  let start = 0;
-  let rows = 0;
-  for (const [index, event] of events.entries()) {
-    rows += event.recipients.size;
-    if (rows < ROWS_PER_STATEMENT && index < events.length - 1) continue;
-    yield events.slice(start, index + 1);
-    start = index + 1;
-    rows = 0;
-  }
-}
-
-/** Writes notifications. One statement keeps one of PostgreSQL's cores busy, so many rows go through two connections. */
-export async function storeNotifications(destination: Destination, events: AddressedEvent[]): Promise<void> {
-  const statements = intoStatements(events);
-  const work = async (): Promise<void> => {
-    for (const part of statements) await store(destination, writeNotifications, part);
-  };
-  await Promise.all([work(), work()]);
 }

@@ -9,7 +9,7 @@ import { interpret } from './1-interpret.js';
 import { cut } from './2-cut.js';
 import { address } from './3-audience.js';
 import { translate } from './4-translate.js';
-import { intoStatements, store } from './5-store.js';
+import { store } from './5-store.js';
 
 const ping = entry({
   category: 'system',
@@ -32,6 +32,8 @@ const attempt = (event_id, type, data, number = 1) => ({
   message: readMessage(`belfry.events.${type}`, Buffer.from(JSON.stringify({ event_id, type, data }))),
   published: { at: 0, seq: 0 },
   number,
+  crashes: 0,
+  from: 'stream',
 });
 const pingTo = (id, ...to) => attempt(id, 'ping', { to });
 const account = (id, account_id, more = {}) =>
@@ -74,21 +76,40 @@ describe('interpret', () => {
 });
 
 describe('cut', () => {
+  /** A directory in which account 9 is in the group g, and account 8 is too and has a snapshot with no news. */
+  const directory = {
+    query: async (_text, [snapshots]) =>
+      JSON.parse(snapshots).map(({ id, enabled }) => ({
+        groupKeys: ['8', '9'].includes(id) ? ['group:g'] : [],
+        isSame: id === '8' && enabled,
+      })),
+  };
   const segments = async (...attempts) =>
-    cut(await interpreted(...attempts)).map(({ changes, withdrawals, notifications }) =>
-      ids([...changes, ...withdrawals, ...notifications]).join(),
+    (await cut(directory, await interpreted(...attempts))).map(({ changes, erasures, withdrawals, notifications }) =>
+      ids([...changes, ...erasures, ...withdrawals, ...notifications]).join(),
     );
+  const member = (id, group, account_id = 9) =>
+    attempt(id, 'directory.member.changed', { group, account_id, version: 1, member: true });
+  const toGroup = attempt('n', 'ping', { group: 'g' });
 
   test('lets a directory event overtake only the notifications that it cannot affect', async () => {
     expect(await segments(pingTo('n1', 1), account('d2', 2), pingTo('n2', 2), account('d1', 1))).toEqual([
       'd2,n1,n2',
       'd1',
     ]);
-    const member = (id, group) =>
-      attempt(id, 'directory.member.changed', { group, account_id: 9, version: 1, member: true });
-    const toGroup = attempt('n', 'ping', { group: 'g' });
     expect(await segments(toGroup, member('other', 'h'), member('same', 'g'))).toEqual(['other,n', 'same']);
-    expect(await segments(toGroup, account('anyone', 9))).toEqual(['n', 'anyone']);
+    expect(await segments(toGroup, account('outsider', 1), account('member', 9))).toEqual(['outsider,n', 'member']);
+  });
+
+  test('follows what the batch itself has changed', async () => {
+    expect(await segments(member('joins', 'g', 1), toGroup, account('new', 1))).toEqual(['joins,n', 'new']);
+    expect(await segments(toGroup, account('same', 8))).toEqual(['same,n']);
+    expect(await segments(account('off', 8, { enabled: false }), toGroup, account('on', 8))).toEqual(['off,n', 'on']);
+  });
+
+  test('lets no erasure overtake a notification', async () => {
+    const erasure = attempt('e', 'directory.account.erased', { account_id: 1 });
+    expect(await segments(pingTo('n1', 2), erasure, pingTo('n2', 1))).toEqual(['n1', 'e,n2']);
   });
 
   test('drops a repeat, and parts two contents of one id', async () => {
@@ -97,7 +118,8 @@ describe('cut', () => {
 
   test('keeps the last published of the repeats of a directory event, whichever comes last', async () => {
     const again = { ...account('x', 1), published: { at: 0, seq: 2 } };
-    const [{ changes }] = cut(
+    const [{ changes }] = await cut(
+      directory,
       await interpreted(account('x', 1), account('y', 1, { roles: ['r'] }), again, account('x', 1)),
     );
     expect(changes.map((event) => event.attempt.published.seq)).toEqual([2, 0]);
@@ -116,16 +138,23 @@ describe('audience and translate', () => {
 
   test('skip the inactive, and keep only the texts that differ from the default', async () => {
     const failures = newFailures();
-    const addressed = await address(database, await interpreted(pingTo('n', 'de', 'gb', 'off', 'plain')), failures);
+    const [addressed] = await address(database, await interpreted(pingTo('n', 'de', 'gb', 'off', 'plain')), failures);
     const [{ recipients, translations }] = await translate(addressed, failures);
     expect(recipients.listed.map(({ id }) => id)).toEqual(['de', 'gb', 'plain']);
     expect(recipients.skipped).toEqual([{ kind: 'account', id: 'off', reason: 'disabled' }]);
     expect(translations).toEqual({ 'de ': { title: 'Ping', body: 'Hallo' } });
   });
 
+  test('bound the rows of a statement without dividing an event', async () => {
+    const people = (count) => Array.from({ length: count }, (_, n) => n + 1);
+    const attempts = [1000, 1000, 600, 1, 1].map((count, n) => pingTo(`n${n}`, ...people(count)));
+    const parts = await address(database, await interpreted(...attempts), newFailures());
+    expect(Array.from(parts, (part) => part.length)).toEqual([3, 2]);
+  });
+
   test('fail only the event that needs a broken template', async () => {
     const failures = newFailures();
-    const addressed = await address(
+    const [addressed] = await address(
       database,
       await interpreted(pingTo('bad', 'fr', 'de'), pingTo('good', 'de')),
       failures,
@@ -165,10 +194,5 @@ describe('store', () => {
 
   test('blames no event for any other error', async () => {
     await expect(storeRefusing(new Error('outage'))).rejects.toThrow('outage');
-  });
-
-  test('bounds the rows of a statement without dividing an event', () => {
-    const sized = [2000, 600, 50_000, 1, 1].map((size) => ({ recipients: { size } }));
-    expect(Array.from(intoStatements(sized), (part) => part.length)).toEqual([2, 1, 2]);
   });
 });

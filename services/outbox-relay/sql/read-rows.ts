@@ -18,8 +18,8 @@ export interface Row {
   data: string | null;
   created_at: number;
   republished: number;
-  /** How often the consumer has moved past it with no outcome. */
-  skips: number;
+  /** How often the writer has moved past it with no outcome. */
+  passed: number;
   bytes: number;
 }
 
@@ -47,7 +47,7 @@ function select({ database, table }: Outbox, range: Range, wrap: (text: string) 
     `SELECT id::float, encode(uuid_send(uid), 'hex') AS uid, ${wrap(cut('event_id', 100_000))} AS event_id,
        ${wrap(cut('type', 1000))} AS type, ${wrap(cut('data', MAX_DATA_LENGTH))} AS data,
        round(date_part('epoch', created_at) * 1000) AS created_at,
-       republished, passed AS skips, bytes::float
+       republished, passed, bytes::float
      FROM (
        SELECT *, sum(bytes::float) OVER (ORDER BY id ROWS UNBOUNDED PRECEDING) - bytes AS bytes_before
        FROM (${unpublished("id <= $1 AND type LIKE 'directory.%'")} UNION ALL ${unpublished('id > $1')}) AS unpublished

@@ -3,7 +3,6 @@ import { Registry } from 'prom-client';
 import { WriterMetrics } from '../../../dist/services/notification-writer/metrics.js';
 import { writeNotifications } from '../../../dist/services/notification-writer/sql/write-notifications.js';
 import { address } from '../../../dist/services/notification-writer/steps/3-audience.js';
-import { intoStatements } from '../../../dist/services/notification-writer/steps/5-store.js';
 import { Writer } from '../../../dist/services/notification-writer/writer.js';
 import { findRecipients } from '../../../dist/shared/audience/recipients.js';
 import { createInterpreter } from '../../../dist/shared/catalog/interpret.js';
@@ -23,6 +22,8 @@ const toAttempt = (event) => ({
   message: readMessage(EVENT_SUBJECT_PREFIX + event.type, Buffer.from(JSON.stringify(event))),
   published: { at: Date.now(), seq: 0 },
   number: 1,
+  crashes: 0,
+  from: 'stream',
 });
 
 function toNotification(event) {
@@ -71,7 +72,7 @@ export async function renderStatements({ pool }, events) {
       return [{ delivered: [], no_recipient: [] }];
     },
   };
-  for (const part of intoStatements(await address(reader, events.map(toNotification)))) {
+  for (const part of await address(reader, events.map(toNotification))) {
     await writeNotifications(recorder, part);
   }
   return statements;

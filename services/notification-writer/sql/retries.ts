@@ -14,7 +14,7 @@ export interface Retry extends Message {
 }
 
 /** SQL: the end of a claim that is made now. */
-export const CLAIM_ENDS = "now() + interval '10 seconds'";
+const CLAIM_ENDS = "now() + interval '10 seconds'";
 
 const CLAIM_RETRIES = `
   WITH due AS (
@@ -42,4 +42,13 @@ const CLAIM_RETRIES = `
 /** Leases up to `limit` due events to this writer, and gives them in the order of publishing. */
 export function claimRetries(database: Queryable, limit: number): Promise<Retry[]> {
   return database.query<Retry>(CLAIM_RETRIES, [limit]);
+}
+
+/** Records how often a writer may have died of an event that is being retried, and renews the claim on it. */
+export async function setCrashes(database: Queryable, { event_id, digest }: Message, crashes: number): Promise<void> {
+  await database.query(
+    `UPDATE tb_event_outcome SET crashes = $3, due_at = ${CLAIM_ENDS}
+     WHERE event_id = $1 AND digest = $2 AND outcome = 'retrying'`,
+    [event_id, digest, crashes],
+  );
 }

@@ -1,9 +1,9 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { millis } from '@nats-io/transport-node';
-import { NO_RECIPIENT_REPLAY_DAYS, STREAM_NAME } from '../../../shared/contract/constants.js';
-import { EventOutcome } from '../../../shared/postgres/entities/index.js';
-import type { Operator } from '../operator.js';
-import { counted } from '../terminal.js';
+import { NO_RECIPIENT_REPLAY_DAYS, STREAM_NAME } from '../../shared/contract/constants.js';
+import { EventOutcome } from '../../shared/postgres/entities/index.js';
+import type { Operator } from './operator.js';
+import { counted } from './terminal.js';
 
 const DAY_MS = 86_400_000;
 

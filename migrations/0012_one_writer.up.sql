@@ -1,0 +1,31 @@
+-- The checkpoint's row is also the lease of the one writer at work. `attempts` counts the writers in a row that died
+-- with the lease, and without moving the checkpoint.
+
+-- Runs before each of a writer's statements, in its transaction. It stops a writer that has been replaced, and one whose
+-- database has been: a database cannot go back in time and stay the same incarnation.
+CREATE FUNCTION belfry_check_lease(own_holder uuid, own_incarnation text) RETURNS boolean LANGUAGE plpgsql AS $$
+BEGIN
+  IF own_incarnation <> belfry_incarnation() THEN
+    RAISE object_not_in_prerequisite_state USING MESSAGE = 'the database was restarted or replaced';
+  END IF;
+  IF NOT EXISTS (SELECT FROM tb_stream_checkpoint WHERE holder = own_holder) THEN
+    RAISE object_not_in_prerequisite_state USING MESSAGE = 'this writer no longer holds the lease';
+  END IF;
+  RETURN set_config('belfry.holder', own_holder::text, true) IS NOT NULL;
+END
+$$;
+
+-- As before, and it checks the lease again once it has the lock. So when a withdrawal or an erasure has waited for the
+-- lock's holders, no earlier writer can add a row, however long its statement was held up on the way.
+CREATE OR REPLACE FUNCTION belfry_withdrawals(subjects text[]) RETURNS jsonb LANGUAGE plpgsql VOLATILE
+SET plan_cache_mode = force_custom_plan AS $$
+BEGIN
+  PERFORM pg_advisory_xact_lock_shared(hashtext('belfry.withdrawals'));
+  IF current_setting('belfry.holder', true) <> '' THEN
+    PERFORM belfry_check_lease(current_setting('belfry.holder')::uuid, NULL);
+  END IF;
+  RETURN (
+    SELECT jsonb_object_agg(subject, jsonb_build_array(extract(epoch FROM published_at), published_seq))
+    FROM unnest(subjects) AS asked (subject) JOIN tb_withdrawal USING (subject));
+END
+$$;

@@ -1,0 +1,76 @@
+import type { ConsumerInfo, StreamInfo } from '@nats-io/jetstream';
+import type { Outbox } from '../../../shared/outbox/outbox.js';
+import type { Database } from '../../../shared/postgres/client/database.js';
+import { StreamCheckpoint } from '../../../shared/postgres/entities/index.js';
+
+/** Where a row's message is: at or before this sequence, in the stream that was created at that time. */
+export interface Placement {
+  id: number;
+  uid: string;
+  seq: number;
+  streamCreated: string;
+}
+
+/** Marks rows as being in the stream, so that no relay publishes them again unless they are found lost. */
+export async function markPublished({ database, table }: Outbox, rows: Placement[]): Promise<void> {
+  await database.query(
+    `UPDATE ${table} AS outbox SET stream_seq = placed.seq, stream_created = placed.created
+     FROM unnest($1::bigint[], $2::uuid[], $3::bigint[], $4::text[]) AS placed (id, uid, seq, created)
+     -- After a failover, an id can belong to another row.
+     WHERE outbox.id = placed.id AND outbox.uid = placed.uid
+       -- Makes the planner use the primary key, however many rows there are.
+       AND outbox.id = ANY ((SELECT $1::bigint[])::bigint[])`,
+    [
+      rows.map((row) => row.id),
+      rows.map((row) => row.uid),
+      rows.map((row) => row.seq),
+      rows.map((row) => row.streamCreated),
+    ],
+  );
+}
+
+/** Rows that one statement requeues. */
+export const REQUEUE_LIMIT = 10_000;
+
+/** How many rows would never have got an outcome. */
+export interface Lost {
+  /** The stream no longer holds them. */
+  gone: number;
+  /** The writer has moved past them. */
+  passed: number;
+}
+
+/** The sequence up to which the writer has dealt with the consumer's stream. */
+export async function readWrittenSeq(database: Database, consumer: ConsumerInfo): Promise<number> {
+  const { consumer_created, stream_seq } = await database.read((em) => em.findOneOrFail(StreamCheckpoint, 1));
+  // A stream that has lost its end reuses sequences that the checkpoint has passed.
+  return consumer_created === consumer.created ? Math.min(stream_seq, consumer.delivered.stream_seq) : 0;
+}
+
+/**
+ * Makes lost rows unpublished again. Every receipt that was saved before `writtenSeq` was read must have been applied.
+ * Rows of an earlier stream cannot be found through the index, so they are looked for only with `anyStream`.
+ */
+export async function requeueLost(
+  outbox: Outbox,
+  { created, state }: StreamInfo,
+  options: { writtenSeq: number; anyStream: boolean },
+): Promise<Lost> {
+  const [counts] = await outbox.database.query<Lost>(
+    `WITH lost AS (
+       SELECT id, (stream_created <> $1 OR stream_seq < $2 OR stream_seq > $3) AS gone
+       FROM ${outbox.table}
+       WHERE stream_seq <= $4 OR stream_seq > $3 ${options.anyStream ? 'OR stream_created <> $1' : ''}
+       LIMIT ${REQUEUE_LIMIT} FOR UPDATE SKIP LOCKED
+     ), requeued AS (
+       UPDATE ${outbox.table}
+       SET stream_seq = NULL, stream_created = NULL, republished = republished + 1,
+         -- Only being passed counts against the event itself.
+         passed = passed + (id IN (SELECT id FROM lost WHERE NOT gone))::int
+       WHERE id = ANY (ARRAY(SELECT id FROM lost))
+     )
+     SELECT count(*) FILTER (WHERE gone)::int AS gone, count(*) FILTER (WHERE NOT gone)::int AS passed FROM lost`,
+    [created, state.first_seq, state.last_seq, Math.max(options.writtenSeq, state.first_seq - 1)],
+  );
+  return counts as Lost;
+}

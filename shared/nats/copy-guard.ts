@@ -1,0 +1,69 @@
+import type { Queryable } from '../postgres/client/database.js';
+import type { ServiceContext } from '../runtime/service.js';
+import type { Bus } from './connection.js';
+
+const SUBJECT = 'belfry.ops.database';
+const TIMEOUT_MS = 1000;
+/** Once the others have been heard, they must be silent for this many leases, so that their restart lets no copy in. */
+const SILENT_LEASES = 3;
+
+// A database that takes no writes, such as a former primary, is nobody's original.
+const READ_INCARNATION = `
+  SELECT CASE WHEN NOT current_setting('transaction_read_only')::boolean THEN belfry_incarnation() END AS incarnation`;
+
+const REFUSAL =
+  'Another relay or writer on this NATS works with a different database, so this one may be a copy, such as staging. ' +
+  'Give a copy a NATS of its own. If this database replaces the other, stop the services that use the other.';
+
+/**
+ * Keeps a relay or a writer from working on a copy of the database, with the NATS of the original. One that starts asks
+ * the others which database they have. Once admitted, it follows its own `DATABASE_URL` through any failover.
+ */
+export class CopyGuard {
+  private isAdmitted = false;
+  private othersHeardAt: number | undefined;
+
+  constructor(
+    private readonly context: ServiceContext,
+    private readonly bus: Bus,
+    private readonly database: Queryable,
+    private readonly onAdmitted: () => void,
+  ) {
+    context.readyWhen('DATABASE_URL', () => this.throwIfRefused());
+  }
+
+  /** Throws unless this process may work. */
+  async admit(): Promise<void> {
+    if (this.isAdmitted) return;
+    const [own, others] = await Promise.all([this.readIncarnation(), this.ask()]);
+    const now = performance.now();
+    const silentMs = SILENT_LEASES * this.context.settings.get('LEASE_SECONDS') * 1000;
+    if (own && others === own) this.othersHeardAt = undefined;
+    else if (own && others) this.othersHeardAt = now;
+    // Null: they are alive, and cannot reach their database. That admits a replacement, but not a known copy.
+    else if (others === null) this.othersHeardAt &&= now;
+    else if (now - (this.othersHeardAt ?? now) > silentMs) this.othersHeardAt = undefined;
+    this.throwIfRefused();
+    if (!own) throw new Error('The database is read-only, and Belfry needs the primary.');
+
+    this.isAdmitted = true;
+    this.bus.serve(SUBJECT, () => this.readIncarnation().catch(() => null));
+    this.onAdmitted();
+  }
+
+  private throwIfRefused(): void {
+    if (this.othersHeardAt !== undefined) throw new Error(REFUSAL);
+  }
+
+  /** The first answer; undefined if nobody answers. */
+  private ask(): Promise<string | null | undefined> {
+    const request = this.bus.require().request(SUBJECT, undefined, { timeout: TIMEOUT_MS });
+    return request.then((answer) => answer.json<string | null>()).catch(() => undefined);
+  }
+
+  private async readIncarnation(): Promise<string | null> {
+    const deadline = { deadlineMs: TIMEOUT_MS * 0.8 };
+    const [row] = await this.database.query<{ incarnation: string | null }>(READ_INCARNATION, [], deadline);
+    return row?.incarnation ?? null;
+  }
+}

@@ -1,9 +1,10 @@
 import { Counter, type Registry } from 'prom-client';
 import { z } from 'zod';
-import { ACCESS_SUBJECT_PREFIX, type RecipientKind, TARGET_ID_PATTERN } from '../../shared/contract/constants.js';
+import { ACCESS_SUBJECT_PREFIX, TARGET_ID_PATTERN } from '../../shared/contract/constants.js';
 import type { Target } from '../../shared/contract/http.js';
 import type { Bus } from '../../shared/nats/connection.js';
 import { ApiError } from './api-error.js';
+import type { Recipient } from './inbox/family-scope.js';
 import type { Reference } from './inbox/index.js';
 
 const TIMEOUT_MS = 2000;
@@ -14,7 +15,7 @@ const Reply = z.union([z.object({ available: z.boolean() }).transform((reply) =>
 export const NO_TARGET: Target = { target_type: null, target_id: null, target_key: null, available: false };
 
 /** Turns a recipient's reference into a target, if the owner of the resource lets them open it now. */
-export type AccessCheck = (kind: RecipientKind, recipientId: string, reference: Reference) => Promise<Target>;
+export type AccessCheck = (recipient: Recipient, reference: Reference) => Promise<Target>;
 
 /** Checks access by asking over NATS. Only the given target types lead anywhere. */
 export function createAccessCheck(bus: Bus, targetTypes: ReadonlySet<string>, metrics: Registry): AccessCheck {
@@ -38,11 +39,11 @@ export function createAccessCheck(bus: Bus, targetTypes: ReadonlySet<string>, me
     }
   }
 
-  return async (kind, recipientId, { ref_type, ref_id, ref_key }) => {
+  return async (recipient, { ref_type, ref_id, ref_key }) => {
     const wellFormed = [ref_id, ref_key].every((part) => part === null || TARGET_ID_PATTERN.test(part));
     if (ref_type === null || !targetTypes.has(ref_type) || !wellFormed) return NO_TARGET;
     const target = { target_type: ref_type, target_id: ref_id, target_key: ref_key };
-    const result = await ask(ref_type, { recipient_kind: kind, recipient_id: recipientId, ...target });
+    const result = await ask(ref_type, { recipient_kind: recipient.kind, recipient_id: recipient.id, ...target });
     checks.inc({ result });
     if (result === 'allowed') return { ...target, available: true };
     if (result === 'denied') return NO_TARGET;

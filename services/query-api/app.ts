@@ -2,11 +2,10 @@ import { OpenAPIHono } from '@hono/zod-openapi';
 import { FAMILY_PATHS } from '../../shared/contract/constants.js';
 import { ApiError } from './api-error.js';
 import { addDocs } from './docs/index.js';
-import { type AccessLog, logRequests } from './http/access-log.js';
+import { type AccessLog, identifyRequest, logRequests } from './http/access-log.js';
 import { allowOrigins, answerPreflights } from './http/cors.js';
 import type { Env } from './http/env.js';
 import { fail } from './http/envelope.js';
-import { identifyRequest } from './http/request-id.js';
 import type { FamilyContext } from './routes/family.js';
 import { createFamilyApp } from './routes/index.js';
 

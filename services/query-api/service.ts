@@ -12,6 +12,7 @@ import { readAuthRules } from './auth/rules.js';
 import { createAccessLog } from './http/access-log.js';
 import { serve } from './http/server.js';
 import { createTokenGuards } from './http/token-guard.js';
+import { scopeOf } from './inbox/family-scope.js';
 import { createInboxQueries } from './inbox/index.js';
 
 /** While PostgreSQL is unavailable, a request gets its 503 within 5 s. */
@@ -40,14 +41,12 @@ export const service: Service = {
     registerService(context, bus, createStatusReader(context, bus, database));
 
     const checkAccess = createAccessCheck(bus, catalog.targetTypes, metrics);
-    const families = (['admin', 'customer'] as const).map((family) => ({
-      name: family,
-      guard: guards[family],
-      inbox: createInboxQueries(database, family, catalog, settings.get('DATABASE_POOL_SIZE')),
-      catalog,
-      defaultLocale: defaultsOf(catalog, settings).locale,
-      checkAccess,
-    }));
+    const defaultLocale = defaultsOf(catalog, settings).locale;
+    const families = (['admin', 'customer'] as const).map((name) => {
+      const scope = scopeOf(name, catalog);
+      const inbox = createInboxQueries(database, scope, catalog, settings.get('DATABASE_POOL_SIZE'));
+      return { name, scope, guard: guards[name], inbox, catalog, defaultLocale, checkAccess };
+    });
     const accessLog = createAccessLog(context);
     await serve(context, createApp(families, origins, accessLog), accessLog);
     await Promise.all([waitForSchema(context, database, { writes: PRIVILEGES, prepared: true }), bus.tried]);

@@ -1,13 +1,12 @@
 import { z } from 'zod';
-import { SEVERITIES } from './constants.js';
-import { about } from './http-descriptions.js';
+import { ITEM_FIELDS } from './columns.js';
+import { about } from './http-fields.js';
 
 export type { ListQuery, LocaleQuery, Preferences, ReadAllQuery, UndoRequest } from './http-requests.js';
 
 const count = z.int().min(0);
 const time = z.iso.datetime();
-const category = z.string().meta(about('类别', 'The category'));
-const type = z.string().meta(about('通知类型，如 order.shipped', 'The type, such as order.shipped'));
+const { category, type } = ITEM_FIELDS;
 const label = z.string().meta(about('显示名称', 'Its name, for people'));
 
 /** The thread that an item stands for, counted over the rows that pass the list's filters. */
@@ -21,18 +20,7 @@ export type Thread = z.infer<typeof Thread>;
 /** One notification, as its recipient sees it. */
 export const NotificationItem = z
   .object({
-    id: z.string().meta(about('通知 ID', "The notification's id")),
-    category,
-    type,
-    severity: z.enum(SEVERITIES).meta(about('严重级别', 'The severity')),
-    title: z.string().meta(about('标题，纯文本', 'The title, in plain text')),
-    body: z.string().meta(about('正文，纯文本', 'The body, in plain text')),
-    ref_type: z.string().nullable().meta(about('关联资源的类型', 'The type of the resource that it is about')),
-    ref_id: z.string().nullable().meta(about('关联资源的 ID', "That resource's id")),
-    ref_key: z.string().nullable().meta(about('关联资源的键', "That resource's key")),
-    is_read: z.boolean().meta(about('是否已读', 'Whether it has been read')),
-    read_at: time.nullable().meta(about('首次已读的时间', 'When it was first read')),
-    created_at: time.meta(about('写入时间', 'When it was written')),
+    ...ITEM_FIELDS,
     thread: Thread.nullable()
       .optional()
       .meta(

@@ -1,11 +1,8 @@
 import type { Severity } from '../contract/constants.js';
+import type { FiltersOf } from '../contract/http-filters.js';
 
 /** A feed's filters and page. */
-export interface FeedQuery {
-  category?: string[];
-  type?: string;
-  severity?: Severity;
-  is_read?: boolean;
+export interface FeedQuery extends FiltersOf<'feed'> {
   page?: number;
   page_size?: number;
   /** One item for each thread. The elements set it from their `flat` property. */
@@ -34,14 +31,14 @@ export function parseQuery(input: QueryInput): FeedQuery {
     return value > limit ? value : undefined;
   };
   const isRead = text('is_read');
-  return {
+  // The type has the compiler ask for each filter that the table gives to feeds.
+  const filters: { [Name in keyof Required<FiltersOf<'feed'>>]: FeedQuery[Name] } = {
     category: String(search.getAll('category')).match(/[^,]+/g) ?? undefined,
     type: text('type'),
     severity: text('severity') as Severity | undefined,
     is_read: isRead === undefined ? undefined : /^(true|1)$/.test(isRead),
-    page: numberAbove('page', 1),
-    page_size: numberAbove('page_size', 0),
   };
+  return { ...filters, page: numberAbove('page', 1), page_size: numberAbove('page_size', 0) };
 }
 
 /** A text that is equal for two queries exactly when they have the same filters and page. */

@@ -1,8 +1,7 @@
 import { generateKeyPair, SignJWT, UnsecuredJWT } from 'jose';
 import { expect, test } from 'vitest';
 import { FAMILY_PATHS } from '../../shared/contract/constants.js';
-import { loggedLine } from './access-log.js';
-import { call, useApi } from './inbox.js';
+import { call, loggedLine, useApi } from './inbox.js';
 
 const SECRET = 'one secret for both families, of enough bytes';
 const PREVIOUS_SECRET = 'the secret that is being replaced, also long';

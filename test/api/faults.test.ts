@@ -7,8 +7,7 @@ import { createDatabase } from '../support/database.js';
 import { spawnService } from '../support/processes.js';
 import { startPostgres } from '../support/servers.js';
 import { type StackOptions, startStack } from '../support/stack.js';
-import { loggedLine } from './access-log.js';
-import { call, signIn, times, waitingForLocks } from './inbox.js';
+import { call, loggedLine, signIn, times, waitingForLocks } from './inbox.js';
 
 async function start(options: StackOptions = {}) {
   const stack = await startStack({ ...options, services: ['query-api'] });

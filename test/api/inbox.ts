@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { afterAll, beforeAll, onTestFinished } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
 import { FAMILY_PATHS, type Family } from '../../shared/contract/constants.js';
 import type { TestDatabase } from '../support/database.js';
+import type { ServiceProcess } from '../support/processes.js';
 import { type Stack, type StackOptions, startStack } from '../support/stack.js';
 
 const DEFAULTS = {
@@ -73,6 +74,15 @@ export async function signIn(stack: Stack, family: Family = 'admin', id: string 
     count: async () => (await get('/unread-count')).data.count,
     ids: async (query = '') => (await get(query)).data.items.map((item: { id: string }) => item.id),
   };
+}
+
+/** Waits for the access log's line about the answer that has these headers. */
+export async function loggedLine(service: ServiceProcess, headers: Headers) {
+  const field = `"request_id":"${headers.get('x-request-id')}"`;
+  const completeLines = () => service.output().split('\n').slice(0, -1);
+  const find = () => completeLines().find((line) => line.includes(field));
+  await expect.poll(find).toBeDefined();
+  return JSON.parse(find());
 }
 
 /** Runs query-api alone for the tests of one file. */

@@ -1,8 +1,7 @@
 import { connect } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
-import { loggedLine } from './access-log.js';
-import { call, times, useApi } from './inbox.js';
+import { call, loggedLine, times, useApi } from './inbox.js';
 
 const PAGE = 'https://app.example.com';
 const api = useApi({ env: { CORS_ORIGINS: PAGE, LOCALE: 'en', KEEP_ALIVE_SECONDS: '620' } });

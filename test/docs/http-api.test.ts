@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import { REFUSAL_REASONS } from '../../services/query-api/auth/refusal.js';
+import { REFUSAL_REASONS } from '../../services/query-api/auth/verifier.js';
 import { API_ERRORS } from '../../shared/contract/http-codes.js';
 import { expectGenerated, table } from './generated.js';
 

@@ -1,7 +1,6 @@
 import { isJsonObject } from '../../../shared/contract/envelope.js';
 import { ApiError } from '../api-error.js';
-import { TokenRefusedError } from './refusal.js';
-import { AUTH_TIMEOUT_MS, type Verifier } from './verifier.js';
+import { AUTH_TIMEOUT_MS, TokenRefusedError, type Verifier } from './verifier.js';
 
 const REMEMBER_MS = 30_000;
 const REFUSING_STATUSES = [400, 401, 403];

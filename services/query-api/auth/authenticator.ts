@@ -5,10 +5,10 @@ import { recipientIdOf } from './claims.js';
 import { FailureLimit } from './failure-limit.js';
 import { jwksVerifier } from './jwks.js';
 import { secretVerifier } from './jwt.js';
-import { TokenRefusedError } from './refusal.js';
 import { type AuthRules, secretsOf } from './rules.js';
 import { TokenCache } from './token-cache.js';
 import type { Verifier } from './verifier.js';
+import { TokenRefusedError } from './verifier.js';
 
 const BEARER = /^Bearer +([!-~]+)$/i;
 /** Bounds the calls that wait for a slow auth URL or key server. */

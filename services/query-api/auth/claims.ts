@@ -1,8 +1,8 @@
 import { isJsonObject } from '../../../shared/contract/envelope.js';
 import { toRecipientId } from '../../../shared/contract/ids.js';
-import { TokenRefusedError } from './refusal.js';
 import type { AuthRules } from './rules.js';
 import type { Claims } from './verifier.js';
+import { TokenRefusedError } from './verifier.js';
 
 /** The value at a dotted path. A dot may also be part of a name, as in `https://example.com/claims.user_id`. */
 function claimAt(claims: unknown, path: string): unknown {

@@ -2,8 +2,7 @@ import { KeyObject } from 'node:crypto';
 import { type CryptoKey, createRemoteJWKSet, decodeProtectedHeader, errors, type JWSHeaderParameters } from 'jose';
 import { ApiError } from '../api-error.js';
 import { checkWithAnyKey, createKeyCheck, type KeyCheck } from './jwt.js';
-import { TokenRefusedError } from './refusal.js';
-import { AUTH_TIMEOUT_MS, type Verifier } from './verifier.js';
+import { AUTH_TIMEOUT_MS, TokenRefusedError, type Verifier } from './verifier.js';
 
 /** Keys are fetched again this often, and tokens checked again, so that a withdrawn key stops working. */
 const KEY_MAX_AGE_MS = 5 * 60_000;

@@ -1,6 +1,6 @@
 import type { OpenAPIHono } from '@hono/zod-openapi';
 import type { Family } from '../../../shared/contract/constants.js';
-import { about } from '../../../shared/contract/http-descriptions.js';
+import { about } from '../../../shared/contract/http-fields.js';
 import { VERSION } from '../../../shared/runtime/package.js';
 import type { Env } from '../http/env.js';
 import { respond } from '../http/envelope.js';

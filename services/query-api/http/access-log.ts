@@ -1,10 +1,13 @@
+import { randomUUID } from 'node:crypto';
 import type { Context, MiddlewareHandler } from 'hono';
+import { requestId } from 'hono/request-id';
 import { routePath } from 'hono/route';
 import { Histogram } from 'prom-client';
 import { API_ERRORS } from '../../../shared/contract/http-codes.js';
 import type { ServiceContext } from '../../../shared/runtime/service.js';
 import type { ApiError } from '../api-error.js';
-import { TokenRefusedError } from '../auth/refusal.js';
+import { TokenRefusedError } from '../auth/verifier.js';
+import type { Recipient } from '../inbox/family-scope.js';
 import type { Env } from './env.js';
 
 const METHOD_LABELS = new Set(['GET', 'PUT', 'HEAD', 'OPTIONS']);
@@ -50,6 +53,15 @@ export function createAccessLog({ log, metrics }: ServiceContext): AccessLog {
   };
 }
 
+const REQUEST_ID = /^[\w.:=-]{1,128}$/;
+
+/** Keeps the caller's `X-Request-Id` if it is harmless in a header and a log, and otherwise makes a new one. */
+export const identifyRequest: MiddlewareHandler<Env> = requestId({
+  // Hono's own check of the header refuses "." and ":", which the ids of tracing systems often have.
+  headerName: '',
+  generator: (context) => context.req.header('x-request-id')?.match(REQUEST_ID)?.[0] ?? randomUUID(),
+});
+
 function routeOf(context: Context<Env>): string {
   const path = routePath(context, -1);
   if (path !== '/*') return path.replace(':id', '{id}');
@@ -61,14 +73,15 @@ export function logRequests(accessLog: AccessLog): MiddlewareHandler<Env> {
   return async (context, next) => {
     const startedAt = performance.now();
     await next();
+    const recipient: Recipient | undefined = context.get('recipient');
     const line = {
       request_id: context.get('requestId'),
       method: context.req.method,
       route: routeOf(context),
       status: context.res.status,
       duration_ms: Math.round((performance.now() - startedAt) * 100) / 100,
-      recipient_kind: context.get('recipientKind'),
-      recipient_id: context.get('recipientId'),
+      recipient_kind: recipient?.kind,
+      recipient_id: recipient?.id,
       notification_id: context.get('notificationId'),
     };
     accessLog(line, context.get('failure'));

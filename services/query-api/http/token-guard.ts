@@ -1,14 +1,13 @@
 import type { Context, MiddlewareHandler, Next } from 'hono';
 import { Counter, type Registry } from 'prom-client';
-import type { Family, RecipientKind } from '../../../shared/contract/constants.js';
+import type { Family } from '../../../shared/contract/constants.js';
 import { ApiError } from '../api-error.js';
 import { createAuthenticator } from '../auth/authenticator.js';
-import { REFUSAL_REASONS, TokenRefusedError } from '../auth/refusal.js';
 import type { AuthRules } from '../auth/rules.js';
+import { REFUSAL_REASONS, TokenRefusedError } from '../auth/verifier.js';
+import { KIND_OF_FAMILY } from '../inbox/family-scope.js';
 import type { Env } from './env.js';
 import { RateLimit } from './rate-limit.js';
-
-const RECIPIENT_KINDS: Record<Family, RecipientKind> = { admin: 'account', customer: 'personal_customer' };
 
 /** Makes each family's middleware that finds the token's recipient, and holds that recipient to the rate limit. */
 export function createTokenGuards(
@@ -28,8 +27,7 @@ export function createTokenGuards(
     for (const reason of REFUSAL_REASONS) refusals.inc({ family, reason }, 0);
 
     function admit(context: Context<Env>, next: Next, recipientId: string): Promise<void> {
-      context.set('recipientKind', RECIPIENT_KINDS[family]);
-      context.set('recipientId', recipientId);
+      context.set('recipient', { kind: KIND_OF_FAMILY[family], id: recipientId });
       if (!rateLimit.admits(recipientId, performance.now())) throw new ApiError('rate_limited');
       return next();
     }

@@ -1,6 +1,15 @@
 import type { Catalog } from '../../../shared/catalog/catalog.js';
 import type { Family, RecipientKind } from '../../../shared/contract/constants.js';
 
+/** Whose inbox a request reaches, as its token says. */
+export interface Recipient {
+  kind: RecipientKind;
+  id: string;
+}
+
+/** The kind of recipient that each family serves. */
+export const KIND_OF_FAMILY: Record<Family, RecipientKind> = { admin: 'account', customer: 'personal_customer' };
+
 /** The rows that one family of routes can reach. */
 export interface FamilyScope {
   kind: RecipientKind;
@@ -10,18 +19,13 @@ export interface FamilyScope {
 
 /** The scope of a family under this catalog. */
 export function scopeOf(family: Family, catalog: Catalog): FamilyScope {
-  if (family === 'admin') return { kind: 'account', visible: null };
+  const kind = KIND_OF_FAMILY[family];
+  if (family === 'admin') return { kind, visible: null };
   const forCustomers = [...catalog.categories].filter(([, category]) => category.customers);
-  return { kind: 'personal_customer', visible: forCustomers.map(([name]) => name) };
+  return { kind, visible: forCustomers.map(([name]) => name) };
 }
 
-/** The values that every one of the filters allows, or null if there is no filter. An empty filter allows nothing. */
-export function allowedByAll(filters: (readonly string[] | null | undefined)[]): string[] | null {
-  const [first, ...others] = filters.filter((filter) => filter !== null && filter !== undefined);
-  return first?.filter((value) => others.every((other) => other.includes(value))) ?? null;
-}
-
-/** The categories that the family sees and that every request's `category` names, or null for all. */
-export function wantedCategories(scope: FamilyScope, requests: readonly { category?: string[] }[]): string[] | null {
-  return allowedByAll([scope.visible, ...requests.map(({ category }) => (category?.length ? category : null))]);
+/** Whether the family sees a category. `IN_VISIBLE_CATEGORY` asks the same of a row. */
+export function isVisible({ visible }: FamilyScope, category: string): boolean {
+  return visible === null || visible.includes(category);
 }

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Database, Statement } from '../../../shared/postgres/client/database.js';
-import type { FamilyScope } from './family-scope.js';
+import type { FamilyScope, Recipient } from './family-scope.js';
 import { PerRecipientQueue } from './per-recipient-queue.js';
 import { type BatchLimits, MAX_WAIT_MS, QueryBatcher } from './query-batcher.js';
 
@@ -11,7 +11,7 @@ export const MAX_BATCHED_ROWS = 2000;
 const LARGE_READ_DEADLINE_MS = 30_000;
 
 /** Reads for one recipient. `request` is the statement's JSON parameter, if it has one. */
-export type Read<Row> = (recipientId: string, request?: string) => Promise<Row>;
+export type Read<Row> = (recipient: Recipient, request?: string) => Promise<Row>;
 
 /** Runs the statements whose work grows with the inbox, so that a large inbox holds up nobody else. */
 export class InboxReader {
@@ -31,9 +31,9 @@ export class InboxReader {
    * with no limit. Its parameters are the kind, the visible categories, the recipients, the limit and any requests.
    */
   batched<Row extends { large: boolean | null }>(statement: Statement, limits: BatchLimits): Read<Row> {
-    type Asked = { recipientId: string; request: string | undefined };
+    type Asked = { recipient: Recipient; request: string | undefined };
     const valuesOf = (batch: Asked[], maxRows: number | null): unknown[] => {
-      const values = [this.scope.kind, this.scope.visible, batch.map((asked) => asked.recipientId), maxRows];
+      const values = [this.scope.kind, this.scope.visible, batch.map((asked) => asked.recipient.id), maxRows];
       return batch[0]?.request ? [...values, batch.map((asked) => asked.request)] : values;
     };
     const batcher = new QueryBatcher(limits, (batch: Asked[]) =>
@@ -46,12 +46,12 @@ export class InboxReader {
     };
     const statementKey = randomUUID();
 
-    return async (recipientId, request) => {
-      const asked = { recipientId, request };
+    return async (recipient, request) => {
+      const asked = { recipient, request };
       const row = await batcher.ask(asked);
       if (!row.large) return row;
       // Equal requests may share this result, so each gets a copy.
-      return { ...(await this.largeReads.run(recipientId, () => readAlone(asked), `${statementKey} ${request}`)) };
+      return { ...(await this.largeReads.run(recipient.id, () => readAlone(asked), `${statementKey} ${request}`)) };
     };
   }
 }

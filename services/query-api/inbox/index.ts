@@ -1,25 +1,23 @@
 import type { Catalog } from '../../../shared/catalog/catalog.js';
-import type { Family } from '../../../shared/contract/constants.js';
 import type { ListQuery, UnreadSummary } from '../../../shared/contract/http.js';
 import type { Database } from '../../../shared/postgres/client/database.js';
-import { scopeOf } from './family-scope.js';
+import type { FamilyScope, Recipient } from './family-scope.js';
 import { InboxReader } from './inbox-reader.js';
 import { createList } from './list-page.js';
 import { createMarkAllRead, type MarkAllRead } from './mark-all-read.js';
 import { createPreferences, type PreferenceQueries } from './preferences.js';
 import { createFindReference, createSetRead, type RowOperation } from './single-row.js';
-import type { Reference } from './sql/find-reference.js';
+import type { Reference } from './sql/single-row.js';
 import { createUnreadCount, createUnreadSummary } from './unread-counts.js';
 
-export { MAX_ID } from './opaque-values.js';
 export type { Reference };
 
 /** All that one family's routes ask of the database. Every statement is scoped to the recipient. */
 export interface InboxQueries extends MarkAllRead, PreferenceQueries {
-  unreadCount(recipientId: string): Promise<number>;
-  unreadSummary(recipientId: string): Promise<UnreadSummary>;
+  unreadCount(recipient: Recipient): Promise<number>;
+  unreadSummary(recipient: Recipient): Promise<UnreadSummary>;
   /** The JSON text of a `NotificationPage`. */
-  list(recipientId: string, query: ListQuery): Promise<string>;
+  list(recipient: Recipient, query: ListQuery): Promise<string>;
   markRead: RowOperation<void>;
   markUnread: RowOperation<void>;
   reference: RowOperation<Reference>;
@@ -28,18 +26,17 @@ export interface InboxQueries extends MarkAllRead, PreferenceQueries {
 /** Makes the queries of one family, for a database with a pool of `poolSize` connections. */
 export function createInboxQueries(
   database: Database,
-  family: Family,
+  scope: FamilyScope,
   catalog: Catalog,
   poolSize: number,
 ): InboxQueries {
-  const scope = scopeOf(family, catalog);
   // Large inboxes and read-alls each get a quarter of the pool, which leaves connections free for the batches.
   const slowStatements = Math.ceil(poolSize / 4);
   const reader = new InboxReader(database, scope, slowStatements);
   return {
     unreadCount: createUnreadCount(reader),
     unreadSummary: createUnreadSummary(reader, catalog),
-    list: createList(reader, scope),
+    list: createList(reader),
     markRead: createSetRead(database, scope, true),
     markUnread: createSetRead(database, scope, false),
     reference: createFindReference(database, scope),

@@ -6,8 +6,14 @@ import { ApiError } from '../api-error.js';
 /** The largest id that a row can have. */
 export const MAX_ID = 2n ** 63n - 1n;
 
+/** Digits as a row's id, or undefined if no row can have it. */
+export function toRowId(digits: string): string | undefined {
+  const id = BigInt(digits);
+  return id <= MAX_ID ? String(id) : undefined;
+}
+
 /** The last row of a page. The time is text with microseconds, which a `Date` would drop. */
-export type Position = readonly [createdAt: string, id: string];
+export type Cursor = readonly [createdAt: string, id: string];
 
 /** A value of the SQL type `belfry_as_of`. */
 export interface AsOf {
@@ -57,7 +63,7 @@ export function encodeCursor(createdAt: string, id: string): string {
 }
 
 /** Reads a cursor, or throws an `ApiError`. */
-export function decodeCursor(cursor: string): Position {
+export function decodeCursor(cursor: string): Cursor {
   return decode(cursor, CURSOR, 'cursor must be the next_cursor of an earlier page.');
 }
 

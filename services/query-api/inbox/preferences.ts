@@ -2,36 +2,37 @@ import type { Catalog } from '../../../shared/catalog/catalog.js';
 import type { Database } from '../../../shared/postgres/client/database.js';
 import { Preference } from '../../../shared/postgres/entities/index.js';
 import { ApiError } from '../api-error.js';
-import type { FamilyScope } from './family-scope.js';
+import type { Recipient } from './family-scope.js';
+import { type FamilyScope, isVisible } from './family-scope.js';
 
 /** The types that a recipient has muted. */
 export interface PreferenceQueries {
   /** Gives them sorted. A type that can no longer be muted is left out, so the answer can always be sent back. */
-  preferences(recipientId: string): Promise<string[]>;
+  preferences(recipient: Recipient): Promise<string[]>;
   /** Replaces them, and gives them as stored. It throws an `ApiError` for a type that this family cannot mute. */
-  setPreferences(recipientId: string, types: readonly string[]): Promise<string[]>;
+  setPreferences(recipient: Recipient, types: readonly string[]): Promise<string[]>;
 }
 
 /** Makes the queries of one family's preferences. */
 export function createPreferences(database: Database, scope: FamilyScope, catalog: Catalog): PreferenceQueries {
   function canMute(type: string): boolean {
     const entry = catalog.entries.get(type);
-    return !!entry?.canMute && (scope.visible?.includes(entry.category) ?? true);
+    return !!entry?.canMute && isVisible(scope, entry.category);
   }
 
   return {
-    async preferences(recipientId) {
-      const owner = { recipient_kind: scope.kind, recipient_id: recipientId };
+    async preferences(recipient) {
+      const owner = { recipient_kind: recipient.kind, recipient_id: recipient.id };
       const stored = await database.read((em) => em.findOne(Preference, owner));
       return stored?.muted_types.filter(canMute) ?? [];
     },
-    async setPreferences(recipientId, types) {
+    async setPreferences(recipient, types) {
       const refused = types.find((type) => !canMute(type));
       if (refused !== undefined) {
         const message = `muted_types must have only types that can be muted, and ${refused} cannot be.`;
         throw new ApiError('invalid_parameter', { message });
       }
-      const owner = { recipient_kind: scope.kind, recipient_id: recipientId };
+      const owner = { recipient_kind: recipient.kind, recipient_id: recipient.id };
       const muted_types = [...new Set(types)].sort();
       await database.transaction(async (em) => {
         // Someone who mutes nothing has no row, which the writer would have to read for every notification.

@@ -3,15 +3,12 @@ import { z } from 'zod';
 import type { Entry } from '../../../shared/catalog/entry.js';
 import { inLocale } from '../../../shared/catalog/locale.js';
 import { CategoryInfo, TypeInfo } from '../../../shared/contract/http.js';
-import { about } from '../../../shared/contract/http-descriptions.js';
+import { about } from '../../../shared/contract/http-fields.js';
 import { LocaleQuery } from '../../../shared/contract/http-requests.js';
 import { succeed } from '../http/envelope.js';
+import { isVisible } from '../inbox/family-scope.js';
 import type { FamilyApp, FamilyContext } from './family.js';
-import { operation, responses } from './operation.js';
-
-function canSee(family: FamilyContext, category: string): boolean {
-  return family.name === 'admin' || family.catalog.categories.get(category)?.customers === true;
-}
+import { operation, responses } from './family.js';
 
 function isListedFor(family: FamilyContext, { listedFor }: Entry): boolean {
   return listedFor === undefined || listedFor === (family.name === 'admin' ? 'accounts' : 'customers');
@@ -19,7 +16,7 @@ function isListedFor(family: FamilyContext, { listedFor }: Entry): boolean {
 
 function categoriesOf(family: FamilyContext, locale?: string): CategoryInfo[] {
   return [...family.catalog.categories]
-    .filter(([category]) => canSee(family, category))
+    .filter(([category]) => isVisible(family.scope, category))
     .map(([category, { label, icon, tab }]) => ({
       category,
       label: inLocale(label, locale, family.defaultLocale),
@@ -31,7 +28,7 @@ function categoriesOf(family: FamilyContext, locale?: string): CategoryInfo[] {
 /** The types that a family can receive, with their labels in the given language. */
 export function typesOf(family: FamilyContext, locale?: string): TypeInfo[] {
   return [...family.catalog.entries]
-    .filter(([, entry]) => canSee(family, entry.category) && isListedFor(family, entry))
+    .filter(([, entry]) => isVisible(family.scope, entry.category) && isListedFor(family, entry))
     .map(([type, { category, label, canMute }]) => ({
       type,
       category,

@@ -2,14 +2,13 @@ import { createRoute } from '@hono/zod-openapi';
 import { z } from 'zod';
 import { isJsonObject } from '../../../shared/contract/envelope.js';
 import { ReadAllResult, UndoResult } from '../../../shared/contract/http.js';
-import { about } from '../../../shared/contract/http-descriptions.js';
+import { about } from '../../../shared/contract/http-fields.js';
 import { IdPath, type ReadAllQuery, readAllQuery, UndoRequest } from '../../../shared/contract/http-requests.js';
 import { ApiError } from '../api-error.js';
 import { succeed } from '../http/envelope.js';
 import { JSON_BODY, limitBody } from '../http/validation.js';
 import type { FamilyApp, FamilyContext } from './family.js';
-import { jsonBody, operation, responses } from './operation.js';
-import { readRowId } from './row-id.js';
+import { jsonBody, operation, readRowId, responses } from './family.js';
 
 /** Prepares filters for their strict schema: null is an empty value, and `recipient_id` is ignored as on every route. */
 function normalize(sent: unknown): unknown {
@@ -33,8 +32,8 @@ export function addReadAll(app: FamilyApp, family: FamilyContext): void {
     // Hono drops a parameter without a name, and a filter that is dropped would mark everything.
     if (new URL(context.req.url).searchParams.has(''))
       throw new ApiError('invalid_parameter', { message: 'A parameter has no name.' });
-    const given = [context.req.valid('query'), context.req.valid('json')];
-    return succeed(context, await family.inbox.markAllRead(context.get('recipientId'), given));
+    const [inQuery, inBody] = [context.req.valid('query'), context.req.valid('json')];
+    return succeed(context, await family.inbox.markAllRead(context.get('recipient'), inQuery, inBody));
   });
 }
 
@@ -53,7 +52,7 @@ export function addUndoReadAll(app: FamilyApp, family: FamilyContext): void {
     responses: responses(UndoResult, { updated_count: 3 }),
   });
   app.openapi(route, async (context) => {
-    const updated = await family.inbox.undoMarkAllRead(context.get('recipientId'), context.req.valid('json').undo);
+    const updated = await family.inbox.undoMarkAllRead(context.get('recipient'), context.req.valid('json').undo);
     return succeed(context, { updated_count: updated });
   });
 }
@@ -91,7 +90,7 @@ export function addMarkOne(app: FamilyApp, family: FamilyContext): void {
     });
     app.openapi(route, async (context) => {
       const rowId = readRowId(context, context.req.valid('param').id);
-      if (rowId) await family.inbox[query](context.get('recipientId'), rowId);
+      if (rowId) await family.inbox[query](context.get('recipient'), rowId);
       return succeed(context, null);
     });
   }

@@ -1,11 +1,11 @@
 import { createRoute } from '@hono/zod-openapi';
-import { about } from '../../../shared/contract/http-descriptions.js';
+import { about } from '../../../shared/contract/http-fields.js';
 import { Preferences } from '../../../shared/contract/http-requests.js';
 import { succeed } from '../http/envelope.js';
 import { JSON_BODY } from '../http/validation.js';
 import type { FamilyApp, FamilyContext } from './family.js';
+import { jsonBody, operation, responses } from './family.js';
 import { typesOf } from './labels.js';
-import { jsonBody, operation, responses } from './operation.js';
 
 /** `GET` and `PUT /preferences`. */
 export function addPreferences(app: FamilyApp, family: FamilyContext): void {
@@ -19,7 +19,7 @@ export function addPreferences(app: FamilyApp, family: FamilyContext): void {
     responses: responses(Preferences, example),
   });
   app.openapi(read, async (context) => {
-    return succeed(context, { muted_types: await family.inbox.preferences(context.get('recipientId')) });
+    return succeed(context, { muted_types: await family.inbox.preferences(context.get('recipient')) });
   });
 
   const replace = createRoute({
@@ -30,7 +30,7 @@ export function addPreferences(app: FamilyApp, family: FamilyContext): void {
     responses: responses(Preferences, example),
   });
   app.openapi(replace, async (context) => {
-    const stored = await family.inbox.setPreferences(context.get('recipientId'), context.req.valid('json').muted_types);
+    const stored = await family.inbox.setPreferences(context.get('recipient'), context.req.valid('json').muted_types);
     return succeed(context, { muted_types: stored });
   });
 }

@@ -1,12 +1,11 @@
 import { createRoute } from '@hono/zod-openapi';
 import { Target } from '../../../shared/contract/http.js';
-import { about } from '../../../shared/contract/http-descriptions.js';
+import { about } from '../../../shared/contract/http-fields.js';
 import { IdPath } from '../../../shared/contract/http-requests.js';
 import { NO_TARGET } from '../access-check.js';
 import { succeed } from '../http/envelope.js';
 import type { FamilyApp, FamilyContext } from './family.js';
-import { operation, responses } from './operation.js';
-import { readRowId } from './row-id.js';
+import { operation, readRowId, responses } from './family.js';
 
 /** `GET /{id}/target`. */
 export function addTarget(app: FamilyApp, family: FamilyContext): void {
@@ -25,8 +24,8 @@ export function addTarget(app: FamilyApp, family: FamilyContext): void {
   app.openapi(route, async (context) => {
     const rowId = readRowId(context, context.req.valid('param').id);
     if (!rowId) return succeed(context, NO_TARGET);
-    const recipientId = context.get('recipientId');
-    const reference = await family.inbox.reference(recipientId, rowId);
-    return succeed(context, await family.checkAccess(context.get('recipientKind'), recipientId, reference));
+    const recipient = context.get('recipient');
+    const reference = await family.inbox.reference(recipient, rowId);
+    return succeed(context, await family.checkAccess(recipient, reference));
   });
 }

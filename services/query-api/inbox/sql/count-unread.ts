@@ -1,35 +1,68 @@
-import { prepared } from '../../../../shared/postgres/client/database.js';
+import type { FilterName } from '../../../../shared/contract/http-filters.js';
+import { prepared, type Statement } from '../../../../shared/postgres/client/database.js';
+import { allOf, sql } from '../../../../shared/postgres/sql.js';
+import { filterColumns, passes } from '../filters.js';
+import { eachRequest, IN_INBOX, IN_VISIBLE_CATEGORY, SHOWN, UNEXPIRED, withInput } from './scope.js';
 
-/** One recipient's badge. If `large`, the count stopped early and means nothing. */
+/** One recipient's count. If `large`, it stopped early and means nothing. */
 export interface CountRow {
   large: boolean | null;
   count: number;
 }
 
-/**
- * Counts the unread rows of each recipient, from the unread index alone.
- *
- * In psql: `PREPARE q AS ...; EXECUTE q('account', NULL, '{7,8}', 2000);`
- */
-export const COUNT_UNREAD = prepared(`
-  -- MATERIALIZED hides the values from the planner, which then keeps one plan. It would otherwise plan again for every
-  -- small batch, at more than the cost of running it. The other statements in this folder begin the same way.
-  WITH input AS MATERIALIZED (
-    -- A null for visible means every category, and a null for max_rows means no limit.
-    SELECT $1::text AS kind, $2::text[] AS visible, $3::text[] AS recipients, $4::int AS max_rows
-  )
-  SELECT tally.*
-  FROM input, unnest(recipients) WITH ORDINALITY AS batch (recipient, position),
-  LATERAL (
-    SELECT count(*) = max_rows AS large,
-      count(*) FILTER (
-        WHERE (expires_at IS NULL OR expires_at > now()) AND (visible IS NULL OR category = ANY (visible))
-      )::int AS count
+/** One recipient's counts, for the categories that have unread rows. If `large`, they stopped early and mean nothing. */
+export interface CategoryCountsRow {
+  large: boolean | null;
+  counts: Record<string, number> | null;
+}
+
+/** These columns of the recipient's unread rows, up to `max_rows` of them. A null for that means no limit. */
+export function unreadRows(columns: string): string {
+  return sql`
+    SELECT ${columns}
+    FROM tb_notification own WHERE ${IN_INBOX} AND NOT own.is_read
+    -- The order of ix_notification_unread, so that no other plan is cheaper.
+    ORDER BY created_at DESC LIMIT max_rows`;
+}
+
+/** Runs `tally` for each request. Without filters there is no JSON to send or to read. */
+function countEach(filters: readonly FilterName[], tally: string): Statement {
+  const hasFilters = filters.length > 0;
+  const input = hasFilters ? '$4::int AS max_rows, $5::json[] AS requests' : '$4::int AS max_rows';
+  const requests = hasFilters
+    ? `${eachRequest({ requests: 'request' })},\njson_to_record(request) AS asked (${filterColumns(filters)})`
+    : eachRequest();
+  return prepared(sql`
+    ${withInput(input)}
+    SELECT tally.*
+    FROM ${requests},
+    LATERAL (
+      ${tally}
+    ) tally
+    ORDER BY position`);
+}
+
+/** Counts each recipient's unread rows that pass the filters. If those are all `indexed`, it reads the index alone. */
+export function countUnread(filters: readonly FilterName[] = []): Statement {
+  const tally = sql`
+    SELECT count(*) = max_rows AS large, count(*) FILTER (WHERE counted)::int AS count
     FROM (
-      SELECT category, expires_at FROM tb_notification
-      WHERE recipient_kind = kind AND recipient_id = recipient AND NOT is_read
-      -- The order of ix_notification_unread, so that no other plan is cheaper.
-      ORDER BY created_at DESC LIMIT max_rows
-    ) unread
-  ) tally
-  ORDER BY position`);
+      ${unreadRows(`${allOf(SHOWN, passes(filters))} AS counted`)}
+    ) unread`;
+  return countEach(filters, tally);
+}
+
+/** Counts the same rows by category. */
+export function countUnreadByCategory(filters: readonly FilterName[] = []): Statement {
+  const tally = sql`
+    SELECT sum(scanned) = max_rows AS large,
+      json_object_agg(own.category, counted) FILTER (WHERE ${IN_VISIBLE_CATEGORY}) AS counts
+    FROM (
+      SELECT category, count(*) AS scanned, count(*) FILTER (WHERE counted) AS counted
+      FROM (
+        ${unreadRows(`own.category, ${allOf(UNEXPIRED, passes(filters))} AS counted`)}
+      ) unread
+      GROUP BY category
+    ) own`;
+  return countEach(filters, tally);
+}

@@ -1,34 +1,38 @@
+import { FILTERS, filtersOf } from '../../../../shared/contract/http-filters.js';
 import { prepared } from '../../../../shared/postgres/client/database.js';
+import { allOf, sql } from '../../../../shared/postgres/sql.js';
+import { passes } from '../filters.js';
+import { unreadRows } from './count-unread.js';
+import { eachPageRequest, ITEM, itemText, selectPage, WITH_PAGE_INPUT } from './page.js';
+import { IN_INBOX, IN_VISIBLE_CATEGORY, SHOWN, UNEXPIRED } from './scope.js';
+
+const INDEXED = filtersOf('list').filter((name) => FILTERS[name].indexed);
+
+// Rows are grouped by category, so that filter is tested once for each group, and the others for each row.
+const CATEGORY_IS_WANTED = allOf(IN_VISIBLE_CATEGORY, passes(['category']));
+const ROW_IS_WANTED = allOf(UNEXPIRED, passes(INDEXED.filter((name) => name !== 'category')));
+
+const ITEM_TEXT = sql`
+  SELECT ${itemText('row_to_json(item)')} FROM (
+    ${ITEM}
+  ) item`;
 
 /**
- * A page for each request whose only filters are categories and "unread". The indexes hold all that these need, so
- * only the rows of the page itself are read from the table. Each request is a `PageRequest`, and gives a `PageRow`.
- *
- * In psql: `PREPARE q AS ...; EXECUTE q('account', NULL, '{7}', 2000,
- *   ARRAY['{"size": 20, "skip": 0, "after_at": "infinity", "after_id": 0}'::json]);`
+ * A page for each request whose only filters are `indexed` ones and "unread". The indexes hold all that these need, so
+ * only the rows of the page itself are read from the table. Each request gives a `PageRow`.
  */
-export const LIST_BY_INDEX = prepared(`
-  WITH input AS MATERIALIZED (
-    SELECT $1::text AS kind, $2::text[] AS visible, $3::text[] AS recipients, $4::int AS max_rows,
-      $5::json[] AS requests, belfry_origin() AS origin, pg_current_snapshot() AS snapshot,
-      to_json(clock_timestamp() AT TIME ZONE 'UTC') AS taken_at
-  )
+export const LIST_BY_INDEX = prepared(sql`
+  ${WITH_PAGE_INPUT}
   SELECT tally.large, tally.total, unread.passing AS unread, unread.badge AS unread_count,
     origin, snapshot, taken_at, page.*
-  FROM input, unnest(recipients, requests) WITH ORDINALITY AS batch (recipient, request, position),
-  json_to_record(request) AS asked (
-    categories text[], is_read boolean, size int, skip bigint, after_at timestamptz, after_id bigint
-  ),
+  FROM ${eachPageRequest(INDEXED, 'is_read boolean')},
 
   -- The unread rows, from ix_notification_unread.
   LATERAL (
-    SELECT count(*) AS scanned,
-      count(*) FILTER (WHERE shown AND (visible IS NULL OR category = ANY (visible)))::int AS badge,
-      count(*) FILTER (WHERE shown AND (categories IS NULL OR category = ANY (categories)))::int AS passing
+    SELECT count(*) AS scanned, count(*) FILTER (WHERE shown)::int AS badge,
+      count(*) FILTER (WHERE shown AND passes)::int AS passing
     FROM (
-      SELECT category, expires_at IS NULL OR expires_at > now() AS shown FROM tb_notification
-      WHERE recipient_kind = kind AND recipient_id = recipient AND NOT is_read
-      ORDER BY created_at DESC LIMIT max_rows
+      ${unreadRows(`${SHOWN} AS shown,\n  ${allOf(passes(INDEXED))} AS passes`)}
     ) own
   ) unread,
 
@@ -36,15 +40,15 @@ export const LIST_BY_INDEX = prepared(`
   LATERAL (
     SELECT greatest(sum(scanned), unread.scanned) = max_rows AS large,
       CASE WHEN asked.is_read IS FALSE THEN unread.passing
-        ELSE coalesce(sum(shown) FILTER (WHERE wanted), 0)::int END AS total,
+        ELSE coalesce(sum(listed) FILTER (WHERE wanted), 0)::int END AS total,
       array_agg(category) FILTER (WHERE wanted) AS categories,
-      array_agg(shown) FILTER (WHERE wanted) AS counts
+      array_agg(listed) FILTER (WHERE wanted) AS counts
     FROM (
-      SELECT category, categories IS NULL OR category = ANY (categories) AS wanted, count(*) AS scanned,
-        count(*) FILTER (WHERE expires_at IS NULL OR expires_at > now()) AS shown
+      SELECT category, count(*) AS scanned, count(*) FILTER (WHERE listed) AS listed,
+        ${CATEGORY_IS_WANTED} AS wanted
       FROM (
-        SELECT category, expires_at FROM tb_notification
-        WHERE recipient_kind = kind AND recipient_id = recipient
+        SELECT category, ${ROW_IS_WANTED} AS listed
+        FROM tb_notification own WHERE ${IN_INBOX}
         -- A list of unread rows needs nothing from here.
         ORDER BY category LIMIT CASE WHEN asked.is_read IS FALSE THEN 0 ELSE max_rows END
       ) own
@@ -52,35 +56,24 @@ export const LIST_BY_INDEX = prepared(`
     ) by_category
   ) tally,
 
-  -- The page. Its items leave PostgreSQL as JSON text, which query-api passes on unparsed.
   LATERAL (
-    SELECT string_agg((
-        SELECT row_to_json(item)::text FROM (
-          SELECT id::text, category, type, severity, title, body, ref_type, ref_id, ref_key, is_read,
-            to_char(read_at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"') AS read_at,
-            to_char(created_at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"') AS created_at
-          FROM tb_notification WHERE id = keys.id
-        ) item
-      ), ',') FILTER (WHERE place <= size) AS items,
-      count(*) > size AS has_more,
-      to_json(min(created_at) FILTER (WHERE place = size) AT TIME ZONE 'UTC') AS last_at,
-      min(id) FILTER (WHERE place = size) AS last_id
+    ${selectPage(ITEM_TEXT)}
     FROM (
       SELECT *, row_number() OVER () AS place FROM (
         SELECT * FROM (
           -- Only one of these two runs. Each category is newest first in its index, so few keys are read and sorted.
-          SELECT newest.* FROM unnest(tally.categories, tally.counts) AS wanted (name, shown), LATERAL (
-            SELECT created_at, id FROM tb_notification
-            WHERE recipient_kind = kind AND recipient_id = recipient AND category = wanted.name
-              AND (created_at, id) < (after_at, after_id) AND (expires_at IS NULL OR expires_at > now())
-            -- It stops at the category's last shown row, and does not search the expired ones behind that.
-            ORDER BY created_at DESC, id DESC LIMIT least(skip + size + 1, wanted.shown)
+          SELECT newest.* FROM unnest(tally.categories, tally.counts) AS wanted (name, listed), LATERAL (
+            SELECT created_at, id FROM tb_notification own
+            WHERE ${IN_INBOX} AND category = wanted.name
+              AND (created_at, id) < (after_at, after_id) AND ${ROW_IS_WANTED}
+            -- It stops at the category's last listed row, and does not search the expired ones behind that.
+            ORDER BY created_at DESC, id DESC LIMIT least(skip + size + 1, wanted.listed)
           ) newest
           UNION ALL (
-            SELECT created_at, id FROM tb_notification
-            WHERE asked.is_read IS FALSE AND recipient_kind = kind AND recipient_id = recipient AND NOT is_read
-              AND (created_at, id) < (after_at, after_id) AND (expires_at IS NULL OR expires_at > now())
-              AND (asked.categories IS NULL OR category = ANY (asked.categories))
+            SELECT created_at, id FROM tb_notification own
+            WHERE asked.is_read IS FALSE AND ${IN_INBOX} AND NOT own.is_read
+              AND (created_at, id) < (after_at, after_id)
+              AND ${allOf(SHOWN, passes(INDEXED))}
             ORDER BY created_at DESC, id DESC LIMIT skip + size + 1
           )
         ) candidates

@@ -1,29 +1,34 @@
+import { filtersOf } from '../../../../shared/contract/http-filters.js';
 import { prepared } from '../../../../shared/postgres/client/database.js';
+import { allOf, sql } from '../../../../shared/postgres/sql.js';
+import { passes } from '../filters.js';
+import { eachPageRequest, ITEM, itemText, selectPage, WITH_PAGE_INPUT } from './page.js';
+import { IN_INBOX, SHOWN } from './scope.js';
+
+const LIST_FILTERS = filtersOf('list');
+
+const ITEM_TEXT = sql`
+  SELECT ${itemText('CASE WHEN threaded THEN row_to_json(threaded_item) ELSE row_to_json(item) END')}
+  FROM (
+    ${ITEM}
+  ) item, LATERAL (
+    SELECT item.*, CASE WHEN keys.thread IS NOT NULL THEN
+      json_build_object('key', to_hex(keys.thread), 'count', keys.count, 'unread', keys.unread) END AS thread
+  ) threaded_item`;
 
 /**
  * A page for each request, with any filters, plain or threaded. It reads each of the recipient's rows from the table,
- * once. Each request is a `PageRequest`, and gives a `PageRow`.
- *
- * In psql: `PREPARE q AS ...; EXECUTE q('account', NULL, '{7}', 2000,
- *   ARRAY['{"threaded": true, "size": 20, "skip": 0, "after_at": "infinity", "after_id": 0}'::json]);`
+ * once. Each request gives a `PageRow`.
  */
-export const LIST_BY_ROWS = prepared(`
-  WITH input AS MATERIALIZED (
-    SELECT $1::text AS kind, $2::text[] AS visible, $3::text[] AS recipients, $4::int AS max_rows,
-      $5::json[] AS requests, belfry_origin() AS origin, pg_current_snapshot() AS snapshot,
-      to_json(clock_timestamp() AT TIME ZONE 'UTC') AS taken_at
-  )
+export const LIST_BY_ROWS = prepared(sql`
+  ${WITH_PAGE_INPUT}
   SELECT inbox.large, origin, snapshot, taken_at, answer.*
-  FROM input, unnest(recipients, requests) WITH ORDINALITY AS batch (recipient, request, position),
-  json_to_record(request) AS asked (
-    categories text[], type text, severity text, is_read boolean, thread bigint, threaded boolean,
-    as_of belfry_as_of, since belfry_as_of, size int, skip bigint, after_at timestamptz, after_id bigint
-  ),
+  FROM ${eachPageRequest(LIST_FILTERS, 'threaded boolean, since belfry_as_of')},
 
   -- Whether the inbox has too many rows for a batch, from ix_notification_category alone. OFFSET 0 has it asked once.
   LATERAL (
     SELECT max_rows IS NOT NULL AND EXISTS (
-      SELECT FROM tb_notification WHERE recipient_kind = kind AND recipient_id = recipient
+      SELECT FROM tb_notification own WHERE ${IN_INBOX}
       ORDER BY category OFFSET max_rows
     ) AS large OFFSET 0
   ) inbox,
@@ -31,25 +36,22 @@ export const LIST_BY_ROWS = prepared(`
   LATERAL (
     WITH shown AS (
       SELECT created_at, id, is_read, CASE WHEN threaded THEN thread END AS thread,
-        passes AND belfry_committed_by(as_of, created_xid, created_at) AS listed,
-        passes AND NOT belfry_committed_by(since, created_xid, created_at) AS arrived,
-        NOT is_read AND (visible IS NULL OR category = ANY (visible)) AS on_badge
+        passes AND ${allOf(passes(['as_of']))} AS listed,
+        passes AND NOT belfry_committed_by(since, created_xid, created_at) AS arrived
       FROM (
         -- Only one of these two runs. The first reads ix_notification_unread, and so none of the rows that are read.
-        SELECT * FROM tb_notification
-        WHERE asked.is_read IS FALSE AND recipient_kind = kind AND recipient_id = recipient AND NOT is_read
+        SELECT * FROM tb_notification own
+        WHERE asked.is_read IS FALSE AND ${IN_INBOX} AND NOT own.is_read
         UNION ALL
-        SELECT * FROM tb_notification
-        WHERE asked.is_read IS NOT FALSE AND recipient_kind = kind AND recipient_id = recipient
+        SELECT * FROM tb_notification own
+        WHERE asked.is_read IS NOT FALSE AND ${IN_INBOX}
       ) own, LATERAL (
-        SELECT (categories IS NULL OR category = ANY (categories))
-          AND (asked.type IS NULL OR own.type = asked.type)
-          AND (asked.severity IS NULL OR own.severity = asked.severity)
-          AND (asked.is_read IS NULL OR own.is_read = asked.is_read)
-          AND (asked.thread IS NULL OR (own.thread = asked.thread) IS TRUE) AS passes
+        -- What has arrived is counted whatever as_of says.
+        SELECT ${allOf(passes(LIST_FILTERS.filter((name) => name !== 'as_of')))} AS passes
       ) filters
-      -- Unread rows are kept even if they do not pass, so that the badge needs no second scan.
-      WHERE NOT inbox.large AND (expires_at IS NULL OR expires_at > now()) AND (NOT is_read OR passes)
+      WHERE NOT inbox.large AND ${SHOWN}
+        -- Unread rows are kept even if they do not pass, so that the badge needs no second scan.
+        AND (NOT is_read OR passes)
       -- This has the columns above worked out once, and not for each aggregate below.
       OFFSET 0
     ), threads AS MATERIALIZED (
@@ -57,7 +59,7 @@ export const LIST_BY_ROWS = prepared(`
       SELECT thread, max(created_at) FILTER (WHERE listed) AS newest_at,
         array_agg(created_at) FILTER (WHERE listed) AS times, array_agg(id) FILTER (WHERE listed) AS ids,
         count(*) FILTER (WHERE listed) AS count, count(*) FILTER (WHERE listed AND NOT is_read) AS unread,
-        count(*) FILTER (WHERE arrived) AS arrived, count(*) FILTER (WHERE on_badge) AS on_badge
+        count(*) FILTER (WHERE arrived) AS arrived, count(*) FILTER (WHERE NOT is_read) AS on_badge
       FROM shown GROUP BY thread
     ), keys AS (
       SELECT *, row_number() OVER () AS place FROM (
@@ -82,21 +84,7 @@ export const LIST_BY_ROWS = prepared(`
         coalesce(sum(on_badge), 0)::int AS unread_count
       FROM threads
     ) tally, (
-      SELECT string_agg((
-          SELECT CASE WHEN threaded THEN row_to_json(threaded_item) ELSE row_to_json(item) END::text
-          FROM (
-            SELECT id::text, category, type, severity, title, body, ref_type, ref_id, ref_key, is_read,
-              to_char(read_at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"') AS read_at,
-              to_char(created_at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"') AS created_at
-            FROM tb_notification WHERE id = keys.id
-          ) item, LATERAL (
-            SELECT item.*, CASE WHEN keys.thread IS NOT NULL THEN
-              json_build_object('key', to_hex(keys.thread), 'count', keys.count, 'unread', keys.unread) END AS thread
-          ) threaded_item
-        ), ',') FILTER (WHERE place <= size) AS items,
-        count(*) > size AS has_more,
-        to_json(min(created_at) FILTER (WHERE place = size) AT TIME ZONE 'UTC') AS last_at,
-        min(id) FILTER (WHERE place = size) AS last_id
+      ${selectPage(ITEM_TEXT)}
       FROM keys
     ) page
   ) answer

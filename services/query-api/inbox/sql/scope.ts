@@ -1,0 +1,51 @@
+import { allOf, sql } from '../../../../shared/postgres/sql.js';
+
+// Whose rows a statement reaches. Every statement calls the row `own`, and has `kind`, `visible` and `recipient` at hand.
+// A null for `visible` means every category.
+
+/**
+ * Gives them to a statement that serves one request, in its FROM. The sub-select hides the categories from the planner,
+ * which would otherwise find a customer's unread rows in ix_notification_category, among all those that are read.
+ */
+export const ONE_RECIPIENT = '(SELECT $1::text AS kind, (SELECT $2::text[]) AS visible, $3::text AS recipient) input';
+
+/**
+ * Begins a statement that serves a batch, with these columns after the recipients. MATERIALIZED hides the values from the
+ * planner, which then keeps one plan. It would otherwise plan again for every small batch, at more than the cost of running it.
+ */
+export function withInput(columns: string): string {
+  return sql`
+    WITH input AS MATERIALIZED (
+      SELECT $1::text AS kind, $2::text[] AS visible, $3::text[] AS recipients,
+        ${columns}
+    )`;
+}
+
+/** A row for each request of the batch, with its `recipient` and `position`. `arrays` names further arrays' items. */
+export function eachRequest(arrays: Record<string, string> = {}): string {
+  const all = { recipients: 'recipient', ...arrays };
+  const [names, items] = [Object.keys(all).join(', '), Object.values(all).join(', ')];
+  return `input CROSS JOIN unnest(${names}) WITH ORDINALITY AS batch (${items}, position)`;
+}
+
+/** The row is the recipient's. Both indexes begin with these columns. */
+export const IN_INBOX = 'own.recipient_kind = kind AND own.recipient_id = recipient';
+
+/** The family sees the row's category. A statement that groups by category tests this once for each group. */
+export const IN_VISIBLE_CATEGORY = '(visible IS NULL OR own.category = ANY (visible))';
+
+/** The row has not expired. A withdrawal ends `expires_at`, so this hides withdrawn rows too. */
+export const UNEXPIRED = '(own.expires_at IS NULL OR own.expires_at > now())';
+
+/** A row of the inbox is listed, counted and marked by read-all. */
+export const SHOWN = `${UNEXPIRED} AND ${IN_VISIBLE_CATEGORY}`;
+
+/**
+ * The row has the id `row_id`, and the recipient may reach it. No index can serve IS NOT DISTINCT FROM, which keeps the
+ * plan on the primary key however large the inbox is.
+ */
+export const IS_ASKED_ROW = allOf(
+  'own.id = row_id',
+  '(own.recipient_kind, own.recipient_id) IS NOT DISTINCT FROM (kind, recipient)',
+  IN_VISIBLE_CATEGORY,
+);

@@ -1,0 +1,102 @@
+PREPARE q AS
+WITH input AS MATERIALIZED (
+  SELECT $1::text AS kind, $2::text[] AS visible, $3::text[] AS recipients,
+    $4::int AS max_rows, $5::json[] AS requests, belfry_origin() AS origin, pg_current_snapshot() AS snapshot,
+    to_json(clock_timestamp() AT TIME ZONE 'UTC') AS taken_at
+)
+SELECT tally.large, tally.total, unread.passing AS unread, unread.badge AS unread_count,
+  origin, snapshot, taken_at, page.*
+FROM input CROSS JOIN unnest(recipients, requests) WITH ORDINALITY AS batch (recipient, request, position),
+json_to_record(request) AS asked (
+  category text[],
+  is_read boolean, size int, skip bigint, after_at timestamptz, after_id bigint
+),
+
+-- The unread rows, from ix_notification_unread.
+LATERAL (
+  SELECT count(*) AS scanned, count(*) FILTER (WHERE shown)::int AS badge,
+    count(*) FILTER (WHERE shown AND passes)::int AS passing
+  FROM (
+    SELECT (own.expires_at IS NULL OR own.expires_at > now()) AND (visible IS NULL OR own.category = ANY (visible)) AS shown,
+      (asked.category IS NULL OR own.category = ANY (asked.category)) AS passes
+    FROM tb_notification own WHERE own.recipient_kind = kind AND own.recipient_id = recipient AND NOT own.is_read
+    -- The order of ix_notification_unread, so that no other plan is cheaper.
+    ORDER BY created_at DESC LIMIT max_rows
+  ) own
+) unread,
+
+-- All rows, from ix_notification_category. This also finds the categories, which the catalog may no longer have.
+LATERAL (
+  SELECT greatest(sum(scanned), unread.scanned) = max_rows AS large,
+    CASE WHEN asked.is_read IS FALSE THEN unread.passing
+      ELSE coalesce(sum(listed) FILTER (WHERE wanted), 0)::int END AS total,
+    array_agg(category) FILTER (WHERE wanted) AS categories,
+    array_agg(listed) FILTER (WHERE wanted) AS counts
+  FROM (
+    SELECT category, count(*) AS scanned, count(*) FILTER (WHERE listed) AS listed,
+      (visible IS NULL OR own.category = ANY (visible))
+        AND (asked.category IS NULL OR own.category = ANY (asked.category)) AS wanted
+    FROM (
+      SELECT category, (own.expires_at IS NULL OR own.expires_at > now()) AS listed
+      FROM tb_notification own WHERE own.recipient_kind = kind AND own.recipient_id = recipient
+      -- A list of unread rows needs nothing from here.
+      ORDER BY category LIMIT CASE WHEN asked.is_read IS FALSE THEN 0 ELSE max_rows END
+    ) own
+    GROUP BY category
+  ) by_category
+) tally,
+
+LATERAL (
+  SELECT string_agg((
+      SELECT row_to_json(item)::text FROM (
+        SELECT
+          id::text,
+          category,
+          type,
+          severity,
+          title,
+          body,
+          ref_type,
+          ref_id,
+          ref_key,
+          is_read,
+          to_char(read_at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"') AS read_at,
+          to_char(created_at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"') AS created_at
+        FROM tb_notification WHERE id = keys.id
+      ) item
+    ), ',') FILTER (WHERE place <= size) AS items,
+    count(*) > size AS has_more,
+    to_json(min(created_at) FILTER (WHERE place = size) AT TIME ZONE 'UTC') AS last_at,
+    min(id) FILTER (WHERE place = size) AS last_id
+  FROM (
+    SELECT *, row_number() OVER () AS place FROM (
+      SELECT * FROM (
+        -- Only one of these two runs. Each category is newest first in its index, so few keys are read and sorted.
+        SELECT newest.* FROM unnest(tally.categories, tally.counts) AS wanted (name, listed), LATERAL (
+          SELECT created_at, id FROM tb_notification own
+          WHERE own.recipient_kind = kind AND own.recipient_id = recipient AND category = wanted.name
+            AND (created_at, id) < (after_at, after_id) AND (own.expires_at IS NULL OR own.expires_at > now())
+          -- It stops at the category's last listed row, and does not search the expired ones behind that.
+          ORDER BY created_at DESC, id DESC LIMIT least(skip + size + 1, wanted.listed)
+        ) newest
+        UNION ALL (
+          SELECT created_at, id FROM tb_notification own
+          WHERE asked.is_read IS FALSE AND own.recipient_kind = kind AND own.recipient_id = recipient AND NOT own.is_read
+            AND (created_at, id) < (after_at, after_id)
+            AND (own.expires_at IS NULL OR own.expires_at > now()) AND (visible IS NULL OR own.category = ANY (visible))
+              AND (asked.category IS NULL OR own.category = ANY (asked.category))
+          ORDER BY created_at DESC, id DESC LIMIT skip + size + 1
+        )
+      ) candidates
+      WHERE tally.large IS NOT TRUE AND tally.total > skip
+      -- One key more than the page holds tells whether another page follows.
+      ORDER BY created_at DESC, id DESC OFFSET skip LIMIT size + 1
+    ) ordered
+  ) keys
+) page
+ORDER BY position;
+
+BEGIN;
+EXECUTE q('account', NULL, '{7}', 2000, ARRAY['{"size": 20, "skip": 0, "after_at": "infinity", "after_id": 0}'::json]);
+ROLLBACK;
+DEALLOCATE q;

@@ -1,0 +1,88 @@
+// The files beside this one hold each assembled statement, whole. After a change, run this file with --update.
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { countUnread, countUnreadByCategory } from '../../services/query-api/inbox/sql/count-unread.js';
+import { LIST_BY_INDEX } from '../../services/query-api/inbox/sql/list-by-index.js';
+import { LIST_BY_ROWS } from '../../services/query-api/inbox/sql/list-by-rows.js';
+import { MARK_ALL_READ, UNDO_MARK_ALL_READ } from '../../services/query-api/inbox/sql/mark-all-read.js';
+import { FIND_REFERENCE, SET_READ } from '../../services/query-api/inbox/sql/single-row.js';
+import { FILTERS, filtersOf } from '../../shared/contract/http-filters.js';
+import { createDatabase, type TestDatabase } from '../support/database.js';
+
+const PAGE = `ARRAY['{"size": 20, "skip": 0, "after_at": "infinity", "after_id": 0}'::json]`;
+
+/** Each file's statement, and values to try it with. */
+const STATEMENTS = {
+  'count-unread': [countUnread(), `'account', NULL, '{7,8}', 2000`],
+  'count-unread-by-category': [countUnreadByCategory(), `'account', NULL, '{7,8}', 2000`],
+  'list-by-index': [LIST_BY_INDEX, `'account', NULL, '{7}', 2000, ${PAGE}`],
+  'list-by-rows': [LIST_BY_ROWS, `'account', NULL, '{7}', 2000, ${PAGE}`],
+  'find-reference': [FIND_REFERENCE, `'account', NULL, '{7,8}', '{1001,1002}'`],
+  'set-read': [SET_READ, `'account', NULL, '{7,8}', '{1001,1002}', true`],
+  'mark-all-read': [MARK_ALL_READ, `'account', NULL, '7', '{"category": ["sync"]}'`],
+  'undo-mark-all-read': [UNDO_MARK_ALL_READ, `'account', NULL, '7', '2027-01-02T03:04:05.678901Z'`],
+};
+
+/** It is rolled back, so that pasting it changes nothing. */
+const script = ([statement, values], execute = 'EXECUTE') =>
+  `PREPARE q AS\n${statement.text ?? statement};\n\nBEGIN;\n${execute} q(${values});\nROLLBACK;\nDEALLOCATE q;\n`;
+
+let database: TestDatabase;
+beforeAll(async () => {
+  database = await createDatabase();
+  await database.query(`
+    INSERT INTO tb_notification (event_id, recipient_kind, recipient_id, category, type, severity, title, body, is_read)
+    SELECT n, 'account', n % 100, CASE WHEN n <= 3000 THEN 'sync' ELSE 'system' END, 'a.b',
+      CASE WHEN n % 1000 < 100 THEN 'error' ELSE 'info' END, 'Title', repeat('Body', 50), n > 5000
+    FROM generate_series(1, 10000) n`);
+  await database.query('VACUUM ANALYZE tb_notification');
+});
+afterAll(() => database?.drop());
+
+const run = async (statement, execute?) => (await database.pool.query(script(statement, execute)))[2].rows;
+
+/** How the statement reads tb_notification. */
+async function scansOf(statement) {
+  const plan = (await run(statement, 'EXPLAIN EXECUTE')).map((row) => row['QUERY PLAN']).join('\n');
+  return [...new Set(plan.match(/(?<=-> {2}).*(?= on tb_notification)/g))].sort();
+}
+
+test.each(Object.keys(STATEMENTS))('%s.sql is the statement that is sent, and runs as it is', async (name) => {
+  await expect(script(STATEMENTS[name])).toMatchFileSnapshot(`${name}.sql`);
+  expect(await run(STATEMENTS[name])).not.toEqual([]);
+});
+
+describe('the indexes hold all that these read', () => {
+  const UNREAD = 'Index Only Scan using ix_notification_unread';
+
+  test.each(['count-unread', 'count-unread-by-category'])('%s', async (name) => {
+    expect(await scansOf(STATEMENTS[name])).toEqual([UNREAD]);
+  });
+
+  test('a count with every filter that is said to be indexed', async () => {
+    const indexed = Object.keys(FILTERS).filter((name) => FILTERS[name].indexed);
+    expect(await scansOf([countUnread(indexed), `'account', NULL, '{7}', 2000, ARRAY['{}'::json]`])).toEqual([UNREAD]);
+  });
+
+  test("list-by-index, but for the page's own rows", async () => {
+    expect(await scansOf(STATEMENTS['list-by-index'])).toEqual([
+      'Index Only Scan using ix_notification_category',
+      UNREAD,
+      'Index Scan using tb_notification_pkey',
+    ]);
+  });
+});
+
+test.each([
+  [{}, 50],
+  [{ category: ['sync'] }, 30],
+  [{ severity: 'error' }, 5],
+  [{ category: ['system'], severity: 'error' }, 2],
+])('the statements of the list, the counts and read-all agree on %j', async (filters, unread) => {
+  const json = JSON.stringify({ ...filters, size: 1, skip: 0, after_at: 'infinity', after_id: 0 });
+  const batch = `'account', NULL, '{7}', 2000, ARRAY['${json}'::json]`;
+  const [{ counts }] = await run([countUnreadByCategory(filtersOf('list')), batch]);
+  expect(Object.values(counts).reduce((sum, count) => sum + count)).toBe(unread);
+  expect(await run([countUnread(filtersOf('list')), batch])).toMatchObject([{ count: unread }]);
+  expect(await run([LIST_BY_ROWS, batch])).toMatchObject([{ unread }]);
+  expect(await run([MARK_ALL_READ, `'account', NULL, '7', '${json}'`])).toMatchObject([{ count: unread }]);
+});

@@ -93,6 +93,14 @@ const MASKED = [
   'PUK码：«12345678»',
   'reset password: «swordfish» now',
   'token «P@ss.word» failed',
+  'STRIPE_KEY=«Kp4vXw82q» was rejected',
+  'RAILS_MASTER_KEY=«Kp4vXw82q»',
+  '{"mapsKey":"«Kp4vXw82q»"} and maps.key = «Kp4v/Xw82q==»',
+  'X-Maps-Key: «Kp4vXw82q».',
+  'DB_PW=«Kp4vXw82q» HASH_SALT=«Kp4vXw82q» STRIPE_KEY_2=«Kp4vXw82q»',
+  'Forgot your password? Use «4008123» to sign in.',
+  'password: «123» for admin',
+  'Token: «48291» is yours',
 ];
 
 const KEPT = [
@@ -144,6 +152,16 @@ const KEPT = [
   'auth service returned 503 for shop 123456',
   'Is the password wrong?Please check',
   'Passwort geändert für Müller, Bestellung 4711-0815',
+  'Token: 3 of 5 seats are in use.',
+  'Token: 80% used, secret: 1,500 reads, API key: 120 calls',
+  'Password: 2 attempts left',
+  '令牌：3个已过期',
+  'Forgot your password? Call 4008123 for help.',
+  'Password reset: see ticket #4008123, or call us on 4008124',
+  '忘记密码请拨打 4008123',
+  'sshd[4008123]: bad password after 1048576 bytes',
+  '(mod_auth.c.525) bad password at 08:50:04.634875Z in 0x7f8ecc0421f8',
+  'SORT_KEY=created_at CACHE_KEY=user42x idempotency_key=a1b2c3d4 S3_KEY=reports/2027/a1.pdf',
   'rsync --delete failed for /srv/data2/logs (code 23)',
 ];
 

@@ -1,87 +1,86 @@
 import { z } from 'zod';
 import { clean, withoutDirectionControls, withoutOpenDirectionControls } from '../contract/text.js';
-import { mask, mayHoldSecret } from './mask.js';
+import { mask } from './mask.js';
 
-/** The key of a field's metadata that exempts it from masking: as `verbatim` text, or as an `identifier`. */
+/** The key of a field's metadata that exempts it from masking. It holds the field's `Kind`. */
 export const EXEMPTION = 'belfry:exemption';
 
-/** An event's fields as templates get them, and what `compose` needs to know of the strings in them. */
+/** How a string reaches a template. An `identifier` is an id or a fixed word, which a template may compare. */
+export type Kind = 'masked' | 'verbatim' | 'identifier';
+
+/** An event's fields by name. */
+export type Values = Record<string, unknown>;
+
+type Change = (text: string, kind: Kind) => unknown;
+
+/** Copies a field's value with each of its strings changed, however deep. */
+type Walker = (value: unknown, change: Change) => unknown;
+
+/** An event's fields as templates get them and as they were sent, and the way to the strings of each. */
 export interface MaskedData {
-  values: Record<string, unknown>;
-  unmasked: Record<string, unknown>;
-  /** Every string. */
-  strings: string[];
-  /** The strings that may hold a label or the start of a secret. They have been masked. */
-  masked: string[];
-  /** The strings of `field.verbatim()`. */
-  verbatim: string[];
+  values: Values;
+  unmasked: Values;
+  fields: readonly { name: string; walk: Walker }[];
 }
 
-/** Prepares one value for templates, and notes its strings. */
-type Masker = (value: unknown, notes: MaskedData) => unknown;
+/** One string of a field. */
+export type FieldString = { field: MaskedData['fields'][number]; text: string; kind: Kind };
 
-const isPlainObject = (value: unknown): value is Record<string, unknown> =>
+const isPlainObject = (value: unknown): value is Values =>
   typeof value === 'object' && value !== null && Object.getPrototypeOf(value) === Object.prototype;
 
 const mapValues = (object: object, change: (value: unknown, key: string) => unknown): object =>
   Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value, key)]));
 
-/** A masker that changes every string of a value, however deep. */
-function forEachString(change: (text: string, notes: MaskedData) => string): Masker {
-  return function walk(value, notes): unknown {
-    if (typeof value === 'string') {
-      const text = change(value, notes);
-      notes.strings.push(text);
-      return text;
-    }
-    if (Array.isArray(value)) return value.map((item) => walk(item, notes));
-    return isPlainObject(value) ? mapValues(value, (item) => walk(item, notes)) : value;
+function walkerOf(kind: Kind): Walker {
+  return function walk(value, change): unknown {
+    if (typeof value === 'string') return change(value, kind);
+    if (Array.isArray(value)) return value.map((item) => walk(item, change));
+    return isPlainObject(value) ? mapValues(value, (item) => walk(item, change)) : value;
   };
 }
 
-// A template may compare an id or a fixed word, or look it up, so those stay as they are.
-const keepIdentifiers = forEachString(withoutDirectionControls);
-
-const keepVerbatim = forEachString((typed, notes) => {
-  const text = withoutOpenDirectionControls(clean(typed));
-  notes.verbatim.push(text);
-  return text;
-});
-
-const maskStrings = forEachString((typed, notes) => {
-  const text = withoutDirectionControls(clean(typed));
-  if (!mayHoldSecret(text)) return text;
-  const masked = mask(text);
-  notes.masked.push(masked);
-  return masked;
-});
+const asMasked = walkerOf('masked');
+const asVerbatim = walkerOf('verbatim');
+const asIdentifier = walkerOf('identifier');
 
 /** Follows a schema down to its fields. Whatever it cannot follow, such as a union, is masked throughout. */
-function maskerFor(schema: z.core.$ZodType | undefined): Masker {
+function walkerFor(schema: z.core.$ZodType | undefined): Walker {
   const exemption = schema && z.globalRegistry.get(schema)?.[EXEMPTION];
-  if (exemption === 'verbatim') return keepVerbatim;
-  if (exemption === 'identifier' || schema instanceof z.ZodEnum || schema instanceof z.ZodLiteral)
-    return keepIdentifiers;
+  if (exemption === 'verbatim') return asVerbatim;
+  if (exemption === 'identifier' || schema instanceof z.ZodEnum || schema instanceof z.ZodLiteral) return asIdentifier;
   if (schema instanceof z.ZodOptional || schema instanceof z.ZodNullable || schema instanceof z.ZodDefault) {
-    return maskerFor(schema.unwrap());
+    return walkerFor(schema.unwrap());
   }
-  if (schema instanceof z.ZodPipe) return maskerFor(schema.in) === keepVerbatim ? keepVerbatim : maskStrings;
+  if (schema instanceof z.ZodPipe) return walkerFor(schema.in) === asVerbatim ? asVerbatim : asMasked;
   if (schema instanceof z.ZodArray) {
-    const maskItem = maskerFor(schema.element);
-    return (value, notes) => (Array.isArray(value) ? value.map((item) => maskItem(item, notes)) : value);
+    const walkItem = walkerFor(schema.element);
+    return (value, change) => (Array.isArray(value) ? value.map((item) => walkItem(item, change)) : value);
   }
-  if (!(schema instanceof z.ZodObject)) return maskStrings;
+  if (!(schema instanceof z.ZodObject)) return asMasked;
   // An object's schema may contain itself, so it is followed only as far as a value goes.
-  return (value, notes) =>
-    isPlainObject(value) ? mapValues(value, (item, name) => maskerFor(schema.shape[name])(item, notes)) : value;
+  return (value, change) =>
+    isPlainObject(value) ? mapValues(value, (item, name) => walkerFor(schema.shape[name])(item, change)) : value;
+}
+
+function prepare(text: string, kind: Kind): string {
+  if (kind === 'identifier') return withoutDirectionControls(text);
+  return kind === 'verbatim' ? withoutOpenDirectionControls(clean(text)) : mask(withoutDirectionControls(clean(text)));
 }
 
 /** Makes the function that masks each of these fields once, for all of an event's languages and zones. */
-export function createMasker(fields: Record<string, z.ZodType>): (data: Record<string, unknown>) => MaskedData {
-  const maskers = Object.entries(fields).map(([name, schema]) => ({ name, maskField: maskerFor(schema) }));
-  return (data) => {
-    const notes: MaskedData = { values: {}, unmasked: data, strings: [], masked: [], verbatim: [] };
-    for (const { name, maskField } of maskers) notes.values[name] = maskField(data[name], notes);
-    return notes;
+export function createMasker(shape: Record<string, z.ZodType>): (data: Values) => MaskedData {
+  const fields = Object.entries(shape).map(([name, schema]) => ({ name, walk: walkerFor(schema) }));
+  return (unmasked) => {
+    const values: Values = {};
+    for (const { name, walk } of fields) values[name] = walk(unmasked[name], prepare);
+    return { values, unmasked, fields };
   };
+}
+
+/** Every string that templates get. */
+export function stringsOf({ values, fields }: MaskedData): FieldString[] {
+  const strings: FieldString[] = [];
+  for (const field of fields) field.walk(values[field.name], (text, kind) => strings.push({ field, text, kind }));
+  return strings;
 }

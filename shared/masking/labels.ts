@@ -9,7 +9,7 @@ const PASSWORD = anyOf(
 );
 const SECRET = anyOf(
   /secrets?|token|media[_ -]?ids?|authorization|credentials?|signature|sign(?<![a-z]sign)(?=[\\"'=>])|cookie|x-auth/,
-  /(?:api|app|access|private|aes|session|sign|signing|encryption|mch|account)[_ -]?key/,
+  /(?:api|app|access|private|aes|session|sign|signing|encryption|master|mch|account)[_ -]?key/,
   /session[_-]?id|(?:suite|jsapi|user)_?ticket|encrypt(?=[\\"'=>&])|echostr|key(?<!\wkey)(?==[a-z\d-]{20})/,
   /令牌|密钥|密鑰|秘钥|私钥|(?:访问|登录)凭证|(?:素材|媒体文件) ?id/,
 );

@@ -2,7 +2,8 @@
 // label, a command line or a connection string), so is every word that looks like a credential. Both take linear time.
 import { spellOut } from './escapes.js';
 import { maskLabelled, mentionsPassword, mentionsSecret } from './labels.js';
-import { maskShapes } from './shapes.js';
+import { maskShapes, RESIDENT_ID_HINT } from './shapes.js';
+import { maskTokens } from './tokens.js';
 import { maskCredentials } from './words.js';
 
 // A flag, or a connection string whose password the first rule has masked.
@@ -14,27 +15,24 @@ const LOGIN_WORD =
 // A part of every shape, label, cue and escape. They are apart because V8 is quick only with simple alternatives.
 const SIGN_HINT = /[码碼令钥鑰证證照パ밀пПＡ-ｚ@/\\]|%\w|素材|媒体|社保|\B-[-apuwPU]/;
 const WORD_HINTS = [
-  /pass|pw|psw|pin[:=：]|puk|secr|token|media|auth|crede|sign|key|sessi|ticket|encry|echos|cookie|bearer|basic/i,
-  /otp|verif|sk[=:]|zugang|schlü|clave|khẩu/i,
-  /id[_ -]?[cdn]|ident|national|citizen|ssn|socia|cert|drive|kennw|wachtw|contras|senha|hasł|lösen|parola|şifre/i,
-  /mailto:|javascript:|magnet:|tel:|www\.|eyJ|k_live|k_test|gh[pousr]_|_pat_|glpat-|xox|sk-|AKI[AD]|ASIA|LTAI/i,
+  /pass|pw|psw|pin[:=：]|puk|secr|token|media[_ -]?id|auth|crede|sign[\\"'=>a]|key|sessi|[eir]_?ticket|encry|echos|cookie|bearer|basic/i,
+  /otp|verif|sk[=:]|_pat|_pin|salt|creds|zugang|schlü|clave|khẩu/i,
+  /id(?<![a-z]id)[_ -]?[cdn]|ident|national|citizen|ssn|socia|cert|drive|kennw|wachtw|contras|senha|hasł|lösen|parola|şifre/i,
+  /mailto:|javascript:|magnet:|tel:|www\.|eyJ|AKI[AD]|ASIA|LTAI/i,
 ];
-const IDENTITY_NUMBER_HINT = /\d{6}[ -]?(?:19|20)\d\d/;
-const LONG_WORD_HINT = /\b[\w-]{40}/;
 
 /** A quick test that is true of any text in which a secret may begin. Most text fails it. */
 export function mayHoldSecret(text: string): boolean {
   return (
     SIGN_HINT.test(text) ||
     (/[a-z][a-z]/i.test(text) && WORD_HINTS.some((hint) => hint.test(text))) ||
-    (text.length >= 18 && /\d\d\d\d/.test(text) && IDENTITY_NUMBER_HINT.test(text)) ||
-    (text.length >= 40 && LONG_WORD_HINT.test(text))
+    (text.length >= 18 && /\d\d\d\d/.test(text) && RESIDENT_ID_HINT.test(text)) ||
+    (text.length >= 20 && maskTokens(text) !== text)
   );
 }
 
 /** Masks the text as it is written and, if escapes hide a further secret, as it reads without them. */
 function throughEscapes(text: string, maskAsWritten: (text: string) => string): string {
-  if (!mayHoldSecret(text)) return text;
   const masked = maskAsWritten(text);
   const plain = spellOut(masked);
   if (plain === masked) return masked;
@@ -56,10 +54,11 @@ const ONE_WORD = /^\w[\w.-]*$/;
 
 /** A user's text with `***` for each password, token, secret, URL, media id and identity number. */
 export function mask(text: string): string {
+  if (!mayHoldSecret(text)) return text;
   return throughEscapes(text, ONE_WORD.test(text) ? byShapeAndLabel : byBothRules);
 }
 
 /** Masks by the first rule only. It is for a template's words, which may speak of a password beside a harmless id. */
 export function maskEvident(text: string): string {
-  return throughEscapes(text, byShapeAndLabel);
+  return mayHoldSecret(text) ? throughEscapes(text, byShapeAndLabel) : text;
 }

@@ -45,6 +45,7 @@ it('gets through the largest event made of any few pieces, and still masks what 
     ...['a', '1', ' ', '.', '-', '\\', '"', '<', '>', '[', '/', ':', '=', '&', '中', '\n', 'eyJ', 'a://', 'www.'],
     ...['@', 'A', '{"', ' -p', 'mysql ', 'a:', '%', '!', '/a', 'token"'],
     ...['token=[', '?', "('token', ", '账号密码：', 'a_', '1.'],
+    ...['aB', 'a_key=', 'Ab1', '+', '~', 'sk_'],
     ...['\\u5bc6', '%E5%AF%86', '%22', 'ｐ'],
     ...['token', 'token=', 'token ', '密码', '密码是', '<Token>', '<![CDATA[', 'Bearer ', 'Basic ', 'cookie:', '护照'],
   );

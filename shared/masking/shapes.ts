@@ -1,6 +1,7 @@
 // Secrets that are known by their shape alone. Each pattern either is bounded, or starts only where a run of its
 // characters starts, so that no input makes it slow.
-import { anyOf, looksLikeCredential, MASK } from './words.js';
+import { maskTokens } from './tokens.js';
+import { anyOf, looksLikeCredential, MASK, PATH_OR_FILE, WORD_START } from './words.js';
 
 const PRIVATE_KEY = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[\w\s+/=\\]*(?:-----END [A-Z ]{0,20}PRIVATE KEY-----)?/g;
 
@@ -22,18 +23,10 @@ const URL_CHARACTER = anyOf(/[!#-&(-;=?-[^-~]/, /\](?!\](?:>|\\|&gt;))/, /\\{1,7
 const URL_WORD = /[\u00c0-\u1fff\u3040-\ud7ff]{1,100}(?=[\w()-]{0,40}(?:[/?&#=]\S|\.[a-z\d]))/.source;
 const URL = new RegExp(`${URL_START}(?:${URL_CHARACTER}|${URL_WORD})+(?<![.,;:!?)\\]}])`, 'gi');
 
-// In pasted JSON a line break is "\n", whose letter belongs to no word. Nor do the digits of "\u003e" or "%22".
-const WORD_START = anyOf(/(?<![A-Za-z\d])|(?<=\\[nrt]|\\u00[\da-fA-F]{2}|%[0-7][\da-fA-F])/);
-
-const KNOWN_TOKEN = new RegExp(
-  `${WORD_START}${anyOf(
-    /(?<![_-])eyJ[\w-]{5,}(?:\.[\w-]*){1,3}\.?[\w-]+/,
-    /(?:[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[abpr]-|sk-(?=[\w-]{20}))[\w-]{10,}/,
-    /(?:AKIA|ASIA|LTAI|AKID)(?=[A-Za-z]{0,20}\d|[A-Z]{16})[A-Za-z\d]{12,}/,
-  )}`,
-  'g',
-);
-const LONG_WORD = /(?<![\w-])[\w-]{40,}/g;
+const JWT = /(?<![_-])eyJ[\w-]{5,}(?:\.[\w-]*){1,3}\.?[\w-]+/;
+// A cloud's access key looks like an order number, but for its first letters.
+const ACCESS_KEY = /(?:AKIA|ASIA|LTAI|AKID)(?=[A-Za-z]{0,20}\d|[A-Z]{16})[A-Za-z\d]{12,}/;
+const JWT_OR_ACCESS_KEY = new RegExp(WORD_START + anyOf(JWT, ACCESS_KEY), 'g');
 const CREDENTIALS = /(bearer|basic)([ \t]{1,8}|%20)([\w.~+/-]*[\w~+/-]=*)/gi;
 
 // Province, county, date of birth, serial number and check digit; the groups may be set apart.
@@ -59,6 +52,11 @@ const USER_AND_PASSWORD =
 const PASSWORD_ARGUMENT =
   /(\b(?:(?:mysql|mariadb)\w{0,8}[ "'][^\n]{0,200}?(?<=[ "'])-p(?!["'],)|sshpass -p ?|redis-cli [^\n]{0,200}?(?<= )-a |curl [^\n]{0,200}?(?<= )(?:-u|--user) ["']?[\w.@-]{1,64}:))(?:"[^"]*"|'[^']*'|[!#-&(-~]+)/g;
 
+// A setting whose name ends like a secret's, as STRIPE_KEY does. Most keys that are no secret say what they are for.
+const SETTING =
+  /((?:key(?<=[a-z\d][_.-]?key)(?<!(?:primary|foreign|unique|sort|partition|row|cache|routing|object|config|idempotency|dedupe?|public|issue)[_.-]?key)|_(?:pw|pin|psk|pat|auth|salt|creds))(?:_?\d)?\\{0,7}["']? ?[:=] ?\\{0,7}["']?)([\w+/@#$%^*!~.-]*[\w+/@#$%^*!~-]={0,2})/gi;
+const isSecretSetting = (value: string): boolean => looksLikeCredential(value) && !PATH_OR_FILE.test(value);
+
 // "ASP.NET/IIS" and "Socket.IO/WebSocket" name products.
 const PRODUCTS =
   /^(?:[Aa]sp\.net|[Ss]ocket\.io|[A-Z]\w*\.(?:NET|Net|IO|AI))\/[A-Za-z][\w#+]*(?:[./][A-Za-z]+)?$|^[A-Z]\w*\.(?:net|io|ai)\/[A-Z][A-Za-z]*$/;
@@ -83,23 +81,27 @@ function isCredential(scheme: string, word: string): boolean {
   );
 }
 
-/** Random base64, such as a WeCom media id or access token, keeps changing case and, unlike a long name, spells little. */
-function isRandom(word: string): boolean {
-  const spelled = word.match(/[a-z]{4,}/g)?.join('').length ?? 0;
-  return /\d/.test(word) && (word.match(/[a-z][A-Z]/g)?.length ?? 0) >= 3 && spelled * 2 < word.length;
-}
+/** A quick test that is true of any text with a resident's identity number. */
+export const RESIDENT_ID_HINT = /\d{6}[ -]?(?:19|20)\d\d/;
 
-/** Masks URLs, private keys, JWTs and other well-known tokens, credentials of HTTP and of connections, and identity numbers. */
-export function maskShapes(text: string): string {
-  return text
-    .replace(PRIVATE_KEY, MASK)
-    .replace(URL, (url) => (PRODUCTS.test(url) ? url : MASK))
-    .replace(PASSWORD_ARGUMENT, `$1${MASK}`)
-    .replace(USER_AND_PASSWORD, (all, user, word, server) => (server || looksLikeCredential(word) ? user + MASK : all))
-    .replace(KNOWN_TOKEN, MASK)
-    .replace(CREDENTIALS, (all, scheme, gap, word) => (isCredential(scheme, word) ? scheme + gap + MASK : all))
-    .replace(LONG_WORD, (word) => (isRandom(word) ? MASK : word))
-    .replace(RESIDENT_ID, (number, index, whole) => (isResidentId(number, index, whole) ? MASK : number))
-    .replace(DOCUMENT_ELEMENT, `$1${MASK}`)
-    .replace(DOCUMENT_NUMBER, `$1${MASK}`);
+/** Masks URLs, private keys, tokens, credentials of HTTP and of connections, and identity numbers. */
+export function maskShapes(typed: string): string {
+  // A pattern that starts by looking behind is slow, so it runs only on a text that has a part of it.
+  let text = typed.replace(PRIVATE_KEY, MASK);
+  if (/\/|%2F|:\S|www\./i.test(text)) text = text.replace(URL, (url) => (PRODUCTS.test(url) ? url : MASK));
+  text = text.replace(PASSWORD_ARGUMENT, `$1${MASK}`);
+  if (text.includes('@')) {
+    text = text.replace(USER_AND_PASSWORD, (all, user, word, server) =>
+      server || looksLikeCredential(word) ? user + MASK : all,
+    );
+  }
+  if (/eyJ|AKI|ASIA|LTAI/.test(text)) text = text.replace(JWT_OR_ACCESS_KEY, MASK);
+  text = text.replace(CREDENTIALS, (all, scheme, gap, word) =>
+    isCredential(scheme, word) ? scheme + gap + MASK : all,
+  );
+  text = maskTokens(text).replace(SETTING, (all, name, word) => (isSecretSetting(word) ? name + MASK : all));
+  if (RESIDENT_ID_HINT.test(text)) {
+    text = text.replace(RESIDENT_ID, (number, index, whole) => (isResidentId(number, index, whole) ? MASK : number));
+  }
+  return text.replace(DOCUMENT_ELEMENT, `$1${MASK}`).replace(DOCUMENT_NUMBER, `$1${MASK}`);
 }

@@ -76,6 +76,10 @@ const CHINESE_PROSE =
 // In "Forgot password: ..." and "重置密码：...", the label is part of a heading, and a sentence may follow.
 const HEADING = /(?:\b(?:forgot(?:ten)?|lost|get|fetch)|忘记|忘了|找回|获取) ?[a-z_]{0,10}$|(?:重置|修改|更改|更新)$/i;
 
+// "Token: 3 of 5 seats", "Password: 2 attempts left". A password may be a number of three digits.
+const COUNT = /^(?:\d{1,2}|\d{1,3}(?:,\d{3})+|\d{1,3}(?:\.\d\d?)?%|\d{1,4}\/\d{1,4})$/;
+const COUNTED = /^(?: [a-z]| ?[个個次位天条])/i;
+
 type Span = [start: number, end: number];
 
 /** Where a sticky pattern's match at an index ends. */
@@ -133,6 +137,8 @@ export function valueAfter({ 0: label, 1: isPassword, index, input: text }: RegE
   // No prose has so long a word, and masking it saves reading it again for each label inside it.
   if (text[start - 1] === '=' || word.length > 100) return span;
   if (PROSE.test(word) || isDateOrQuantity(word)) return undefined;
+  const isCount = COUNT.test(word) || (!isPassword && /^\d{3}$/.test(word));
+  if (isCount && COUNTED.test(text.slice(span[1], span[1] + 2))) return undefined;
   const isCode = /[\d０-９]/.test(word) && word.length >= (isPassword ? 4 : 6);
   if (isCode || looksLikeCredential(word)) return span;
   const sentenceGoesOn = /^ \w/.test(text.slice(span[1], span[1] + 2));

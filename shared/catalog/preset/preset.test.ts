@@ -51,6 +51,23 @@ it.each(Object.entries(EXPECTED))('renders %s in both languages', (type, [summar
   expect(en(type, data).title).toMatch(/^[ -~]+$/);
 });
 
+it.each(['110105200812250017', `No_${'Kp4vXw82q'.repeat(5)}`, 'corp_secret', 'www.example.com'])(
+  'prints the identifier %s as it is, in every type',
+  (id) => {
+    const names = Object.keys(data).filter((name) => /_(?:id|no|key)$|^iccid$/.test(name));
+    const withIds = (value) => ({
+      ...data,
+      ...Object.fromEntries(names.map((name) => [name, value])),
+      reason: 'pwd=a',
+    });
+    for (const type of Object.keys(EXPECTED)) {
+      for (const render of [zh, en]) {
+        expect(render(type, withIds(id)).body).toBe(render(type, withIds('ID-1')).body.replaceAll('ID-1', id));
+      }
+    }
+  },
+);
+
 it('follows the data where a rule depends on it', () => {
   expect(zh('wecom.approval.revoked', { ...data, funds_executed: 0 }).roles).toEqual([]);
   expect(zh('package.expiring', { ...data, asset_type: 'device' }).ref_type).toBe('device_detail');

@@ -1,0 +1,107 @@
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { field, preview, z } from '../catalog/index.js';
+
+const data = {
+  who: field.verbatim().optional(),
+  typed: field.verbatim().optional(),
+  code: field.text().optional(),
+  note: field.text().optional(),
+  id: field.id().optional(),
+  steps: z.array(z.object({ name: field.verbatim(), log: field.text() })).optional(),
+};
+
+function bodyOf(write, sent) {
+  const text = { en: (values) => ({ title: 'T', body: write(values) }) };
+  const recipients = () => ({ accounts: ['1'] });
+  const entries = { team: { category: 'system', severity: 'info', label: { en: 'T' }, data, recipients, text } };
+  const { notification, reason } = preview({ event_id: 'e', type: 'team', data: sent }, { catalog: { entries } });
+  return notification?.body ?? reason;
+}
+
+const code = 'Kp4vXw82q';
+const LINK = 'https://example.com/a';
+
+it.each(['admin', 'a', 'word', ':', 'Kp4', code, 'password', '\ufffc', 'x', LINK])(
+  "masks a field after the template's label when a verbatim field is %j",
+  (who) => {
+    expect(bodyOf(({ who, code }) => `${who} set password: ${code}`, { who, code })).toBe(`${who} set password: ***`);
+  },
+);
+
+it('keeps any verbatim text and masks the labelled field beside it, whatever that text is', () => {
+  const piece = fc.constantFrom(...`a s : = " x 1 \ufffc 😀 ß 密码 pass word token ${LINK} ${code}`.split(' '), ' ');
+  const typed = fc
+    .array(piece, { minLength: 1, maxLength: 6 })
+    .map((pieces) => pieces.join(''))
+    .filter((text) => text.trim() !== '');
+  const write = ({ who, typed, code }) => `${who} set password: ${code} for “${typed}” (${who})`;
+  fc.assert(
+    fc.property(typed, typed, (who, typed) => {
+      expect(bodyOf(write, { who, typed, code })).toBe(write({ who, typed, code: '***' }));
+    }),
+    { seed: 4, numRuns: 300 },
+  );
+});
+
+it.each([
+  ['cuts', (typed) => typed.slice(0, 26)],
+  ['cuts by code points', (typed) => [...typed].slice(0, 26).join('')],
+  ['upper-cases', (typed) => typed.toUpperCase()],
+  ['trims', (typed) => typed.trim()],
+  ['splits', (typed) => typed.split(' ')[2]],
+  ['parses', (typed) => new URL(typed.split(' ')[2]).href],
+  ['measures', (typed) => `${typed} (${typed.length})`],
+  ['rewrites', (typed) => typed.replace('https', 'ftp')],
+])('keeps a link in verbatim text that the template %s, and still masks after its label', (_, rework) => {
+  const typed = ` 😀 ${LINK} is the page `;
+  const write = ({ typed, code }) => `${rework(typed)} has the password: ${code}`;
+  expect(bodyOf(write, { typed, code })).toBe(write({ typed, code: '***' }));
+});
+
+it.each([
+  [({ code }) => `Password: ${code}`, { typed: LINK, code }, 'Password: ***'],
+  [({ who, code }) => (who === 'admin' ? `Password: ${code}` : 'None'), { who: 'admin', code }, 'Password: ***'],
+  [({ who, typed }) => `${who === 'a' ? 'You' : who} saw ${typed}`, { who: 'a', typed: LINK }, `You saw ${LINK}`],
+  [({ who, id }) => `${who} sent https://example.com/${id}`, { who: '/', id: 7 }, '/ sent ***'],
+  [({ code }) => `Sent Basic ${code}`, { code: btoa('ab:???') }, 'Sent Basic ***'],
+  [({ typed }) => `Password: ${typed.slice(0, 5)}`, { typed: code }, 'Password: Kp4vX'],
+  [({ note, code }) => `${note}. New password ${code}`, { note: 'password', code }, 'password. New password ***'],
+  [
+    ({ steps, code }) => `${steps.map(({ name, log }) => `${name} ${log}`).join(', ')}, token: ${code}`,
+    {
+      steps: [
+        { name: 'o', log: 'pwd="abc' },
+        { name: LINK, log: 'done' },
+      ],
+      code,
+    },
+    `o pwd="***, ${LINK} done, token: ***`,
+  ],
+  [
+    ({ who, note }) => `${who} opened ${new URL(note).hostname} at ${note}`,
+    { who: 't', note: `${LINK}?t=${code}` },
+    't opened example.com at ***',
+  ],
+])("tells the template's words from the fields' (%#)", (write, sent, stored) => {
+  expect(bodyOf(write, sent)).toBe(stored);
+});
+
+it('runs the template a few times for a field, however many strings it has', () => {
+  let runs = 0;
+  const write = ({ steps }) => {
+    runs++;
+    return `${steps.map(({ name, log }) => `${name} ${log}`).join(' ')}`;
+  };
+  const steps = Array.from({ length: 500 }, (_, index) => ({ name: `${LINK}/${index}`, log: `pwd=${index}` }));
+  expect(bodyOf(write, { steps })).toContain(`${LINK}/0 pwd=*** ${LINK}/1 pwd=***`);
+  expect(runs).toBe(3);
+});
+
+it.each([
+  [({ id }) => `Invoice ${id} is due`, 'Invoice 110105200812250017 is due'],
+  [({ id }) => `Token: ${id}`, 'Token: ***'],
+  [({ id }) => `See https://example.com/${id}?sign=abc now`, 'See *** now'],
+])('masks an id for where it stands, and not for its look (%#)', (write, stored) => {
+  expect(bodyOf(write, { id: '110105200812250017' })).toBe(stored);
+});

@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { generate } from 'selfsigned';
-import { afterAll, beforeAll, expect, test } from 'vitest';
-import { startTlsPostgres } from '../deploy/secure-servers.js';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { newCertificate, startTlsPostgres } from '../deploy/secure-servers.js';
 import { runCli } from '../support/processes.js';
 import { tempFolder } from '../support/run.js';
 
@@ -42,4 +42,15 @@ test('sslmode=require with a private CA fails with advice that works', async () 
     expect.stringMatching(/DATABASE_URL.*sslrootcert.*unless you add uselibpqcompat=true/),
   ]);
   expect((await migrate('sslmode=require&uselibpqcompat=true')).code).toBe(0);
+});
+
+test("sslrootcert=system checks the certificate and the host's name against the authorities that Node trusts", async () => {
+  const { code, stderr } = await migrate('sslrootcert=system');
+  expect([code, stderr]).toEqual([1, expect.stringMatching(/DATABASE_URL.*self.signed.*sslrootcert=PATH/)]);
+
+  const certificate = await newCertificate();
+  const { server } = await startTlsPostgres(certificate);
+  onTestFinished(() => server.kill());
+  const env = { DATABASE_URL: `${server.url}?sslrootcert=system`, NODE_EXTRA_CA_CERTS: certificate.certFile };
+  expect(await runCli(['migrate'], { env })).toMatchObject({ code: 0, stderr: '' });
 });

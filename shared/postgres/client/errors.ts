@@ -92,6 +92,7 @@ const STATE = {
   sequenceUsedUp: '2200H',
   uniqueViolation: '23505',
   readOnly: '25006',
+  transactionTimeout: '25P04',
   unknownPreparedStatement: '26000',
   deadlock: '40P01',
   missingPrivilege: '42501',
@@ -115,6 +116,11 @@ export function isDataError(error: unknown): error is pg.DatabaseError {
 /** Whether the statement's deadline, or an operator, cancelled it on the server. */
 export function isCancelled(error: unknown): boolean {
   return error instanceof DatabaseUnavailableError && error.code === STATE.cancelled;
+}
+
+/** Whether the login's `transaction_timeout` ended the connection. */
+export function isTransactionTimeout(error: unknown): boolean {
+  return error instanceof DatabaseUnavailableError && error.code === STATE.transactionTimeout;
 }
 
 /** Whether the statement gave up waiting for a lock. */

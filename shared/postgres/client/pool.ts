@@ -9,6 +9,9 @@ export type DatabaseSetting = 'DATABASE_URL' | 'OUTBOX_DATABASE_URL';
 /** The longest wait for a new or a free connection. */
 const CONNECT_TIMEOUT_MS = 5000;
 
+/** What stands between a URL's login and its path. */
+const HOSTS = /\/\/(?:.*@)?([^/?]*)/;
+
 /** A statement gets the error of its connection, and the pool replaces an idle one that fails. */
 const ignore = (): void => undefined;
 
@@ -20,14 +23,31 @@ function timesAsText(): pg.CustomTypesConfig {
   return types;
 }
 
-/** The driver's options for the database that a setting names. */
-export function connectionOptions(settings: Settings, setting: DatabaseSetting): pg.ClientConfig {
-  const connectionString = settings.get(setting);
-  if (!URL.canParse(connectionString.replace('@/', '@localhost/'))) {
+/** Reads a database's URL as psql would, or throws a `UsageError` that says what the driver cannot take. */
+function readUrl(settings: Settings, setting: DatabaseSetting): string {
+  const url = settings.get(setting);
+  const [address = '', query] = url.split(/\?(.*)/s);
+  const parameters = new URLSearchParams(query);
+  const hosts = parameters.get('host') ?? url.match(HOSTS)?.[1];
+  if (hosts?.includes(',')) {
+    throw new UsageError(
+      `${setting} names several hosts, and the driver takes one: use a name that leads to the primary.`,
+    );
+  }
+  if (!URL.canParse(url.replace('@/', '@localhost/'))) {
     throw new UsageError(`${setting} is not a valid URL; special characters in a password need percent-encoding.`);
   }
+  if (parameters.get('sslrootcert') !== 'system') return url;
+  // The driver would take "system" for a file. Without one, it trusts the authorities that Node does.
+  parameters.delete('sslrootcert');
+  parameters.set('sslmode', 'verify-full');
+  return `${address}?${parameters}`;
+}
+
+/** The driver's options for the database that a setting names. */
+export function connectionOptions(settings: Settings, setting: DatabaseSetting): pg.ClientConfig {
   return {
-    connectionString,
+    connectionString: readUrl(settings, setting),
     connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
     keepAlive: true,
     application_name: 'belfry',

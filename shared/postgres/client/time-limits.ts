@@ -3,24 +3,33 @@ import pg from 'pg';
 /** However long the deadline, this is the longest wait for a lock, and the longest pause inside a transaction. */
 const MAX_WAIT_MS = 15_000;
 
-/**
- * Makes the server end a statement that its client has given up, and a transaction whose client is frozen. The
- * limits replace the role's own and last for one transaction, so none reaches another client of a pooler.
- *
- * JIT is off because the planner overrates the cost of sub-selects on large tables, and then compiles for 0.3 to 2 s.
- */
+/** SQL: turns off the limit on a whole transaction, which PostgreSQL has from version 17 on. It ends the connection. */
+export const NO_TRANSACTION_TIMEOUT = `
+  CASE WHEN current_setting('transaction_timeout', true) <> '0' THEN set_config('transaction_timeout', '0', true) ELSE '' END`;
+
+/** These replace the login's own settings. They last for one transaction, so none reaches another client of a pooler. */
 const SET_LIMITS = {
-  name: 'belfry_set_limits',
+  name: 'belfry_set_transaction',
   text: `
+    -- The server ends a statement that its client has given up, and a transaction whose client is frozen.
     SELECT WHERE set_config('statement_timeout', $1, true)
-      || set_config('jit', 'off', true)
       || set_config('lock_timeout', $2, true)
-      || set_config('idle_in_transaction_session_timeout', $2, true) IS NULL`,
+      || set_config('idle_in_transaction_session_timeout', $2, true)
+      || ${NO_TRANSACTION_TIMEOUT}
+      -- A commit is on disk before anything is acknowledged. Every value but "off" makes sure of that.
+      || CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', true) ELSE '' END
+      -- The planner overrates the cost of sub-selects on large tables, and then compiles for 0.3 to 2 s.
+      || set_config('jit', 'off', true)
+      -- Values come as text, which is read in the default formats.
+      || set_config('DateStyle', 'ISO', true)
+      || set_config('IntervalStyle', 'postgres', true)
+      || set_config('bytea_output', 'hex', true)
+      || set_config('extra_float_digits', '1', true) IS NULL`,
 };
 
 /** Also keeps a statement on one plan that uses the indexes, even if it is made while the tables are still small. */
 const SET_LIMITS_AND_PLAN = {
-  name: 'belfry_set_limits_and_plan',
+  name: 'belfry_set_transaction_and_plan',
   text: `${SET_LIMITS.text}
       OR set_config('plan_cache_mode', 'force_generic_plan', true) || set_config('enable_seqscan', 'off', true) IS NULL`,
 };

@@ -93,6 +93,20 @@ test('writes go on while an index is built, and a build that was interrupted is 
   await expectCurrentSchema(database);
 });
 
+test('a migrator that has lost its lock stops before the next migration, and says so', async () => {
+  const database = await restored();
+  const endSnapshot = await database.hold(OLD_SNAPSHOT);
+  const migrate = startMigrate(database.url);
+  await expect.poll(() => count({ database }, BUILDING)).toBe(1);
+  await database.query(`
+    SELECT pg_terminate_backend(pid, 30000) FROM pg_locks
+    WHERE locktype = 'advisory' AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`);
+  endSnapshot();
+  await expect(migrate.succeeded()).rejects.toThrow(/lost its lock.*run it again/);
+  await startMigrate(database.url).succeeded();
+  await expectCurrentSchema(database);
+});
+
 test('through PgBouncer, a second migrator waits while the first builds an index', async () => {
   const database = await restored();
   const pooler = await startPgBouncer(database.url);

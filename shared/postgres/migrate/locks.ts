@@ -1,8 +1,10 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
+import { UsageError } from '../../contract/errors.js';
 import { pause } from '../../runtime/time.js';
 import type { Database } from '../client/database.js';
 import { classify, isDeadlock, isLockTimeout } from '../client/errors.js';
 import { withOwnConnection } from '../client/pool.js';
+import { NO_TRANSACTION_TIMEOUT } from '../client/time-limits.js';
 
 /**
  * Every request for a table queues behind a migration that waits for it, so the wait is short. It is also below
@@ -18,6 +20,7 @@ const TAKE_MIGRATOR_LOCK = `
   BEGIN ISOLATION LEVEL READ COMMITTED;
   SET LOCAL statement_timeout = 0;
   SET LOCAL idle_in_transaction_session_timeout = 0;
+  SELECT ${NO_TRANSACTION_TIMEOUT};
   SET LOCAL lock_timeout = '1s';
   SELECT pg_advisory_xact_lock(hashtext('belfry migrate'))`;
 
@@ -34,16 +37,20 @@ export async function retryOnLock<Result>(work: () => Promise<Result>, onWait: (
   }
 }
 
-/** Runs the work while no other migrator runs. The lock ends with its connection. */
+/** Throws a `UsageError` if the migrator's lock has ended with its connection. */
+export type CheckLock = () => Promise<unknown>;
+
+/** Runs the work while no other migrator runs. */
 export function withMigratorLock<Result>(
   database: Database,
-  work: () => Promise<Result>,
+  work: (checkLock: CheckLock) => Promise<Result>,
   onWait: () => void,
 ): Promise<Result> {
   const tryOnce = (): Promise<Result> =>
     withOwnConnection(database.connectionOptions, async (client) => {
       await client.query(TAKE_MIGRATOR_LOCK).catch((error) => Promise.reject(classify(error)));
-      return work();
+      const lost = `The migration lost its lock, since a connection to ${database.setting} was closed: run it again.`;
+      return work(() => client.query('SELECT').catch(() => Promise.reject(new UsageError(lost))));
     });
   return retryOnLock(tryOnce, onWait);
 }

@@ -2,10 +2,10 @@ import { UsageError } from '../../contract/errors.js';
 import { blameSetting } from '../client/connection-advice.js';
 import type { Database } from '../client/database.js';
 import { isNameTaken } from '../client/errors.js';
-import { type MigrationSet, runsOutsideTransaction, withoutConcurrently } from './files.js';
-import { retryOnLock, withMigratorLock, withShortLockWait } from './locks.js';
+import { type MigrationSet, withoutConcurrently } from './files.js';
+import { type CheckLock, retryOnLock, withMigratorLock } from './locks.js';
 import { checkEncoding, readApplied } from './schema-check.js';
-import { runStep, type Step } from './step.js';
+import { runSteps, type Step } from './steps.js';
 
 /** Hears what a migration does, as it happens. */
 export interface Progress {
@@ -15,15 +15,10 @@ export interface Progress {
 
 const SILENT: Progress = { done: () => undefined, waiting: () => undefined };
 
-/** Runs steps in one transaction, or a single `-- no transaction` step, until they get their locks. */
+/** Tries the steps until they get their locks, and reports how they ended. */
 async function runTogether(database: Database, steps: [Step, ...Step[]], progress: Progress): Promise<void> {
   const [first] = steps;
-  const attempt = (): Promise<unknown> =>
-    runsOutsideTransaction(first.sql)
-      ? runStep(database, first)
-      : withShortLockWait(database, async (em) => {
-          for (const step of steps) await runStep(database, step, em);
-        });
+  const attempt = (): Promise<void> => runSteps(database, steps);
   const onWait = (): void =>
     progress.waiting(
       `${first.name} needs a table that a long transaction, a backup or a vacuum is using; trying until it is free.`,
@@ -39,7 +34,11 @@ async function runTogether(database: Database, steps: [Step, ...Step[]], progres
   for (const { name } of steps) progress.done(name);
 }
 
-function exclusively(database: Database, progress: Progress, work: () => Promise<void>): Promise<void> {
+function exclusively(
+  database: Database,
+  progress: Progress,
+  work: (checkLock: CheckLock) => Promise<void>,
+): Promise<void> {
   const onWait = (): void => progress.waiting('Another "belfry migrate" is running; waiting for it.');
   return withMigratorLock(database, work, onWait).catch((error) => Promise.reject(blameSetting(database, error)));
 }
@@ -55,7 +54,7 @@ async function pendingSteps(database: Database, set: MigrationSet): Promise<Step
  * migration by itself, so that no lock is held for long, and one that was interrupted can be run again.
  */
 export function migrateUp(database: Database, sets: MigrationSet[], progress = SILENT): Promise<void> {
-  return exclusively(database, progress, async () => {
+  return exclusively(database, progress, async (checkLock) => {
     const steps: Step[] = [];
     for (const set of sets) {
       await checkEncoding(database, set);
@@ -63,8 +62,11 @@ export function migrateUp(database: Database, sets: MigrationSet[], progress = S
     }
     const isFirstInstallation = steps.length === sets.flatMap((set) => set.files).length;
     const [first, ...rest] = steps.map((step) => ({ ...step, sql: withoutConcurrently(step.sql) }));
-    if (first && isFirstInstallation) await runTogether(database, [first, ...rest], progress);
-    else for (const step of steps) await runTogether(database, [step], progress);
+    if (first && isFirstInstallation) return runTogether(database, [first, ...rest], progress);
+    for (const step of steps) {
+      await checkLock();
+      await runTogether(database, [step], progress);
+    }
   });
 }
 

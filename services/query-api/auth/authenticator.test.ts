@@ -41,6 +41,16 @@ test.each(['RS256', 'RS512', 'PS256', 'ES256', 'ES384', 'ES512', 'EdDSA', 'Ed255
   },
 );
 
+test.each([
+  [['sign', 'verify'], '7'],
+  [['verify', 'encrypt'], '7'],
+  [['encrypt'], 'unknown_key'],
+])('JWKS: a key whose key_ops are %j gives %s', async (key_ops, result) => {
+  const key = await keyPair('key', 'RS256');
+  publish({ jwk: { ...key.jwk, key_ops } });
+  expect(await authenticatorFor(JWKS)(key.sign())).toBe(result);
+});
+
 test('JWKS: an RSA key of under 2,048 bits is refused', async () => {
   const { publicKey, privateKey } = generateKeyPairSync('rsa', { modulusLength: 1024 });
   publish({ jwk: publicKey.export({ format: 'jwk' }) });

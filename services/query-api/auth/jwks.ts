@@ -1,5 +1,12 @@
 import { KeyObject } from 'node:crypto';
-import { type CryptoKey, createRemoteJWKSet, decodeProtectedHeader, errors, type JWSHeaderParameters } from 'jose';
+import {
+  type CryptoKey,
+  createRemoteJWKSet,
+  customFetch,
+  decodeProtectedHeader,
+  errors,
+  type JWSHeaderParameters,
+} from 'jose';
 import { ApiError } from '../api-error.js';
 import { checkWithAnyKey, createKeyCheck, type KeyCheck } from './jwt.js';
 import { AUTH_TIMEOUT_MS, TokenRefusedError, type Verifier } from './verifier.js';
@@ -27,12 +34,24 @@ function createPublicKeyCheck(key: CryptoKey, algorithm: string): KeyCheck {
   return createKeyCheck(String(publicKey.export({ type: 'spki', format: 'pem' })), algorithms);
 }
 
+/** Some providers publish what the whole key pair can do, and WebCrypto refuses a public key that claims to sign. */
+async function fetchKeySet(url: string, options: RequestInit): Promise<Response> {
+  const response = await fetch(url, options);
+  if (response.status !== 200) return response;
+  const onlyVerify = (name: string, value: unknown): unknown =>
+    name === 'key_ops' && Array.isArray(value) ? value.filter((operation) => operation === 'verify') : value;
+  // A parser's own error would quote the answer.
+  const keySet = await response.json().catch(() => Promise.reject(new errors.JWKSInvalid('No whole JSON answer')));
+  return new Response(JSON.stringify(keySet, onlyVerify));
+}
+
 /** Checks JWTs against the keys that are published at a URL. jose fetches and chooses the keys. */
 export function jwksVerifier(url: string): Verifier {
   const keySet = createRemoteJWKSet(new URL(url), {
     timeoutDuration: AUTH_TIMEOUT_MS,
     cacheMaxAge: KEY_MAX_AGE_MS,
     cooldownDuration: REFETCH_PAUSE_MS,
+    [customFetch]: fetchKeySet,
   });
   const checks = new WeakMap<CryptoKey, KeyCheck>();
 

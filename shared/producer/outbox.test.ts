@@ -88,6 +88,10 @@ const transactions = {
   'an adapter': (work, commit) =>
     inTransaction((tx) => work({ run: (text, values) => tx.query(text, values) }), commit ? 'COMMIT' : 'ROLLBACK'),
   'an entity manager': withCallback((work) => orm.em.fork().transactional(work)),
+  // MikroORM 7 needs Node 22. Its entity manager's transaction context is Kysely's transaction.
+  'a stand-in for the entity manager of MikroORM 7': withCallback((work) =>
+    kysely.transaction().execute((tx) => work({ getTransactionContext: () => tx })),
+  ),
   'Drizzle on pg': withCallback((work) => drizzle.transaction(work)),
   'Drizzle on postgres.js': withCallback((work) => drizzleJs.transaction(work)),
   'a Drizzle savepoint': (work, commit) =>

@@ -9,7 +9,7 @@ export interface PgClient {
   escapeIdentifier(name: string): string;
 }
 
-/** A MikroORM 6 entity manager inside `transactional()` or after `begin()`. */
+/** A MikroORM 6 or 7 entity manager inside `transactional()` or after `begin()`. */
 export interface EntityManager {
   getTransactionContext(): unknown;
 }
@@ -59,13 +59,14 @@ function outsideTransaction(what: string, call: string): UsageError {
 }
 
 function throughEntityManager(manager: EntityManager): RunSql {
-  const knex = manager.getTransactionContext();
-  if (!knex) throw outsideTransaction('The entity manager', 'em.transactional()');
-  if (!hasMethod<{ raw: RunSql }>(knex, 'raw')) {
-    throw new UsageError('This entity manager is not from MikroORM 6 on PostgreSQL: pass an adapter, { run }.');
-  }
-  // `em.execute` would write the values into the SQL, and so into logs and errors. Its Knex transaction binds them.
-  return (text, values) => knex.raw(text.replace(/\$\d/g, '?'), values);
+  const context = manager.getTransactionContext();
+  if (!context) throw outsideTransaction('The entity manager', 'em.transactional()');
+  // `em.execute` would write the values into the SQL, and so into logs and errors. The transaction under it binds
+  // them: Kysely's in MikroORM 7, and Knex's in 6.
+  if (hasMethod<KyselyTransaction>(context, 'executeQuery')) return throughKysely(context);
+  if (hasMethod<{ raw: RunSql }>(context, 'raw'))
+    return (text, values) => context.raw(text.replace(/\$\d/g, '?'), values);
+  throw new UsageError('This entity manager is not from MikroORM 6 or 7 on PostgreSQL: pass an adapter, { run }.');
 }
 
 /** Writes each array as PostgreSQL's array literal. With `fetch_types: false`, postgres.js 3 cannot do so itself. */

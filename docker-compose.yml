@@ -4,8 +4,15 @@
 x-settings: &settings
   NATS_URL: nats://nats:4222
   OPS_PORT: "9460"
+  DATABASE_POOL_SIZE:
+  DATABASE_PREPARED_STATEMENTS:
+  OUTBOX_SCHEMA:
+  CATALOG:
   LOCALE:
   TIME_ZONE:
+  RETRY_DELAYS:
+  JANITOR_SCHEDULE:
+  AUDIT_RETENTION_DAYS:
   LOG_LEVEL:
 
 # Docker's default keeps every line.
@@ -116,6 +123,7 @@ services:
       PORT: "3000"
       NATS_USER: query-api
       NATS_PASSWORD: ${NATS_QUERY_API_PASSWORD:?}
+      KEEP_ALIVE_SECONDS:
       CORS_ORIGINS:
       ADMIN_JWT_SECRET:
       ADMIN_JWT_PREVIOUS_SECRET:
@@ -123,6 +131,7 @@ services:
       ADMIN_AUTH_URL:
       ADMIN_JWT_ISSUER:
       ADMIN_JWT_AUDIENCE:
+      ADMIN_JWT_AUDIENCE_CLAIM:
       ADMIN_ID_CLAIM:
       CUSTOMER_JWT_SECRET:
       CUSTOMER_JWT_PREVIOUS_SECRET:
@@ -130,6 +139,7 @@ services:
       CUSTOMER_AUTH_URL:
       CUSTOMER_JWT_ISSUER:
       CUSTOMER_JWT_AUDIENCE:
+      CUSTOMER_JWT_AUDIENCE_CLAIM:
       CUSTOMER_ID_CLAIM:
 
   janitor:
@@ -138,8 +148,6 @@ services:
     environment:
       <<: *settings
       DATABASE_URL: ${JANITOR_DATABASE_URL:?}
-      JANITOR_SCHEDULE:
-      AUDIT_RETENTION_DAYS:
 
   # An idle container in which to run the operator's commands, which need more privileges than any service has.
   toolbox:

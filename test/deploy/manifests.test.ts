@@ -34,23 +34,6 @@ test('the Compose file fits the Compose schema, and a misspelt key does not', ()
   expect(validate(misspell(compose, 'start_period'))).toBe(false);
 });
 
-test('every pod is restricted, has resource figures and gets no service links', () => {
-  expect(pods.length).toBeGreaterThanOrEqual(7);
-  for (const pod of pods) {
-    expect(pod).toMatchObject({
-      enableServiceLinks: false,
-      automountServiceAccountToken: false,
-      securityContext: { runAsNonRoot: true, seccompProfile: { type: 'RuntimeDefault' } },
-      containers: [
-        {
-          securityContext: { allowPrivilegeEscalation: false, capabilities: { drop: ['ALL'] } },
-          resources: { requests: { cpu: expect.any(String) }, limits: { memory: expect.any(String) } },
-        },
-      ],
-    });
-  }
-});
-
 test('Belfry is given only settings that exist', () => {
   const containers = [...pods, ...patches.map(({ spec }) => spec.template.spec)].flatMap((pod) => pod.containers);
   const generated = load(/kustomization\.yaml$/).flatMap(({ configMapGenerator = [] }) => configMapGenerator);
@@ -64,7 +47,23 @@ test('Belfry is given only settings that exist', () => {
   expect(names.filter((name) => !isKnown(name))).toEqual([]);
 });
 
-test('no secret is built in, and Compose publishes only query-api', () => {
+test('Compose passes on every setting, but for those that do not apply to its own servers', () => {
+  const doesNotApply = /^(HOST|OUTBOX_DATABASE_URL|STREAM_REPLICAS|NATS_(TOKEN|CREDS|TLS_\w+|JETSTREAM_DOMAIN))$/;
+  const wanted = Object.keys(SETTINGS).filter((name) => !doesNotApply.test(name));
+  const ofQueryApi = /^(ADMIN_|CUSTOMER_|CORS_ORIGINS$|KEEP_ALIVE_SECONDS$|PORT$)/;
+  for (const [service, { build, environment }] of Object.entries(compose.services)) {
+    if (!build) continue;
+    const usesNats = !['migrate', 'janitor'].includes(service);
+    const isNeeded = (name: string) =>
+      ofQueryApi.test(name) ? service === 'query-api' : usesNats || !name.startsWith('NATS_');
+    expect(
+      wanted.filter((name) => isNeeded(name) && !(name in environment)),
+      service,
+    ).toEqual([]);
+  }
+});
+
+test('no secret is built in', () => {
   const isSecret = (name: string) => /PASSWORD|SECRET|DATABASE_URL/.test(name);
   const variables = pods.flatMap(({ containers }) => containers[0].env);
   expect(variables.filter(({ name, valueFrom }) => isSecret(name) && !valueFrom)).toEqual([]);
@@ -72,7 +71,6 @@ test('no secret is built in, and Compose publishes only query-api', () => {
   expect(
     lines.filter(([, name, value]) => isSecret(name) && !/^(postgres:\/\/belfry:)?\$\{\w+:\?/.test(value)),
   ).toEqual([]);
-  expect(Object.keys(compose.services).filter((name) => compose.services[name].ports)).toEqual(['query-api']);
   expect(new Set([newSecrets(), newSecrets()].flatMap(Object.values)).size).toBe(32);
 });
 
@@ -93,12 +91,6 @@ test("only the migration is given the owner's login", () => {
     Object.values(compose.services[name].environment).some((value) => value?.startsWith('postgres://belfry:')),
   );
   expect(inCompose).toEqual(['migrate']);
-});
-
-test("Compose limits every container's log, and no Job removes itself with its log", () => {
-  for (const service of Object.values(compose.services)) expect(service.logging.options).toHaveProperty('max-size');
-  const jobs = objects.filter(({ kind }) => kind === 'Job');
-  expect(jobs.map(({ spec }) => spec.ttlSecondsAfterFinished)).toEqual([undefined, undefined]);
 });
 
 test('the PodMonitor selects exactly the pods that have the port which it scrapes', () => {

@@ -4,6 +4,8 @@
 import { readFile } from 'node:fs/promises';
 import { parseArgs } from 'node:util';
 import pg from 'pg';
+import { connectionOptions } from '../../dist/shared/postgres/client/pool.js';
+import { Settings } from '../../dist/shared/runtime/settings.js';
 
 /** Each login, and the variable whose URL holds its password. */
 const LOGINS = {
@@ -14,11 +16,15 @@ const LOGINS = {
   belfry_operator: 'OPERATOR_DATABASE_URL',
 };
 
-/** @param {string} variable */
-function readUrl(variable) {
-  const url = process.env[variable] ?? '';
-  if (!URL.canParse(url)) throw new Error(`${variable} must be a PostgreSQL URL.`);
-  return url;
+const WRONG_PASSWORD = '28P01';
+
+/**
+ * The password in a login's URL, unless that is unset, has none, or is another user's.
+ * @param {string} login
+ */
+function passwordOf(login) {
+  const { username, password } = URL.parse(process.env[LOGINS[login]] ?? '') ?? {};
+  return username === login && password ? decodeURIComponent(password) : undefined;
 }
 
 /**
@@ -28,9 +34,27 @@ function readUrl(variable) {
 async function createIfMissing(client, login) {
   const existing = await client.query('SELECT FROM pg_roles WHERE rolname = $1', [login]);
   if (existing.rowCount) return;
-  const { username, password } = new URL(readUrl(LOGINS[login]));
-  if (username !== login || !password) throw new Error(`${LOGINS[login]} must have the user ${login} and a password.`);
-  await client.query(`CREATE ROLE ${login} LOGIN PASSWORD ${pg.escapeLiteral(decodeURIComponent(password))}`);
+  const password = passwordOf(login);
+  if (!password) throw new Error(`${LOGINS[login]} must be a PostgreSQL URL with the user ${login} and a password.`);
+  await client.query(`CREATE ROLE ${login} LOGIN PASSWORD ${pg.escapeLiteral(password)}`);
+}
+
+/**
+ * Throws if the owner's server refuses the password in the login's URL. It never changes a password, since another
+ * installation on that server may share the login.
+ * @param {pg.Client} owner
+ * @param {string} login
+ */
+async function checkPassword({ host, port, database, ssl }, login) {
+  const password = passwordOf(login);
+  if (!password) return;
+  const client = new pg.Client({ host, port, database, ssl, user: login, password });
+  // Any other refusal, such as a rule for this host in pg_hba.conf, says nothing about the password.
+  const refusal = await client.connect().catch((error) => error);
+  await client.end();
+  if (refusal?.code !== WRONG_PASSWORD) return;
+  const advice = `run "\\password ${login}" in psql, or put the present one back`;
+  throw new Error(`The grants are given, but the password in ${LOGINS[login]} is not the login's: ${advice}.`);
 }
 
 /** @param {string} file */
@@ -39,18 +63,22 @@ const readSql = (file) => readFile(new URL(file, import.meta.url), 'utf8');
 async function main() {
   const outboxOnly = parseArgs({ options: { 'outbox-only': { type: 'boolean' } } }).values['outbox-only'];
   const logins = outboxOnly ? ['belfry_relay'] : Object.keys(LOGINS);
-  const client = new pg.Client(readUrl(outboxOnly ? 'OUTBOX_DATABASE_URL' : 'DATABASE_URL'));
+  const settings = new Settings();
+  const hasAuditRetention = !outboxOnly && settings.optional('AUDIT_RETENTION_DAYS') !== undefined;
+  const client = new pg.Client(connectionOptions(settings, outboxOnly ? 'OUTBOX_DATABASE_URL' : 'DATABASE_URL'));
   await client.connect();
   try {
     await client.query('BEGIN');
     for (const login of logins) await createIfMissing(client, login);
     if (!outboxOnly) await client.query(await readSql('grants.sql'));
-    await client.query(`SET LOCAL search_path = ${pg.escapeIdentifier(process.env.OUTBOX_SCHEMA || 'public')}`);
+    if (hasAuditRetention) await client.query(await readSql('audit-grants.sql'));
+    await client.query(`SET LOCAL search_path = ${pg.escapeIdentifier(settings.get('OUTBOX_SCHEMA'))}`);
     await client.query(await readSql('outbox-grants.sql'));
     await client.query('COMMIT');
   } finally {
     await client.end();
   }
+  for (const login of logins) await checkPassword(client, login);
   process.stdout.write(`Granted to ${logins.join(', ')}\n`);
 }
 

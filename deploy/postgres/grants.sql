@@ -1,5 +1,13 @@
 -- What each login may do in Belfry's database. Run it as the tables' owner after every `belfry migrate`.
--- It is safe to repeat, and takes no privilege away. outbox-grants.sql has the outbox's tables.
+-- It is safe to repeat. outbox-grants.sql has the outbox's tables, and audit-grants.sql is for AUDIT_RETENTION_DAYS.
+
+-- What an earlier release, or audit-grants.sql, may have given.
+REVOKE SELECT (payload, empty_roles, recorded_at) ON tb_event_outcome FROM belfry_query_api;
+REVOKE UPDATE (payload, subject) ON tb_event_outcome FROM belfry_janitor;
+REVOKE UPDATE ON tb_withdrawal FROM belfry_janitor;
+REVOKE ALL ON tb_audit_event FROM belfry_janitor;
+-- A restore with --no-privileges opens a function to everyone.
+REVOKE EXECUTE ON FUNCTION belfry_drop_payloads FROM PUBLIC;
 
 DO $$ BEGIN
   EXECUTE format(
@@ -11,9 +19,9 @@ END $$;
 GRANT SELECT ON belfry_migration TO belfry_relay, belfry_writer, belfry_query_api, belfry_janitor;
 
 -- These three answer belfry.ops.status.
-GRANT SELECT ON tb_outbox_relay, tb_janitor_run, tb_stream_checkpoint, tb_database_rewind
+GRANT SELECT ON tb_outbox_relay, tb_janitor_run, tb_stream_checkpoint, tb_database_rewind, belfry_replayable_event
   TO belfry_relay, belfry_writer, belfry_query_api;
-GRANT SELECT (outcome, payload, empty_roles, recorded_at) ON tb_event_outcome TO belfry_query_api;
+GRANT SELECT (outcome) ON tb_event_outcome TO belfry_query_api;
 
 -- outbox-relay
 GRANT INSERT, UPDATE, DELETE ON tb_outbox_relay TO belfry_relay;
@@ -38,21 +46,22 @@ GRANT SELECT, INSERT, UPDATE, DELETE ON tb_preference TO belfry_query_api;
 
 -- janitor
 GRANT SELECT, DELETE
-  ON tb_notification, tb_event_outcome, tb_outbox_receipt, tb_skipped_recipient, tb_withdrawal, tb_audit_event
+  ON tb_notification, tb_event_outcome, tb_outbox_receipt, tb_skipped_recipient, tb_withdrawal
   TO belfry_janitor;
-GRANT UPDATE (payload, subject) ON tb_event_outcome TO belfry_janitor;
+GRANT EXECUTE ON FUNCTION belfry_drop_payloads TO belfry_janitor;
 GRANT SELECT, INSERT, DELETE ON tb_janitor_run TO belfry_janitor;
 GRANT SELECT ON tb_category_retention, tb_outbox_relay TO belfry_janitor;
 -- It locks the rows that it deletes, and a lock needs UPDATE on one column.
-GRANT UPDATE (id) ON tb_outbox_receipt, tb_audit_event TO belfry_janitor;
+GRANT UPDATE (id) ON tb_outbox_receipt TO belfry_janitor;
 GRANT UPDATE (created_at) ON tb_notification, tb_skipped_recipient TO belfry_janitor;
-GRANT UPDATE (subject) ON tb_withdrawal TO belfry_janitor;
+GRANT UPDATE (recorded_at) ON tb_event_outcome, tb_withdrawal TO belfry_janitor;
 
 -- The operator's commands. They add to the audit, and cannot change it.
 GRANT SELECT
   ON belfry_migration, belfry_member, tb_notification, tb_event_outcome, tb_audit_event, tb_withdrawal, tb_preference,
     tb_skipped_recipient, tb_category_retention, tb_directory_recipient, tb_directory_shop, tb_directory_member,
-    tb_outbox_relay, tb_outbox_receipt, tb_outbox_location, tb_stream_checkpoint, tb_database_rewind, tb_janitor_run
+    tb_outbox_relay, tb_outbox_receipt, tb_outbox_location, tb_stream_checkpoint, tb_database_rewind, tb_janitor_run,
+    belfry_replayable_event
   TO belfry_operator;
 GRANT INSERT ON tb_audit_event TO belfry_operator;
 GRANT UPDATE ON tb_event_outcome TO belfry_operator;

@@ -4,15 +4,8 @@ import { loadCatalog } from '../../shared/catalog/load.js';
 import type { Database } from '../../shared/postgres/client/database.js';
 import { CategoryRetention, JanitorRun } from '../../shared/postgres/entities/index.js';
 import type { Settings } from '../../shared/runtime/settings.js';
-import type { Chore } from './chore.js';
-import { auditEvents } from './chores/audit-events.js';
-import { notifications } from './chores/notifications.js';
-import { outcomes } from './chores/outcomes.js';
-import { PAYLOADS } from './chores/payloads.js';
-import { RECEIPTS } from './chores/receipts.js';
-import { SKIPPED_RECIPIENTS } from './chores/skipped-recipients.js';
-import { WITHDRAWALS } from './chores/withdrawals.js';
-import { combineRetention, type Retention } from './retention.js';
+import { listChores } from './chores.js';
+import { combineRetention } from './retention.js';
 import { countDue, type Query, sweep, type Tally } from './sweep.js';
 
 /** How many passes `tb_janitor_run` remembers. */
@@ -54,22 +47,6 @@ export interface PassOptions {
 export async function readPolicy(settings: Settings): Promise<Policy> {
   const auditDays = settings.optional('AUDIT_RETENTION_DAYS');
   return { catalog: await loadCatalog(settings.optional('CATALOG')), auditDays };
-}
-
-/** Every chore, in the order in which a pass does them. */
-export function listChores(retention: Retention, auditDays: number | undefined): Chore[] {
-  const oldNotifications = notifications(retention);
-  return [
-    oldNotifications,
-    // Withdrawals wait for payloads and outcomes. Going first, they follow a pass later, and a dry run counts them right.
-    WITHDRAWALS,
-    PAYLOADS,
-    // Outcomes wait for their notifications.
-    outcomes(oldNotifications.due),
-    RECEIPTS,
-    SKIPPED_RECIPIENTS,
-    ...(auditDays === undefined ? [] : [auditEvents(auditDays)]),
-  ];
 }
 
 function recordRun(database: Database, { duration_ms, deleted }: PassReport): Promise<void> {

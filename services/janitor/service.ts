@@ -2,8 +2,9 @@ import { Database } from '../../shared/postgres/client/database.js';
 import { waitForSchema } from '../../shared/postgres/migrate/schema-check.js';
 import { runLoop } from '../../shared/runtime/loop.js';
 import type { Service } from '../../shared/runtime/service.js';
+import { listChores } from './chores.js';
 import { registerMetrics } from './metrics.js';
-import { listChores, type PassOptions, readPolicy, runPass } from './pass.js';
+import { type PassOptions, readPolicy, runPass } from './pass.js';
 import { combineRetention } from './retention.js';
 import { readSchedule, waitForNextRun } from './schedule.js';
 

@@ -1,5 +1,5 @@
 import { pause } from '../../shared/runtime/time.js';
-import type { Chore } from './chore.js';
+import type { Chore } from './chores.js';
 
 /** The most rows that one statement changes. */
 export const BATCH_ROWS = 5000;
@@ -21,7 +21,11 @@ const nameOfRow = (chore: Chore): string => chore.nameOfRow ?? `'${chore.names[0
 
 /** Changes a batch of due rows. Its last two values are the row addresses between which it looks. */
 function batchStatement(chore: Chore): string {
-  const { table, due, set } = chore;
+  const { table, due, trim } = chore;
+  const addresses = 'ARRAY(SELECT ctid FROM picked)';
+  const change = trim
+    ? `SELECT ${nameOfRow(chore)} AS name FROM ${trim}(${addresses})`
+    : `DELETE FROM ${table} WHERE ctid = ANY (${addresses}) RETURNING ${nameOfRow(chore)} AS name`;
   const bound = due.values?.length ?? 0;
   return `
     WITH picked AS MATERIALIZED (
@@ -29,10 +33,7 @@ function batchStatement(chore: Chore): string {
       SELECT ctid FROM ${table} WHERE ctid >= $${bound + 1}::tid AND ctid < $${bound + 2}::tid AND ${due.sql}
       -- Two janitors share the work, and neither waits for a user.
       LIMIT ${BATCH_ROWS} FOR UPDATE SKIP LOCKED
-    ), changed AS (
-      ${set ? `UPDATE ${table} SET ${set}` : `DELETE FROM ${table}`}
-      WHERE ctid = ANY (ARRAY(SELECT ctid FROM picked)) RETURNING ${nameOfRow(chore)} AS name
-    )
+    ), changed AS (${change})
     SELECT name, count(*)::int AS rows FROM changed GROUP BY name`;
 }
 

@@ -1,7 +1,14 @@
 import { type EntityManager, raw } from '@mikro-orm/postgresql';
 import type { Backlog, Outbox } from '../outbox/outbox.js';
 import type { Database } from '../postgres/client/database.js';
-import { DatabaseRewind, EventOutcome, JanitorRun, OutboxRelay, StreamCheckpoint } from '../postgres/entities/index.js';
+import {
+  DatabaseRewind,
+  EventOutcome,
+  JanitorRun,
+  OutboxRelay,
+  ReplayableEvent,
+  StreamCheckpoint,
+} from '../postgres/entities/index.js';
 
 /** A relay, or the writers, that have not been heard from for this long are reported as silent. */
 const SILENT_SECONDS = 10;
@@ -92,15 +99,13 @@ async function readOutboxes(em: EntityManager, now: Date, measured?: MeasuredOut
 }
 
 async function countNoRecipient(em: EntityManager): Promise<DatabaseStatus['no_recipient']> {
-  // Asking for the payload lets the partial index on replayable events answer.
   const recent = () => ({
     outcome: 'no_recipient' as const,
-    payload: { $ne: null },
     recorded_at: { $gt: raw("now() - interval '24 hours'") },
   });
-  const all = await em.count(EventOutcome, recent());
+  const all = await em.count(ReplayableEvent, recent());
   const empty_role =
-    all && (await em.count(EventOutcome, { ...recent(), [raw('cardinality(empty_roles)')]: { $gt: 0 } }));
+    all && (await em.count(ReplayableEvent, { ...recent(), [raw('cardinality(empty_roles)')]: { $gt: 0 } }));
   return { empty_role, other: Math.max(all - empty_role, 0) };
 }
 
@@ -132,7 +137,7 @@ export function readDatabaseStatus(database: Database, measured?: MeasuredOutbox
       outboxes: await readOutboxes(em, now, measured),
       writers: liveness(checkpoint.recorded_at, now),
       retrying: await em.count(EventOutcome, { outcome: 'retrying' }),
-      dead_letters: await em.count(EventOutcome, { outcome: 'dead_letter', payload: { $ne: null } }),
+      dead_letters: await em.count(ReplayableEvent, { outcome: 'dead_letter' }),
       no_recipient: await countNoRecipient(em),
       recovering: checkpoint.incarnation !== server.incarnation,
       rewind: await readRewind(em),

@@ -1,14 +1,18 @@
-import { join } from 'node:path';
+import { realpathSync } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
 import { connect } from '@nats-io/transport-node';
 import pg from 'pg';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { Child } from '../../shared/local-servers/child.js';
+import { findPostgres } from '../../shared/local-servers/programs.js';
+import { psql } from '../e2e/schema.js';
+import { createDatabase } from '../support/database.js';
 import { alert, count, lowBalance, membership, note, recipientsOf, refund, snapshot } from '../support/events.js';
 import { runCli, spawnService } from '../support/processes.js';
-import { ROOT } from '../support/run.js';
+import { ROOT, tempFolder } from '../support/run.js';
 import { type LocalServer, startPostgres } from '../support/servers.js';
 import { type Stack, startStack } from '../support/stack.js';
-import { newSecrets } from './workloads.js';
+import { newSecrets, read } from './workloads.js';
 
 const LOGINS = {
   'outbox-relay': 'RELAY',
@@ -25,7 +29,7 @@ const grant = (env: object) => new Child(process.execPath, [join(ROOT, 'deploy/p
 
 async function startServices(): Promise<void> {
   for (const [name, login] of Object.entries(LOGINS)) stack.services[name] = spawnService(name, settingsOf(login));
-  await Promise.all(Object.values(stack.services).map((service) => service.ready()));
+  await Promise.all(Object.keys(LOGINS).map((name) => stack.services[name].ready()));
 }
 
 // Logins belong to a whole server, so this file has its own.
@@ -34,7 +38,7 @@ beforeAll(async () => {
   const env = { CATALOG: join(ROOT, 'test/support/notes-catalog.mjs'), AUDIT_RETENTION_DAYS: '30' };
   stack = await startStack({ postgres, services: [], env });
   await stack.database.query('REVOKE ALL ON SCHEMA public FROM PUBLIC');
-  secrets = { ...newSecrets(stack.database.url.split('@')[1]), DATABASE_URL: stack.database.url };
+  secrets = { ...newSecrets(stack.database.url.split('@')[1]), DATABASE_URL: stack.database.url, ...env };
   await grant(secrets).succeeded();
   await startServices();
 });
@@ -46,6 +50,18 @@ async function belfry(login: string, args: string, input?: string): Promise<stri
   return stdout;
 }
 const operate = (args: string, input?: string) => belfry('OPERATOR', args, input);
+
+async function emptyDatabase() {
+  const database = await createDatabase({ server: postgres, migrated: false });
+  onTestFinished(() => database.drop());
+  return database;
+}
+
+async function run(login: string, statement: string) {
+  const client = new pg.Client(settingsOf(login).DATABASE_URL);
+  await client.connect();
+  return client.query(statement).finally(() => client.end());
+}
 
 async function call(account: string, path: string, method = 'GET', body?: object) {
   const headers = { authorization: `Bearer ${await stack.token('account', account)}` };
@@ -146,11 +162,19 @@ test('the writer notices that the database went back in time, and leaves out an 
   expect([await recipientsOf(stack, 'undone'), await recipientsOf(stack, 'later')]).toEqual([[], ['r']]);
 });
 
-test('the janitor deletes old notifications, skipped recipients and audit events', async () => {
+test('the janitor deletes old notifications, skipped recipients, audit events and payloads', async () => {
+  await deliver(alert('unheard', { roles: ['empty'] }));
+  await stack.database.query(`UPDATE tb_event_outcome SET recorded_at = now() - interval '40 days'`);
+  const kept = () => stack.database.query('SELECT outcome FROM tb_event_outcome WHERE payload IS NOT NULL ORDER BY 1');
+  expect(await kept()).toEqual([{ outcome: 'dead_letter' }, { outcome: 'no_recipient' }]);
   const tables = ['tb_notification', 'tb_skipped_recipient', 'tb_audit_event'];
   for (const table of tables) await stack.database.query(`UPDATE ${table} SET created_at = '2001-01-01'`);
   await belfry('JANITOR', 'janitor --once');
   expect(await Promise.all(tables.map((table) => count(stack, table)))).toEqual([0, 0, 0]);
+  expect(await kept()).toEqual([{ outcome: 'dead_letter' }]);
+
+  await run('JANITOR', 'SELECT belfry_drop_payloads(ARRAY(SELECT ctid FROM tb_event_outcome))');
+  expect(await kept()).toEqual([{ outcome: 'dead_letter' }]);
 });
 
 test('no service was refused a statement', () => {
@@ -159,7 +183,16 @@ test('no service was refused a statement', () => {
   }
 });
 
+const ALLOWED_BY_0_2_0 = [
+  ['QUERY_API', 'SELECT payload FROM tb_event_outcome'],
+  ['JANITOR', `UPDATE tb_event_outcome SET payload = '{}'`],
+  ['JANITOR', `UPDATE tb_event_outcome SET subject = 'belfry.events.system.alert'`],
+  ['JANITOR', `UPDATE tb_withdrawal SET subject = 'event other'`],
+];
+
 test.each([
+  ...ALLOWED_BY_0_2_0,
+  ['QUERY_API', `SELECT belfry_drop_payloads('{}')`],
   ['QUERY_API', `UPDATE tb_notification SET title = 'x'`],
   ['QUERY_API', 'DELETE FROM tb_notification'],
   ['QUERY_API', 'INSERT INTO tb_notification DEFAULT VALUES'],
@@ -172,12 +205,66 @@ test.each([
   ['JANITOR', `UPDATE tb_audit_event SET actor = 'x'`],
   ['OPERATOR', 'DELETE FROM tb_audit_event'],
 ])('%s is refused: %s', async (login, statement) => {
-  const client = new pg.Client(settingsOf(login).DATABASE_URL);
-  await client.connect();
-  await expect(client.query(statement).finally(() => client.end())).rejects.toThrow(/permission denied/);
+  await expect(run(login, statement)).rejects.toThrow(/permission denied/);
+});
+
+test('granting takes away what 0.2.0 gave too freely, and the audit from a janitor that has no retention', async () => {
+  await stack.database.query(`
+    GRANT SELECT (outcome, payload, empty_roles, recorded_at) ON tb_event_outcome TO belfry_query_api;
+    GRANT UPDATE (payload, subject) ON tb_event_outcome TO belfry_janitor;
+    GRANT UPDATE (subject) ON tb_withdrawal TO belfry_janitor;
+    GRANT SELECT, DELETE, UPDATE (id) ON tb_audit_event TO belfry_janitor`);
+  await grant({ ...secrets, AUDIT_RETENTION_DAYS: '' }).succeeded();
+  const onTheAudit = [
+    'SELECT FROM tb_audit_event',
+    'DELETE FROM tb_audit_event',
+    'UPDATE tb_audit_event SET id = DEFAULT',
+  ];
+  for (const [login, statement] of [...ALLOWED_BY_0_2_0, ...onTheAudit.map((each) => ['JANITOR', each])]) {
+    await expect(run(login, statement), statement).rejects.toThrow(/permission denied/);
+  }
+  const env = { ...settingsOf('JANITOR'), AUDIT_RETENTION_DAYS: undefined };
+  expect(await runCli(['janitor', '--once'], { env })).toMatchObject({ code: 0 });
 });
 
 test('granting again needs no password, and a missing URL is named', async () => {
   await grant({ DATABASE_URL: stack.database.url }).succeeded();
-  await expect(grant({}).succeeded()).rejects.toThrow(/DATABASE_URL must be/);
+  await expect(grant({}).succeeded()).rejects.toThrow(/DATABASE_URL is not set/);
+});
+
+test('a password that its login does not have is named, until the login has it', async () => {
+  const WRITER_DATABASE_URL = Object.assign(new URL(secrets.WRITER_DATABASE_URL), { password: 'changed' }).href;
+  const refused = grant({ ...secrets, WRITER_DATABASE_URL });
+  expect((await refused.exited).code).toBe(1);
+  expect(refused.output()).toMatch(/^belfry-grant: .*WRITER_DATABASE_URL.*\\password belfry_writer.*\n$/);
+  await run('WRITER', `ALTER ROLE belfry_writer PASSWORD 'changed'`);
+  secrets.WRITER_DATABASE_URL = WRITER_DATABASE_URL;
+  await grant(secrets).succeeded();
+});
+
+test("the runbook's commands restore a dump of 0.1.0, on which all four services start with their own logins", async () => {
+  await Promise.all(Object.values(stack.services).map((service) => service.stop()));
+  const [old, restored] = [await emptyDatabase(), await emptyDatabase()];
+  await psql(old.url, read('test/e2e/fixtures/belfry-0.1.0.sql'));
+  for (const [name, url] of Object.entries(secrets).filter(([name]) => name.endsWith('DATABASE_URL'))) {
+    secrets[name] = Object.assign(new URL(url), { pathname: new URL(restored.url).pathname }).href;
+  }
+
+  const [, section] = read('docs/runbook.md').match(/### Backup and restore\n(.*?)\n### /s);
+  const [dump, ...restore] = section.match(/(?<=^ *)(pg_dump|pg_restore|npx belfry|node deploy).*$/gm);
+  const { path, env } = await findPostgres();
+  const PATH = [dirname(realpathSync(path)), process.env.PATH].join(delimiter);
+  const folder = tempFolder('backup');
+  const inFolder = (command: string) => command.replace('belfry.dump', join(folder, 'belfry.dump'));
+  const shell = (command: string, settings: object) =>
+    new Child('sh', ['-c', inFolder(command)], {
+      cwd: ROOT,
+      env: { ...process.env, ...env, PATH, ...settings },
+    }).succeeded();
+  await shell(dump, { DATABASE_URL: old.url });
+  for (const command of restore) await shell(command, secrets);
+
+  await startServices();
+  await expect.poll(() => recipientsOf({ database: restored }, 'backlog-role')).toEqual(['1', '2']);
+  await Promise.all(Object.values(stack.services).map((service) => service.stop()));
 });

@@ -2,7 +2,7 @@ import { DirectoryMember, DirectoryRecipient, DirectoryShop } from './directory.
 import { Notification, Preference, Withdrawal } from './inbox.js';
 import { AuditEvent, CategoryRetention, JanitorRun } from './operations.js';
 import { OutboxEvent, OutboxIdentity } from './outbox.js';
-import { EventOutcome, OutboxReceipt, OutboxRelay, SkippedRecipient } from './outcomes.js';
+import { EventOutcome, OutboxReceipt, OutboxRelay, ReplayableEvent, SkippedRecipient } from './outcomes.js';
 import { DatabaseRewind, OutboxLocation, StreamCheckpoint } from './recovery.js';
 
 export * from './directory.js';
@@ -18,6 +18,7 @@ export const ENTITIES = [
   Preference,
   Withdrawal,
   EventOutcome,
+  ReplayableEvent,
   SkippedRecipient,
   OutboxReceipt,
   OutboxRelay,

@@ -31,6 +31,19 @@ export const EventOutcome = defineEntity({
 });
 export type EventOutcome = InferEntity<typeof EventOutcome>;
 
+/** A view: the outcomes whose event's bytes are kept, without those bytes. */
+export const ReplayableEvent = defineEntity({
+  name: 'ReplayableEvent',
+  tableName: 'belfry_replayable_event',
+  properties: {
+    event_id: p.text().primary(),
+    digest: p.uuid().primary(),
+    outcome: p.text().$type<EventOutcome['outcome']>(),
+    empty_roles: p.array().nullable(),
+    recorded_at: p.datetime(),
+  },
+});
+
 /** Someone whom an event named, and who got no notification. */
 export const SkippedRecipient = defineEntity({
   name: 'SkippedRecipient',

@@ -1,0 +1,145 @@
+import { NO_RECIPIENT_REPLAY_DAYS } from '../../shared/contract/constants.js';
+import type { Retention } from './retention.js';
+
+/** An SQL condition, and the values that it binds from `$1` on. */
+interface Condition {
+  sql: string;
+  values?: unknown[];
+}
+
+/** One kind of row that the janitor deletes or trims. */
+export interface Chore {
+  /** Its names in reports, in `tb_janitor_run` and in the metric. They are reported even if nothing is due. */
+  names: string[];
+  /** SQL for the name under which a row is counted. Without it, that is the first of `names`. */
+  nameOfRow?: string;
+  table: string;
+  /** Which rows are due. */
+  due: Condition;
+  /** For a dry run, if earlier chores of the pass would make more rows due. */
+  dueAfterEarlierChores?: Condition;
+  /** The SQL function that trims the rows at some addresses, and gives a row for each. Without it they are deleted. */
+  trim?: string;
+}
+
+/** SQL: the moment so many days ago, whatever the session's time zone does with its clocks. */
+function daysAgo(days: number): string {
+  return `now() - interval '${days * 24} hours'`;
+}
+
+// The first comparison follows from the second. It is cheaper, and rules out most rows.
+const DUE_NOTIFICATION = `
+  created_at < (SELECT now() - $5::int * interval '24 hours')
+  AND created_at < now() - interval '24 hours' * coalesce(
+    (CASE WHEN expires_at <= now() THEN $2::int[] ELSE $3::int[] END)[array_position($1::text[], category)], $4)`;
+
+/** Notifications past their category's retention, read or not. One walk over the table serves every category. */
+function notifications({ categories, daysIfUnknown }: Retention): Chore {
+  const names = categories.map((category) => category.name);
+  const daysIfExpired = categories.map((category) => category.daysIfExpired);
+  const daysIfShown = categories.map((category) => category.daysIfShown);
+  const shortest = Math.min(...daysIfExpired, daysIfUnknown);
+  return {
+    names: names.map((name) => `${name}_notifications`),
+    nameOfRow: "category || '_notifications'",
+    table: 'tb_notification',
+    due: { sql: DUE_NOTIFICATION, values: [names, daysIfExpired, daysIfShown, daysIfUnknown, shortest] },
+  };
+}
+
+/** How long the record of an event is kept at least. */
+const OUTCOME_KEPT_DAYS = 365;
+
+/**
+ * SQL: what was recorded before this time is old, and its event has left the stream. `least` ignores a null, which is
+ * what there is until a relay has seen the stream.
+ */
+const OUTCOME_CUTOFF = `least(
+  ${daysAgo(OUTCOME_KEPT_DAYS)}, (SELECT stream_oldest_at FROM tb_outbox_relay ORDER BY heartbeat_at DESC LIMIT 1))`;
+
+// OFFSET 0 keeps this one index probe for each outcome, and never a join with the whole table.
+const dueOutcomeUnless = (keptNotification: string): string => `
+  recorded_at < (SELECT ${OUTCOME_CUTOFF}) AND outcome IN ('delivered', 'no_recipient', 'discarded')
+  AND NOT EXISTS (
+    SELECT FROM tb_notification WHERE event_id = tb_event_outcome.event_id AND ${keptNotification} OFFSET 0)`;
+
+/**
+ * Outcomes of finished events. An outcome is what makes a redelivery a no-op, so it stays while the stream may still
+ * hold its event, and while any of its notifications exists.
+ */
+function outcomes(dueNotification: Condition): Chore {
+  return {
+    names: ['outcomes'],
+    table: 'tb_event_outcome',
+    due: { sql: dueOutcomeUnless('true') },
+    dueAfterEarlierChores: { sql: dueOutcomeUnless(`NOT (${dueNotification.sql})`), values: dueNotification.values },
+  };
+}
+
+// A subject is 'event EVENT_ID' or 'target TYPE TARGET_ID'.
+const DUE_WITHDRAWAL = `
+  -- Nothing that was published before it is still in the stream, or waits in an outbox.
+  recorded_at < (SELECT least(${OUTCOME_CUTOFF}, min(oldest_at)) FROM tb_outbox_relay)
+  -- The event that it names is forgotten, so it can be neither retried, replayed nor traced.
+  AND NOT EXISTS (
+    SELECT FROM tb_event_outcome
+    WHERE starts_with(tb_withdrawal.subject, 'event ') AND event_id = substr(tb_withdrawal.subject, length('event ') + 1)
+    OFFSET 0)
+  -- No earlier event of the type that it names can be retried or replayed. Such an event's target may not be known.
+  AND NOT EXISTS (
+    SELECT FROM (
+      SELECT type, min(coalesce(published_at, '-infinity')) AS published_at
+      FROM tb_event_outcome WHERE payload IS NOT NULL GROUP BY type
+    ) earliest
+    WHERE starts_with(tb_withdrawal.subject, 'target ') AND earliest.type = split_part(tb_withdrawal.subject, ' ', 2)
+      AND earliest.published_at <= tb_withdrawal.published_at)`;
+
+/** Withdrawals that have nothing left to hide. Rows that exist are hidden by their own columns. */
+const WITHDRAWALS: Chore = { names: ['withdrawals'], table: 'tb_withdrawal', due: { sql: DUE_WITHDRAWAL } };
+
+/** The raw bytes of events that reached nobody and can no longer be replayed. Their outcome stays. */
+const PAYLOADS: Chore = {
+  names: ['no_recipient_payloads'],
+  table: 'tb_event_outcome',
+  due: {
+    sql: `outcome = 'no_recipient' AND payload IS NOT NULL AND recorded_at < ${daysAgo(NO_RECIPIENT_REPLAY_DAYS)}`,
+  },
+  trim: 'belfry_drop_payloads',
+};
+
+const RECEIPT_KEPT_DAYS = 7;
+
+/** Receipts that no relay collected. A relay that comes back publishes those rows again, and gets new receipts. */
+const RECEIPTS: Chore = {
+  names: ['receipts'],
+  table: 'tb_outbox_receipt',
+  due: { sql: `created_at < ${daysAgo(RECEIPT_KEPT_DAYS)}` },
+};
+
+/** The record of who was skipped. Only traces read it, so it goes no later than the event's outcome. */
+const SKIPPED_RECIPIENTS: Chore = {
+  names: ['skipped_recipients'],
+  table: 'tb_skipped_recipient',
+  due: { sql: `created_at < ${daysAgo(OUTCOME_KEPT_DAYS)}` },
+};
+
+/** Audit events older than `AUDIT_RETENTION_DAYS`. */
+function auditEvents(keptDays: number): Chore {
+  return { names: ['audit_events'], table: 'tb_audit_event', due: { sql: `created_at < ${daysAgo(keptDays)}` } };
+}
+
+/** Every chore, in the order in which a pass does them. */
+export function listChores(retention: Retention, auditDays: number | undefined): Chore[] {
+  const oldNotifications = notifications(retention);
+  return [
+    oldNotifications,
+    // Withdrawals wait for payloads and outcomes. Going first, they follow a pass later, and a dry run counts them right.
+    WITHDRAWALS,
+    PAYLOADS,
+    // Outcomes wait for their notifications.
+    outcomes(oldNotifications.due),
+    RECEIPTS,
+    SKIPPED_RECIPIENTS,
+    ...(auditDays === undefined ? [] : [auditEvents(auditDays)]),
+  ];
+}

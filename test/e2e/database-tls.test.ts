@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { generate } from 'selfsigned';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { newCertificate, startTlsPostgres } from '../deploy/secure-servers.js';
-import { runCli } from '../support/processes.js';
+import { runCli, runCliProcess } from '../support/processes.js';
 import { tempFolder } from '../support/run.js';
 
 let postgres: Awaited<ReturnType<typeof startTlsPostgres>>;
@@ -52,5 +52,5 @@ test("sslrootcert=system checks the certificate and the host's name against the 
   const { server } = await startTlsPostgres(certificate);
   onTestFinished(() => server.kill());
   const env = { DATABASE_URL: `${server.url}?sslrootcert=system`, NODE_EXTRA_CA_CERTS: certificate.certFile };
-  expect(await runCli(['migrate'], { env })).toMatchObject({ code: 0, stderr: '' });
+  expect(await runCliProcess(['migrate'], { env })).toMatchObject({ code: 0, stderr: '' });
 });

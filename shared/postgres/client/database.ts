@@ -5,7 +5,7 @@ import type { Settings } from '../../runtime/settings.js';
 import { ENTITIES } from '../entities/index.js';
 import { classify, classifyOrmError, DatabaseUnavailableError, isDataError, PreparedStatementError } from './errors.js';
 import { closeIdleConnections, connectionOptions, createPool, type DatabaseSetting } from './pool.js';
-import { type Guard, limitTransaction, queryWithLimits } from './time-limits.js';
+import { applySettings, type Guard, queryWithSettings } from './transaction-settings.js';
 
 export type { DatabaseSetting };
 
@@ -82,7 +82,7 @@ export class Database {
       guard: options?.guard,
     };
     return this.withConnection(options, (client, timeoutMs) =>
-      queryWithLimits<Row>(client, config, timeoutMs).catch((error) => {
+      queryWithSettings<Row>(client, config, timeoutMs).catch((error) => {
         const classified = classify(error);
         if (classified instanceof PreparedStatementError) this.onPreparedStatementError?.();
         throw classified;
@@ -95,7 +95,7 @@ export class Database {
     return this.withConnection(deadline, async (connection, timeoutMs) => {
       const em = this.orm.em.fork();
       const run = async (transaction: unknown): Promise<Result> => {
-        await limitTransaction(connection, timeoutMs);
+        await applySettings(connection, timeoutMs);
         em.setTransactionContext(transaction);
         const result = await work(em);
         await em.flush();

@@ -4,7 +4,7 @@ import { pause } from '../../runtime/time.js';
 import type { Database } from '../client/database.js';
 import { classify, isDeadlock, isLockTimeout } from '../client/errors.js';
 import { withOwnConnection } from '../client/pool.js';
-import { NO_TRANSACTION_TIMEOUT } from '../client/time-limits.js';
+import { NO_TRANSACTION_TIMEOUT } from '../client/transaction-settings.js';
 
 /**
  * Every request for a table queues behind a migration that waits for it, so the wait is short. It is also below

@@ -8,7 +8,7 @@ export const NO_TRANSACTION_TIMEOUT = `
   CASE WHEN current_setting('transaction_timeout', true) <> '0' THEN set_config('transaction_timeout', '0', true) ELSE '' END`;
 
 /** These replace the login's own settings. They last for one transaction, so none reaches another client of a pooler. */
-const SET_LIMITS = {
+const TRANSACTION_SETTINGS = {
   name: 'belfry_set_transaction',
   text: `
     -- The server ends a statement that its client has given up, and a transaction whose client is frozen.
@@ -28,9 +28,9 @@ const SET_LIMITS = {
 };
 
 /** Also keeps a statement on one plan that uses the indexes, even if it is made while the tables are still small. */
-const SET_LIMITS_AND_PLAN = {
+const FIXED_PLAN_SETTINGS = {
   name: 'belfry_set_transaction_and_plan',
-  text: `${SET_LIMITS.text}
+  text: `${TRANSACTION_SETTINGS.text}
       OR set_config('plan_cache_mode', 'force_generic_plan', true) || set_config('enable_seqscan', 'off', true) IS NULL`,
 };
 
@@ -41,7 +41,7 @@ export interface Guard {
 }
 
 /** A statement with its values. */
-export interface LimitedConfig extends pg.QueryConfig {
+export interface StatementConfig extends pg.QueryConfig {
   fixedPlan?: boolean;
   guard?: Guard;
 }
@@ -50,30 +50,30 @@ function limitValues(timeoutMs: number): string[] {
   return [String(timeoutMs), String(Math.min(timeoutMs, MAX_WAIT_MS))];
 }
 
-/** Limits each later statement of the client's open transaction. */
-export async function limitTransaction(client: pg.ClientBase, timeoutMs: number): Promise<void> {
-  await client.query(SET_LIMITS.text, limitValues(timeoutMs));
+/** Applies the settings to the rest of the client's open transaction. */
+export async function applySettings(client: pg.ClientBase, timeoutMs: number): Promise<void> {
+  await client.query(TRANSACTION_SETTINGS.text, limitValues(timeoutMs));
 }
 
 /** The names of the statements above that each connection has prepared. */
-const preparedLimits = new WeakMap<pg.Connection, Set<string>>();
+const preparedSettings = new WeakMap<pg.Connection, Set<string>>();
 
-/** A custom query (a `Submittable` of pg) that sends the limits, any guard and the statement before one Sync message. */
-class LimitedQuery extends pg.Query {
+/** A custom query (a `Submittable` of pg) that sends the settings, any guard and the statement before one Sync message. */
+class QueryWithSettings extends pg.Query {
   constructor(
-    private readonly config: LimitedConfig,
+    private readonly config: StatementConfig,
     private readonly timeoutMs: number,
   ) {
     super({ ...config, queryMode: 'extended' } as pg.QueryConfig);
   }
 
   override submit = (connection: pg.Connection): void => {
-    const limits = this.config.fixedPlan ? SET_LIMITS_AND_PLAN : SET_LIMITS;
-    const name = this.config.name ? limits.name : '';
-    const known = preparedLimits.get(connection) ?? new Set();
+    const settings = this.config.fixedPlan ? FIXED_PLAN_SETTINGS : TRANSACTION_SETTINGS;
+    const name = this.config.name ? settings.name : '';
+    const known = preparedSettings.get(connection) ?? new Set();
     connection.stream.cork();
-    if (!known.has(name)) connection.parse({ name, text: limits.text, types: [] }, true);
-    if (name) preparedLimits.set(connection, known.add(name));
+    if (!known.has(name)) connection.parse({ name, text: settings.text, types: [] }, true);
+    if (name) preparedSettings.set(connection, known.add(name));
     connection.bind({ statement: name, values: limitValues(this.timeoutMs) }, true);
     connection.execute({}, true);
     const { guard } = this.config;
@@ -88,14 +88,18 @@ class LimitedQuery extends pg.Query {
 }
 
 /**
- * Runs one statement under the limits. Everything before a Sync message is one transaction, so this takes one round
+ * Runs one statement under the settings. Everything before a Sync message is one transaction, so this takes one round
  * trip where BEGIN, SET LOCAL and COMMIT would take four, and the server commits without waiting for the client.
  */
-export function queryWithLimits<Row>(client: pg.ClientBase, config: LimitedConfig, timeoutMs: number): Promise<Row[]> {
+export function queryWithSettings<Row>(
+  client: pg.ClientBase,
+  config: StatementConfig,
+  timeoutMs: number,
+): Promise<Row[]> {
   return new Promise((resolve, reject) => {
     const rows: Row[] = [];
     client
-      .query(new LimitedQuery(config, timeoutMs))
+      .query(new QueryWithSettings(config, timeoutMs))
       .on('row', (row) => rows.push(row))
       .on('end', () => resolve(rows))
       .on('error', reject);

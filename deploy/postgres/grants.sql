@@ -34,7 +34,8 @@ GRANT SELECT, INSERT, UPDATE
   ON tb_notification, tb_event_outcome, tb_withdrawal, tb_skipped_recipient, tb_category_retention,
     tb_directory_recipient, tb_directory_shop, tb_directory_member, tb_outbox_location, tb_database_rewind
   TO belfry_writer;
-GRANT DELETE ON tb_directory_member TO belfry_writer;
+-- For members who leave, and for erasures.
+GRANT DELETE ON tb_directory_member, tb_notification, tb_preference, tb_skipped_recipient TO belfry_writer;
 GRANT UPDATE ON tb_stream_checkpoint TO belfry_writer;
 GRANT SELECT, INSERT ON tb_audit_event TO belfry_writer;
 GRANT INSERT ON tb_outbox_receipt TO belfry_writer;

@@ -201,7 +201,7 @@ test.each([
   ['QUERY_API', 'SELECT FROM tb_audit_event'],
   ['QUERY_API', 'CREATE TABLE mine ()'],
   ['RELAY', 'SELECT FROM tb_notification'],
-  ['WRITER', 'DELETE FROM tb_notification'],
+  ['WRITER', 'DELETE FROM tb_audit_event'],
   ['JANITOR', `UPDATE tb_audit_event SET actor = 'x'`],
   ['OPERATOR', 'DELETE FROM tb_audit_event'],
 ])('%s is refused: %s', async (login, statement) => {

@@ -53,6 +53,8 @@ it.each([
   'Package_for_KB1234567~31bf3856ad364e35~amd64~~6.1.1.0',
   'com.example.billing.XmlHttpRequestV2Factory.getOrCreateById',
   '0001-Add-PPC64-support-for-libfoo.patch',
+  'tools/xmlscrpt/xmlscrptchk-cpTest.sh',
+  'runtime/cfg/appcfg/OldInfExtendsInfDefMeth.java',
   'test_refundIsPaidOnceForEachOrder',
 ])('keeps the id or name %s', (word) => {
   expect(mask(`could not find ${word} today`)).toBe(`could not find ${word} today`);

@@ -24,7 +24,7 @@ const NEUTRAL = /[\da-f]{8,}|[\dA-F]{8,}|\d{4,}|(?<![^\W_])(?:\d+|[A-Za-z][a-z]{
 /** Whether the text is this long and random: it mixes cases, and has `perSpelled` other characters for each in a word. */
 function isRandom(text: string, length: number, perSpelled = 0.8): boolean {
   if (text.length < length || !CASE_CHANGE.test(text)) return false;
-  const spelled = text.match(LETTERS)?.filter((word) => PRONOUNCEABLE.test(word)) ?? [];
+  const spelled = text.match(LETTERS)?.filter((word) => word.length >= 9 || PRONOUNCEABLE.test(word)) ?? [];
   const spelledLength = spelled.join('').length;
   const randomLength = text.replace(NEUTRAL, '').length - spelledLength;
   return randomLength >= length * 0.4 && randomLength > spelledLength * perSpelled;
@@ -39,6 +39,7 @@ function hasMixedRun(text: string, length: number): boolean {
 function isToken(word: string): boolean {
   const key = word.replace(KEY_PREFIX, '');
   if (key !== word) return isRandom(key, 16, 0.4) || hasMixedRun(key, 20);
+  if (PATH_OR_FILE.test(word)) return isRandom(word, 40, 2);
   if (ID_PREFIX.test(word)) return isRandom(word, 40);
   if (isRandom(word, 32)) return true;
   const [prefix, separator] = PREFIX.exec(word) ?? [];

@@ -1,7 +1,7 @@
 import { type DestinationStream, type Logger, pino } from 'pino';
-import { isoNow } from './iso-now.js';
 import { standardLogOutput } from './log-output.js';
 import type { Settings } from './settings.js';
+import { isoNow } from './time.js';
 
 export type { Logger };
 

@@ -3,8 +3,7 @@ import { Counter, collectDefaultMetrics, Registry } from 'prom-client';
 import { listen } from './listen.js';
 import { createLogger, type Logger } from './log.js';
 import { standardLogOutput } from './log-output.js';
-import { createOpsServer } from './ops-server.js';
-import { Readiness } from './readiness.js';
+import { createOpsServer, Readiness } from './probes.js';
 import { createReleases } from './releases.js';
 import type { Settings } from './settings.js';
 

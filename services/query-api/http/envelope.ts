@@ -1,7 +1,7 @@
 import type { Context, TypedResponse } from 'hono';
 import type { ApiEnvelope } from '../../../shared/contract/http.js';
 import { API_ERRORS } from '../../../shared/contract/http-codes.js';
-import { isoNow } from '../../../shared/runtime/iso-now.js';
+import { isoNow } from '../../../shared/runtime/time.js';
 import { toApiError } from '../api-error.js';
 import type { Env } from './env.js';
 

@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { Readiness } from './readiness.js';
+import { Readiness } from './probes.js';
 
 test('names each failing dependency, and logs a reason once, but not during start-up', async () => {
   const warn = vi.fn();

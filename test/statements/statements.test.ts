@@ -1,5 +1,7 @@
 // The files beside this one hold each assembled statement, whole. After a change, run this file with --update.
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { toParameters } from '../../services/notification-writer/sql/notification-parameters.js';
+import { WRITE_NOTIFICATIONS } from '../../services/notification-writer/sql/write-notifications.js';
 import { countUnread, countUnreadByCategory } from '../../services/query-api/inbox/sql/count-unread.js';
 import { LIST_BY_INDEX } from '../../services/query-api/inbox/sql/list-by-index.js';
 import { LIST_BY_ROWS } from '../../services/query-api/inbox/sql/list-by-rows.js';
@@ -10,8 +12,20 @@ import { createDatabase, type TestDatabase } from '../support/database.js';
 
 const PAGE = `ARRAY['{"size": 20, "skip": 0, "after_at": "infinity", "after_id": 0}'::json]`;
 
+const EVENT = {
+  attempt: {
+    message: { event_id: 'e1', digest: '0'.repeat(32), type: 'a.b' },
+    number: 1,
+    published: { at: 0, seq: 1 },
+  },
+  draft: { category: 'sync', severity: 'info' },
+  text: { title: 'Title', body: 'Body' },
+  recipients: { listed: [{ kind: 'account', id: '7' }], skipped: [], emptyRoles: [], emptyGroups: [] },
+};
+
 /** Each file's statement, and values to try it with. */
 const STATEMENTS = {
+  'write-notifications': [WRITE_NOTIFICATIONS, `'${toParameters([EVENT]).join("', '")}'`],
   'count-unread': [countUnread(), `'account', NULL, '{7,8}', 2000`],
   'count-unread-by-category': [countUnreadByCategory(), `'account', NULL, '{7,8}', 2000`],
   'list-by-index': [LIST_BY_INDEX, `'account', NULL, '{7}', 2000, ${PAGE}`],

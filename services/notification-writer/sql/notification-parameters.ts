@@ -1,9 +1,10 @@
+import { COLUMNS, type Column } from '../../../shared/contract/columns.js';
 import { arrayParameter } from '../../../shared/postgres/client/array-parameter.js';
 import type { AddressedEvent } from '../attempt.js';
 
 const unlessEmpty = <Item>(list: readonly Item[]): readonly Item[] | undefined => (list.length > 0 ? list : undefined);
 
-/** What most events do without, as JSON; null if this one does too. */
+/** Rarely used fields as JSON, or null if there are none. */
 function extrasOf({ attempt: { message }, translations, recipients }: AddressedEvent): string | null {
   const { listed, large, skipped } = recipients;
   const mayReachNobody = listed.length === 0;
@@ -30,31 +31,51 @@ function extrasOf({ attempt: { message }, translations, recipients }: AddressedE
   return extras === '{}' ? null : extras;
 }
 
+type Value = string | number | boolean | null;
+
+/** One array parameter of the write: the type of its items, and how an event gives its item. */
+interface Parameter {
+  sqlType: string;
+  read(event: AddressedEvent): Value;
+}
+
+/** The compiler refuses a column whose value is missing from the place that the table names. */
+const FILLED: { [Name in keyof typeof COLUMNS]: Column & { from?: PlacesWith<Name> } } = COLUMNS;
+type PlacesWith<Name> = { [Place in 'draft' | 'text']: Name extends keyof AddressedEvent[Place] ? Place : never }[
+  | 'draft'
+  | 'text'];
+
+const columnParameters = Object.entries<Column>(FILLED).flatMap(([name, { sqlType, from }]): [string, Parameter][] =>
+  from ? [[name, { sqlType, read: (event) => Reflect.get(event[from], name) }]] : [],
+);
+
+/** The columns of `tb_notification` whose values an entry gives. Each is a parameter of the same name. */
+export const GIVEN_COLUMNS = columnParameters.map(([name]) => name);
+
+const PARAMETERS: Record<string, Parameter> = {
+  event_id: { sqlType: 'text', read: ({ attempt }) => attempt.message.event_id },
+  digest: { sqlType: 'uuid', read: ({ attempt }) => attempt.message.digest },
+  type: { sqlType: 'text', read: ({ attempt }) => attempt.message.type },
+  attempts: { sqlType: 'int', read: ({ attempt }) => attempt.number },
+  published_at: { sqlType: 'float', read: ({ attempt }) => attempt.published.at },
+  published_seq: { sqlType: 'bigint', read: ({ attempt }) => attempt.published.seq },
+  ...Object.fromEntries(columnParameters),
+  audited: { sqlType: 'boolean', read: ({ draft }) => draft.audited },
+  // No id holds a control character, and of these JSON leaves only DEL unescaped.
+  ids: { sqlType: 'text', read: ({ recipients }) => recipients.listed.map(({ id }) => id).join('\x7f') },
+  extras: { sqlType: 'jsonb', read: extrasOf },
+};
+const IN_ORDER = Object.values(PARAMETERS);
+
+/** The parameter of this name in SQL, such as `$3::text[]`. */
+export function parameter(name: string): string {
+  return `$${Object.keys(PARAMETERS).indexOf(name) + 1}::${PARAMETERS[name]?.sqlType}[]`;
+}
+
 /**
- * The values of the statement that writes notifications: an array for each column, in its order. PostgreSQL reads
- * these in a third of the time that it takes for a JSON object for each event, which is a tenth of the whole write.
+ * The values of the statement that writes notifications: an array for each parameter. PostgreSQL reads these in a third
+ * of the time that it takes for a JSON object for each event, which is a tenth of the whole write.
  */
 export function toParameters(events: AddressedEvent[]): unknown[] {
-  const columns: (string | number | boolean | null)[][] = [
-    events.map(({ attempt }) => attempt.message.event_id),
-    events.map(({ attempt }) => attempt.message.digest),
-    events.map(({ attempt }) => attempt.message.type),
-    events.map(({ attempt }) => attempt.number),
-    events.map(({ attempt }) => attempt.published.at),
-    events.map(({ attempt }) => attempt.published.seq),
-    events.map(({ draft }) => draft.category),
-    events.map(({ draft }) => draft.severity),
-    events.map(({ text }) => text.title),
-    events.map(({ text }) => text.body),
-    events.map(({ draft }) => draft.ref_type),
-    events.map(({ draft }) => draft.ref_id),
-    events.map(({ draft }) => draft.ref_key),
-    events.map(({ draft }) => draft.expires_at),
-    events.map(({ draft }) => draft.thread),
-    events.map(({ draft }) => draft.audited),
-    // No id holds a control character, and of these JSON leaves only DEL unescaped.
-    events.map(({ recipients }) => recipients.listed.map(({ id }) => id).join('\x7f')),
-    events.map(extrasOf),
-  ];
-  return columns.map(arrayParameter);
+  return IN_ORDER.map(({ read }) => arrayParameter(events.map(read)));
 }

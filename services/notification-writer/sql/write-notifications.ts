@@ -1,28 +1,60 @@
 import type { Queryable } from '../../../shared/postgres/client/database.js';
 import { planBySize } from '../../../shared/postgres/client/plan-by-size.js';
+import { sql } from '../../../shared/postgres/sql.js';
 import type { AddressedEvent } from '../attempt.js';
 import { deadlineFor } from '../lease.js';
-import { toParameters } from './notification-parameters.js';
+import { GIVEN_COLUMNS, parameter, toParameters } from './notification-parameters.js';
 import { FINISH_RETRY, type Finished, WAS_RECORDED } from './outcome.js';
 
-// One statement is one transaction: an event's outcome, rows and audit records exist together or not at all, and a
-// writer that freezes holds no lock.
-const WRITE_NOTIFICATIONS = `
+/** A parameter's item for each event. */
+const each = (name: string): string => `unnest(${parameter(name)})`;
+
+const READ_AS_GIVEN = [
+  'event_id',
+  'digest',
+  'type',
+  'attempts',
+  'published_seq',
+  ...GIVEN_COLUMNS,
+  'audited',
+  'extras',
+];
+
+/** What each column of a new row gets. A given column is stored as it is, unless it is named again here. */
+const ROW: Record<string, string> = {
+  event_id: 'event_id',
+  recipient_kind: "coalesce(kind, 'account')",
+  recipient_id: 'id',
+  type: 'type',
+  ...Object.fromEntries(GIVEN_COLUMNS.map((name) => [name, name])),
+  title: "coalesce(translations -> variant ->> 'title', title)",
+  body: "coalesce(translations -> variant ->> 'body', body)",
+  expires_at: 'least(expires_at, withdrawn_at)',
+  thread: "hashtextextended(type || ' ' || thread, 0)",
+  is_read: 'is_muted IS TRUE',
+  read_at: 'CASE WHEN is_muted THEN now() END',
+  muted: 'nullif(is_muted, false)',
+  withdrawn_at: 'withdrawn_at',
+};
+const ROW_VALUES = Object.entries(ROW).map(([name, value]) => (value === name ? name : `${value} AS ${name}`));
+
+/**
+ * Writes a batch. One statement is one transaction: an event's outcome, rows and audit records exist together or not at
+ * all, and a writer that freezes holds no lock.
+ */
+export const WRITE_NOTIFICATIONS = sql`
   WITH withdrawal AS MATERIALIZED (
     SELECT belfry_withdrawals(ARRAY(
-      SELECT 'event ' || unnest($1::text[])
+      SELECT 'event ' || ${each('event_id')}
       UNION ALL
       SELECT 'target ' || type || ' ' || coalesce(ref_id, ref_key)
-      FROM (SELECT unnest($3::text[]), unnest($12::text[]), unnest($13::text[])) AS target (type, ref_id, ref_key)
+      FROM (SELECT ${each('type')}, ${each('ref_id')}, ${each('ref_key')}) AS target (type, ref_id, ref_key)
     )) AS places
   ), given AS (
-    SELECT generate_series(0, cardinality($1::text[]) - 1) AS n, unnest($1::text[]) AS event_id,
-      unnest($2::uuid[]) AS digest, unnest($3::text[]) AS type, unnest($4::int[]) AS attempts,
-      to_timestamp(unnest($5::float[]) / 1000) AS published_at, unnest($6::bigint[]) AS published_seq,
-      unnest($7::text[]) AS category, unnest($8::text[]) AS severity, unnest($9::text[]) AS title,
-      unnest($10::text[]) AS body, unnest($11::text[]) AS ref_type, unnest($12::text[]) AS ref_id,
-      unnest($13::text[]) AS ref_key, unnest($14::timestamptz[]) AS expires_at, unnest($15::text[]) AS thread,
-      unnest($16::boolean[]) AS audited, string_to_array(unnest($17::text[]), chr(127)) AS ids, unnest($18::jsonb[]) AS extras
+    SELECT generate_series(0, cardinality(${parameter('event_id')}) - 1) AS n,
+      to_timestamp(${each('published_at')} / 1000) AS published_at,
+      string_to_array(${each('ids')}, chr(127)) AS ids,
+      ${READ_AS_GIVEN.map((name) => `${each(name)} AS ${name}`).join(',\n')}
   ), expanded AS (
     SELECT given.*, extra.*,
       -- Large groups are expanded here, so that their size costs the writer no memory.
@@ -82,13 +114,11 @@ const WRITE_NOTIFICATIONS = `
     FROM event WHERE ${WAS_RECORDED}
   ), written AS (
     -- Rows are inserted in the order of publishing, so their ids follow it.
-    INSERT INTO tb_notification (event_id, recipient_kind, recipient_id, category, type, severity, title, body,
-      ref_type, ref_id, ref_key, thread, is_read, read_at, muted, expires_at, withdrawn_at)
-    SELECT event_id, coalesce(kind, 'account'), id, category, type, severity,
-      coalesce(translations -> variant ->> 'title', title), coalesce(translations -> variant ->> 'body', body),
-      ref_type, ref_id, ref_key, hashtextextended(type || ' ' || thread, 0),
-      is_muted IS TRUE, CASE WHEN is_muted THEN now() END, nullif(is_muted, false),
-      least(expires_at, withdrawn_at), withdrawn_at
+    INSERT INTO tb_notification (
+      ${Object.keys(ROW).join(', ')}
+    )
+    SELECT
+      ${ROW_VALUES.join(',\n')}
     FROM fresh, LATERAL (
       -- A list that was left out reads as nulls.
       SELECT unnest(kinds), unnest(ids), unnest(variants), unnest(muted)

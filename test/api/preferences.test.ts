@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { useApi } from './inbox.js';
+import { begin, useApi, waitingForLocks } from './inbox.js';
 
 const api = useApi();
 const mute = (user, ...muted_types) => user.put('/preferences', { body: JSON.stringify({ muted_types }) });
@@ -48,4 +48,65 @@ test('first choices that are made at the same moment all succeed', async () => {
   const answers = await Promise.all(types.map((type) => mute(user, type)));
   expect(answers.map((answer) => answer.status)).toEqual([200, 200, 200, 200]);
   expect(await muted(user)).toHaveLength(1);
+});
+
+// An erasure writes its marker, and deletes the preferences in a later statement.
+const writeMarker = (session, user, kind = 'account') =>
+  session.query(
+    `INSERT INTO tb_directory_recipient (kind, id, version, enabled, deleted, roles) VALUES ($1, $2, 2 ^ 53, false, true, '{}')
+     ON CONFLICT (kind, id) DO UPDATE SET version = excluded.version`,
+    [kind, user.id],
+  );
+const deletePreferences = (session, user) =>
+  session.query('DELETE FROM tb_preference WHERE recipient_id = $1', [user.id]);
+
+/** Gives a promise that is under way the time to end, or to be the `n`th that waits for a lock. */
+async function endedOrWaiting(promise, n) {
+  let ended = false;
+  void promise.finally(() => {
+    ended = true;
+  });
+  await expect.poll(async () => ended || (await waitingForLocks(api.stack.database)).length >= n).toBe(true);
+}
+
+test("an erased person's token stores no preferences, and a namesake's does", async () => {
+  const user = await api.signIn();
+  const namesake = await api.signIn('customer', user.id);
+  await writeMarker(api.stack.database, user);
+  expect(await mute(user, 'asset.expiring')).toMatchObject({ status: 200, data: { muted_types: [] } });
+  await mute(namesake, 'customer.asset.expiring');
+  expect([await muted(user), await muted(namesake)]).toEqual([[], ['customer.asset.expiring']]);
+});
+
+test('a PUT that comes while an erasure is not yet committed leaves nothing', async () => {
+  const user = await api.signIn();
+  const erasure = await begin(api.stack.database);
+  await writeMarker(erasure, user);
+  await deletePreferences(erasure, user);
+  const answer = mute(user, 'asset.expiring');
+  await endedOrWaiting(answer, 1);
+  await erasure.query('COMMIT');
+  expect([(await answer).status, await muted(user)]).toEqual([200, []]);
+});
+
+test.each([false, true])('an erasure deletes what a PUT is still storing (known person: %s)', async (isKnown) => {
+  const { database } = api.stack;
+  const user = await api.signIn();
+  if (isKnown) {
+    const snapshot = `(kind, id, version, enabled, deleted, roles) VALUES ('account', $1, 1, true, false, '{}')`;
+    await database.query(`INSERT INTO tb_directory_recipient ${snapshot}`, [user.id]);
+  }
+  // This holds the PUT between its insert and its commit.
+  await database.query(`
+    CREATE OR REPLACE FUNCTION wait_for_test() RETURNS trigger LANGUAGE plpgsql
+      AS 'BEGIN PERFORM pg_advisory_xact_lock_shared(1); RETURN NULL; END';
+    CREATE OR REPLACE TRIGGER held AFTER INSERT ON tb_preference EXECUTE FUNCTION wait_for_test()`);
+  const release = await database.hold('SELECT pg_advisory_xact_lock(1)');
+  const answer = mute(user, 'asset.expiring');
+  await endedOrWaiting(answer, 1);
+  const erased = writeMarker(database, user).then(() => deletePreferences(database, user));
+  await endedOrWaiting(erased, 2);
+  release();
+  await erased;
+  expect([(await answer).status, await muted(user)]).toEqual([200, []]);
 });

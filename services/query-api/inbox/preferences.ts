@@ -34,12 +34,17 @@ export function createPreferences(database: Database, scope: FamilyScope, catalo
       }
       const owner = { recipient_kind: recipient.kind, recipient_id: recipient.id };
       const muted_types = [...new Set(types)].sort();
-      await database.transaction(async (em) => {
+      return database.transaction(async (em) => {
         // Someone who mutes nothing has no row, which the writer would have to read for every notification.
-        if (muted_types.length === 0) await em.nativeDelete(Preference, owner);
-        else await em.upsert(Preference, { ...owner, muted_types, updated_at: new Date() });
+        if (muted_types.length === 0) {
+          await em.nativeDelete(Preference, owner);
+          return [];
+        }
+        const insert = em.qb(Preference).insert({ ...owner, muted_types, updated_at: new Date() });
+        const { affectedRows } = await insert.onConflict(['recipient_id', 'recipient_kind']).merge().execute('run');
+        // A trigger drops the row of an erased person.
+        return affectedRows > 0 ? muted_types : [];
       });
-      return muted_types;
     },
   };
 }

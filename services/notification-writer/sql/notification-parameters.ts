@@ -1,3 +1,5 @@
+import type { Text } from '../../../shared/catalog/entry.js';
+import type { Draft } from '../../../shared/catalog/interpret.js';
 import { COLUMNS, type Column } from '../../../shared/contract/columns.js';
 import { arrayParameter } from '../../../shared/postgres/client/array-parameter.js';
 import type { AddressedEvent } from '../attempt.js';
@@ -39,13 +41,12 @@ interface Parameter {
   read(event: AddressedEvent): Value;
 }
 
-/** The compiler refuses a column whose value is missing from the place that the table names. */
-const FILLED: { [Name in keyof typeof COLUMNS]: Column & { from?: PlacesWith<Name> } } = COLUMNS;
-type PlacesWith<Name> = { [Place in 'draft' | 'text']: Name extends keyof AddressedEvent[Place] ? Place : never }[
-  | 'draft'
-  | 'text'];
+type PlaceOf<Name> = Name extends keyof Text ? 'text' : Name extends keyof Draft ? 'draft' : never;
 
-const columnParameters = Object.entries<Column>(FILLED).flatMap(([name, { sqlType, from }]): [string, Parameter][] =>
+/** The table again, so that the compiler refuses a column whose value is missing from the place that it names. */
+const CHECKED: { [Name in keyof typeof COLUMNS]: Column & { from?: PlaceOf<Name> } } = COLUMNS;
+
+const columnParameters = Object.entries<Column>(CHECKED).flatMap(([name, { sqlType, from }]): [string, Parameter][] =>
   from ? [[name, { sqlType, read: (event) => Reflect.get(event[from], name) }]] : [],
 );
 

@@ -1,12 +1,13 @@
 import { Counter, Histogram, type Registry } from 'prom-client';
 import type { Catalog } from '../../shared/catalog/catalog.js';
 import { isSystemType } from '../../shared/catalog/interpret.js';
-import type { Attempt } from './attempt.js';
+import type { Attempt, DirectoryEvent } from './attempt.js';
 
 /** What the writer counts. */
 export class WriterMetrics {
   private readonly outcomes: Counter<'type' | 'outcome'>;
   private readonly latency: Histogram;
+  private readonly unusable: Counter<'field'>;
 
   constructor(
     registry: Registry,
@@ -24,6 +25,21 @@ export class WriterMetrics {
       buckets: [0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60, 600],
       registers: [registry],
     });
+    this.unusable = new Counter({
+      name: 'belfry_directory_unusable_fields_total',
+      help: 'Fields without which directory events were applied, such as an unknown time zone.',
+      labelNames: ['field'],
+      registers: [registry],
+    });
+    // A counter that starts at 0 lets Prometheus see its first increase.
+    for (const field of ['locale', 'time_zone']) this.unusable.inc({ field }, 0);
+  }
+
+  /** Counts the unusable fields of directory events. */
+  countUnusable(events: DirectoryEvent[]): void {
+    for (const { change } of events) {
+      if (change.unusable) for (const { field } of change.unusable) this.unusable.inc({ field });
+    }
   }
 
   /** Counts attempts. A type that the catalog lacks is a producer's text, which must not become a label. */

@@ -1,3 +1,4 @@
+import { defaultsOf } from '../../shared/catalog/catalog.js';
 import { createInterpreter } from '../../shared/catalog/interpret.js';
 import { loadCatalog } from '../../shared/catalog/load.js';
 import { Bus } from '../../shared/nats/connection.js';
@@ -48,7 +49,7 @@ async function start(context: ServiceContext): Promise<void> {
   const topology = new TopologyKeeper(context, bus);
   const writerParts = {
     service: context,
-    interpreter: createInterpreter(catalog, { locale: settings.get('LOCALE'), timeZone: settings.get('TIME_ZONE') }),
+    interpreter: createInterpreter(catalog, defaultsOf(catalog, settings)),
     metrics: new WriterMetrics(context.metrics, catalog),
     retryDelays: settings.get('RETRY_DELAYS'),
   };

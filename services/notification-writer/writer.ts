@@ -56,6 +56,7 @@ export class Writer {
     for (const { changes, erasures, withdrawals, notifications } of await cut(database, events)) {
       if (changes.length + erasures.length > 0) await this.awaitWrites(0);
       await store(destination, changeDirectory, changes);
+      metrics.countUnusable(changes);
       await store(destination, erase, erasures);
       await store(destination, withdraw, withdrawals);
       // The first part waits for every earlier write, which may be of the same event ids.

@@ -1,5 +1,6 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { UsageError } from '../../../shared/contract/errors.js';
+import type { DirectoryRecipient } from '../../../shared/postgres/entities/index.js';
 import { type Command, loadEntities } from '../command.js';
 import type { Operator } from '../operator.js';
 import { type Person, type PersonOptions, personName, readMemberships, readPerson, stateOf } from '../person.js';
@@ -22,6 +23,16 @@ function fieldLines(fields: object): string[] {
   return Object.entries(fields).map(([field, value]) => `${field}: ${JSON.stringify(value)}`);
 }
 
+/** Why parts of a person's snapshot have no effect. Release 0.2.0 stored some unusable values as they came. */
+async function unusableIn({ unusable, locale, time_zone }: DirectoryRecipient): Promise<string[]> {
+  const { LOCALE_RULE, toLocale } = await import('../../../shared/catalog/locale.js');
+  const { TIME_ZONE_RULE, toTimeZone } = await import('../../../shared/catalog/time-zone.js');
+  const reasons = [...(unusable ?? [])];
+  if (locale && !toLocale(locale)) reasons.push(`data.locale ${LOCALE_RULE}.`);
+  if (time_zone && !toTimeZone(time_zone)) reasons.push(`data.time_zone ${TIME_ZONE_RULE}.`);
+  return reasons;
+}
+
 async function showPerson(em: EntityManager, person: Person, limit: number): Promise<Shown> {
   const { DirectoryRecipient } = await loadEntities();
   const snapshot = await em.findOne(DirectoryRecipient, person);
@@ -29,9 +40,13 @@ async function showPerson(em: EntityManager, person: Person, limit: number): Pro
   const shops = await readMemberships(em, person, 'shop', limit);
   const memberships = { groups: groups.names, group_count: groups.total, shops: shops.names, shop_count: shops.total };
   if (snapshot) {
-    const { published_at, published_seq, ...details } = snapshot;
+    const { published_at, published_seq, unusable: _, ...details } = snapshot;
     const fields = { ...details, erased: stateOf(snapshot) === 'erased', ...memberships };
-    return { report: { known: true, ...fields }, lines: fieldLines(fields) };
+    const unusable = await unusableIn(snapshot);
+    return {
+      report: { known: true, ...fields, ...(unusable.length > 0 && { unusable }) },
+      lines: [...fieldLines(fields), ...unusable.map((reason) => `unusable: ${reason}`)],
+    };
   }
   if (groups.total + shops.total === 0) {
     return { report: { known: false }, lines: [`The directory has never heard of ${personName(person)}.`] };

@@ -9,14 +9,16 @@ const IS_NEWER = `(excluded.version, excluded.published_at, excluded.published_s
 const CHANGE_DIRECTORY = `
   WITH change AS MATERIALIZED (
     SELECT *, least(to_timestamp(published_ms / 1000), taken_at) AS published_at FROM json_to_recordset($1) AS change (
-      taken_at timestamptz,
+      taken_at timestamptz, unusable text[],
       n int, event_id text, digest uuid, type text, attempts int, published_ms float, published_seq bigint,
       kind text, recipient_kind text, id text, version bigint, enabled boolean, deleted boolean, roles text[],
       locale text, time_zone text, primary_account_id text, salesperson_id text, "group" text, member boolean
     )
   ), recorded AS (
-    INSERT INTO tb_event_outcome AS known (event_id, digest, type, outcome, attempts, published_at, published_seq)
-    SELECT event_id, digest, type, 'delivered', attempts, published_at, published_seq FROM change
+    INSERT INTO tb_event_outcome AS known (event_id, digest, type, outcome, attempts, reason, published_at, published_seq)
+    SELECT event_id, digest, type, 'delivered', attempts,
+      'Applied without what is unusable: ' || array_to_string(unusable, ' '), published_at, published_seq
+    FROM change
     -- Rows are locked in key order, here and below, so two writers take turns instead of deadlocking.
     ORDER BY event_id COLLATE "C", digest
     ON CONFLICT (event_id, digest) DO UPDATE
@@ -33,12 +35,12 @@ const CHANGE_DIRECTORY = `
       version DESC, published_at DESC, published_seq DESC
   ), recipients AS (
     INSERT INTO tb_directory_recipient AS known
-      (kind, id, version, enabled, deleted, roles, locale, time_zone, published_at, published_seq)
-    SELECT recipient_kind, id, version, enabled, deleted, roles, locale, time_zone, published_at, published_seq
+      (kind, id, version, enabled, deleted, roles, locale, time_zone, unusable, published_at, published_seq)
+    SELECT recipient_kind, id, version, enabled, deleted, roles, locale, time_zone, unusable, published_at, published_seq
     FROM latest WHERE kind = 'recipient'
     ON CONFLICT (kind, id) DO UPDATE
       SET version = excluded.version, enabled = excluded.enabled, deleted = excluded.deleted, roles = excluded.roles,
-        locale = excluded.locale, time_zone = excluded.time_zone,
+        locale = excluded.locale, time_zone = excluded.time_zone, unusable = excluded.unusable,
         published_at = excluded.published_at, published_seq = excluded.published_seq, updated_at = now()
       WHERE ${IS_NEWER}
   ), shops AS (
@@ -65,7 +67,11 @@ const CHANGE_DIRECTORY = `
 
 /** Records directory events, and applies those that are newer than what the directory has. */
 export async function changeDirectory(database: Queryable, events: DirectoryEvent[]): Promise<Finished> {
-  const rows = events.map(({ attempt, change }, n) => Object.assign(outcomeFields(attempt, n), change));
+  const rows = events.map(({ attempt, change }, n) => {
+    const row: Record<string, unknown> = Object.assign(outcomeFields(attempt, n), change);
+    if (change.unusable) row.unusable = change.unusable.map(({ reason }) => reason);
+    return row;
+  });
   const [finished] = await database.query<Finished>(CHANGE_DIRECTORY, [JSON.stringify(rows)]);
   return finished as Finished;
 }

@@ -18,7 +18,7 @@ const WRITE_MARKERS = `
   WHERE ${IS_UNFINISHED}
   ON CONFLICT (kind, id) DO UPDATE
     SET version = excluded.version, enabled = false, deleted = true, roles = '{}', locale = NULL, time_zone = NULL,
-      published_at = NULL, published_seq = NULL, updated_at = now()`;
+      unusable = NULL, published_at = NULL, published_seq = NULL, updated_at = now()`;
 
 // Sub-selects and arrays keep each of these an index look-up, however many rows the planner expects a person to have.
 const DELETE_ROWS = `

@@ -22,8 +22,8 @@ export function outcomeFields({ message, published, number }: Attempt, n: number
 
 /** SQL: the assignments that turn a retrying outcome, `known`, into a finished one. It keeps its place. */
 export const FINISH_RETRY = `
-  outcome = excluded.outcome, attempts = greatest(known.attempts + 1, excluded.attempts), crashes = 0, reason = NULL,
-  due_at = NULL, subject = excluded.subject, payload = excluded.payload, recorded_at = now()`;
+  outcome = excluded.outcome, attempts = greatest(known.attempts + 1, excluded.attempts), crashes = 0,
+  reason = excluded.reason, due_at = NULL, subject = excluded.subject, payload = excluded.payload, recorded_at = now()`;
 
 /** SQL: the event is among the rows of `recorded`. `IS TRUE` makes it a hash look-up, whatever the planner expects. */
 export const WAS_RECORDED = '((event_id, digest) IN (SELECT event_id COLLATE "default", digest FROM recorded)) IS TRUE';

@@ -14,6 +14,7 @@ export const DirectoryRecipient = defineEntity({
     roles: p.array(),
     locale: p.text().nullable(),
     time_zone: p.text().nullable(),
+    unusable: p.array().nullable(),
     published_at: p.datetime().nullable(),
     published_seq: p.bigint('string').nullable(),
     updated_at: p.datetime().defaultRaw('now()'),

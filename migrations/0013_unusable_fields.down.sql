@@ -1,0 +1,1 @@
+ALTER TABLE tb_directory_recipient DROP COLUMN unusable;

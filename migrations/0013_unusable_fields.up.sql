@@ -1,0 +1,2 @@
+-- Why fields of the latest snapshot were left out, such as an unknown time zone. Null if none was.
+ALTER TABLE tb_directory_recipient ADD COLUMN unusable text[];

@@ -1,8 +1,7 @@
 import { LIMITS, type RecipientKind } from '../contract/constants.js';
 import { isJsonObject } from '../contract/envelope.js';
 import { isZeroId, toRecipientId } from '../contract/ids.js';
-import type { Recipients } from './entry.js';
-import { entryFault } from './entry-fault.js';
+import { entryFault, type Recipients } from './entry.js';
 
 /** Whom an event names, each once, before the directory is asked. It may name nobody. */
 export interface Audience {

@@ -2,8 +2,7 @@ import { LIMITS } from '../contract/constants.js';
 import { clean, cut } from '../contract/text.js';
 import { type MaskedData, stringsOf, type Values } from '../masking/fields.js';
 import { maskWhole, maskWritten } from '../masking/written.js';
-import type { TemplateText, Text } from './entry.js';
-import { callEntry, entryFault } from './entry-fault.js';
+import { callEntry, entryFault, type TemplateText, type Text } from './entry.js';
 
 // What JavaScript prints for a value that is not there.
 const HOLE = /undefined|NaN|\[object [A-Z]|Invalid Date|(?<![A-Za-z])null(?![A-Za-z])/;

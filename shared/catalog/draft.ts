@@ -7,8 +7,15 @@ import type { Catalog, Defaults } from './catalog.js';
 import { type CategoryDefinition, expiryOf } from './category.js';
 import { compose } from './compose.js';
 import { createReader } from './data.js';
-import type { Entry, EntryTarget, Template, Text } from './entry.js';
-import { blamingEntry, callEntry, entryFault } from './entry-fault.js';
+import {
+  blamingEntry,
+  callEntry,
+  type Entry,
+  type EntryTarget,
+  entryFault,
+  type Template,
+  type Text,
+} from './entry.js';
 import { formatFor } from './format.js';
 import { languageChooser } from './locale.js';
 import { checkMistakenFields } from './mistaken-fields.js';

@@ -104,3 +104,50 @@ it('stores the body null as empty, and still refuses one that is empty or absent
   expect(previewOf('').reason).toContain('gave an empty body');
   expect(previewOf(undefined).reason).toContain('gave no body');
 });
+
+describe('beside a secret that is masked', () => {
+  const data = {
+    note: field.text(),
+    typed: field.verbatim(),
+    day: field.day(),
+    at: field.time(),
+    count: field.count(),
+  };
+  const sent = {
+    note: 'pwd=Kp4vXw82q',
+    typed: 'https://example.com/a',
+    day: '2031-05-20',
+    at: '2031-05-20T10:00Z',
+    count: 1,
+  };
+  const render = (en) => {
+    const note = entry({
+      category: 'system',
+      severity: 'info',
+      label: { en: 'N' },
+      data,
+      recipients: () => ({}),
+      text: { en },
+    });
+    const catalog = defineCatalog({ timeZone: 'UTC', entries: { note } });
+    return preview({ ...event, data: sent }, { catalog }).notification;
+  };
+
+  it('days, times and plurals stay as they are', () => {
+    const { body } = render(({ note, typed, day, at, count }, { longDate, longTime, plural }) => ({
+      title: 'T',
+      body: `${note} ${typed} Your ${plural(count, { one: 'password', other: 'passwords' })} expires ${day}, ${longDate(day)}, ${longTime(at)}`,
+    }));
+    expect(body.replace(/\s/g, ' ')).toBe(
+      'pwd=*** https://example.com/a Your password expires 2031-05-20, May 20, 2031, May 20, 2031 at 10:00 AM UTC',
+    );
+  });
+
+  it('a plural form and a title without a body are masked too', () => {
+    const written = render(({ note, typed, count }, { plural }) => ({
+      title: plural(count, { one: `${typed} ${note}`, other: 'Many' }),
+      body: null,
+    }));
+    expect(written).toMatchObject({ title: 'https://example.com/a pwd=***', body: '' });
+  });
+});

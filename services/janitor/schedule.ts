@@ -1,12 +1,13 @@
 import { Cron } from 'croner';
+import { type Catalog, defaultsOf } from '../../shared/catalog/catalog.js';
 import { fixedOffsetOf } from '../../shared/catalog/time-zone.js';
 import { UsageError } from '../../shared/contract/errors.js';
 import type { Settings } from '../../shared/runtime/settings.js';
 import { pause } from '../../shared/runtime/time.js';
 
-/** Reads `JANITOR_SCHEDULE` in `TIME_ZONE`, or throws a `UsageError`. */
-export function readSchedule(settings: Settings): Cron {
-  const timezone = settings.get('TIME_ZONE');
+/** Reads `JANITOR_SCHEDULE` in the default time zone, or throws a `UsageError`. */
+export function readSchedule(settings: Settings, catalog: Catalog): Cron {
+  const timezone = defaultsOf(catalog, settings).timeZone;
   const utcOffset = fixedOffsetOf(timezone);
   try {
     const schedule = new Cron(settings.get('JANITOR_SCHEDULE'), utcOffset === undefined ? { timezone } : { utcOffset });

@@ -14,8 +14,8 @@ export const service: Service = {
   opsPort: 9464,
   async start(context) {
     const { settings, log, stopping } = context;
-    const schedule = readSchedule(settings);
     const policy = await readPolicy(settings);
+    const schedule = readSchedule(settings, policy.catalog);
     const database = new Database(settings);
     context.defer(() => database.close());
     const onBatch = registerMetrics(context.metrics, database);

@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { readSchedule } from '../../services/janitor/schedule.js';
 import { BATCH_ROWS } from '../../services/janitor/sweep.js';
+import { buildCatalog } from '../../shared/catalog/catalog.js';
 import { Settings } from '../../shared/runtime/settings.js';
 import { inDays, insertRows, times, waitingForLocks } from '../api/inbox.js';
 import { createDatabase } from '../support/database.js';
@@ -27,10 +28,12 @@ async function setUp(server?) {
 
 const metrics = async (janitor) => (await fetch(`${janitor.opsUrl}/metrics`)).text();
 
-test('the default is 03:00 in TIME_ZONE', () => {
-  const next = (env) => readSchedule(new Settings(env)).nextRun(new Date('2027-01-01T00:00:00Z'));
+test('the default is 03:00 in TIME_ZONE, or else in the zone of the catalog', () => {
+  const next = (env, team = {}) =>
+    readSchedule(new Settings(env), buildCatalog(team)).nextRun(new Date('2027-01-01T00:00:00Z'));
   expect(next({})).toEqual(new Date('2027-01-01T19:00:00Z'));
   expect(next({ TIME_ZONE: 'America/New_York' })).toEqual(new Date('2027-01-01T08:00:00Z'));
+  expect(next({}, { timeZone: 'UTC' })).toEqual(new Date('2027-01-01T03:00:00Z'));
   expect(next({ TIME_ZONE: 'UTC+5:30' })).toEqual(new Date('2027-01-01T21:30:00Z'));
 });
 

@@ -126,8 +126,8 @@ export class Lease implements Queryable {
     } catch (error) {
       // The server is there and ran out of time, so the next try gets more. A silent one gets no more.
       if (isCancelled(error)) this.patience = { factor: patience * 2, until: performance.now() + PATIENCE_KEPT_MS };
-      if (error instanceof DatabaseUnavailableError && error.code === LEASE_LOST) throw error.cause;
-      throw error;
+      const isLost = error instanceof DatabaseUnavailableError && error.code === LEASE_LOST;
+      throw isLost ? new Error((error.cause as Error).message) : error;
     }
   }
 

@@ -10,7 +10,7 @@ const MEMORY_BOUND = 260;
 
 let stack: Stack;
 beforeEach(async () => {
-  stack = await startStack({ services: ['outbox-relay'] });
+  stack = await startStack({ services: ['outbox-relay'], env: { LEASE_SECONDS: '2' } });
 });
 afterEach(() => stack.stop());
 
@@ -25,7 +25,7 @@ async function startWriter(name = 'notification-writer') {
 async function relayChecks() {
   const heartbeat = async () =>
     Number((await stack.database.query('SELECT heartbeat_at FROM tb_outbox_relay'))[0]?.heartbeat_at);
-  await expect.poll(heartbeat).toBeGreaterThan((await heartbeat()) + 2500);
+  await expect.poll(heartbeat).toBeGreaterThan((await heartbeat()) + 1500);
 }
 
 async function drainWithinMemory() {
@@ -89,7 +89,7 @@ test('a role of 50,000 gets all its rows or none, also when the writer is killed
   expect([...seen].filter((rows) => rows !== 0)).toEqual([50_000]);
 });
 
-test('two writers that get the same events in opposite orders write each once, without a deadlock', async () => {
+test('events that are published again and again, in opposite orders, are each written once', async () => {
   await Promise.all([startWriter('first'), startWriter('second')]);
   const events = Array.from({ length: 1000 }, (_, n) => refund(`twin-${n}`));
   await stack.publish(...[events, events.toReversed(), events, events.toReversed()].flat());

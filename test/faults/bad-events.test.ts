@@ -28,7 +28,11 @@ async function start(consumer: object, writers = 1, env = { RETRY_DELAYS: '0.1' 
   const path = join(tempFolder(), 'catalog.mjs');
   writeFileSync(path, CATALOG);
   await editConsumer(stack.nats, consumer);
-  const fleet = new Replicas('notification-writer', { ...stack.env, ...env, CATALOG: path }, writers);
+  const fleet = new Replicas(
+    'notification-writer',
+    { ...stack.env, ...env, CATALOG: path, LEASE_SECONDS: '1' },
+    writers,
+  );
   onTestFinished(async () => {
     await fleet.stop();
     await stack.stop();

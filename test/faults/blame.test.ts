@@ -9,7 +9,7 @@ async function start({ prepare = '', maxDeliver = 1 }) {
   const stack = await startStack({ services: ['outbox-relay'] });
   await editConsumer(stack.nats, { max_deliver: maxDeliver });
   await stack.database.query(prepare.replace('$DATABASE', new URL(stack.database.url).pathname.slice(1)));
-  const fleet = new Replicas('notification-writer', { ...stack.env, RETRY_DELAYS: '3600' }, 1);
+  const fleet = new Replicas('notification-writer', { ...stack.env, RETRY_DELAYS: '3600', LEASE_SECONDS: '1' }, 1);
   onTestFinished(async () => {
     await fleet.stop();
     await stack.stop();

@@ -3,12 +3,12 @@ import { afterEach, beforeEach, expect, test } from 'vitest';
 import { count, publishMany, recipientsOf, refund, report } from '../support/events.js';
 import { spawnService } from '../support/processes.js';
 import { type Stack, startStack } from '../support/stack.js';
-import { consumerInfo, editConsumer, editStream, LOSSES, steal, streamInfo } from './broker.js';
+import { consumerInfo, editConsumer, editStream, LOSSES, operate, publishRaw, streamInfo } from './broker.js';
 import { metric } from './fleet.js';
 
 let stack: Stack;
 beforeEach(async () => {
-  stack = await startStack({ services: ['outbox-relay', 'notification-writer'] });
+  stack = await startStack({ services: ['outbox-relay', 'notification-writer'], env: { LEASE_SECONDS: '2' } });
 });
 afterEach(async () => {
   stack.services['notification-writer']?.signal('SIGCONT');
@@ -33,10 +33,7 @@ test.each(Object.keys(LOSSES))('%s: every event arrives, with no restart and no 
   stack.services['notification-writer']?.signal('SIGCONT');
   await publishMany(stack, 'after-', 10);
   await stack.drained();
-  // An event that was skipped twice leaves the outbox for the retries, a moment before it has its rows.
-  const unfinished =
-    "SELECT outcome, reason, count(*) FROM tb_event_outcome WHERE outcome <> 'delivered' GROUP BY 1, 2";
-  await expect.poll(() => stack.database.query(unfinished)).toEqual([]);
+  expect(await count(stack, "tb_event_outcome WHERE outcome <> 'delivered'")).toBe(0);
   expect(await count(stack, 'tb_notification')).toBe(610);
 });
 
@@ -74,17 +71,28 @@ test('restarts of the relay and of NATS publish nothing again', async () => {
   expect(await metric(stack.services['outbox-relay'], 'belfry_relay_republished_total')).toBe(0);
 });
 
-test('an event that the consumer skips three times is a dead letter that can be replayed', async () => {
+test('an event that vanishes from the stream three times is a dead letter that can be replayed', async () => {
+  const { 'outbox-relay': relay, 'notification-writer': writer } = stack.services;
+  const filler = (id: string) => publishRaw(stack.nats, 'refund.rejected', JSON.stringify(refund(id)));
+  await filler('first');
   await freezeWriter();
   await stack.publish(refund('stolen'));
-  for (let time = 0; time < 3; time++) await expect.poll(() => steal(stack.nats, 1)).toBe(1);
+  for (let time = 0; time < 3; time++) {
+    await expect.poll(() => count(stack, `tb_outbox_event WHERE stream_seq IS NOT NULL AND passed = ${time}`)).toBe(1);
+    relay.signal('SIGSTOP');
+    const { seq } = await filler(`filler-${time}`);
+    await operate(stack.nats, (api) => api.streams.deleteMessage('BELFRY_EVENTS', seq - 1, false));
+    writer.signal('SIGCONT');
+    await expect.poll(() => count(stack, `tb_stream_checkpoint WHERE stream_seq = ${seq}`)).toBe(1);
+    if (time < 2) await freezeWriter();
+    relay.signal('SIGCONT');
+  }
   await stack.drained();
   expect(await report(stack, 'trace', 'stolen')).toMatchObject({
     outcome: 'dead_letter',
     reason: expect.stringContaining('3 times'),
   });
   expect(stack.services['outbox-relay']?.output()).toContain('"event_id":"stolen"');
-  stack.services['notification-writer']?.signal('SIGCONT');
   await stack.cli(['replay', 'stolen']);
   await expect.poll(() => recipientsOf(stack, 'stolen')).toEqual(['7']);
 });

@@ -2,54 +2,16 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { createDatabase } from '../support/database.js';
 import { count, publishMany, recipientsOf, refund, report, snapshot } from '../support/events.js';
-import { spawnService } from '../support/processes.js';
 import { tempFolder } from '../support/run.js';
 import { startPostgres } from '../support/servers.js';
-import { type Stack, startStack } from '../support/stack.js';
 import { consumerInfo, LOSSES, publishRaw, steal, streamInfo } from './broker.js';
 import { metric } from './fleet.js';
+import { addOutbox, checkpointed, settled, start, startOn, written } from './outboxes.js';
 import { runPostgresTool, startCopy, startReplicatedPostgres } from './replica.js';
 
 const WENT_BACK = 'the database went back in time';
 
-async function startOn(postgres?: { url: string }): Promise<Stack> {
-  const stack = await startStack({ postgres, services: ['outbox-relay', 'notification-writer'] });
-  onTestFinished(() => stack.stop());
-  return stack;
-}
-
-function start(stack: Stack, key: string, name = key, env = {}) {
-  stack.services[key] = spawnService(name, { ...stack.env, ...env });
-  return stack.services[key].ready();
-}
-
-/** Another database with an outbox and a relay; on the suite's shared server unless one is given. */
-async function addOutbox(stack: Stack, key: string, server?: { url: string }) {
-  const database = await createDatabase({ server });
-  onTestFinished(() => database.drop());
-  await start(stack, key, 'outbox-relay', { OUTBOX_DATABASE_URL: database.url });
-  return {
-    database,
-    publish: ({ event_id, type, data }) =>
-      database.query('SELECT belfry_publish($1, $2, $3::text)', [event_id, type, JSON.stringify(data)]),
-  };
-}
-
-const written = (stack, prefix: string) => count(stack, `tb_notification WHERE event_id LIKE '${prefix}%'`);
 const audited = (stack, action: string) => count(stack, `tb_audit_event WHERE action = '${action}'`);
-
-/** Waits until the outboxes are empty and the consumer has nothing left. */
-async function settled(stack: Stack, ...outboxes) {
-  for (const outbox of outboxes) await expect.poll(() => count(outbox, 'tb_outbox_event')).toBe(0);
-  await expect.poll(() => consumerInfo(stack.nats)).toMatchObject({ num_pending: 0, num_ack_pending: 0 });
-}
-
-/** Waits until the checkpoint has reached the end of the stream. */
-async function checkpointed(stack: Stack) {
-  const { last_seq } = (await streamInfo(stack.nats)).state;
-  const reached = `tb_stream_checkpoint WHERE stream_seq = ${last_seq} AND incarnation = belfry_incarnation()`;
-  await expect.poll(() => count(stack, reached)).toBe(1);
-}
 
 test('after a lagging replica is promoted, lost events come back and undone ones never do', async () => {
   const postgres = await startReplicatedPostgres();

@@ -55,3 +55,10 @@ export async function metric(service: ServiceProcess | undefined, name: string):
 export async function megabytes(service: ServiceProcess | undefined): Promise<number> {
   return (await metric(service, 'process_resident_memory_bytes')) / 2 ** 20;
 }
+
+/** The status and text of a service's `/readyz`; empty if it does not answer. */
+export const readiness = (service: ServiceProcess) =>
+  fetch(`${service.opsUrl}/readyz`).then(
+    async (response) => `${response.status} ${await response.text()}`,
+    () => '',
+  );

@@ -1,8 +1,9 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { count, recipientsOf, refund } from '../support/events.js';
 import { startPgBouncer } from '../support/pgbouncer.js';
-import { type Env, type ServiceProcess, spawnService } from '../support/processes.js';
+import { type Env, spawnService } from '../support/processes.js';
 import { type Stack, startStack } from '../support/stack.js';
+import { readiness } from './fleet.js';
 
 const WRITING_SERVICES = ['outbox-relay', 'notification-writer', 'janitor'];
 
@@ -16,12 +17,6 @@ function spawn(stack: Stack, name: string, env: Env) {
   stack.services[name] = spawnService(name, { ...stack.env, ...env });
   return stack.services[name];
 }
-
-const readiness = (service: ServiceProcess) =>
-  fetch(`${service.opsUrl}/readyz`).then(
-    async (response) => `${response.status} ${await response.text()}`,
-    () => '',
-  );
 
 async function unreadCount(stack: Stack) {
   const headers = { authorization: `Bearer ${await stack.token('account', 7)}` };
@@ -64,6 +59,16 @@ test('a writer without INSERT is not ready and names the grant, and delivers onc
   await stack.database.query(`GRANT INSERT ON tb_notification TO ${login.role}`);
   await writer.ready();
   await expect.poll(() => recipientsOf(stack, 'waits')).toEqual(['7']);
+});
+
+test('a writer that could not look up the rows of an outbox after a restore is not ready', async () => {
+  const stack = await start();
+  const login = await fullLogin(stack);
+  await stack.database.query(`REVOKE ALL ON tb_outbox_event FROM ${login.role}`);
+  const writer = spawn(stack, 'notification-writer', { DATABASE_URL: login.url });
+  await expect.poll(() => readiness(writer)).toMatch(/^503 .*missing a grant.*tb_outbox_event/);
+  await stack.database.query(`GRANT SELECT (id, uid) ON tb_outbox_event TO ${login.role}`);
+  await writer.ready();
 });
 
 test('under a default role, requests that wait for a lock leave no backends behind', async () => {

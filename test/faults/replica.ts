@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { once } from 'node:events';
 import { realpathSync } from 'node:fs';
+import { rename, rm } from 'node:fs/promises';
 import { connect, createServer } from 'node:net';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
@@ -39,6 +40,20 @@ export async function startCopy(url: string, ...options: string[]): Promise<Loca
   const copy = await startPostgres({ dataDir, password: new URL(url).password });
   onTestFinished(() => copy.kill());
   return copy;
+}
+
+/** Crashes the server for a copy of its folder. It returns the function that crashes it again and puts that back. */
+export async function takeSnapshot(server: LocalServer) {
+  const snapshot = join(tempFolder('snapshot'), 'data');
+  await server.kill();
+  await promisify(execFile)('cp', ['-Rp', server.dataDir, snapshot]);
+  await server.start();
+  return async () => {
+    await server.kill();
+    await rm(server.dataDir, { recursive: true });
+    await rename(snapshot, server.dataDir);
+    await server.start();
+  };
 }
 
 /** One address that leads to whichever server is the primary, as a load balancer's does. */

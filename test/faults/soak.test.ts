@@ -8,14 +8,18 @@ import { consumerInfo, LOSSES, streamInfo } from './broker.js';
 import { Replicas } from './fleet.js';
 import { startLink } from './link.js';
 import { reconcile } from './model.js';
-import { DIRECTORY, lateShop, MUTING, seeded, Traffic } from './traffic.js';
+import { takeSnapshot } from './replica.js';
+import { DIRECTORY, lateShop, MUTING, type Planned, seeded, Traffic } from './traffic.js';
 
 // `npm run soak` sets these. Each round has every fault once, in an order that the seed decides.
 const EVENTS = Number(process.env.SOAK_EVENTS ?? 5000);
 const ROUNDS = Number(process.env.SOAK_ROUNDS ?? 1);
 const SEED = Number(process.env.SOAK_SEED ?? 1);
+const LEASE_SECONDS = process.env.SOAK_LEASE_SECONDS ?? '2';
 const CONNECTIONS = 4;
 const EVENTS_PER_SECOND = 600;
+
+const REWIND = 'PostgreSQL goes back to a snapshot from before an erasure';
 
 type Fault = () => Promise<unknown>;
 
@@ -28,6 +32,7 @@ async function startWorld() {
     NATS_URL: links.NATS.url,
     JANITOR_SCHEDULE: '* * * * * *',
     RETRY_DELAYS: '0.5',
+    LEASE_SECONDS,
   };
   const fleet = Object.fromEntries(
     ['outbox-relay', 'notification-writer', 'janitor'].map((name) => [name, new Replicas(name, env, 2)]),
@@ -74,14 +79,15 @@ test('under every fault, the rows are exactly those of the committed events', {
   const random = seeded(SEED);
   const traffic = new Traffic(stack.database, seeded(SEED + 1));
   const recoveries: Record<string, number[]> = {};
-  let probes = 0;
+  const probes: Planned[] = [];
+  const erased: string[] = [];
 
   /** Waits until a new event arrives and the janitor deletes an old row. It gives the seconds that the event took. */
   async function recovered(): Promise<number> {
-    const id = `probe-${++probes}`;
+    const id = `probe-${probes.length}`;
     const start = performance.now();
     await expect.poll(() => stack.publish(refund(id))).toBeUndefined();
-    traffic.committed.set(id, { event: refund(id), recipients: ['7'] });
+    probes.push({ event: refund(id), recipients: ['7'] });
     await stack.database.query(`
       INSERT INTO tb_notification (event_id, recipient_kind, recipient_id, category, type, severity, title, body, created_at)
       SELECT 'old-${id}', 'account', n, 'sync', 'old', 'info', '', '', '2000-01-01' FROM generate_series(1, 2000) AS n`);
@@ -119,6 +125,19 @@ test('under every fault, the rows are exactly those of the committed events', {
     await server.start();
   };
   faults['PostgreSQL crashes'] = crash(postgres);
+  async function erase(): Promise<void> {
+    const id = `a${random(500)}`;
+    await report(stack, 'erase', '--account', id, '--yes');
+    erased.push(id);
+    expect(await count(stack, `tb_notification WHERE recipient_id = '${id}'`)).toBe(0);
+  }
+  faults['a person is erased'] = erase;
+  faults[REWIND] = async () => {
+    const putBack = await takeSnapshot(postgres);
+    await erase();
+    await pause(500 + random(1000));
+    await putBack();
+  };
   for (const [name, link] of Object.entries(links))
     faults[`connections to ${name} go silent`] = async () => link.silence();
   const losses: Record<string, Fault> = { 'NATS is killed': crash(stack.nats) };
@@ -137,8 +156,6 @@ test('under every fault, the rows are exactly those of the committed events', {
       }
     }
   }
-  const reconciled = () =>
-    expect.poll(() => reconcile(stack.database, traffic.committed), { interval: 2000, timeout: 60_000 });
 
   let phase = 'direct too';
   onTestFinished(() => {
@@ -146,7 +163,7 @@ test('under every fault, the rows are exactly those of the committed events', {
   });
   const connection = await connect({ servers: stack.nats.url });
   const direct = traffic.runDirect(connection, () => phase === 'direct too');
-  const going = () => phase !== 'over' && (phase !== 'ending' || traffic.committed.size < EVENTS);
+  const going = () => phase !== 'over' && (phase !== 'ending' || traffic.counts.sent < EVENTS);
   const publishers = Array.from({ length: CONNECTIONS }, (_, publisher) =>
     traffic.runOutbox(publisher, EVENTS_PER_SECOND / CONNECTIONS, going),
   );
@@ -154,26 +171,33 @@ test('under every fault, the rows are exactly those of the committed events', {
   // Direct events must survive everything but the broker's own losses, so they all have to be in before the first one.
   for (let round = 0; round < Math.ceil(ROUNDS / 2); round++) await inflict(faults);
   phase = 'outbox only';
+  traffic.changesRoles = false;
   await direct;
   await connection.close();
   await expect.poll(() => count(stack, "tb_notification WHERE recipient_id = 'direct'")).toBe(traffic.counts.direct);
+  // The last changes of roles are in, however late they commit.
+  await pause(500);
+  await recovered();
   for (let round = 0; round < ROUNDS; round++)
     await inflict(round < Math.floor(ROUNDS / 2) ? { ...faults, ...losses } : losses);
   phase = 'ending';
   await Promise.all(publishers);
-  await traffic.settleDoubts();
+  const committed = [...(await traffic.committed()), ...probes];
 
   await stack.publish(...publishers.map((_, n) => snapshot('shop', lateShop(n), { primary_account_id: MUTING })));
   await stack.drained();
   await expect.poll(() => count(stack, "tb_event_outcome WHERE outcome = 'retrying'")).toBe(0);
   const { replayed } = await report(stack, 'replay', '--type', 'wallet.low_balance');
 
-  await reconciled().toEqual({ lost: 0, duplicated: 0, extra: 0, outbox: 0 });
+  await expect
+    .poll(() => reconcile(stack.database, committed, erased), { interval: 2000, timeout: 60_000 })
+    .toEqual({ lost: 0, duplicated: 0, extra: 0, outbox: 0 });
   expect(Object.values(fleet).flatMap((replicas) => replicas.deaths)).toEqual([]);
-  expect(await count(stack, 'tb_database_rewind')).toBe(0);
+  expect(await count(stack, 'tb_database_rewind')).toBe(recoveries[REWIND]?.length);
   console.log({
     seed: SEED,
-    events: traffic.committed.size,
+    events: committed.length,
+    erased: erased.length,
     rows: await count(stack, 'tb_notification'),
     withdrawnRows: await count(stack, 'tb_notification WHERE withdrawn_at IS NOT NULL'),
     mutedRows: await count(stack, 'tb_notification WHERE muted'),

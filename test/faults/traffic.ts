@@ -33,16 +33,20 @@ export interface Planned {
   event: TestEvent;
   recipients: string[];
   deadLetter?: boolean;
+  /** It puts this account into a role or takes it out; or it goes to that role, and so to them if they are in it. */
+  teammate?: { id: string; becomes?: 'member' | 'removed' };
   /** Its target, and its place among the events of the one publisher who uses that target. */
   about?: { target: string; place: number };
 }
 
 /** Publishes as business services do, and keeps its own account of what was committed. */
 export class Traffic {
-  /** Every event that is known to be committed. */
-  readonly committed = new Map<string, Planned>();
-  readonly counts = { rolledBack: 0, repeated: 0, direct: 0 };
-  private readonly inDoubt = new Map<number, Planned[]>();
+  readonly counts = { sent: 0, rolledBack: 0, repeated: 0, direct: 0, removals: 0 };
+  /** Whether people join and leave roles. A lost message is published again after later ones, which changes the order. */
+  changesRoles = true;
+  /** The events of each transaction that was asked to commit, by the id of its business row, in each publisher's order. */
+  private readonly transactions = new Map<number, Planned[]>();
+  private readonly direct: Planned[] = [];
   private readonly recent: Planned[] = [];
   private serial = 0;
 
@@ -76,15 +80,16 @@ export class Traffic {
       const event = refund(`direct-${++this.counts.direct}`, 'direct');
       const send = () => stream.publish(`belfry.events.${event.type}`, JSON.stringify(event)).catch(() => pause(100));
       while (!(await send()));
-      this.committed.set(event.event_id as string, { event, recipients: ['direct'] });
+      this.direct.push({ event, recipients: ['direct'] });
       await pause(5);
     }
   }
 
-  /** A COMMIT that got no answer is settled by the business row that went with it. */
-  async settleDoubts(): Promise<void> {
-    const rows = await this.database.query('SELECT id FROM business WHERE id = ANY ($1)', [[...this.inDoubt.keys()]]);
-    for (const { id } of rows) this.commit(id);
+  /** The events whose business row is there. A COMMIT may have got no answer, or have been undone by a restore. */
+  async committed(): Promise<Planned[]> {
+    const survived = new Set((await this.database.query('SELECT id FROM business')).map((row) => row.id));
+    const transactions = [...this.transactions].filter(([id]) => survived.has(id));
+    return [...new Set([...this.direct, ...transactions.flatMap(([, events]) => events)])];
   }
 
   private plan(publisher: number): Planned {
@@ -132,7 +137,22 @@ export class Traffic {
         about: aboutShop,
       };
     }
+    if (kind < 470 && this.changesRoles) return this.planForTeam(id, publisher, account);
     return { event: refund(id, account), recipients: [account] };
+  }
+
+  /** Each publisher has a role of its own, which one person keeps joining and leaving. */
+  private planForTeam(event_id: string, publisher: number, account: string): Planned {
+    const [role, id] = [`team-${publisher}`, `teammate-${publisher}`];
+    const kind = this.random(6);
+    if (kind > 1) {
+      const event = alert(event_id, { account_ids: [account], roles: [role] });
+      return { event, recipients: [account], teammate: { id } };
+    }
+    const becomes = kind === 0 ? 'member' : 'removed';
+    if (becomes === 'removed') this.counts.removals++;
+    const event = snapshot('account', id, { version: this.serial, roles: becomes === 'member' ? [role] : [] });
+    return { event, recipients: [], teammate: { id, becomes } };
   }
 
   private async transact(client: pg.Client, publisher: number, size: number): Promise<void> {
@@ -151,17 +171,11 @@ export class Traffic {
       this.counts.rolledBack += size;
       return;
     }
-    this.inDoubt.set(id, planned);
+    this.transactions.set(id, planned);
     await client.query('COMMIT');
-    this.commit(id);
-  }
-
-  private commit(id: number): void {
-    for (const planned of this.inDoubt.get(id) ?? []) {
-      this.committed.set(planned.event.event_id as string, planned);
-      // Published twice, an event would have two places.
-      if (!planned.about) this.recent[this.serial % 100] = planned;
-    }
-    this.inDoubt.delete(id);
+    this.counts.sent += size;
+    // Published twice, an event would have two places.
+    const repeatable = planned.findLast(({ about, teammate }) => !about && !teammate);
+    if (repeatable) this.recent[this.serial % 100] = repeatable;
   }
 }

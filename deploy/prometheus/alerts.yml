@@ -82,7 +82,7 @@ groups:
         for: 1m
         labels: { severity: critical }
         annotations:
-          summary: "A filter on the consumer keeps events from the writers."
+          summary: "A filter on the consumer delays events."
           runbook: docs/runbook.md#belfryconsumerfiltered
 
       - alert: BelfryStreamTooShort

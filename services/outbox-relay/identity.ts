@@ -51,6 +51,14 @@ export async function recordLocation({ database, outbox }: RelayParts): Promise<
   });
 }
 
+/** Release 0.1.0 recorded no identity. Its row is known by its name, or as the only one that a dump of it holds. */
+function findRowOfFirstRelease(own: LeaseRow, rows: LeaseRow[], isLocal: boolean): LeaseRow | undefined {
+  const unidentified = rows.filter((row) => !row.identity);
+  const isNewId = own.heartbeat_at.getTime() === own.first_heartbeat_at.getTime();
+  const isOnlyCandidate = isLocal && isNewId && unidentified.length === 1;
+  return isOnlyCandidate ? unidentified[0] : unidentified.find((row) => row.name === own.name);
+}
+
 /**
  * Deletes the rows that the outbox had under earlier ids, before `pg_upgrade` or a restore. They would be reported as
  * silent for ever. A row whose relay has run alongside this one belongs to a copy that is in use, and stays.
@@ -58,13 +66,13 @@ export async function recordLocation({ database, outbox }: RelayParts): Promise<
 export async function forgetEarlierIds(parts: RelayParts, own: LeaseRow, others: LeaseRow[]): Promise<void> {
   const { context, database, outbox } = parts;
   const earlier = others.filter((row) => row.heartbeat_at < own.first_heartbeat_at);
-  for (const { outbox_id, name, identity } of earlier) {
-    // Release 0.1.0 recorded no identity, so only the name can tell.
-    if (identity ? identity !== own.identity : name !== outbox.name) continue;
+  const ofFirstRelease = findRowOfFirstRelease(own, earlier, outbox.database === database);
+  for (const row of earlier.filter((each) => each.identity === own.identity || each === ofFirstRelease)) {
+    const { outbox_id } = row;
     const deleted = await database.transaction(async (em) => {
       // A dump of Belfry's database may be restored under another name, with the outbox in it.
-      const moved =
-        name === outbox.name || (await em.count(OutboxLocation, { outbox_id, local_schema: outbox.schema }));
+      const isKnown = row === ofFirstRelease || row.name === outbox.name;
+      const moved = isKnown || (await em.count(OutboxLocation, { outbox_id, local_schema: outbox.schema })) > 0;
       return moved && em.nativeDelete(OutboxRelay, { outbox_id, leased_until: { $lte: own.heartbeat_at } });
     });
     if (deleted) context.log.info({ outbox: outbox.name, earlier_id: outbox_id }, 'the outbox has a new id');

@@ -11,7 +11,7 @@ export interface ConsumerStatus {
   ack_pending: number;
   redelivered: number;
   paused: boolean;
-  /** The subjects that someone has limited it to. Events on the others reach no writer, and are not in the lag. */
+  /** The subjects that someone has limited it to. Events on the others are late, and are not in the lag. */
   filter: string[];
 }
 

@@ -35,7 +35,7 @@ const GAUGES: Record<string, [help: string, samples: Samples]> = {
   ],
   belfry_consumer_paused: ['Is 1 while the consumer is paused.', ofConsumer((consumer) => consumer.paused)],
   belfry_consumer_filtered: [
-    'Is 1 while a filter keeps events from the writers.',
+    'Is 1 while a filter on the consumer delays events.',
     ofConsumer((consumer) => consumer.filter.length > 0),
   ],
   belfry_stream_oldest_age_seconds: [

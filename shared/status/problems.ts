@@ -29,7 +29,7 @@ function* brokerProblems({ consumer, stream }: Figures): Generator<string> {
     return;
   }
   if (consumer.paused) yield 'The consumer is paused.';
-  if (consumer.filter.length > 0) yield 'The consumer has a filter, so events on other subjects reach no writer.';
+  if (consumer.filter.length > 0) yield 'The consumer has a filter, so events on other subjects are late.';
   if (consumer.lag > HIGH_LAG) yield 'The writers are far behind the stream.';
   if ('error' in stream) yield `The stream cannot be read: ${stream.error}`;
   else if (stream.usage > FULL && stream.oldest_age_seconds < stream.max_age_seconds * 0.9) {

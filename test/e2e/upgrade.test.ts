@@ -1,20 +1,20 @@
 import { readFileSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { createDatabase } from '../support/database.js';
-import { count, recipientsOf } from '../support/events.js';
+import { count, recipientsOf, report } from '../support/events.js';
 import { startPgBouncer } from '../support/pgbouncer.js';
 import { runCli, spawnCli } from '../support/processes.js';
+import { ROOT } from '../support/run.js';
 import { startStack } from '../support/stack.js';
 import { psql, shapeOf } from './schema.js';
 
-const DUMP = readFileSync(new URL('fixtures/belfry-0.1.0.sql', import.meta.url), 'utf8');
 const BUILDING = `pg_stat_activity WHERE datname = current_database() AND query ~ '^CREATE INDEX CONC' AND wait_event_type = 'Lock'`;
 const OLD_SNAPSHOT = 'SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SELECT 1';
 
-async function restored() {
+async function restored(version = '0.1.0') {
   const database = await createDatabase({ migrated: false });
   onTestFinished(() => database.drop());
-  await psql(database.url, DUMP);
+  await psql(database.url, readFileSync(new URL(`fixtures/belfry-${version}.sql`, import.meta.url), 'utf8'));
   return database;
 }
 
@@ -30,8 +30,9 @@ function startMigrate(url: string) {
   return migrate;
 }
 
-test('what 0.1.0 stored migrates whole, and its backlog, retry and dead letter are then delivered', async () => {
-  const database = await restored();
+/** Migrates a dump, sees that no row has changed, and starts the services on it until its backlog is written. */
+async function upgrade(version: string, env = {}) {
+  const database = await restored(version);
   const tables = await database.query(`
     SELECT table_name AS name, string_agg(column_name, ', ') AS columns FROM information_schema.columns
     WHERE table_schema = 'public' AND table_name ~ '^tb_' GROUP BY 1`);
@@ -44,10 +45,21 @@ test('what 0.1.0 stored migrates whole, and its backlog, retry and dead letter a
 
   // The clock of this machine may be behind that of the dump.
   await database.query(`UPDATE tb_event_outcome SET due_at = now() WHERE outcome = 'retrying'`);
-  await database.query('DELETE FROM tb_outbox_relay WHERE heartbeat_at > now()');
-  const stack = { ...(await startStack({ env: { DATABASE_URL: database.url } })), database };
+  await database.query("UPDATE tb_outbox_relay SET heartbeat_at = '2000-01-01', leased_until = '2000-01-01'");
+  const stack = { ...(await startStack({ env: { DATABASE_URL: database.url, ...env } })), database };
   onTestFinished(() => stack.stop());
   await expect.poll(() => count(stack, 'tb_outbox_event')).toBe(0);
+  // The outbox has a new id here, and its old one is not left behind as a silent outbox.
+  expect((await report(stack, 'status')).outboxes).toMatchObject([{ relay: 'alive' }]);
+  const get = async (account: number, path = '') => {
+    const headers = { authorization: `Bearer ${await stack.token('account', account)}` };
+    return (await (await fetch(`${stack.apiUrl}/api/admin/notifications${path}`, { headers })).json()).data;
+  };
+  return { stack, get };
+}
+
+test('what 0.1.0 stored migrates whole, and its backlog, retry and dead letter are then delivered', async () => {
+  const { stack, get } = await upgrade('0.1.0');
   expect(await stack.cli(['replay', 'dead'])).toMatchObject({ code: 0 });
   const expected = {
     'in-stream': ['7'],
@@ -60,9 +72,28 @@ test('what 0.1.0 stored migrates whole, and its backlog, retry and dead letter a
   for (const [eventId, recipients] of Object.entries(expected)) {
     await expect.poll(() => recipientsOf(stack, eventId), { message: eventId }).toEqual(recipients);
   }
-  const headers = { authorization: `Bearer ${await stack.token('account', 7)}` };
-  const { data } = await (await fetch(`${stack.apiUrl}/api/admin/notifications`, { headers })).json();
-  expect(data.items.map((item) => item.is_read).sort()).toEqual([false, false, true]);
+  expect((await get(7)).items.map((item) => item.is_read).sort()).toEqual([false, false, true]);
+});
+
+test('what 0.2.0 stored migrates whole, and its threads, mutes, withdrawals, groups and erasure still hold', async () => {
+  const { stack, get } = await upgrade('0.2.0', { CATALOG: `${ROOT}/test/support/notes-catalog.mjs`, LOCALE: 'en' });
+  await expect.poll(() => count(stack, "tb_event_outcome WHERE outcome = 'retrying'")).toBe(0);
+  const rows = await stack.database.query(`
+    SELECT concat_ws(' ', event_id, recipient_id, title, CASE WHEN muted THEN 'muted' END,
+      CASE WHEN withdrawn_at IS NOT NULL THEN 'withdrawn' END) AS line
+    FROM tb_notification WHERE event_id ~ 'backlog|retry|in-stream' ORDER BY event_id, recipient_id`);
+  expect(rows.map((row) => row.line)).toEqual([
+    'backlog 1 Notiz',
+    'backlog 2 Note muted',
+    'backlog-withdrawn 1 Notiz withdrawn',
+    'hidden-retry 5 Note withdrawn',
+    'in-stream 6 Note',
+    'retry 5 Note',
+  ]);
+  expect((await get(2, '?threaded=true')).items).toMatchObject([{ thread: { count: 3, unread: 0 } }]);
+  expect(await get(2, '/preferences')).toMatchObject({ muted_types: ['note.open'] });
+  expect(await report(stack, 'dead-letters', 'list')).toMatchObject([{ event_id: 'dead' }]);
+  expect(await report(stack, 'directory', 'show', '--account', 'erased')).toMatchObject({ erased: true });
 });
 
 test('a migration that waits behind a backup lets reads pass, says so, and ends after the backup', async () => {

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { createReadStream, fstatSync, statSync } from 'node:fs';
 import { UsageError } from '../../shared/contract/errors.js';
-import { EventSplitter, type FileEvent } from './event-splitter.js';
+import { EventParser, type FileEvent } from './event-parser.js';
 import type { Terminal } from './terminal.js';
 
 const MAX_FILE_BYTES = 256 * 1024 * 1024;
@@ -42,10 +42,10 @@ function findInvalidLine(bytes: Buffer): number {
  * in one chunk of the file, and must be iterated before the next one is asked for.
  */
 export async function* readEventBatches(path: string, terminal: Terminal): AsyncGenerator<Iterable<FileEvent>> {
-  const splitter = new EventSplitter();
+  const parser = new EventParser();
   const decoder = new TextDecoder('utf-8', { fatal: true });
 
-  function decode(bytes: Buffer | undefined, faultyLine = (): number => splitter.line): string {
+  function decode(bytes: Buffer | undefined, faultyLine = (): number => parser.line): string {
     try {
       return decoder.decode(bytes, { stream: bytes !== undefined });
     } catch {
@@ -53,16 +53,16 @@ export async function* readEventBatches(path: string, terminal: Terminal): Async
     }
   }
 
-  function* split(chunk: Buffer): Generator<FileEvent> {
+  function* parse(chunk: Buffer): Generator<FileEvent> {
     // A chunk may start in the middle of a character, so only the lines after its first can be checked one by one.
     const secondLine = chunk.indexOf('\n') + 1 || chunk.length;
     const laterLines = chunk.subarray(secondLine);
-    yield* splitter.split(decode(chunk.subarray(0, secondLine)));
-    yield* splitter.split(decode(laterLines, () => splitter.line + findInvalidLine(laterLines)));
+    yield* parser.parse(decode(chunk.subarray(0, secondLine)));
+    yield* parser.parse(decode(laterLines, () => parser.line + findInvalidLine(laterLines)));
   }
 
-  for await (const chunk of readChunks(path, terminal)) yield split(chunk);
+  for await (const chunk of readChunks(path, terminal)) yield parse(chunk);
   // The file may end in the middle of a character.
   decode(undefined);
-  splitter.end();
+  parser.end();
 }

@@ -5,7 +5,7 @@ import { checkEventSize, formatEvent, readEnvelope } from '../../../shared/contr
 import { InvalidEventError, UsageError } from '../../../shared/contract/errors.js';
 import type { OutboxRow } from '../../../shared/producer/encode.js';
 import type { Command } from '../command.js';
-import type { FileEvent } from '../event-splitter.js';
+import type { FileEvent } from '../event-parser.js';
 import type { Operator } from '../operator.js';
 import { counted } from '../terminal.js';
 

@@ -1,13 +1,12 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { EventSplitter } from './event-splitter.js';
+import { EventParser } from './event-parser.js';
 
 function split(text, chunkLength = 1) {
-  const splitter = new EventSplitter();
+  const parser = new EventParser();
   const events = [];
-  for (let at = 0; at < text.length; at += chunkLength)
-    events.push(...splitter.split(text.slice(at, at + chunkLength)));
-  splitter.end();
+  for (let at = 0; at < text.length; at += chunkLength) events.push(...parser.parse(text.slice(at, at + chunkLength)));
+  parser.end();
   return events;
 }
 
@@ -46,14 +45,32 @@ it.each([
   ['[{},\n]', 'Line 2: expected an event, which is a JSON object, but found "]" after a comma.'],
   ['// events\n{}', 'Line 1: expected an event, which is a JSON object, but found "/".'],
   ['{"a":1,}', 'Look for a missing or extra comma'],
+  ['{"a":NaN}', 'or NaN.'],
+  ['account_id,enabled\n1,true', 'use "belfry directory sync"'],
+  ['"account_id";"enabled"\n1;true', 'use "belfry directory sync"'],
   ['[{},\n{}', 'Line 2: expected "," or "]"'],
 ])('refuses %j', (text, message) => {
   expect(() => split(text)).toThrow(message);
 });
 
-it('gives up on an event that is never closed, without waiting for the end of the file', () => {
-  const text = `{}\n{"a":1\n${'{"b":2}\n'.repeat(600_000)}`;
-  expect(() => [...new EventSplitter().split(text)]).toThrow(
-    'Line 2: the event that starts here is not valid JSON. It is never closed, or',
+it.each([
+  ['a missing brace', `{"a":1\n${'{"b":2}\n'.repeat(9)}`, 'Look for a missing'],
+  ['an endless array', `{"a":[\n${`"${'b'.repeat(999)}",\n`.repeat(5000)}`, 'It is never closed, or'],
+  ['an endless string', `{"a":"${'b'.repeat(5_000_000)}`, 'It is never closed, or'],
+])('gives up on an event with %s, without waiting for the end of the file', (_, text, hint) => {
+  expect(() => [...new EventParser().parse(`{}\n${text}`)]).toThrow(
+    `Line 2: the event that starts here is not valid JSON. ${hint}`,
   );
+});
+
+it('reads what JSON.parse reads, and its data can be stored as text', () => {
+  const text = String.raw`{"data":1,"data":{"__proto__":{"data":[]},"s":"\u0000\ud800\u5357}","n":-0.0e+1},"x":{"data":2}}`;
+  const [{ value, data }] = split(text);
+  expect(JSON.stringify(value)).toBe(JSON.stringify(JSON.parse(text)));
+  expect(data).toBe(String.raw`{"__proto__":{"data":[]},"s":"\u0000\ud800南}","n":-0.0e+1}`);
+});
+
+it('reads files that were joined, each with a byte order mark and its own line ends', () => {
+  const events = split('\ufeff{}\ufeff[{},\r{}]\r\n\ufeff{}');
+  expect(events.map((event) => event.line)).toEqual([1, 1, 2, 3]);
 });

@@ -1,6 +1,5 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
 import type { Interpreter } from '../../../shared/catalog/interpret.js';
-import { TimeLimitError, withTimeLimit } from '../../../shared/catalog/time-limit.js';
 import { checkEventSize, formatEvent, readEnvelope } from '../../../shared/contract/envelope.js';
 import { InvalidEventError, UsageError } from '../../../shared/contract/errors.js';
 import type { OutboxRow } from '../../../shared/producer/encode.js';
@@ -26,6 +25,7 @@ function toRow(interpret: Interpreter, event: FileEvent): OutboxRow {
 
 /** Yields a file's events as outbox rows, in batches. It throws at the first event that the writer would refuse. */
 async function* readRows(operator: Operator, file: string): AsyncGenerator<OutboxRow[]> {
+  const { TimeLimitError, withTimeLimit } = await import('../../../shared/catalog/time-limit.js');
   const { readEventBatches } = await import('../event-file.js');
   const interpret = await operator.interpreter();
   let line = 1;

@@ -1,4 +1,3 @@
-import { setFlagsFromString } from 'node:v8';
 import { UsageError } from '../../../shared/contract/errors.js';
 import type { Service } from '../../../shared/runtime/service.js';
 import type { Command } from '../command.js';
@@ -22,6 +21,7 @@ const SERVICES: [name: string, description: string, load: () => Promise<{ servic
 
 /** Runs one service as this process, until SIGTERM or SIGINT. */
 export async function runService(service: Service): Promise<void> {
+  const { setFlagsFromString } = await import('node:v8');
   const { startService } = await import('../../../shared/runtime/service.js');
   const { Settings } = await import('../../../shared/runtime/settings.js');
   const { pause } = await import('../../../shared/runtime/time.js');

@@ -15,13 +15,12 @@ import { service as api } from '../../query-api/service.js';
 import { printLines } from '../terminal.js';
 import { banner } from './banner.js';
 import { loadState, openDataFolder, saveState } from './data-folder.js';
-import { prepareDatabase, withDatabase } from './database.js';
+import { loadSample, prepareDatabase } from './database.js';
 import { baseEnvironment, userEnvironment } from './environment.js';
 import { type Lifetime, runUntilStopped } from './lifetime.js';
 import { claim } from './runs.js';
-import { loadSample, sampleFor } from './sample.js';
 import { startServers } from './servers.js';
-import { findTrial } from './trial.js';
+import { findTrial, sampleFor } from './trial.js';
 
 // Work that cannot finish by then is safe to drop: it is delivered again.
 const STOP_DEADLINE_MS = 5000;
@@ -94,7 +93,7 @@ async function start(options: Options, lifetime: Lifetime): Promise<void> {
   const settings = new Settings(env);
   const apiUrl = `http://${LOOPBACK}:${port}`;
   await runServices(settings, lifetime);
-  await withDatabase(settings, (database) => loadSample(database, sample, lifetime.stopping));
+  await loadSample(env.DATABASE_URL, sample, lifetime.stopping);
   const demoUrl = hasDemo ? await runDemo(ports.demo, apiUrl, settings, lifetime) : undefined;
   const lines = await banner(settings, { dataDir, apiUrl, demoUrl }, findTrial(catalog));
   lifetime.stopping.throwIfAborted();

@@ -1,8 +1,7 @@
 import { expect, it } from 'vitest';
 import { buildCatalog } from '../../../shared/catalog/catalog.js';
 import { builtIn, entry, field } from '../../../shared/catalog/index.js';
-import { sampleFor } from './sample.js';
-import { findTrial } from './trial.js';
+import { findTrial, sampleFor } from './trial.js';
 
 const catalogWith = (...recipients) =>
   buildCatalog({

@@ -1,10 +1,12 @@
+// The events that `belfry dev` can publish with a catalog: the demo's sample, and a trial for the user to paste.
 import type { z } from 'zod';
 import type { Catalog } from '../../../shared/catalog/catalog.js';
 import { jsonSchemaOf } from '../../../shared/catalog/data.js';
-import { createInterpreter, type Draft } from '../../../shared/catalog/interpret.js';
+import { createInterpreter, type Draft, isSystemType } from '../../../shared/catalog/interpret.js';
 import { TimeLimitError, withTimeLimit } from '../../../shared/catalog/time-limit.js';
 import { InvalidEventError } from '../../../shared/contract/errors.js';
-import { SAMPLE_REFUND } from '../../demo/sample.js';
+import type { BelfryEvent } from '../../../shared/producer/event.js';
+import { SAMPLE_REFUND, sampleEvents } from '../../demo/sample.js';
 
 const ENTRY_TIME_LIMIT_MS = 1000;
 
@@ -22,7 +24,7 @@ export interface Trial {
 }
 
 /** The notification that an event would give, or undefined if the catalog refuses it. */
-export function tryEvent(catalog: Catalog, { type, data }: TrialEvent): Draft | undefined {
+function tryEvent(catalog: Catalog, { type, data }: TrialEvent): Draft | undefined {
   const interpret = createInterpreter(catalog, { locale: 'en', timeZone: 'UTC' });
   try {
     return withTimeLimit(ENTRY_TIME_LIMIT_MS, () => {
@@ -36,6 +38,14 @@ export function tryEvent(catalog: Catalog, { type, data }: TrialEvent): Draft | 
     if (error instanceof InvalidEventError || error instanceof TimeLimitError) return undefined;
     throw error;
   }
+}
+
+/** The demo's sample events that fit the catalog. There are none if it leaves out the built-in types. */
+export function sampleFor(catalog: Catalog, locale: string): BelfryEvent[] {
+  const events = sampleEvents(locale);
+  if (!events.every(({ type }) => isSystemType(type) || catalog.entries.has(type))) return [];
+  // A team's entry that replaces a built-in one may need other fields.
+  return events.filter((event) => isSystemType(event.type) || tryEvent(catalog, event));
 }
 
 /** A likely value for a schema. Its ids all differ, so that an actor who is left out is not also the recipient. */

@@ -19,8 +19,8 @@ export const withServers = {
 
 export default defineConfig({
   test: {
-    // Each file may run several servers and services, on a machine with two cores.
-    maxWorkers: 2,
+    // Files wait for servers about half of the time, so four keep two cores busy. worker-setup.ts has ports for four.
+    maxWorkers: 4,
     projects: [
       // Sharing a worker between files saves loading zod and the catalog for each.
       { test: { name: 'unit', include: unitTests, testTimeout, isolate: false } },

@@ -1,36 +1,10 @@
-import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeEach, describe, expect, it } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { preview } from '../../shared/catalog/index.js';
-import { createDatabase } from '../support/database.js';
-import { runCli } from '../support/processes.js';
-import { ROOT, tempFolder } from '../support/run.js';
+import { ROOT } from '../support/run.js';
+import { account, alert, CATALOG, fileWith, hello, teamModule, useOutbox } from './event-input.js';
 
-const database = await createDatabase();
-afterAll(() => database.drop());
-beforeEach(() => database.query('TRUNCATE tb_outbox_event'));
-
-const belfry = (args, input, env = {}) => runCli(args, { input, env: { DATABASE_URL: database.url, ...env } });
-const outbox = () => database.query('SELECT event_id, data FROM tb_outbox_event ORDER BY id');
-const alert = (event_id, message = 'M') =>
-  JSON.stringify({ event_id, type: 'system.alert', data: { title: 'T', message } });
-const account = (id) =>
-  `{"event_id":"a${id}","type":"directory.account.changed","data":{"account_id":${id},"version":1,"enabled":true}}`;
-
-function fileWith(name, content) {
-  const path = join(tempFolder(), name);
-  writeFileSync(path, content);
-  return path;
-}
-
-const teamModule = (entry) => `
-  import { defineCatalog, entry, field } from '${join(ROOT, 'dist/shared/catalog/index.js')}';
-  export default defineCatalog({ entries: { 'team.hello': entry({
-    category: 'system', severity: 'info', label: { en: 'Hello' }, data: { name: field.text() },
-    recipients: () => ({ roles: ['ops'] }), text: { en: ({ name }) => ({ title: 'Hello', body: name }) }, ${entry}
-  }) } });`;
-const CATALOG = fileWith('catalog.mjs', teamModule(''));
-const hello = '{"event_id":"h","type":"team.hello","data":{"name":"N"}}';
+const { belfry, outbox } = await useOutbox();
 
 describe('belfry catalog', () => {
   it('lists every type with a JSON Schema', async () => {
@@ -101,7 +75,7 @@ describe('belfry catalog', () => {
     [teamModule("category: 'news'"), 'entries["team.hello"].category'],
     [teamModule("category: 'expiry'"), 'must have expires_at'],
     [teamModule('text: {}'), 'must have at least one language'],
-    [teamModule('').replace('team.hello', 'directory.x'), 'not start with "directory."'],
+    [teamModule().replace('team.hello', 'directory.x'), 'not start with "directory."'],
     ['export const entries = {};', 'export default'],
     ['export default {', 'Unexpected'],
   ])('stops at a bad module with one line (%#)', async (source, cause) => {

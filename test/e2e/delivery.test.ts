@@ -243,7 +243,7 @@ test('an outbox in another database has a relay of its own, and status says when
   relay.signal('SIGKILL');
   const silent = async () => (await report(stack, 'status')).outboxes.filter((outbox) => outbox.relay === 'silent');
   await expect
-    .poll(silent, { interval: 2000 })
+    .poll(silent, { interval: 250 })
     .toMatchObject([{ name: `${new URL(business.url).pathname.slice(1)}.billing` }]);
   expect((await stack.cli(['status'])).stdout).toMatch(/\.billing .*relay SILENT/);
   await business.drop();

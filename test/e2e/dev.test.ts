@@ -7,12 +7,18 @@ import pg from 'pg';
 import { expect, onTestFinished, test } from 'vitest';
 import { Child } from '../../shared/local-servers/child.js';
 import { isAlive, listProcesses, signalProcess } from '../../shared/local-servers/process-table.js';
-import { paste, startDev, whenReady } from '../support/dev.js';
+import { initialisedDataFolder, paste, startDev, whenReady } from '../support/dev.js';
 import { runCli, spawnCli } from '../support/processes.js';
 import { ROOT, tempFolder } from '../support/run.js';
 
 /** A user in an empty folder, who sees no other test's `belfry dev`. */
 const newUser = () => ({ cwd: tempFolder("user's folder"), env: { XDG_STATE_HOME: tempFolder('state') } });
+/** One whose data folder has a cluster already. */
+async function returningUser() {
+  const user = newUser();
+  await initialisedDataFolder(join(user.cwd, '.belfry'));
+  return user;
+}
 const inbox = async (dev, suffix = '') => JSON.parse(await paste(dev.command('curl') + suffix)).data;
 const servers = (dev) => [dev.printed('PostgreSQL'), dev.printed('NATS')];
 const mentioning = (text) => listProcesses().filter(({ command }) => command.includes(text));
@@ -55,7 +61,7 @@ test('operator commands reach it from any folder, and nothing else does without 
   expect(dev.printed('Not used')).toContain('DATABASE_URL');
   expect(dev.child.output()).not.toContain('Demo');
 
-  const elsewhere = { ...user, cwd: tempFolder() };
+  const elsewhere = { env: user.env };
   const event = { event_id: 'e1', type: 'system.alert', data: { title: 'Hello', message: 'Hi', account_ids: ['77'] } };
   expect((await runCli(['publish', '-'], { ...elsewhere, input: JSON.stringify(event) })).code).toBe(0);
   await expect.poll(async () => (await runCli(['trace', 'e1'], elsewhere)).stdout).toContain('delivered');
@@ -80,15 +86,18 @@ test('operator commands reach it from any folder, and nothing else does without 
 });
 
 test('a second one needs its own data folder, and then commands do not guess between the two', async () => {
-  const user = newUser();
+  const user = await returningUser();
   const first = await startDev(['--no-demo'], user);
   const refused = await runCli(['dev', '--port', '0'], user);
   expect(refused).toMatchObject({ code: 1, stderr: expect.stringContaining(`(process ${first.child.pid})`) });
   expect((await inbox(first)).total).toBeGreaterThan(1);
 
   const other = { ...user, cwd: tempFolder() };
+  await initialisedDataFolder(join(other.cwd, '.belfry'));
   const second = await startDev(['--no-demo'], other);
-  const token = (await runCli(['token', '--account', '1'], other)).stdout.trim();
+  const { stdout, stderr } = await runCli(['token', '--account', '1'], other);
+  expect(stderr).toContain(`uses the "belfry dev" on ${second.printed('Data')} (process ${second.child.pid})`);
+  const token = stdout.trim();
   const statusAt = async (dev) =>
     (await fetch(`${dev.printed('API')}/api/admin/notifications`, { headers: { authorization: `Bearer ${token}` } }))
       .status;
@@ -97,7 +106,7 @@ test('a second one needs its own data folder, and then commands do not guess bet
 });
 
 test('it recovers from kill -9: of a server, of itself, and of itself with the servers left running', async () => {
-  const user = newUser();
+  const user = await returningUser();
   const first = await startDev(['--no-demo'], user);
   const { total } = await inbox(first);
   for (const { pid } of mentioning(user.cwd)) signalProcess(pid, 'SIGKILL');
@@ -131,8 +140,8 @@ test('it recovers from kill -9: of a server, of itself, and of itself with the s
 });
 
 test.each(['SIGTERM', 'SIGKILL'] as const)('%s to "npm start" leaves no process', async (signal) => {
-  const { cwd, env } = newUser();
-  const args = ['start', '--', '--port', '0', '--no-demo', '--data-dir', cwd];
+  const { env } = newUser();
+  const args = ['start', '--', '--port', '0', '--no-demo', '--data-dir', await initialisedDataFolder()];
   const dev = await whenReady(new Child('npm', args, { cwd: ROOT, env: { ...process.env, ...env } }));
   const processes = dev.processes();
   await dev.child.end(signal);
@@ -149,7 +158,7 @@ test('Ctrl-C during the first start leaves no process, and the next start works'
 });
 
 test('what it cannot work with gets one line that names the cause', async () => {
-  const { cwd, env } = newUser();
+  const { cwd, env } = await returningUser();
   const busy = createServer().listen(0, '127.0.0.1');
   onTestFinished(() => void busy.close());
   await once(busy, 'listening');
@@ -165,7 +174,7 @@ test('what it cannot work with gets one line that names the cause', async () => 
     [[], { NATS_SERVER_BIN: join(cwd, 'file') }, /NATS_SERVER_BIN/],
     [[], { CATALOG: 'missing.js' }, /CATALOG/],
   ]) {
-    const { code, stderr } = await runCli(['dev', '--port', '0', ...args], { cwd, env: { ...env, ...more } });
+    const { code, stderr } = await runCli(['dev', ...args], { cwd, env: { ...env, PORT: '0', ...more } });
     expect([code, stderr.trim().split('\n')]).toEqual([1, [expect.stringMatching(cause)]]);
   }
   expect(mentioning(cwd)).toEqual([]);

@@ -1,35 +1,9 @@
-import { truncateSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { afterAll, beforeEach, describe, expect, it, onTestFinished } from 'vitest';
-import { createDatabase } from '../support/database.js';
-import { runCli, runCliProcess, spawnCli } from '../support/processes.js';
-import { ROOT, tempFolder } from '../support/run.js';
+import { truncateSync } from 'node:fs';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { runCliProcess, spawnCli } from '../support/processes.js';
+import { account, alert, CATALOG, fileWith, hello, teamModule, useOutbox } from './event-input.js';
 
-const database = await createDatabase();
-afterAll(() => database.drop());
-beforeEach(() => database.query('TRUNCATE tb_outbox_event'));
-
-const belfry = (args, input, env = {}) => runCli(args, { input, env: { DATABASE_URL: database.url, ...env } });
-const outbox = () => database.query('SELECT event_id, data FROM tb_outbox_event ORDER BY id');
-const alert = (event_id, message = 'M') =>
-  JSON.stringify({ event_id, type: 'system.alert', data: { title: 'T', message } });
-const account = (id) =>
-  `{"event_id":"a${id}","type":"directory.account.changed","data":{"account_id":${id},"version":1,"enabled":true}}`;
-
-function fileWith(name, content) {
-  const path = join(tempFolder(), name);
-  writeFileSync(path, content);
-  return path;
-}
-
-const teamModule = `
-  import { defineCatalog, entry, field } from '${join(ROOT, 'dist/shared/catalog/index.js')}';
-  export default defineCatalog({ entries: { 'team.hello': entry({
-    category: 'system', severity: 'info', label: { en: 'Hello' }, data: { name: field.text() },
-    recipients: () => ({ roles: ['ops'] }), text: { en: ({ name }) => ({ title: 'Hello', body: name }) },
-  }) } });`;
-const CATALOG = fileWith('catalog.mjs', teamModule);
-const hello = '{"event_id":"h","type":"team.hello","data":{"name":"N"}}';
+const { database, belfry, outbox } = await useOutbox();
 
 describe('belfry publish', () => {
   it('publishes a file saved on Windows, in order and with every digit', async () => {
@@ -51,6 +25,11 @@ describe('belfry publish', () => {
     const result = await belfry(['publish', '-'], Buffer.concat([Buffer.from(`${alert('a')}\n`), Buffer.from(line)]));
     expect(result).toMatchObject({ code: 1, stderr: expect.stringContaining(message) });
     expect(await outbox()).toEqual([]);
+  });
+
+  it('points to directory sync when it is given CSV', async () => {
+    const result = await belfry(['publish', fileWith('accounts.csv', '\ufeffaccount_id,enabled\r\n1,true\r\n')]);
+    expect(result).toMatchObject({ code: 1, stderr: expect.stringMatching(/Line 1: .*"belfry directory sync"/) });
   });
 
   it('publishes nothing if the database fails part of the way', async () => {
@@ -108,7 +87,10 @@ describe('belfry publish', () => {
   });
 
   it('names the line whose catalog entry loops', async () => {
-    const looping = teamModule.replace("() => ({ roles: ['ops'] })", '() => { for (;;); }');
+    // It sleeps in its loop, so that other tests have the core for those seconds.
+    const looping = teamModule(
+      'recipients: () => { for (;;) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 50); }',
+    );
     const env = { CATALOG: fileWith('looping.mjs', looping) };
     const result = await belfry(['publish', '-'], `${alert('a')}\n${hello}`, env);
     expect(result).toMatchObject({ code: 1, stderr: expect.stringMatching(/Line 2: .*may loop/) });

@@ -7,12 +7,12 @@ import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { answerAccess } from '../../shared/producer/index.js';
 import { launchBrowser, newPage, texts } from '../browser/browser.js';
 import { startHostSite } from '../browser/host-site.js';
-import { type Dev, paste, readBanner, startDev } from '../support/dev.js';
+import { type Dev, initialisedDataFolder, paste, readBanner, startDev } from '../support/dev.js';
 import { runCli, spawnCli } from '../support/processes.js';
 import { ROOT, tempFolder } from '../support/run.js';
 
 const site = await startHostSite();
-const user = { cwd: ROOT, env: { XDG_STATE_HOME: tempFolder('state') } };
+const user = { env: { XDG_STATE_HOME: tempFolder('state') } };
 const belfry = async (...args) => (await runCli(args, user)).stdout.trim();
 const listed = async (run) => JSON.parse(await paste(run.command('curl'))).data.items;
 let browser: Browser;
@@ -20,7 +20,7 @@ let dev: Dev;
 
 beforeAll(async () => {
   const env = { ...user.env, CATALOG: 'examples/tasks/catalog.mjs', CORS_ORIGINS: site.url };
-  const child = spawnCli(['dev', '--no-demo', '--port', '0', '--data-dir', tempFolder('data')], { ...user, env });
+  const child = spawnCli(['dev', '--no-demo', '--port', '0', '--data-dir', await initialisedDataFolder()], { env });
   [browser, dev] = await Promise.all([launchBrowser(), readBanner(child)]);
   expect(await listed(dev)).toEqual([]);
   expect(await belfry('publish', 'examples/tasks/events.jsonl')).toMatch(/^Published \d+ events/);
@@ -132,7 +132,10 @@ test('the printed commands also work if only a group is notified, and the demo i
     `import example from '${join(ROOT, 'examples/tasks/catalog.mjs')}';
     export default { ...example, entries: { 'task.due': example.entries['task.due'] } };`,
   );
-  const run = await startDev([], { cwd, env: { XDG_STATE_HOME: tempFolder('state'), CATALOG: 'catalog.mjs' } });
+  const run = await startDev(['--data-dir', await initialisedDataFolder()], {
+    cwd,
+    env: { XDG_STATE_HOME: tempFolder('state'), CATALOG: 'catalog.mjs' },
+  });
   expect(run.child.output()).toContain('The demo is left out');
   await paste(run.command('psql'));
   await expect.poll(() => listed(run)).toMatchObject([{ type: 'task.due' }]);

@@ -42,7 +42,7 @@ test('the command and its services load with the declared dependencies alone', (
   const printed = run(process.execPath, `node_modules/belfry/${manifest.bin.belfry}`, 'migrate', '--print');
   expect(printed).toEqual({ status: 0, output: expect.stringContaining('CREATE TABLE tb_notification') });
   const modules = packed.filter((file) =>
-    /^dist\/services\/(cli\/actions\/.*|.*\/service|demo\/server)\.js$/.test(file),
+    /^dist\/services\/(cli\/(?!main).*|.*\/service|demo\/server)\.js$/.test(file),
   );
   expect(modules.length).toBeGreaterThan(10);
   const imports = modules.map((file) => `import './node_modules/belfry/${file}';`);

@@ -6,7 +6,7 @@ import { createDatabase } from '../support/database.js';
 import { alert, count, publishMany, recipientsOf, refund, report, snapshot } from '../support/events.js';
 import { runCli, type ServiceProcess, spawnService } from '../support/processes.js';
 import { tempFolder } from '../support/run.js';
-import { freePort, initPostgres, startPostgres } from '../support/servers.js';
+import { freePort, initPostgres, QUICK, startPostgres } from '../support/servers.js';
 import { type Stack, startStack } from '../support/stack.js';
 import { scrape } from './scrape.js';
 
@@ -108,7 +108,7 @@ test('events for an empty role are a problem until they are replayed; one for a 
 });
 
 test('a physical clone is relayed beside its original, and an outbox that moves leaves no phantom', async () => {
-  const [original, next] = await Promise.all([startPostgres(), initPostgres()]);
+  const [original, next] = await Promise.all([startPostgres(), initPostgres({ settings: QUICK })]);
   onTestFinished(() => Promise.all([original.kill(), next.kill()]));
   const database = await createDatabase({ server: original });
   onTestFinished(() => database.drop());

@@ -2,10 +2,13 @@ import { exec } from 'node:child_process';
 import { delimiter, dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { onTestFinished } from 'vitest';
+import { loadState, openDataFolder, saveState } from '../../services/cli/dev/data-folder.js';
 import type { Child } from '../../shared/local-servers/child.js';
 import { listProcesses, type ProcessEntry } from '../../shared/local-servers/process-table.js';
 import { findProgram, onPath } from '../../shared/local-servers/programs.js';
 import { type Env, spawnCli } from './processes.js';
+import { tempFolder } from './run.js';
+import { copyCluster } from './servers.js';
 
 /** A `belfry dev` that is ready, known only by what it printed. */
 export interface Dev {
@@ -63,6 +66,15 @@ export async function readBanner(child: Child): Promise<Dev> {
       return all.filter(({ pid }) => pid === child.pid).flatMap(below);
     },
   };
+}
+
+/** Makes a data folder on which `belfry dev` need not run initdb, and returns its path. */
+export async function initialisedDataFolder(path = tempFolder('data')): Promise<string> {
+  const dataDir = openDataFolder(path);
+  const state = loadState(dataDir);
+  state.secrets.postgres = await copyCluster(join(dataDir, 'postgres'));
+  saveState(dataDir, state);
+  return dataDir;
 }
 
 /** Starts `belfry dev` on a free port. */

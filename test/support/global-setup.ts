@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { findNats } from '../../shared/local-servers/programs.js';
 import { createTemplate } from './database.js';
 import { ROOT } from './run.js';
-import { initPostgres } from './servers.js';
+import { initPostgres, QUICK } from './servers.js';
 
 /** Builds dist/, and starts the PostgreSQL that test files share. It returns the teardown. */
 export default async function setup(): Promise<() => Promise<void>> {
@@ -17,7 +17,7 @@ export default async function setup(): Promise<() => Promise<void>> {
   for (const name of Object.keys(process.env)) if (/^PG[A-Z]/.test(name)) delete process.env[name];
   // A first download should not count against a test's time.
   await findNats();
-  const postgres = await initPostgres({ settings: { max_connections: 300 } });
+  const postgres = await initPostgres({ settings: { ...QUICK, max_connections: 300 } });
   process.env.BELFRY_TEST_POSTGRES = postgres.url;
   await createTemplate(postgres.url);
   return async () => {

@@ -24,11 +24,14 @@ export function initPostgres(options: Partial<postgres.PostgresOptions> = {}): P
   return postgres.startPostgres({ password: randomBytes(16).toString('hex'), ...options, dataDir });
 }
 
+/** A killed server loses nothing that it has written, so only a test of the machine's failure would need `fsync`. */
+export const QUICK = { fsync: 'off' };
+
 /** The stopped cluster that private servers are copies of. The first test that needs it makes it. */
 async function clusterToCopy(password: string): Promise<string> {
   const folder = join(fromSetup('BELFRY_TEST_FOLDER'), 'cluster');
   if (existsSync(folder)) return folder;
-  const server = await initPostgres({ password, settings: { fsync: 'off' } });
+  const server = await initPostgres({ password, settings: QUICK });
   await createTemplate(server.url);
   await server.stop();
   await rename(server.dataDir, folder).catch((error) => {
@@ -38,14 +41,20 @@ async function clusterToCopy(password: string): Promise<string> {
   return folder;
 }
 
+/** Copies an initialised cluster to a new folder, and returns its password. */
+export async function copyCluster(dataDir: string): Promise<string> {
+  const { password } = new URL(fromSetup('BELFRY_TEST_POSTGRES'));
+  await promisify(execFile)('cp', ['-Rp', await clusterToCopy(password), dataDir]);
+  return password;
+}
+
 /**
  * A private PostgreSQL, for a test that stops or crashes it. `createDatabase({ server })` puts a database on it.
  * Without a `dataDir` or `password` it is a copy. Copies share a system identifier, which the shared server lacks.
  */
 export async function startPostgres(options: Partial<postgres.PostgresOptions> = {}): Promise<LocalServer> {
   if (options.dataDir || options.password) return initPostgres(options);
-  const { password } = new URL(fromSetup('BELFRY_TEST_POSTGRES'));
   const dataDir = join(tempFolder('postgres'), 'data');
-  await promisify(execFile)('cp', ['-Rp', await clusterToCopy(password), dataDir]);
-  return postgres.startPostgres({ ...options, password, dataDir });
+  const password = await copyCluster(dataDir);
+  return postgres.startPostgres({ ...options, password, dataDir, settings: { ...QUICK, ...options.settings } });
 }

@@ -27,7 +27,7 @@ export interface Stack {
   env: Env;
   database: TestDatabase;
   nats: LocalServer;
-  /** By name. `stop` also stops a process that a test puts here. */
+  /** By name. `stop` also kills a process that a test puts here. */
   services: Record<string, ServiceProcess>;
   readonly apiUrl: string;
   /** Commits the events to the outbox in one transaction. */
@@ -81,7 +81,9 @@ export async function startStack(options: StackOptions = {}): Promise<Stack> {
       signToken(new Settings(env), kind === 'account' || kind === 'admin' ? 'admin' : 'customer', String(id)),
     cli: (args, input) => runCli(args, { env, input }),
     async stop() {
-      await Promise.all(Object.values(services).map((service) => service.stop()));
+      // A clean stop would wait for work in flight, and for seconds if a server is down.
+      for (const service of Object.values(services)) service.signal('SIGKILL');
+      await Promise.all(Object.values(services).map((service) => service.exited));
       await Promise.all([database.drop(), options.nats ? undefined : nats.kill()]);
     },
   };

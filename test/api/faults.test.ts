@@ -7,7 +7,12 @@ import { createDatabase } from '../support/database.js';
 import { spawnService } from '../support/processes.js';
 import { startPostgres } from '../support/servers.js';
 import { type StackOptions, startStack } from '../support/stack.js';
-import { call, loggedLine, signIn, times, waitingForLocks } from './inbox.js';
+import { call, loggedLine, signIn, times, useApi, waitingForLocks } from './inbox.js';
+
+const api = useApi();
+
+/** For a test that leaves the service as it found it. */
+const shared = async () => ({ stack: api.stack, service: api.stack.services['query-api'], user: await api.signIn() });
 
 async function start(options: StackOptions = {}) {
   const stack = await startStack({ ...options, services: ['query-api'] });
@@ -47,7 +52,7 @@ test('it starts before both servers, answers 503 while PostgreSQL is unavailable
 });
 
 test('a schema that is not migrated stops it with one line', async () => {
-  const { stack } = await start();
+  const { stack } = await shared();
   const empty = await createDatabase({ migrated: false });
   onTestFinished(() => empty.drop());
   const service = spawnService('query-api', { ...stack.env, DATABASE_URL: empty.url });
@@ -82,7 +87,7 @@ test('on SIGTERM it answers what is in flight, and what comes on an open connect
 });
 
 test('a flood behind a stalled database is refused, other routes go on, and it recovers', async () => {
-  const { stack, user } = await start();
+  const { stack, user } = await shared();
   const users = await Promise.all(times(30).map(() => signIn(stack)));
   const unlock = await lockTable(stack);
   const first = user.get('/unread-count');
@@ -99,7 +104,7 @@ test('a flood behind a stalled database is refused, other routes go on, and it r
 });
 
 test('requests that announce a body and never send it hold up nobody else, and end as no failure of ours', async () => {
-  const { stack, service, user } = await start();
+  const { stack, service, user } = await shared();
   const sockets = [];
   onTestFinished(() => {
     for (const socket of sockets) socket.destroy();
@@ -124,7 +129,7 @@ test('requests that announce a body and never send it hold up nobody else, and e
 });
 
 test('one recipient over the rate limit gets 429s, and nobody else does', async () => {
-  const { stack, user } = await start();
+  const { stack, user } = await shared();
   const burst = () => Promise.all(times(100).map(() => user.get('/types')));
   await expect.poll(burst, { interval: 1 }).toContainEqual(expect.objectContaining({ status: 429, code: 42901 }));
   for (const other of [await signIn(stack), await signIn(stack, 'customer', user.id)])

@@ -69,3 +69,61 @@ export async function memberships(lab, table) {
     table.row(name, rates, 'events/s', { ratio: median(rates) / snapshots, atLeast: 1 });
   table.note(`${figure(events)} events, from their commit until the outbox is empty.`);
 }
+
+const toNote = (n, to, more) => ({ event_id: `note-${n}`, type: 'note.open', data: { to, ...more } });
+
+export async function alternating(lab, table) {
+  const pairs = 3000;
+  const snapshot = (n) => change(n, 'account', { account_id: `user-${n}`, enabled: true, roles: ['member'] });
+  const toRole = (n) => toNote(n, { roles: ['admin'] });
+  const orders = {
+    apart: (n) => (n < pairs ? snapshot(n) : toRole(n - pairs)),
+    alternating: (n) => (n % 2 === 0 ? snapshot(n / 2) : toRole((n - 1) / 2)),
+  };
+  const measure = (version, event) => async () => {
+    const database = await version.database();
+    const running = await withNotes(version, database);
+    const admin = (n) => change(`admin-${n}`, 'account', { account_id: `admin-${n}`, enabled: true, roles: ['admin'] });
+    await timeBacklog(database, running, 5, admin);
+    await timeBacklog(database, running, 2000, (n) => toRole(`warm-up-${n}`));
+    const ms = await timeBacklog(database, running, 2 * pairs, event);
+    assert.equal(await database.value('SELECT count(*)::int FROM tb_notification'), 5 * (2000 + pairs));
+    return ms;
+  };
+  for (const [name, version] of Object.entries(lab.versions)) {
+    const { apart, together } = await lab.interleave({
+      apart: measure(version, orders.apart),
+      together: measure(version, orders.alternating),
+    });
+    table.row(`${name}, apart`, apart, 'ms');
+    table.row(`${name}, alternating`, together, 'ms', { ratio: median(together) / median(apart), atMost: 2 });
+  }
+  table.note(`${figure(pairs)} account snapshots, and as many events to a role of 5, in one transaction.`);
+}
+
+const LANGUAGES = 'en de en-GB de-AT en-AU de-CH en-IN fr ja es'.split(' ');
+
+/** Comments to one group, whose members each have another pair of a language and a time zone. */
+const toWorld = (events, members) => ({
+  events,
+  recipients: members,
+  event: (n) => toNote(n, { groups: ['world'] }, { at: new Date(n * 1e9).toISOString() }),
+  prepare: (database) =>
+    database.query(
+      `WITH person AS (
+         INSERT INTO tb_directory_recipient (kind, id, version, enabled, deleted, roles, locale, time_zone)
+         SELECT 'account', locale || zone, 1, true, false, '{}', locale, zone
+         FROM unnest($1::text[]) AS locale, unnest($2::text[]) AS zone RETURNING id
+       ) INSERT INTO tb_directory_member (group_key, kind, id) SELECT 'group:world', 'account', id FROM person`,
+      [LANGUAGES, Intl.supportedValuesOf('timeZone').slice(0, members / LANGUAGES.length)],
+    ),
+});
+
+export async function variants(lab, table) {
+  const comments = Math.ceil(lab.size.events / 100);
+  for (const members of [1000, 4000]) {
+    const runs = await lab.repeat(() => drain(lab, withNotes, toWorld(comments, members)));
+    table.row(`${figure(comments)} comments to ${figure(members)} languages and zones`, each(runs, 'seconds'), 's');
+    table.row("the writer's peak memory", each(each(runs, 'memory'), 'notification-writer'), 'MB', { atMost: 200 });
+  }
+}

@@ -1,4 +1,4 @@
-import { everyone, memberships } from './audiences.js';
+import { alternating, everyone, memberships, variants } from './audiences.js';
 import { directorySync, operatorCommands, startUp } from './commands.js';
 import { drainMuted, drainOne, drainTwenty, heldVacuum, pgBossSettings, role } from './drains.js';
 import { idle, memory } from './footprint.js';
@@ -23,6 +23,8 @@ export const SCENARIOS = [
   ['role', MAIN, role, 'one event to a large role'],
   ['everyone', MAIN, everyone, 'one event to every account, in many languages and zones'],
   ['memberships', MAIN, memberships, 'membership events against account snapshots'],
+  ['alternating', MAIN, alternating, 'account snapshots that alternate with events to a role'],
+  ['variants', MAIN, variants, 'comments to a group with thousands of languages and zones'],
   ['withdrawals', SCALING, withdrawals, 'withdraw a large event, and by target'],
   ['publish', MAIN, publishInTransaction, 'belfry_publish in a business transaction'],
   ['count', SCALING, count, 'unread-count'],

@@ -59,7 +59,7 @@ export async function latency(lab, table) {
   const measures = Object.entries(lab.versions).map(([name, version]) => [name, () => measureLatency(version)]);
   for (const [name, runs] of Object.entries(await lab.interleave(Object.fromEntries(measures)))) {
     table.row(`${name}, p50`, each(runs, 'p50'), 'ms');
-    table.row(`${name}, p99`, each(runs, 'p99'), 'ms', { atMost: 100 });
+    table.row(`${name}, p99`, each(runs, 'p99'), 'ms', { atMost: 60 });
     table.row(`${name}, slowest`, each(runs, 'most'), 'ms');
   }
   table.note(

@@ -6,6 +6,7 @@ import { count, recipientsOf, refund, report, snapshot } from '../support/events
 import { type GuardedStack, startGuardedStack } from './secure-servers.js';
 
 const CONSUMER = 'BELFRY_EVENTS.notification-writer';
+const SERVICES = ['outbox-relay', 'notification-writer', 'query-api'];
 let guarded: GuardedStack;
 let business: NatsConnection;
 beforeAll(async () => {
@@ -55,18 +56,74 @@ test.each(['>', 'belfry.events.>', 'belfry.*.>', '$JS.>'])(
   },
 );
 
-test("listening to every inbox shows a business service nothing of the writer's pulls", async () => {
-  const [heard, heardInside] = [[], []];
-  const operator = await guarded.connectAs('operator');
-  business.subscribe('_INBOX.>', { callback: (_, message) => heard.push(message.string()) });
-  operator.subscribe('_INBOX.>', { callback: (_, message) => heardInside.push(message.string()) });
-  await Promise.all([business.flush(), operator.flush()]);
+/** The messages that reach a user's subscription to the subject from now on. A refused one gets none. */
+async function listen(user: string, subject: string) {
+  const connection = await guarded.connectAs(user);
+  const heard = [];
+  connection.subscribe(subject, { callback: (error, message) => error || heard.push(message.string()) });
+  await connection.flush();
+  return () => connection.flush().then(() => heard);
+}
+
+test('nobody but the writer hears the events that it pulls', async () => {
+  const others = ['business', 'directory', 'query-api', 'outbox-relay', 'operator'];
+  const subjects = ['>', '_INBOX.>', '_INBOX.*.>', '_INBOX.notification-writer.>'];
+  const listeners = await Promise.all(others.flatMap((user) => subjects.map((subject) => listen(user, subject))));
+  const writer = await listen('notification-writer', '_INBOX.notification-writer.>');
   await guarded.stack.publish(refund('private'));
   await delivered('private');
-  await Promise.all([business.flush(), operator.flush()]);
-  expect(heardInside).not.toEqual([]);
-  expect(heard).toEqual([]);
-  await operator.close();
+  expect((await Promise.all(listeners.map((heard) => heard()))).flat().join()).not.toContain('private');
+  expect((await writer()).join()).toContain('private');
+});
+
+test.each(SERVICES)("%s may subscribe to its own replies, and to nobody else's", async (user) => {
+  const connection = await guarded.connectAs(user);
+  const others = [...SERVICES, 'belfry'].filter((name) => name !== user);
+  for (const subject of ['_INBOX.>', '_INBOX.*.*', ...others.map((name) => `_INBOX.${name}.>`)]) {
+    const refusal = await new Promise((callback) => connection.subscribe(subject, { callback }));
+    expect(String(refusal), subject).toMatch(/Permissions Violation/);
+  }
+});
+
+test("of another business user's replies, one hears only the stream's acknowledgements", async () => {
+  const heard = await listen('business', '_INBOX.>');
+  const directory = await guarded.connectAs('directory');
+  directory.subscribe('belfry.access.shop_wallet', { callback: (_, request) => request.respond('{"available":true}') });
+  await publishDirect(jetstream(directory), snapshot('account', 'quiet'));
+  const api = await guarded.connectAs('query-api');
+  expect((await api.request('belfry.access.shop_wallet', '{}', { timeout: 30_000 })).json()).toEqual({
+    available: true,
+  });
+  expect((await heard()).map((text) => JSON.parse(text))).toEqual([
+    { stream: 'BELFRY_EVENTS', seq: expect.any(Number) },
+  ]);
+});
+
+test.each(SERVICES)('%s may not purge, edit, delete or copy the stream', async (user) => {
+  const connection = await guarded.connectAs(user);
+  const requests = ['PURGE', 'UPDATE', 'DELETE', 'MSG.DELETE', 'MSG.GET', 'SNAPSHOT', 'RESTORE'];
+  const subjects = [...requests.map((verb) => `$JS.API.STREAM.${verb}.BELFRY_EVENTS`), '$JS.API.STREAM.CREATE.OTHER'];
+  if (user !== 'notification-writer') {
+    subjects.push(`$JS.API.CONSUMER.MSG.NEXT.${CONSUMER}`, '$JS.API.CONSUMER.DELETE.BELFRY_EVENTS.sms');
+  }
+  for (const subject of subjects) {
+    // No request takes this body, so one that is let through changes nothing.
+    await expect(connection.request(subject, '!', { timeout: 30_000 }), subject).rejects.toThrow(
+      /Permissions Violation/,
+    );
+  }
+});
+
+test.each(['outbox-relay', 'notification-writer'])('%s can ask which database the others have', async (user) => {
+  const answer = await (await guarded.connectAs(user)).request('belfry.ops.database', '', { timeout: 30_000 });
+  expect(answer.json()).toEqual(expect.any(String));
+});
+
+test("the writer can ask the relay for an outbox's rows", async () => {
+  await expect.poll(() => count(guarded.stack, 'tb_outbox_relay')).toBe(1);
+  const [{ outbox_id }] = await guarded.stack.database.query('SELECT outbox_id FROM tb_outbox_relay');
+  const writer = await guarded.connectAs('notification-writer');
+  expect((await writer.request(`belfry.ops.outbox.${outbox_id}`, '[]', { timeout: 30_000 })).json()).toEqual([]);
 });
 
 test('a reply subject does not reach the JetStream API', async () => {

@@ -2,6 +2,7 @@ import { chownSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { connect } from '@nats-io/transport-node';
 import { generate } from 'selfsigned';
+import { inboxPrefix } from '../../shared/nats/connection.js';
 import { spawnService } from '../support/processes.js';
 import { tempFolder } from '../support/run.js';
 import { startNats, startPostgres } from '../support/servers.js';
@@ -76,8 +77,11 @@ export async function startGuardedStack() {
     start,
     async connectAs(user: string) {
       const login = { user, pass: passwordOf(user), tls: { ca: certificate.cert } };
-      connections.push(await connect({ servers: nats.url, ...login }));
-      return connections.at(-1);
+      // The other users' clients need no option.
+      const replies = user in PASSWORDS ? { inboxPrefix: inboxPrefix(user) } : {};
+      const connection = await connect({ servers: nats.url, ...login, ...replies });
+      connections.push(connection);
+      return connection;
     },
     async stop(): Promise<void> {
       await Promise.all(connections.map((connection) => connection.close()));

@@ -1,5 +1,12 @@
 import pg from 'pg';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { service as janitor } from '../../services/janitor/service.js';
+import { service as writer } from '../../services/notification-writer/service.js';
+import { service as relay } from '../../services/outbox-relay/service.js';
+import { service as queryApi } from '../../services/query-api/service.js';
+import { UsageError } from '../../shared/contract/errors.js';
+import { startService } from '../../shared/runtime/service.js';
+import { Settings } from '../../shared/runtime/settings.js';
 import { refund } from '../support/events.js';
 import { type Env, runCli, spawnService } from '../support/processes.js';
 import { type LocalServer, startNats } from '../support/servers.js';
@@ -60,21 +67,27 @@ const MISTAKES = [
   ['no TLS to a PostgreSQL that requires it', 'DATABASE_URL', () => ({ DATABASE_URL: postgres.server.url })],
 ];
 
-test.each(MISTAKES)('%s stops each service with one line that names %s', async (_, setting, mistake) => {
-  const names = [
-    'outbox-relay',
-    'notification-writer',
-    'query-api',
-    ...(setting === 'DATABASE_URL' ? ['janitor'] : []),
-  ];
-  for (const name of names) {
-    const service = spawnService(name, { ...env, ...mistake() });
-    onTestFinished(() => void service.signal('SIGKILL'));
-    // query-api says that it is listening before it has reached either server.
-    const complaint = () => service.output().replace(/^\{"level":"info".*\n/gm, '');
-    await expect.poll(complaint, { message: name }).not.toBe('');
-    expect(complaint(), name).toMatch(new RegExp(`^belfry: .*${setting}.*\n$`));
-    expect((await service.exited).code).toBe(1);
-    expect(service.output()).not.toContain('mistaken');
+const SERVICES = [relay, writer, queryApi, janitor];
+
+test.each(MISTAKES)('%s keeps each service from starting, with one line that names %s', async (_, setting, mistake) => {
+  const listening = { HOST: '127.0.0.1', PORT: '0', OPS_PORT: '0', LOG_LEVEL: 'silent' };
+  for (const service of SERVICES.filter((each) => each !== janitor || setting === 'DATABASE_URL')) {
+    const running = startService(service, new Settings({ ...env, ...listening, ...mistake() }));
+    const error = await running.started.catch((thrown) => thrown).finally(() => running.stop());
+    expect(error, service.name).toBeInstanceOf(UsageError);
+    expect(error.message, service.name).toMatch(new RegExp(`^.*${setting}.*$`));
+    expect(error.message).not.toContain('mistaken');
   }
+});
+
+test.each(SERVICES)('as a process, $name prints only that line and exits', async (service) => {
+  const wrongLogin = Object.assign(new URL(postgres.url()), { password: 'mistaken' }).href;
+  const [setting, value] = service === janitor ? ['DATABASE_URL', wrongLogin] : ['NATS_PASSWORD', 'mistaken'];
+  const child = spawnService(service.name, { ...env, [setting]: value });
+  onTestFinished(() => void child.signal('SIGKILL'));
+  expect((await child.exited).code).toBe(1);
+  // query-api says that it is listening before it has reached either server.
+  const complaint = () => child.output().replace(/^\{"level":"info".*\n/gm, '');
+  await expect.poll(complaint).toMatch(new RegExp(`^belfry: .*${setting}.*\n$`));
+  expect(child.output()).not.toContain('mistaken');
 });

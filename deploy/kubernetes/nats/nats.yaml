@@ -2,6 +2,8 @@ apiVersion: apps/v1
 kind: StatefulSet
 metadata:
   name: nats
+  # An upgrade applies everything else first, by this label.
+  labels: { app.kubernetes.io/name: nats }
 spec:
   serviceName: nats
   replicas: 1

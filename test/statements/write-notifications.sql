@@ -65,8 +65,8 @@ WITH withdrawal AS MATERIALIZED (
   ORDER BY event_id COLLATE "C", digest
   ON CONFLICT (event_id, digest) DO UPDATE
     SET 
-      outcome = excluded.outcome, attempts = greatest(known.attempts + 1, excluded.attempts), crashes = 0, reason = NULL,
-      due_at = NULL, subject = excluded.subject, payload = excluded.payload, recorded_at = now(), recipients = excluded.recipients, skipped = excluded.skipped,
+      outcome = excluded.outcome, attempts = greatest(known.attempts + 1, excluded.attempts), crashes = 0,
+      reason = excluded.reason, due_at = NULL, subject = excluded.subject, payload = excluded.payload, recorded_at = now(), recipients = excluded.recipients, skipped = excluded.skipped,
       left_alone = excluded.left_alone, empty_roles = excluded.empty_roles, empty_groups = excluded.empty_groups,
       target_type = excluded.target_type, target_id = excluded.target_id
     -- An event that has finished is not returned, which makes its repeat change nothing.

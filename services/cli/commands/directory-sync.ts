@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { InvalidArgumentError } from 'commander';
 import type { Command } from '../command.js';
 import type { SyncOptions } from '../directory-sync/options.js';
@@ -25,6 +26,8 @@ export function addDirectorySync(directory: Command): void {
     .jsonOption()
     .operatorOption()
     .operate(async (operator, options: SyncOptions) => {
+      // Over a million records, V8's young generation would grow from 8 MB to 33 MB.
+      setFlagsFromString('--semi-space-growth-factor=1');
       const { sync } = await import('../directory-sync/sync.js');
       await sync(operator, options);
     });

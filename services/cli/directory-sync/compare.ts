@@ -1,6 +1,6 @@
 import type { Database } from '../../../shared/postgres/client/database.js';
 import type { ExportFile, FileRecord } from './export-file.js';
-import { type Erased, findStored, readErased, type Stored, scanStored } from './stored.js';
+import { type Erased, findStored, type KeyedStored, readErased, type Stored, scanStored } from './stored.js';
 import { ID_FIELDS, type Key, type MemberKey, type Table, type Value } from './tables.js';
 
 /** What a comparison goes by. */
@@ -79,8 +79,9 @@ class Comparison {
     return isStillDeleted ? { action: 'still_deleted', key, values } : undefined;
   }
 
-  /** Whether a stored record belongs to what the file is a whole list of. */
-  isPrunable(key: Key): boolean {
+  /** Whether a stored record is there, and belongs to what the file is a whole list of. */
+  isPrunable({ key, values }: KeyedStored): boolean {
+    if (this.isRemoved(values)) return false;
     if (this.table.name !== 'members') return true;
     const [groupKey, kind] = key as MemberKey;
     // A file with no column for customers says nothing about them.
@@ -132,7 +133,7 @@ export async function* compare(database: Database, file: ExportFile, rules: Rule
   }
   if (!rules.prune) return;
   for await (const rows of scanStored(database, file.table, rules.groups)) {
-    const prunable = rows.filter(({ key }) => comparison.isPrunable(key));
+    const prunable = rows.filter((row) => comparison.isPrunable(row));
     const differences = prunable
       .filter(({ key }) => !file.lists(key))
       .map((row) => comparison.ofUnlisted(row.key, row));

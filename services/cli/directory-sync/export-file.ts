@@ -1,18 +1,18 @@
 import { createReadStream } from 'node:fs';
 import type { Readable } from 'node:stream';
-import { crc32, deflateRawSync, inflateRawSync } from 'node:zlib';
+import { crc32 } from 'node:zlib';
 import { DIRECTORY_TYPES, type DirectoryChange } from '../../../shared/catalog/directory.js';
 import { InvalidEventError, UsageError } from '../../../shared/contract/errors.js';
 import { Columns, LineError, quoted } from './columns.js';
 import { readCsv } from './csv.js';
 import { readJsonLines } from './json-lines.js';
-import { KeySet } from './key-set.js';
+import { KeySet, MAX_KEYS } from './key-set.js';
 import type { Progress } from './progress.js';
+import { Spool } from './spool.js';
 import type { Key, Table, Value } from './tables.js';
 
 /** How many records are compared, and published, at a time. */
-export const BATCH_RECORDS = 2000;
-const MAX_RECORDS = 20_000_000;
+export const BATCH_RECORDS = 1000;
 /** Enough to hold a file's first line. */
 const START_CHARACTERS = 1024;
 
@@ -55,18 +55,15 @@ function reword(reason: string, data: Record<string, unknown>): string {
   return typeof value === 'string' ? `${sentence} It is ${quoted(value)}.` : sentence;
 }
 
-/**
- * The records of one file, all checked. They are kept compressed in memory: a pipe cannot be read twice, and a
- * container may have no folder to write to.
- */
+/** The records of one file, all checked. It keeps a copy of them, since a pipe cannot be read twice. */
 export class ExportFile {
   records = 0;
   /** The locales and time zones that count as absent, as they do in an event. */
   readonly unusable: { count: number; first?: string } = { count: 0 };
   private readonly columns: Columns;
   private readonly keys = new KeySet();
-  private readonly groups = new KeySet();
-  private readonly compressed: Buffer[] = [];
+  private groups: KeySet | undefined;
+  private readonly spool = new Spool();
   private pending: string[] = [];
   /** The flag that every event of this type needs, and the first line that lacks it. */
   private readonly flag: { field?: string; missingAt?: number };
@@ -85,20 +82,21 @@ export class ExportFile {
     const sink = (line: number, data: Record<string, unknown>): void => {
       file.add(line, data);
       if (file.pending.length < BATCH_RECORDS) return;
-      file.compress();
+      file.endBatch();
       progress(`Reading ${table.name}`, file.records);
     };
     try {
       const { start, text } = await peek(readText(path, stdin));
       if (/^\s*[{[]/.test(start)) await readJsonLines(text, file.columns, sink);
       else await readCsv(text, start, file.columns, sink);
+      const { field, missingAt } = file.flag;
+      if (field && missingAt && file.has(field)) throw new LineError(missingAt, `${field} is missing.`);
+      file.endBatch();
+      return file;
     } catch (error) {
+      file.close();
       throw error instanceof LineError ? file.refusal(error.line, error.message) : error;
     }
-    const { field, missingAt } = file.flag;
-    if (field && missingAt && file.has(field)) throw file.refusal(missingAt, `${field} is missing.`);
-    file.compress();
-    return file;
   }
 
   /** Whether the file has a column. JSON lines have each one that any line has. */
@@ -110,12 +108,21 @@ export class ExportFile {
     return this.keys.has(key.join('\n'));
   }
 
+  /** Whether a file of members has a record for a group. */
   namesGroup(groupKey: string): boolean {
+    if (!this.groups) {
+      this.groups = new KeySet();
+      for (const records of this.batches()) for (const [, [group]] of records) this.groups.add(group as string);
+    }
     return this.groups.has(groupKey);
   }
 
   *batches(): Generator<FileRecord[]> {
-    for (const batch of this.compressed) yield JSON.parse(inflateRawSync(batch).toString());
+    for (const batch of this.spool.texts()) yield JSON.parse(batch);
+  }
+
+  close(): void {
+    this.spool.close();
   }
 
   /** The error for a fault at a line. */
@@ -132,8 +139,7 @@ export class ExportFile {
     if (earlier) {
       throw new LineError(line, `Line ${earlier.line} has ${this.table.describe(key)} too, with other values.`);
     }
-    if (++this.records > MAX_RECORDS) throw new LineError(line, 'A file may have 20 million records at most.');
-    if (this.table.name === 'members') this.groups.add(key[0] as string, line);
+    if (++this.records > MAX_KEYS) throw new LineError(line, `A file may have ${MAX_KEYS} records at most.`);
     this.pending.push(`[${line},${JSON.stringify(key)},${content}]`);
   }
 
@@ -161,10 +167,9 @@ export class ExportFile {
     return [table.keyOf(change), table.valueFields.map((field) => Reflect.get(change, field))];
   }
 
-  private compress(): void {
+  private endBatch(): void {
     if (this.pending.length === 0) return;
-    // The copy frees the rest of the compressor's buffer.
-    this.compressed.push(Buffer.from(deflateRawSync(`[${this.pending}]`, { level: 1 })));
+    this.spool.add(`[${this.pending}]`);
     this.pending = [];
   }
 }

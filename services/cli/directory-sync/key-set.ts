@@ -1,9 +1,13 @@
 import { hash } from 'node:crypto';
 
-const SLOT_WORDS = 4;
-const FIRST_SLOTS = 1024;
-const MAX_LOAD = 0.8;
-const GROWTH = 1.5;
+/** The most keys that a set can hold. */
+export const MAX_KEYS = 20_000_000;
+
+const BUCKETS = 2 ** 20;
+// The words of an entry: the two halves of its digest, its occurrence, and the offset of the next entry in its bucket.
+const [HIGH, LOW, LINE, CHECKSUM, NEXT, ENTRY_WORDS] = [0, 1, 2, 3, 4, 5];
+const GROWTH_BYTES = 65_536;
+const MAX_BYTES = MAX_KEYS * ENTRY_WORDS * Uint32Array.BYTES_PER_ELEMENT + 2 * GROWTH_BYTES;
 
 /** Where a key was first seen, and a checksum of what it came with. */
 export interface Occurrence {
@@ -11,56 +15,53 @@ export interface Occurrence {
   checksum: number;
 }
 
-function wordAt(digest: string, start: number): number {
-  let word = 0;
-  for (let index = start; index < start + 4; index++) word = word * 256 + digest.charCodeAt(index);
-  return word;
+type Digest = [high: number, low: number];
+
+function digestOf(key: string): Digest {
+  const bytes = hash('sha256', key, 'binary');
+  let [high, low] = [0, 0];
+  for (let index = 0; index < 4; index++) {
+    high = high * 256 + bytes.charCodeAt(index);
+    low = low * 256 + bytes.charCodeAt(index + 4);
+  }
+  return [high, low];
 }
 
 /**
- * The keys of a file, as a hash table of their 64-bit digests. A million UUIDs take about 25 MB here, and over 100 MB
- * in a `Map`. Two of a million keys have the same digest in one file out of 30 million.
+ * The keys of a file, as a hash table of their 64-bit digests. A million keys of any length take 24 MB, and growing
+ * copies nothing. Two of a million keys have the same digest in one file out of 30 million.
  */
 export class KeySet {
-  /** Each slot is the digest's two halves, the line and the checksum. A free slot has the line 0. */
-  private words = new Uint32Array(FIRST_SLOTS * SLOT_WORDS);
-  private size = 0;
+  /** The offset of each bucket's first entry. No entry is at 0, which ends a chain. */
+  private readonly buckets = new Uint32Array(BUCKETS);
+  private readonly entries = new Uint32Array(new ArrayBuffer(GROWTH_BYTES, { maxByteLength: MAX_BYTES }));
+  private end = ENTRY_WORDS;
 
   has(key: string): boolean {
-    const digest = hash('sha256', key, 'binary');
-    return this.words[this.findSlot(wordAt(digest, 0), wordAt(digest, 4)) + 2] !== 0;
+    return this.find(digestOf(key)) !== 0;
   }
 
-  /** Adds a key, or returns its earlier occurrence. Lines count from 1. */
-  add(key: string, line: number, checksum = 0): Occurrence | undefined {
-    if (this.size * SLOT_WORDS >= this.words.length * MAX_LOAD) this.grow();
-    const digest = hash('sha256', key, 'binary');
-    const [high, low] = [wordAt(digest, 0), wordAt(digest, 4)];
-    const slot = this.findSlot(high, low);
-    const earlierLine = this.words[slot + 2];
-    if (earlierLine) return { line: earlierLine, checksum: this.words[slot + 3] as number };
-    this.words.set([high, low, line, checksum], slot);
-    this.size++;
+  /** Adds a key, or returns its earlier occurrence. */
+  add(key: string, line = 0, checksum = 0): Occurrence | undefined {
+    const { buckets, entries, end } = this;
+    const digest = digestOf(key);
+    const earlier = this.find(digest);
+    if (earlier) return { line: entries[earlier + LINE] as number, checksum: entries[earlier + CHECKSUM] as number };
+    if (end + ENTRY_WORDS > entries.length) entries.buffer.resize(entries.byteLength + GROWTH_BYTES);
+    const [high, low] = digest;
+    entries.set([high, low, line, checksum, buckets[low % BUCKETS] as number], end);
+    buckets[low % BUCKETS] = end;
+    this.end += ENTRY_WORDS;
     return undefined;
   }
 
-  /** The offset of the slot that holds a digest, or of the free one where it belongs. */
-  private findSlot(high: number, low: number): number {
-    const { words } = this;
-    let slot = (low * SLOT_WORDS) % words.length;
-    while (words[slot + 2] !== 0 && (words[slot] !== high || words[slot + 1] !== low)) {
-      slot = (slot + SLOT_WORDS) % words.length;
+  /** The offset of a digest's entry, or 0. */
+  private find([high, low]: Digest): number {
+    const { entries } = this;
+    let entry = this.buckets[low % BUCKETS] as number;
+    while (entry !== 0 && (entries[entry + HIGH] !== high || entries[entry + LOW] !== low)) {
+      entry = entries[entry + NEXT] as number;
     }
-    return slot;
-  }
-
-  private grow(): void {
-    const old = this.words;
-    this.words = new Uint32Array(Math.ceil((old.length / SLOT_WORDS) * GROWTH) * SLOT_WORDS);
-    for (let from = 0; from < old.length; from += SLOT_WORDS) {
-      if (old[from + 2] === 0) continue;
-      const to = this.findSlot(old[from] as number, old[from + 1] as number);
-      for (let word = 0; word < SLOT_WORDS; word++) this.words[to + word] = old[from + word] as number;
-    }
+    return entry;
   }
 }

@@ -43,27 +43,22 @@ export async function findStored(database: Database, table: Table, keys: Key[]):
   return found;
 }
 
-/** Yields every record that is not removed, in batches. Of members, it takes the groups with a prefix. */
-export async function* scanStored(
-  database: Database,
-  table: Table,
-  groups = '',
-): AsyncGenerator<(Stored & { key: Key })[]> {
-  const { keyColumns, removal } = table;
+/** A stored record with its key. */
+export type KeyedStored = Stored & { key: Key };
+
+/** Yields every record, in batches. Of members, it takes the groups with a prefix. */
+export async function* scanStored(database: Database, table: Table, groups = ''): AsyncGenerator<KeyedStored[]> {
+  const { keyColumns } = table;
   const prefix = table.name === 'members' ? GROUP_PREFIX + groups : '';
-  const pattern = `${prefix.replace(/[\\%_]/g, '\\$&')}%`;
+  // Given the prefix too, PostgreSQL would begin every page's scan at the prefix.
   const statement = `
-    SELECT json_build_array(${keyColumns}) AS key, ${storedFields(table)} FROM (
-      SELECT * FROM ${rowsOf(table)} AND ${removal.field} <> ${removal.value}
-        AND ${keyColumns[0]} LIKE $1 AND (${keyColumns}) > (${keyColumns.map((_, index) => `$${index + 2}`)})
-      ORDER BY ${keyColumns} LIMIT ${BATCH_RECORDS}
-    ) AS page ORDER BY ${keyColumns}`;
+    SELECT json_build_array(${keyColumns}) AS key, ${storedFields(table)} FROM ${rowsOf(table)}
+      AND (${keyColumns}) > (${keyColumns.map((_, index) => `$${index + 1}`)})
+    ORDER BY ${keyColumns} LIMIT ${BATCH_RECORDS}`;
   let after: Key | undefined = keyColumns.map((_, index) => (index === 0 ? prefix : ''));
   while (after) {
-    const rows: (Stored & { key: Key })[] = await database.query({ text: statement, fixedPlan: true }, [
-      pattern,
-      ...after,
-    ]);
+    const page: KeyedStored[] = await database.query({ text: statement, fixedPlan: true }, after);
+    const rows = page.filter(({ key }) => key[0]?.startsWith(prefix));
     yield rows;
     after = rows[BATCH_RECORDS - 1]?.key;
   }

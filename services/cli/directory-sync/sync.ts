@@ -70,7 +70,8 @@ async function publishRound(run: Run, feed: EventFeed, reports: Reports, takenAt
   const publishedBefore = feed.published;
   const taken_at = takenAt.toISOString();
   for (const file of files) {
-    for await (const { differences } of compare(run.database, file, run.rules)) {
+    const prune = (reports[file.table.name] as FileReport).remove > 0;
+    for await (const { differences } of compare(run.database, file, { ...run.rules, prune })) {
       const due = differences.filter(({ action }) => action === 'add' || action === 'change' || action === 'remove');
       const events = due.map((difference) => toEventData(file.table, difference, taken_at));
       await feed.publish(file.table.type, events);
@@ -161,14 +162,19 @@ export async function sync(operator: Operator, options: SyncOptions): Promise<vo
     await refuseFuture(outbox, takenAt);
     if (options.yes) feed = new EventFeed(operator, outbox);
   }
-  const reports = await withProgress(stderr, async (progress) => {
-    const files: ExportFile[] = [];
-    for (const [table, path] of paths) files.push(await ExportFile.read(table, path, stdin, progress));
-    const run = { operator, database, files, rules, options, progress };
-    return feed && takenAt ? repair(run, feed, takenAt) : compareAll(run);
-  }).catch((error) => {
+  const files: ExportFile[] = [];
+  let reports: Reports;
+  try {
+    reports = await withProgress(stderr, async (progress) => {
+      for (const [table, path] of paths) files.push(await ExportFile.read(table, path, stdin, progress));
+      const run = { operator, database, files, rules, options, progress };
+      return feed && takenAt ? repair(run, feed, takenAt) : compareAll(run);
+    });
+  } catch (error) {
     throw explainFailure(error, feed);
-  });
+  } finally {
+    for (const file of files) file.close();
+  }
   operator.print({ ...reports, published: feed?.published ?? 0 }, () => [
     ...Object.entries(reports).flatMap(([name, report]) => describeFile(name, report, Boolean(options.yes))),
     ...conclusion(reports, options),

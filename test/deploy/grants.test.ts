@@ -139,6 +139,11 @@ test('the operator publishes, traces, withdraws, replays, discards, forgets and 
   await operate('janitor --dry-run');
 });
 
+test('the operator repairs the directory', async () => {
+  const sync = `directory sync --members - --prune --yes --taken-at ${new Date().toISOString()}`;
+  expect(await operate(sync, 'group,account_id\nteam,a')).toMatch(/1 added.*1 removed.*The directory agrees/s);
+});
+
 test('the relay, the writer and query-api each report the status', async () => {
   const connection = await connect({ servers: stack.nats.url });
   // Enough requests for each service of the queue group to answer some.

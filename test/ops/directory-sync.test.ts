@@ -200,6 +200,15 @@ test('members are pruned in the named groups, or under a prefix, and only of the
   expect(await count(stack, "tb_directory_member WHERE group_key = 'role:ops'")).toBe(1);
 });
 
+test('an unusable time zone is reported, and shown as that of an event is', async () => {
+  const files = { accounts: 'account_id,enabled,time_zone\n1,t,Mars/Olympus' };
+  expect(await stack.text(...applying(files, await now()))).toContain(
+    '1 unusable value taken as absent, first at line 2',
+  );
+  expect(await stack.text('directory', 'show', '--account', '1')).toContain('data.time_zone');
+  expect(await apply(files)).toMatchObject({ published: 0 });
+});
+
 test('a pruned shop comes back only by the column deleted', async () => {
   await apply({ shops: 'shop_id,primary_account_id\n1,a\n2,b' });
   await apply({ shops: 'shop_id\n1' }, '--prune');

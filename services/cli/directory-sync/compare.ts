@@ -1,5 +1,5 @@
 import type { Database } from '../../../shared/postgres/client/database.js';
-import type { ExportFile, FileRecord } from './export-file.js';
+import type { ExportFile, FileRecord, Unusable } from './export-file.js';
 import { type Erased, findStored, type KeyedStored, readErased, type Stored, scanStored } from './stored.js';
 import { ID_FIELDS, type Key, type MemberKey, type Table, type Value } from './tables.js';
 
@@ -20,6 +20,7 @@ export interface Difference {
   stored?: Stored;
   /** What the file asks for. */
   values: Value[];
+  unusable?: Unusable;
 }
 
 /** The differences among some records. */
@@ -59,7 +60,7 @@ class Comparison {
   }
 
   /** The difference for a record of the file, if there is one. */
-  ofListed([line, key, listed]: FileRecord, stored: Stored | undefined): Difference | undefined {
+  ofListed([line, key, listed, unusable]: FileRecord, stored: Stored | undefined): Difference | undefined {
     const { table, file } = this;
     const values = stored
       ? listed.map((value, index) => (this.given[index] ? value : (stored.values[index] ?? null)))
@@ -71,9 +72,10 @@ class Comparison {
       if (table.kind && !file.has('enabled') && !this.isRemoved(values)) {
         throw file.refusal(line, `The directory lacks ${table.describe(key)}, so the file needs the column enabled.`);
       }
-      return { action: 'add', key, values };
+      return { action: 'add', key, values, unusable };
     }
-    if (!agrees(values, stored)) return { action: this.isNewer(stored) ? 'newer' : 'change', key, stored, values };
+    if (!agrees(values, stored))
+      return { action: this.isNewer(stored) ? 'newer' : 'change', key, stored, values, unusable };
     if (namesErased) return { action: 'erased', key, values };
     const isStillDeleted = !this.given[this.removalIndex] && this.isRemoved(values);
     return isStillDeleted ? { action: 'still_deleted', key, values } : undefined;

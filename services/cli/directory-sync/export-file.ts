@@ -17,7 +17,10 @@ export const BATCH_RECORDS = 1000;
 const START_CHARACTERS = 1024;
 
 /** A record of a file, with its values in the order of the table's `valueFields`. */
-export type FileRecord = [line: number, key: Key, values: Value[]];
+export type FileRecord = [line: number, key: Key, values: Value[], unusable: Unusable];
+
+/** The fields of a record that count as absent, as the file has them. Its event carries them, for `directory show`. */
+export type Unusable = Record<string, unknown> | null;
 
 async function* readText(path: string, stdin: Readable): AsyncGenerator<string> {
   let decoder: InstanceType<typeof TextDecoder> | undefined;
@@ -131,7 +134,7 @@ export class ExportFile {
   }
 
   private add(line: number, data: Record<string, unknown>): void {
-    const [key, values] = this.readRecord(line, data);
+    const [, key, values, unusable] = this.readRecord(line, data);
     const content = JSON.stringify(values);
     const checksum = crc32(content);
     const earlier = this.keys.add(key.join('\n'), line, checksum);
@@ -140,11 +143,11 @@ export class ExportFile {
       throw new LineError(line, `Line ${earlier.line} has ${this.table.describe(key)} too, with other values.`);
     }
     if (++this.records > MAX_KEYS) throw new LineError(line, `A file may have ${MAX_KEYS} records at most.`);
-    this.pending.push(`[${line},${JSON.stringify(key)},${content}]`);
+    this.pending.push(`[${line},${JSON.stringify(key)},${content},${JSON.stringify(unusable)}]`);
   }
 
   /** Reads a record as the writer reads an event. */
-  private readRecord(line: number, data: Record<string, unknown>): [Key, Value[]] {
+  private readRecord(line: number, data: Record<string, unknown>): FileRecord {
     const { table, flag } = this;
     data.version = 0;
     if (flag.field && !(flag.field in data)) {
@@ -157,14 +160,17 @@ export class ExportFile {
     } catch (error) {
       throw error instanceof InvalidEventError ? new LineError(line, reword(error.message, data)) : error;
     }
+    let unusable: Unusable = null;
     for (const { field, reason } of change.unusable ?? []) {
       // An event that disables someone counts whatever else is wrong with it. A file can be corrected first.
       if (field !== 'locale' && field !== 'time_zone') throw new LineError(line, reword(reason, data));
+      unusable ??= {};
+      unusable[field] = data[field];
       this.unusable.count++;
       this.unusable.first ??= `line ${line}: ${reword(reason, data)}`;
     }
     if ('roles' in change) change.roles.sort();
-    return [table.keyOf(change), table.valueFields.map((field) => Reflect.get(change, field))];
+    return [line, table.keyOf(change), table.valueFields.map((field) => Reflect.get(change, field)), unusable];
   }
 
   private endBatch(): void {

@@ -54,12 +54,12 @@ async function compareAll(run: Run): Promise<Reports> {
 }
 
 /** The stored version lets the team's next event apply. `taken_at` lets one of that same version win, if it is later. */
-function toEventData(table: Table, { key, stored, values }: Difference, taken_at: string): object {
+function toEventData(table: Table, { key, stored, values, unusable }: Difference, taken_at: string): object {
   const data = table.keyData(key);
   data.version = stored?.version ?? 0;
   data.taken_at = taken_at;
   for (const [index, field] of table.valueFields.entries()) data[field] = values[index] ?? undefined;
-  return data;
+  return Object.assign(data, unusable);
 }
 
 /** Compares once more, to publish what differs without holding it all. Returns whether every event was applied. */

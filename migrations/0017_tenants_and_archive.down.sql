@@ -1,0 +1,1 @@
+ALTER TABLE tb_notification DROP tenant, DROP details, DROP archived_at, DROP resolved_at;

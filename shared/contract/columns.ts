@@ -43,6 +43,17 @@ export const COLUMNS = {
     field: z.iso.datetime().nullable().meta(about('首次已读的时间', 'When it was first read')),
   },
   created_at: { sqlType: 'timestamptz', field: z.iso.datetime().meta(about('写入时间', 'When it was written')) },
+  tenant: {
+    sqlType: 'text',
+    field: z.string().optional().meta(about('所属租户的 ID；没有则不出现', "Its tenant's id, if it has one")),
+  },
+  details: {
+    sqlType: 'jsonb',
+    field: z
+      .record(z.string(), z.union([z.string(), z.number(), z.boolean()]))
+      .optional()
+      .meta(about('供宿主页面自行渲染的值；没有则不出现', "Values for the host's own rendering, if it has any")),
+  },
   expires_at: { sqlType: 'timestamptz', from: 'draft' },
   // The entry's key for the thread is text. The write stores its hash.
   thread: { sqlType: 'text', from: 'draft' },

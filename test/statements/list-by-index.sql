@@ -48,7 +48,7 @@ LATERAL (
 
 LATERAL (
   SELECT string_agg((
-      SELECT row_to_json(item)::text FROM (
+      SELECT replace(replace(row_to_json(item)::text, ',"tenant":null', ''), ',"details":null', '') FROM (
         SELECT
           id::text,
           category,
@@ -61,7 +61,9 @@ LATERAL (
           ref_key,
           is_read,
           to_char(read_at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"') AS read_at,
-          to_char(created_at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"') AS created_at
+          to_char(created_at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"') AS created_at,
+          tenant,
+          details
         FROM tb_notification WHERE id = keys.id
       ) item
     ), ',') FILTER (WHERE place <= size) AS items,

@@ -75,7 +75,7 @@ LATERAL (
     FROM threads
   ) tally, (
     SELECT string_agg((
-        SELECT CASE WHEN threaded THEN row_to_json(threaded_item) ELSE row_to_json(item) END::text
+        SELECT replace(replace(CASE WHEN threaded THEN row_to_json(threaded_item) ELSE row_to_json(item) END::text, ',"tenant":null', ''), ',"details":null', '')
         FROM (
           SELECT
             id::text,
@@ -89,7 +89,9 @@ LATERAL (
             ref_key,
             is_read,
             to_char(read_at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"') AS read_at,
-            to_char(created_at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"') AS created_at
+            to_char(created_at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"') AS created_at,
+            tenant,
+            details
           FROM tb_notification WHERE id = keys.id
         ) item, LATERAL (
           SELECT item.*, CASE WHEN keys.thread IS NOT NULL THEN

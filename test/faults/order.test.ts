@@ -5,7 +5,7 @@ import { spawnService } from '../support/processes.js';
 import { ROOT } from '../support/run.js';
 import { type Stack, startStack } from '../support/stack.js';
 import { consumerInfo, publishRaw, steal } from './broker.js';
-import { megabytes, metric } from './fleet.js';
+import { metric } from './fleet.js';
 
 const ENV = { CATALOG: join(ROOT, 'test/support/notes-catalog.mjs'), LEASE_SECONDS: '2', RETRY_DELAYS: '3600' };
 
@@ -214,26 +214,4 @@ test('snapshots that alternate with events to a role are written in a few statem
   );
   expect(written.rows).toBe(300);
   expect(written.statements).toBeLessThan(30);
-});
-
-test("a batch's translations are not all in memory at once", async () => {
-  const stack = await start();
-  const zones = Intl.supportedValuesOf('timeZone').slice(0, 250);
-  await stack.database.query(
-    `WITH person AS (
-       INSERT INTO tb_directory_recipient (kind, id, version, enabled, deleted, roles, locale, time_zone)
-       SELECT 'account', locale || zone, 1, true, false, '{}', locale, zone
-       FROM unnest('{en,en-GB,de,de-AT}'::text[]) AS locale, unnest($1::text[]) AS zone RETURNING id
-     ) INSERT INTO tb_directory_member (group_key, kind, id) SELECT 'group:world', 'account', id FROM person`,
-    [zones],
-  );
-  const slow = await holdSlowEvent(stack);
-  const to = { groups: ['world'] };
-  const comments = Array.from({ length: 1000 }, (_, n) => note(`c-${n}`, to, { at: new Date(n * 1e9).toISOString() }));
-  await stack.services.first.stop();
-  await stack.publish(note('slow', to), ...comments);
-  await published(stack);
-  await addWriter(stack, 'second');
-  await slow.isReached();
-  expect(await megabytes(stack.services.second)).toBeLessThan(200);
 });

@@ -1,0 +1,56 @@
+import { Registry } from 'prom-client';
+import { expect, test } from 'vitest';
+import { buildCatalog } from '../../shared/catalog/catalog.js';
+import { entry } from '../../shared/catalog/index.js';
+import { createInterpreter } from '../../shared/catalog/interpret.js';
+import { readMessage } from '../../shared/contract/message.js';
+import { WriterMetrics } from './metrics.js';
+import { Writer } from './writer.js';
+
+test('only a few statements of a batch are translated ahead of the one that is being written', async () => {
+  const [events, members] = [200, 400];
+  let [translated, written, mostAhead] = [0, 0, 0];
+  const comment = entry({
+    category: 'system',
+    severity: 'info',
+    label: { en: 'Comment' },
+    data: {},
+    recipients: () => ({ groups: ['world'] }),
+    text: {
+      en: () => ({ title: 'Comment', body: 'Hello' }),
+      de: () => ({ title: 'Kommentar', body: `${++translated}` }),
+    },
+  });
+  // One large group, each of whose members has a variant of their own.
+  const tallies = Intl.supportedValuesOf('timeZone')
+    .slice(0, members)
+    .map((zone) => ({ kind: 'account', variant: `de ${zone}`, size: 1 }));
+  const database = {
+    async query(statement, values) {
+      if (!(statement.text ?? statement).includes('INSERT INTO tb_notification'))
+        return [{ group_key: 'group:world', tallies, members: null }];
+      mostAhead = Math.max(mostAhead, translated - written);
+      written += members * new Set(JSON.stringify(values).match(/comment-\d+/g)).size;
+      return [{ delivered: [], no_recipient: [] }];
+    },
+  };
+  const catalog = buildCatalog({ entries: { comment } });
+  const interpreter = createInterpreter(catalog, { locale: 'en', timeZone: 'UTC' });
+  const attempts = Array.from({ length: events }, (_, n) => {
+    const payload = JSON.stringify({ event_id: `comment-${n}`, type: 'comment', data: {} });
+    return {
+      message: readMessage('belfry.events.comment', Buffer.from(payload)),
+      published: { at: 0, seq: n },
+      number: 1,
+    };
+  });
+  const writer = new Writer({
+    database,
+    interpreter,
+    metrics: new WriterMetrics(new Registry(), catalog),
+    retryDelays: [1],
+  });
+  await (await writer.start(attempts, 5)).finished;
+  expect([translated, written]).toEqual([events * members, events * members]);
+  expect(mostAhead).toBeLessThan(10_000);
+});

@@ -46,7 +46,7 @@ export class EventParser {
   #afterCarriageReturn = false;
   #place: Place = 'fileStart';
   /** The event whose closing brace has not been read yet. */
-  #event: { line: number; characters: number; inData: boolean; data: string } | undefined;
+  #event: { line: number; characters: number; inData: boolean; data: string[] } | undefined;
   readonly #tokenize = jsonParser({ jsonStreaming: true, streamValues: false, maxDepth: Number.POSITIVE_INFINITY });
   readonly #assembler = new Assembler();
   readonly #stringify = stringer({ useValues: true });
@@ -79,7 +79,7 @@ export class EventParser {
       if (!next) throw this.#unexpected(`"${character}"`);
       this.#place = next;
       if (character !== '{') continue;
-      this.#event = { line: this.line, characters: 0, inData: false, data: '' };
+      this.#event = { line: this.line, characters: 0, inData: false, data: [] };
       return rest;
     }
     return '';
@@ -97,15 +97,15 @@ export class EventParser {
     for (const token of this.#tokensOf(piece, event.line)) {
       if (token.name === 'keyValue' && assembler.depth === 1) {
         event.inData = token.value === 'data';
-        if (event.inData) event.data = '';
+        if (event.inData) event.data = [];
       } else if (event.inData && !(token.name === 'endObject' && assembler.depth === 1)) {
-        event.data += this.#stringify(token) as string;
+        event.data.push(this.#stringify(token) as string);
       }
       assembler.consume(token);
     }
     if (!assembler.done) return undefined;
     this.#event = undefined;
-    return { line: event.line, value: assembler.current, data: event.data || 'null' };
+    return { line: event.line, value: assembler.current, data: event.data.join('') || 'null' };
   }
 
   #tokensOf(piece: string, line: number): Token[] {

@@ -52,7 +52,7 @@ export async function startTlsPostgres({ cert, key, certFile }) {
 }
 
 /** A stack on a NATS with TLS and the shipped permissions, each service logged in as its own user. */
-export async function startGuardedStack() {
+export async function startGuardedStack(services = Object.keys(PASSWORDS)) {
   const secrets = newSecrets();
   const certificate = await newCertificate();
   const permissions = read('deploy/nats/permissions.conf').replace(/\$(NATS_\w+)/g, (_, name) => secrets[name]);
@@ -70,7 +70,7 @@ export async function startGuardedStack() {
     for (const name of names) stack.services[name] = spawnService(name, { ...stack.env, ...settingsOf(name) });
     await Promise.all(names.map((name) => stack.services[name].ready()));
   }
-  await start(...Object.keys(PASSWORDS));
+  await start(...services);
   return {
     stack,
     certificate,

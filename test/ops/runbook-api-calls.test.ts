@@ -19,7 +19,7 @@ let operator: NatsConnection;
 let stack: Stack;
 let nats: RunNats;
 beforeEach(async () => {
-  guarded = await startGuardedStack();
+  guarded = await startGuardedStack(['outbox-relay', 'notification-writer']);
   stack = guarded.stack;
   operator = await guarded.connectAs('operator');
   nats = await natsCli(operator);
@@ -113,7 +113,7 @@ test('a restored database keeps its read marks, and catches up from a restored s
   await expect.poll(consumer).toMatchObject(settled);
   const backup = await nats('stream backup');
 
-  await stop('outbox-relay', 'notification-writer', 'query-api');
+  await stop('outbox-relay', 'notification-writer');
   await stack.database.drop();
   const restored = await createDatabase({ migrated: false });
   onTestFinished(() => restored.drop());

@@ -26,8 +26,9 @@ export function addDirectorySync(directory: Command): void {
     .jsonOption()
     .operatorOption()
     .operate(async (operator, options: SyncOptions) => {
-      // Over a million records, V8's young generation would grow from 8 MB to 33 MB.
+      // Left alone, V8 lets garbage take 80 MB more over a million records.
       setFlagsFromString('--semi-space-growth-factor=1');
+      setFlagsFromString('--heap-growing-percent=25');
       const { sync } = await import('../directory-sync/sync.js');
       await sync(operator, options);
     });

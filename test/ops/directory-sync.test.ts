@@ -145,6 +145,21 @@ test('an earlier change of a higher version, which arrives during the sync, does
   expect(await people()).toEqual({ a: 'v2 off' });
 });
 
+test("it waits while another outbox's relay reports events from before --taken-at", async () => {
+  await stack.deliver(snapshot('account', 'a'));
+  const earlier = await now();
+  await stack.database.query(`
+    INSERT INTO tb_outbox_relay SELECT (jsonb_populate_record(relay, jsonb_build_object(
+      'outbox_id', 'other', 'backlog', 1, 'oldest_at', now() - interval '1 minute'))).* FROM tb_outbox_relay AS relay`);
+  // The file agrees with the directory until that event has been applied.
+  const running = report(stack, ...applying({ accounts: 'account_id,enabled\na,t' }, await now()));
+  await stack.database.query('SELECT pg_sleep(0.5)');
+  await stack.deliver(snapshot('account', 'a', { version: 2, enabled: false, taken_at: earlier }));
+  await stack.database.query("DELETE FROM tb_outbox_relay WHERE outbox_id = 'other'");
+  expect(await running).toMatchObject({ published: 1 });
+  expect(await people()).toEqual({ a: 'v2 on' });
+});
+
 test('with no relay it says so; a later change that still waits wins, and an earlier one stops the sync', async () => {
   await stack.deliver(snapshot('account', 'same'), snapshot('account', 'higher'), snapshot('account', 'drifted'));
   const takenAt = await now();

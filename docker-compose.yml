@@ -157,6 +157,8 @@ services:
     init: true
     entrypoint: [sleep]
     command: [infinity]
+    # For the copy of a large file that belfry directory sync keeps while it runs.
+    tmpfs: [/tmp]
     environment:
       <<: *settings
       DATABASE_URL: ${OPERATOR_DATABASE_URL:?}

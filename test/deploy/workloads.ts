@@ -99,7 +99,8 @@ export function kubernetesWorkloads(objects): Workload[] {
       const ref = valueFrom?.secretKeyRef;
       settings[name] = ref ? must(dataOf('Secret', ref)[ref.key] ?? (ref.optional && ''), ref.key) : (value ?? pod);
     }
-    const files = volumes.flatMap(({ name, configMap, secret }) => {
+    const files = volumes.flatMap(({ name, configMap, secret, emptyDir }) => {
+      if (emptyDir) return [];
       const { mountPath } = volumeMounts.find((mount) => mount.name === name);
       const data = secret ? dataOf('Secret', { name: secret.secretName }) : dataOf('ConfigMap', configMap);
       return Object.entries(data).map(([file, text]) => [`${mountPath}/${file}`, text]);

@@ -45,6 +45,9 @@ spec:
             capabilities: { drop: [ALL] }
           volumeMounts:
             - { name: ca, mountPath: /etc/belfry/ca, readOnly: true }
+            # For the copy of a large file that belfry directory sync keeps while it runs.
+            - { name: tmp, mountPath: /tmp }
       volumes:
+        - { name: tmp, emptyDir: {} }
         - name: ca
           configMap: { name: belfry-ca, optional: true }

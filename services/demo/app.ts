@@ -8,7 +8,7 @@ import { ACTIONS, isKeyOf, type Language, PEOPLE } from './cast.js';
 import { inTransaction } from './database.js';
 import { setLanguage } from './directory.js';
 import { loopbackOnly, sameOriginOnly, strictHeaders } from './guards.js';
-import { runAction } from './run-action.js';
+import { runAction } from './transactions.js';
 
 /** What the routes need from `belfry dev`. */
 export interface AppOptions {

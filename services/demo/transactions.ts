@@ -1,12 +1,23 @@
-import type { BelfryEvent } from 'belfry/producer';
-import type pg from 'pg';
-import { type Action, PEOPLE, type Person, type RecordType, SHOP_ID } from './cast.js';
-import type { UserText } from './user-text.js';
+import { type BelfryEvent, publish } from 'belfry/producer';
+import pg from 'pg';
+import {
+  type Action,
+  type ActionResult,
+  type Language,
+  PEOPLE,
+  type Person,
+  type RecordType,
+  SHOP_ID,
+} from './cast.js';
+import { inTransaction } from './database.js';
+import { setLanguage } from './directory.js';
+import { USER_TEXT, type UserText } from './user-text.js';
 
 const OUTAGE_FAILURES = 60;
+const CHECK_VIOLATION = '23514';
 
 /** What a transaction works with. */
-export interface Context {
+interface Context {
   tx: pg.PoolClient;
   userText: UserText;
   /** `publish` on this transaction. */
@@ -54,7 +65,7 @@ async function recordFailedSync({ tx, userText, publish }: Context): Promise<voi
 const WALLET = `type = 'shop_funds_overview' AND id = '${SHOP_ID}'`;
 
 /** The business transaction behind each button. None of them names a role or a shop's members. */
-export const TRANSACTIONS: Record<Action, (context: Context) => Promise<void>> = {
+const TRANSACTIONS: Record<Action, (context: Context) => Promise<void>> = {
   refund: (context) => approveRefund(context, 12_800),
 
   async revoke({ tx, userText, publish }) {
@@ -136,3 +147,23 @@ export const TRANSACTIONS: Record<Action, (context: Context) => Promise<void>> =
     }
   },
 };
+
+/** Runs one business transaction, and says how it ended. */
+export async function runAction(pool: pg.Pool, action: Action, language: Language): Promise<ActionResult> {
+  const events: ActionResult['events'] = [];
+  try {
+    await inTransaction(pool, async (tx) => {
+      // Another tab may have chosen the other language since this page set its own.
+      await setLanguage(tx, language);
+      async function publishAndRecord(event: BelfryEvent): Promise<void> {
+        await publish(tx, event);
+        events.push({ event_id: event.event_id, type: event.type });
+      }
+      await TRANSACTIONS[action]({ tx, userText: USER_TEXT[language], publish: publishAndRecord });
+    });
+    return { committed: true, events };
+  } catch (error) {
+    if (error instanceof pg.DatabaseError && error.code === CHECK_VIOLATION) return { committed: false, events };
+    throw error;
+  }
+}

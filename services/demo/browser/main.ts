@@ -1,7 +1,7 @@
 import { render } from 'lit';
+import { apiHasMoved } from './api.js';
 import { Model } from './model.js';
 import { pageView } from './page-view.js';
-import { apiHasMoved } from './sign-in.js';
 
 const CHECK_API_EVERY_MS = 2000;
 

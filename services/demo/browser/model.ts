@@ -6,10 +6,10 @@ import {
   type BusinessRecord,
   isKeyOf,
   type Language,
+  PEOPLE,
   type Person,
 } from '../cast.js';
-import { rememberedLanguage, rememberedPerson, rememberLanguage, rememberPerson } from './remembered.js';
-import { call } from './service.js';
+import { call } from './api.js';
 import { signIn } from './sign-in.js';
 import { WORDS, type Words } from './words.js';
 
@@ -17,7 +17,7 @@ import { WORDS, type Words } from './words.js';
 const REFRESH_AFTER_MS = [300, 1000, 3000, 8000];
 
 /** What "What just happened" says. */
-export interface Story {
+interface Story {
   name: keyof Words['stories'];
   events?: ActionResult['events'];
   /** Whose inboxes changed. */
@@ -36,6 +36,22 @@ function storyOfAction(action: Action, { committed, events }: ActionResult): Sto
   if (events.length === 0) return { name: 'nothingToWithdraw' };
   const { stories } = WORDS.en;
   return { name: isKeyOf(stories, action) ? action : 'committed', events, reached: ACTIONS[action] };
+}
+
+/** Who is signed in on this tab. A link that opens a new tab names the person, and is then tidied. */
+function rememberedPerson(): Person {
+  const named = new URLSearchParams(location.search).get('person');
+  if (named) {
+    sessionStorage.setItem('person', named);
+    history.replaceState(null, '', location.pathname);
+  }
+  const person = sessionStorage.getItem('person') ?? '';
+  return isKeyOf(PEOPLE, person) ? person : 'owner';
+}
+
+/** The language that was last chosen in any tab, or else the browser's. */
+function rememberedLanguage(): Language {
+  return (localStorage.getItem('language') ?? navigator.language).startsWith('zh') ? 'zh-CN' : 'en';
 }
 
 const onRecordPage = (): boolean => location.pathname.startsWith('/records/');
@@ -87,7 +103,8 @@ export class Model {
 
   switchTo(person: Person): void {
     if (person === this.person) return;
-    rememberPerson(person);
+    // It is kept for this tab only, so that two tabs can show two people.
+    sessionStorage.setItem('person', person);
     this.person = person;
     this.inbox = signIn(person, this.navigate);
     this.story = { name: 'switched' };
@@ -97,7 +114,7 @@ export class Model {
 
   async switchLanguage(): Promise<void> {
     this.language = this.language === 'en' ? 'zh-CN' : 'en';
-    rememberLanguage(this.language);
+    localStorage.setItem('language', this.language);
     this.changed();
     await this.#sendLanguage();
   }

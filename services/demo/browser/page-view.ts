@@ -10,9 +10,18 @@ import {
   PEOPLE,
   type Person,
 } from '../cast.js';
-import { linkView } from './link-view.js';
 import type { Model } from './model.js';
 import { recordView } from './record-view.js';
+
+/** A link to another page of the demo. A click with a modifier key is left to the browser. */
+function linkView(model: Model, route: string, text: string, className = ''): TemplateResult {
+  const follow = (event: MouseEvent): void => {
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    void model.navigate(route);
+  };
+  return html`<a class=${className} href="${route}?person=${model.person}" @click=${follow}>${text}</a>`;
+}
 
 function headerView(model: Model): TemplateResult {
   const { words } = model;

@@ -1,15 +1,7 @@
 // All that a front end has to write in order to have an inbox.
 import { createInbox, type Inbox, type Target } from 'belfry/inbox';
 import { PEOPLE, type Person, RECORD_TYPES } from '../cast.js';
-import { call } from './service.js';
-
-const fetchApiUrl = async (): Promise<string> => (await call<{ apiUrl: string }>('GET', '/config')).apiUrl;
-const apiUrl = await fetchApiUrl();
-
-/** Whether Belfry's API is now somewhere else than when this page was loaded. */
-export async function apiHasMoved(): Promise<boolean> {
-  return (await fetchApiUrl().catch(() => apiUrl)) !== apiUrl;
-}
+import { apiUrl, call } from './api.js';
 
 const recordPage = ({ target_type, target_id }: Target): string => `/records/${target_type}/${target_id}`;
 

@@ -14,19 +14,14 @@ import type {
   UnreadSummary,
 } from '../contract/http.js';
 import { toSearch } from './query.js';
-import { withTimeout } from './timeout.js';
-
-/** A bearer token, or nothing while nobody is signed in. */
-export type Token = string | null | undefined;
+import { createTokenSource, type TokenOptions, type TokenSource, withTimeout } from './tokens.js';
 
 /** Where query-api is, and whose inbox to read. */
-export interface ClientOptions {
+export interface ClientOptions extends TokenOptions {
   /** query-api's origin, with any path prefix that a proxy adds. `''` is the page's own origin. */
   baseUrl: string;
   /** `admin` for back-office accounts, `customer` for personal customers. */
   family: Family;
-  /** Returns the current token. `renew` is true when the last one was refused with a 401. */
-  getToken(request: { renew: boolean }): Token | Promise<Token>;
 }
 
 /** One method for each route. The last two exist in the `admin` family only. */
@@ -96,19 +91,19 @@ export function checkOptions({ baseUrl, family, getToken }: ClientOptions): void
 /** A typed client for one family of query-api's routes. */
 export function createClient(options: ClientOptions): InboxClient {
   checkOptions(options);
-  const base = options.baseUrl.replace(/\/$/, '') + FAMILY_PATHS[options.family];
-  let renewal: Promise<Token> | undefined;
+  return clientWith(options, createTokenSource(options));
+}
+
+/** A client that takes its tokens from `tokens`. */
+export function clientWith({ baseUrl, family }: ClientOptions, tokens: TokenSource): InboxClient {
+  const base = baseUrl.replace(/\/$/, '') + FAMILY_PATHS[family];
 
   /** Sends with the host's token, and once more with a renewed one after a 401. */
   async function authorized(send: (token: string) => Promise<Response>): Promise<Response> {
-    const renewalAtStart = renewal;
-    const token = await options.getToken({ renew: false });
+    const [token, renew] = await tokens();
     if (!token) throw noToken();
     const response = await send(token);
-    if (response.status !== 401) return response;
-    // Requests that were refused together share one renewal: a refresh token often works only once.
-    if (renewal === renewalAtStart) renewal = Promise.resolve(options.getToken({ renew: true }));
-    const renewed = await renewal;
+    const renewed = response.status === 401 && (await renew());
     return renewed ? send(renewed) : response;
   }
 

@@ -1,3 +1,5 @@
+import { matchLanguage } from '../contract/language.js';
+
 const en = {
   title: 'Notifications',
   withUnread: (name: string, count: string): string => `${name}, ${count} unread`,
@@ -121,19 +123,10 @@ function inBrackets(count: number): string {
   return count ? ` (${count})` : '';
 }
 
-/** The built-in words for a language: Chinese, or else English. */
+/** The built-in messages for a language: Chinese if that suits its readers, or else English. */
 export function builtInMessages(locale: string): Messages {
-  if (/^zh\b/.test(locale)) return zh;
+  if (matchLanguage(locale, ['zh'])) return zh;
   if (/^en\b/.test(locale)) return en;
   // Times follow every language, with no help from the host.
   return { ...en, justNow: new Intl.RelativeTimeFormat(locale, { numeric: 'auto' }).format(0, 'second') };
-}
-
-/** A language tag as `Intl` takes it. `en_US` is read as `en-US`, and what is no tag at all as English. */
-export function canonicalLocale(tag: string): string {
-  try {
-    return new Intl.Locale(tag.trim().replaceAll('_', '-')).toString();
-  } catch {
-    return 'en';
-  }
 }

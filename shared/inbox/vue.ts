@@ -1,6 +1,6 @@
 // `belfry/inbox/vue`: the elements' types for Vue's templates. It has no code.
 import type { HTMLAttributes, PublicProps } from 'vue';
-import type { BellProperties, CommonProperties, PageProperties } from './elements/properties.js';
+import type { BellProperties, CommonProperties, PanelProperties } from './elements/element.js';
 import type { BelfryBell, BelfryCenter, BelfryList, BelfryPreferences, OpenEvent, QueryEvent } from './index.js';
 
 interface Listeners {
@@ -14,8 +14,8 @@ type Tag<Instance, Properties> = new () => Instance & { $props: HTMLAttributes &
 declare module 'vue' {
   interface GlobalComponents {
     'belfry-bell': Tag<BelfryBell, BellProperties & Listeners>;
-    'belfry-center': Tag<BelfryCenter, PageProperties & Listeners>;
-    'belfry-list': Tag<BelfryList, PageProperties & Listeners>;
+    'belfry-center': Tag<BelfryCenter, PanelProperties & Listeners>;
+    'belfry-list': Tag<BelfryList, PanelProperties & Listeners>;
     'belfry-preferences': Tag<BelfryPreferences, CommonProperties>;
   }
 }

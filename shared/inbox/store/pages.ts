@@ -7,7 +7,7 @@ import type { FeedState, ThreadState } from './types.js';
 const THREAD_PAGE_SIZE = 10;
 
 /** What a reader has in front of them. */
-export interface Reading {
+interface Reading {
   /** The list's `as_of` when its top was last shown. */
   asOf: string | undefined;
   /** Whether the top is on show now, so that arrivals may be put there. */
@@ -68,7 +68,7 @@ export function rowsOf({ items, thread }: FeedState): NotificationItem[] {
 }
 
 /** The item as it is once it has been marked. */
-export function marked(item: NotificationItem, read: boolean): NotificationItem {
+function marked(item: NotificationItem, read: boolean): NotificationItem {
   return item.is_read === read ? item : { ...item, is_read: read, read_at: read ? new Date().toISOString() : null };
 }
 

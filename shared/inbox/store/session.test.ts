@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
-import { Session } from './session.js';
+import { createSession } from './session.js';
 
 const jwt = (claims: string) => `e30.${Buffer.from(claims).toString('base64url')}.signature`;
 
 async function changesUser(first: string, second: string | null, getUserId?: () => string) {
   const tokens = [first, second];
   let changed = false;
-  const session = new Session({ baseUrl: '', family: 'admin', getToken: () => tokens.shift(), getUserId }, () => {
+  const session = createSession({ baseUrl: '', family: 'admin', getToken: () => tokens.shift(), getUserId }, () => {
     changed = true;
   });
   await session.connect();

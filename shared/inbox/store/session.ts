@@ -1,5 +1,5 @@
-import { type ClientOptions, createClient, type InboxClient, type Token } from '../client.js';
-import { withTimeout } from '../timeout.js';
+import { type ClientOptions, clientWith, type InboxClient } from '../client.js';
+import { createTokenSource, type Token } from '../tokens.js';
 
 /** The client's options, and a way to tell one user from the next. */
 export interface SessionOptions extends ClientOptions {
@@ -32,65 +32,65 @@ function hash(text: string): number {
 }
 
 /** Notices when the host's token starts to belong to somebody else. */
-export class Session {
-  /** Goes up with each change of user. What began in an earlier epoch must be dropped. */
-  epoch = 0;
-  #user: string | undefined;
-  #renewal: Promise<Token> | undefined;
-
-  constructor(
-    private readonly options: SessionOptions,
-    private readonly onChange: () => void,
-  ) {}
-
+export interface Session {
   /** Tells users apart without naming them. */
-  get userHash(): number {
-    return hash(this.#user ?? '');
-  }
-
-  /** Forgets the user. */
-  end(): void {
-    this.epoch++;
-    this.#user = undefined;
-    this.#renewal = undefined;
-    this.onChange();
-  }
-
+  userHash(): number;
+  /**
+   * Returns a check that the present user is still signed in. An opaque token that was given as a renewal is taken for
+   * the same user's, unless `needsProof`.
+   */
+  pin(needsProof?: boolean): () => boolean;
+  /** Forgets the user, and any renewal that is under way. */
+  end(): void;
   /** A client that can only ever speak for the present user, or undefined if the host has no token. */
-  async connect(): Promise<InboxClient | undefined> {
-    const asked = this.epoch;
-    let token = await withTimeout(async () => this.options.getToken({ renew: false }));
-    // A token that was slow in coming may be the last user's.
-    if (asked !== this.epoch) return this.connect();
-    this.#identify(token, false);
-    if (!token) return undefined;
-    const epoch = this.epoch;
-    const getToken = async ({ renew }: { renew: boolean }): Promise<Token> => {
-      if (renew && epoch === this.epoch) {
-        token = await this.#renew();
-        if (epoch === this.epoch) this.#identify(token, true);
-      }
-      return epoch === this.epoch ? token : undefined;
-    };
-    return createClient({ ...this.options, getToken });
+  connect(needsProof?: boolean): Promise<InboxClient | undefined>;
+}
+
+/** `onEnd` hears when a user has gone. */
+export function createSession(options: SessionOptions, onEnd: () => void): Session {
+  /** Each user gets a new one, so it also tells whether the user has changed. */
+  let tokens = createTokenSource(options);
+  let user: string | undefined;
+
+  function pin(needsProof?: boolean): () => boolean {
+    const pinnedTokens = tokens;
+    const pinnedUser = needsProof && user;
+    return () => pinnedTokens === tokens && (!pinnedUser || pinnedUser === user);
   }
 
-  /** A click and a poll that are refused at the same time wait for the same new token. */
-  #renew(): Promise<Token> {
-    this.#renewal ??= Promise.resolve(this.options.getToken({ renew: true })).finally(() => {
-      this.#renewal = undefined;
-    });
-    return this.#renewal;
+  function end(): void {
+    tokens = createTokenSource(options);
+    user = undefined;
+    onEnd();
   }
 
-  #identify(token: Token, renewed: boolean): void {
+  function identify(token: Token, isRenewal?: boolean): void {
     // Without a token nobody else has signed in. The same user may be back in a moment.
     if (!token) return;
-    const named = this.options.getUserId?.()?.toString() ?? lastingClaims(token);
-    const user = named ?? token;
+    const named = options.getUserId?.()?.toString() ?? lastingClaims(token);
+    const holder = named ?? token;
     // An opaque token tells nothing, but one that the host gave as a renewal is the same user's.
-    const continues = renewed && named === undefined;
-    if (this.#user !== undefined && user !== this.#user && !continues) this.end();
-    this.#user = user;
+    const continues = isRenewal && named === undefined;
+    if (user !== undefined && holder !== user && !continues) end();
+    user = holder;
   }
+
+  async function connect(needsProof?: boolean): Promise<InboxClient | undefined> {
+    const isStillAsking = pin();
+    let [token, renew] = await tokens();
+    // A token that was slow in coming may be the last user's.
+    if (!isStillAsking()) return connect(needsProof);
+    identify(token);
+    if (!token) return undefined;
+    const isSameUser = pin(needsProof);
+    const usableToken = (): Token => (isSameUser() ? token : undefined);
+    const renewForUser = async (): Promise<Token> => {
+      if (isSameUser()) token = await renew();
+      if (isSameUser()) identify(token, true);
+      return usableToken();
+    };
+    return clientWith(options, async () => [usableToken(), renewForUser]);
+  }
+
+  return { userHash: () => hash(user ?? ''), pin, end, connect };
 }

@@ -1,9 +1,10 @@
+import type { UnreadSummary } from '../../contract/http.js';
 import { hasStatus, type InboxClient, noToken } from '../client.js';
 import { type Cell, createCell } from './cell.js';
-import type { FeedModel } from './feed.js';
-import { LabelLoader } from './labels.js';
-import { Poller } from './poller.js';
-import { Session, type SessionOptions } from './session.js';
+import { createLabelLoader, type LabelLoader } from './labels.js';
+import { type Poller, startPoller } from './poller.js';
+import { type Accept, type ShowCount, settle, type WatchedFeed } from './refresh.js';
+import { createSession, type Session, type SessionOptions } from './session.js';
 import type { InboxState } from './types.js';
 
 const UNKNOWN: InboxState = {
@@ -13,165 +14,183 @@ const UNKNOWN: InboxState = {
   types: null,
   labels: {},
   mutedTypes: null,
+  marks: new Map(),
+  mutes: new Map(),
   connection: 'ok',
   error: null,
 };
 
-/** Passes a request's answer to `show`, unless the refresh that asked has been overtaken. */
-export type Accept = <Answer>(request: Promise<Answer>, show: (answer: Answer) => void) => Promise<void>;
+/** What a request is about: `all` notifications, the `preferences`, or one notification's id. */
+type Subject = 'all' | 'preferences' | (string & {});
+
+/** Keeps the count and the watched feeds in step with the server. */
+export interface Sync {
+  cell: Cell<InboxState>;
+  feeds: Set<WatchedFeed>;
+  labels: LabelLoader;
+  session: Session;
+  /** Refreshes, and waits for any refresh that replaces this one. */
+  refresh(): Promise<void>;
+  /** Forgets the user, and loads the next one's inbox if anything is watching. */
+  reset(): void;
+  /** Shows a notification as read or unread in every feed and count, and returns whether that changed anything. */
+  showRead(id: string, read: boolean): boolean;
+  /** Sends for the user whose inbox is on show, after earlier writes to `subject`. It rejects if that user has gone. */
+  send<Result>(subject: Subject, requests: (client: InboxClient) => Promise<Result>): Promise<Result>;
+  /** Sends a change in the same way. Then this window and the others refresh. */
+  write: Sync['send'];
+}
 
 /**
- * Keeps the count and the watched feeds in step with the server. Two rules keep a late answer from overwriting a
- * newer state: a refresh waits for the writes before it, and is dropped once a later refresh or write has begun.
+ * Two rules keep a late answer from overwriting a newer state: a refresh waits for the writes before it, and is dropped
+ * once a later refresh or write has begun.
  */
-export class Sync {
-  readonly feeds = new Set<FeedModel>();
-  readonly cell: Cell<InboxState> = createCell(UNKNOWN, (watched) => this.#run(watched));
-  readonly labels: LabelLoader = new LabelLoader(this.cell);
-  readonly session: Session;
-  /** By notification id: how to take back a mark that is shown, and that the server may not have got. */
-  readonly unconfirmed = new Map<string, () => void>();
-  readonly #options: SessionOptions;
-  readonly #poller = new Poller(() => void this.refresh());
+export function createSync(options: SessionOptions): Sync {
+  const feeds = new Set<WatchedFeed>();
+  const cell = createCell(UNKNOWN, onWatched);
+  const labels = createLabelLoader(cell);
   /** By subject, the end of the last write that is under way. */
-  readonly #writes = new Map<string, Promise<void>>();
-  #otherWindows: BroadcastChannel | undefined;
-  #version = 0;
-  #latestRefresh = Promise.resolve();
+  const writes = new Map<string, Promise<void>>();
+  const session = createSession(options, () => {
+    writes.clear();
+    cell.set(UNKNOWN);
+    for (const feed of feeds) feed.forgetUser();
+  });
+  /** Set while anything is watching. */
+  let poller: Poller | undefined;
+  let version = 0;
+  let latestRefresh: Promise<void>;
 
-  constructor(options: SessionOptions) {
-    this.#options = options;
-    this.session = new Session(options, () => {
-      this.#writes.clear();
-      this.unconfirmed.clear();
-      this.cell.set(UNKNOWN);
-      for (const feed of this.feeds) feed.forgetUser();
-    });
-  }
-
-  /** Refreshes, and waits for any refresh that replaces this one. */
-  async refresh(): Promise<void> {
-    this.#latestRefresh = this.#refreshOnce();
+  async function refresh(): Promise<void> {
+    latestRefresh = refreshOnce();
     let awaited: Promise<void>;
     do {
-      awaited = this.#latestRefresh;
+      awaited = latestRefresh;
       await awaited;
-    } while (awaited !== this.#latestRefresh);
+    } while (awaited !== latestRefresh);
   }
 
-  /** Forgets the user, and loads the next one's inbox if anything is watching. */
-  reset(): void {
-    this.#version++;
-    this.session.end();
-    this.#refreshIfWatched();
+  function reset(): void {
+    version++;
+    session.end();
+    refreshIfWatched();
   }
 
-  /** Sends requests for the user whose inbox is on show, once `after` has ended. It rejects if that user has gone. */
-  async send<Result>(requests: (client: InboxClient) => Promise<Result>, after?: Promise<void>): Promise<Result> {
-    const { epoch } = this.session;
-    const isSameUser = (): boolean => epoch === this.session.epoch;
+  function showRead(id: string, read: boolean): boolean {
+    const item = [...feeds].map((feed) => feed.showRead(id, read)).find(Boolean);
+    if (!item) return false;
+    const adjust = (unread = 0): number => Math.max(0, unread + (read ? -1 : 1));
+    const { count, summary } = cell.getState();
+    const adjustSummary = (counts: UnreadSummary): UnreadSummary => ({
+      ...counts,
+      total: adjust(counts.total),
+      [item.category]: adjust(counts[item.category]),
+    });
+    cell.set({ count: adjust(count ?? 0), summary: summary && adjustSummary(summary) });
+    return true;
+  }
+
+  async function send<Result>(subject: Subject, requests: (client: InboxClient) => Promise<Result>): Promise<Result> {
+    // A request about one notification does nothing in another user's name. These would change that user's inbox.
+    const needsProof = subject === 'all' || subject === 'preferences';
+    const isSameUser = session.pin();
+    const maySend = session.pin(needsProof);
     try {
-      await after;
-      const client = await this.session.connect();
+      await writes.get(subject);
+      const client = await session.connect(needsProof);
       if (!client) throw noToken();
-      if (isSameUser()) {
+      if (maySend()) {
         const result = await requests(client);
         if (isSameUser()) return result;
       }
       throw new Error('The user has changed.');
     } catch (error) {
-      if (!isSameUser()) this.#refreshIfWatched();
-      else if (hasStatus(error, 401)) this.cell.set({ connection: 'signed-out', error });
+      if (!maySend()) refreshIfWatched();
+      else if (hasStatus(error, 401)) cell.set({ connection: 'signed-out', error });
       throw error;
     }
   }
 
-  /** Sends a change after any earlier one to the same subject. Then this window and the others refresh. */
-  write<Result>(subject: string, requests: (client: InboxClient) => Promise<Result>): Promise<Result> {
-    this.#version++;
-    const result = this.send(requests, this.#writes.get(subject));
+  function write<Result>(subject: Subject, requests: (client: InboxClient) => Promise<Result>): Promise<Result> {
+    version++;
+    const result = send(subject, requests);
     const onSaved = (): void => {
-      this.#otherWindows?.postMessage(subject === 'preferences');
-      this.#refreshIfWatched();
+      poller?.announce(subject === 'preferences');
+      refreshIfWatched();
     };
     const ended: Promise<void> = result
-      .then(onSaved, () => this.#poller.failed())
-      .then(() => void (this.#writes.get(subject) === ended && this.#writes.delete(subject)));
-    this.#writes.set(subject, ended);
+      .then(onSaved, () => poller?.failed())
+      .then(() => void (writes.get(subject) === ended && writes.delete(subject)));
+    writes.set(subject, ended);
     return result;
   }
 
-  #refreshIfWatched(): void {
-    if (this.#poller.running) void this.refresh();
+  function refreshIfWatched(): void {
+    if (poller) void refresh();
   }
 
-  #run(watched: boolean): void {
-    this.#poller.run(watched);
-    this.#otherWindows?.close();
-    this.#otherWindows = undefined;
-    if (watched && globalThis.document) {
-      // A message says only whether the preferences changed. Another user's window just refreshes.
-      this.#otherWindows = new BroadcastChannel(`belfry ${this.#options.family} ${this.#options.baseUrl}`);
-      this.#otherWindows.onmessage = ({ data: preferencesChanged }) => {
-        if (preferencesChanged) this.labels.expirePreferences();
-        this.#poller.pollNow();
-      };
-    }
+  function onWatched(watched: boolean): void {
+    const channelName = `belfry ${options.family} ${options.baseUrl}`;
+    poller?.stop();
+    poller = watched ? startPoller(channelName, refresh, labels.expirePreferences) : undefined;
     // An inbox that nothing shows keeps nothing: by the time it is shown again, the user may be another.
-    if (watched) void this.refresh();
-    else this.reset();
+    if (watched) void refresh();
+    else reset();
   }
 
-  async #refreshOnce(): Promise<void> {
-    const version = ++this.#version;
-    const isLatest = (): boolean => version === this.#version;
-    this.#poller.began();
-    await Promise.all(this.#writes.values());
+  async function refreshOnce(): Promise<void> {
+    const thisVersion = ++version;
+    const isLatest = (): boolean => thisVersion === version;
+    poller?.began();
+    await Promise.all(writes.values());
     if (!isLatest()) return;
-    const errors = await this.#load(isLatest).catch((error) => [error]);
+    const errors = await load(isLatest).catch((error) => [error]);
     if (!isLatest()) return;
     const [error = null] = errors;
-    if (errors.length === 0) this.#poller.succeeded();
+    if (errors.length === 0) poller?.succeeded();
     else {
-      this.#poller.failed();
-      for (const takeBack of this.unconfirmed.values()) takeBack();
-      this.unconfirmed.clear();
-      for (const feed of this.feeds) feed.fail();
+      poller?.failed();
+      const { marks } = cell.getState();
+      for (const [id, { value, status }] of marks) if (status === 'unconfirmed') showRead(id, !value);
+      cell.set({ marks: settle(marks, () => undefined) });
+      for (const feed of feeds) feed.fail();
     }
-    this.cell.set({ error, connection: hasStatus(error, 401) ? 'signed-out' : errors.length ? 'stale' : 'ok' });
+    cell.set({ error, connection: hasStatus(error, 401) ? 'signed-out' : errors.length ? 'stale' : 'ok' });
   }
 
   /** Shows each answer as it comes, so that one slow route holds up no other, and returns the failures. */
-  async #load(isLatest: () => boolean): Promise<unknown[]> {
-    const client = await this.session.connect();
+  async function load(isLatest: () => boolean): Promise<unknown[]> {
+    const client = await session.connect();
     if (!isLatest()) return [];
     if (!client) {
       // The count stays, but a user who has signed out leaves no text on the screen.
-      for (const feed of this.feeds) feed.hideItems();
+      for (const feed of feeds) feed.hideItems();
       throw noToken();
     }
-    const { epoch } = this.session;
+    const isSameUser = session.pin();
     const accept: Accept = async (request, show) => {
       const answer = await request;
-      if (isLatest() && epoch === this.session.epoch) show(answer);
+      if (isLatest() && isSameUser()) show(answer);
     };
-    const showCount = (count: number): void => {
-      this.unconfirmed.clear();
-      this.cell.set({ count });
+    const showCount: ShowCount = (count, rows) => {
+      const marks = settle(cell.getState().marks, (id) => rows.find((row) => row.id === id)?.is_read);
+      cell.set({ count, marks });
     };
 
     // A list's answer has the count too.
-    const requests = [...this.feeds].map((feed) => feed.load(client, accept, showCount));
-    if (this.feeds.size === 0) {
-      this.cell.set({ summary: null });
-      requests.push(accept(client.unreadCount(), ({ count }) => showCount(count)));
-    } else if (this.#options.family === 'admin') {
-      requests.push(accept(client.unreadSummary(), (summary) => this.cell.set({ summary })));
+    const requests = [...feeds].map((feed) => feed.load(client, accept, showCount));
+    if (feeds.size === 0) {
+      cell.set({ summary: null });
+      requests.push(accept(client.unreadCount(), ({ count }) => showCount(count, [])));
+    } else if (options.family === 'admin') {
+      requests.push(accept(client.unreadSummary(), (summary) => cell.set({ summary })));
     }
-    requests.push(...this.labels.load(client, accept, this.feeds.size > 0));
+    requests.push(...labels.load(client, accept, feeds.size > 0));
     const results = await Promise.allSettled(requests);
     // A renewed token was another user's, and these answers were dropped.
-    if (epoch !== this.session.epoch) this.#refreshIfWatched();
+    if (!isSameUser()) refreshIfWatched();
     return results.flatMap((result) => (result.status === 'rejected' ? [result.reason] : []));
   }
+
+  return { cell, feeds, labels, session, refresh, reset, showRead, send, write };
 }

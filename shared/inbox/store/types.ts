@@ -14,6 +14,17 @@ export interface Labels {
   types: TypeInfo[];
 }
 
+/** A mark or a mute that is not known to be saved. */
+export interface Change {
+  /** Whether the user wanted it read, or muted. */
+  value: boolean;
+  /** `unconfirmed` got no answer, and is still shown as wanted until the next refresh decides. */
+  status: 'pending' | 'unconfirmed' | 'failed';
+}
+
+/** Changes by notification id, or by type. */
+export type Changes = ReadonlyMap<string, Change>;
+
 /** What is known of the whole inbox. */
 export interface InboxState {
   /** The exact unread count, or null before the first answer. A failure leaves it as it was. */
@@ -26,6 +37,10 @@ export interface InboxState {
   /** `categories` and `types` in each language that `watchLabels` has asked for. */
   labels: Record<string, Labels | undefined>;
   mutedTypes: string[] | null;
+  /** The marks that are on their way or were not saved, by notification id. */
+  marks: Changes;
+  /** The same for mutes, by type. */
+  mutes: Changes;
   /** `stale` after a refresh has failed; `signed-out` without a token that the server accepts. */
   connection: 'ok' | 'stale' | 'signed-out';
   /** Why the last refresh failed, or null. */

@@ -1,6 +1,6 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import { displayCount } from '../../contract/constants.js';
-import type { View } from './view.js';
+import type { View } from './common.js';
 
 /** One tab of the drawer. The first has no categories, and shows everything. */
 export interface Tab {
@@ -9,12 +9,12 @@ export interface Tab {
 }
 
 /** A tab for everything, then one for each category. Categories with the same `tab` share one. */
-export function tabsOf({ words, labels }: View): Tab[] {
+export function tabsOf({ messages, labels }: View): Tab[] {
   const groups = new Map<string, string[]>();
   for (const { category, label, tab } of labels?.categories ?? []) {
     groups.set(tab ?? label, [...(groups.get(tab ?? label) ?? []), category]);
   }
-  return [{ label: words.all }, ...[...groups].map(([label, categories]) => ({ label, categories }))];
+  return [{ label: messages.all }, ...[...groups].map(([label, categories]) => ({ label, categories }))];
 }
 
 function onKeyDown(event: KeyboardEvent): void {
@@ -32,7 +32,7 @@ function onKeyDown(event: KeyboardEvent): void {
 
 /** The tabs, each with its unread count where the server gives one. */
 export function renderTabs(
-  { words, state }: View,
+  { messages, state }: View,
   tabs: Tab[],
   current: Tab | undefined,
   choose: (tab: Tab) => void,
@@ -41,10 +41,10 @@ export function renderTabs(
     const selected = tab === current;
     const unread = tab.categories?.reduce((sum, name) => sum + (state?.summary?.[name] ?? 0), 0);
     return html`<button part=${selected ? 'tab selected' : 'tab'} role="tab" id=${selected ? 'current-tab' : nothing}
-      aria-selected=${selected} aria-label=${unread ? words.withUnread(tab.label, displayCount(unread)) : nothing}
+      aria-selected=${selected} aria-label=${unread ? messages.withUnread(tab.label, displayCount(unread)) : nothing}
       tabindex=${selected ? 0 : -1} @click=${() => choose(tab)}>
       ${tab.label}${unread ? html` <span part="tab-count">${displayCount(unread)}</span>` : nothing}
     </button>`;
   };
-  return html`<div part="tabs" role="tablist" aria-label=${words.category} @keydown=${onKeyDown}>${tabs.map(renderTab)}</div>`;
+  return html`<div part="tabs" role="tablist" aria-label=${messages.category} @keydown=${onKeyDown}>${tabs.map(renderTab)}</div>`;
 }

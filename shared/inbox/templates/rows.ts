@@ -1,25 +1,26 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import { repeat } from 'lit/directives/repeat.js';
 import type { NotificationItem, Thread } from '../../contract/http.js';
+import type { FeedController } from '../controllers/feed.js';
+import { reveal } from '../controllers/scrolling.js';
 import type { Feed, ThreadState } from '../store/types.js';
+import { linkButton, renderLoadError, renderLoading, type View } from './common.js';
 import { icon } from './icons.js';
 import { renderPager } from './pager.js';
-import { type RowActions, renderRow } from './row.js';
-import { reveal } from './scrolling.js';
-import { linkButton, renderLoadError, renderLoading, type View } from './view.js';
+import { renderRow } from './row.js';
 
 /** A feed's page: a row for each notification or thread, and under the expanded thread its other rows. */
-export function renderRows(view: View, feed: Feed, actions: RowActions): TemplateResult {
-  const { words } = view;
-  const { items, opened, status, readAll, thread: expanded } = feed.getState();
+export function renderRows(view: View, list: FeedController, feed: Feed): TemplateResult {
+  const { messages } = view;
+  const { items, status, readAll, thread: expanded } = feed.getState();
 
   function renderThreadControls({ key, count, unread }: Thread): TemplateResult {
     const isExpanded = key === expanded?.key;
     const readThread = (): unknown => feed.readAll({ thread: key });
     return html`<div class="thread-controls">
       <button part="thread-toggle" aria-expanded=${isExpanded} ?data-unread=${unread > 0}
-        @click=${() => feed.showThread(isExpanded ? undefined : key)}>${words.threadCount(count)}${icon('down')}</button>
-      ${unread ? linkButton('thread-read', words.readThread(unread), readThread, readAll !== 'pending') : nothing}
+        @click=${() => feed.showThread(isExpanded ? undefined : key)}>${messages.threadCount(count)}${icon('down')}</button>
+      ${unread ? linkButton('thread-read', messages.readThread(unread), readThread, readAll !== 'pending') : nothing}
     </div>`;
   }
 
@@ -35,7 +36,7 @@ export function renderRows(view: View, feed: Feed, actions: RowActions): Templat
       ${repeat(
         others,
         ({ id }) => id,
-        (item) => renderRow(view, item, opened, actions),
+        (item) => renderRow(view, list, item),
       )}
     </ul>`;
     const standIn = (): TemplateResult =>
@@ -49,7 +50,7 @@ export function renderRows(view: View, feed: Feed, actions: RowActions): Templat
 
   function renderItem(item: NotificationItem): TemplateResult {
     const thread = item.thread && item.thread.count > 1 ? item.thread : undefined;
-    return html`${renderRow(view, item, opened, actions, thread && renderThreadControls(thread))}
+    return html`${renderRow(view, list, item, thread && renderThreadControls(thread))}
       ${thread && thread.key === expanded?.key ? renderThread(item, expanded) : nothing}`;
   }
 

@@ -1,7 +1,7 @@
 import { type CSSResult, css } from 'lit';
 
 /** The panel of the centre, the list and the preferences, and the centre's filters. */
-export const pageStyles: CSSResult = css`
+export const panelStyles: CSSResult = css`
   :host { display: block; }
   [part='panel'] {
     position: relative; border: var(--_line); border-radius: calc(var(--_radius) * 1.5);

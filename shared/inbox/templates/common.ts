@@ -1,26 +1,17 @@
+// What every template is drawn from, and the pieces that several of them use.
 import { html, type TemplateResult } from 'lit';
 import { hasStatus } from '../client.js';
 import type { Messages } from '../messages.js';
-import type { InboxState, Labels } from '../store/types.js';
+import type { Inbox, InboxState, Labels } from '../store/types.js';
 import { icon } from './icons.js';
-
-/** A change to one row or switch, and how far it has got. */
-export interface Saving {
-  subject: string;
-  status: 'pending' | 'failed' | 'done';
-  /** What to say once it is done. */
-  confirmation?: string;
-}
 
 /** What every piece of a component is drawn from. */
 export interface View {
-  words: Messages;
+  messages: Messages;
   locale: string;
+  inbox: Inbox | undefined;
   state: InboxState | undefined;
   labels: Labels | undefined;
-  saving: Saving | undefined;
-  /** Mutes a type or unmutes it. `subject` names the row or switch that shows the progress. */
-  setMuted(subject: string, type: string, muted: boolean): void;
 }
 
 /** A button that looks like a link. One that is not `enabled` can keep the focus, as a `disabled` one could not. */
@@ -39,15 +30,19 @@ export function renderEmpty(heading: string, more?: unknown): TemplateResult {
 }
 
 /** What stands in for a list that could not be loaded. `clearFilters` is offered if the server refused the query. */
-export function renderLoadError({ words, state }: View, retry: () => unknown, clearFilters?: unknown): TemplateResult {
+export function renderLoadError(
+  { messages, state }: View,
+  retry: () => unknown,
+  clearFilters?: unknown,
+): TemplateResult {
   const isSignedOut = state?.connection === 'signed-out';
   return html`<div part="load-error" class="state" role="alert">
-    ${icon(isSignedOut ? 'user' : 'refresh')}<strong>${isSignedOut ? words.signedOut : words.loadFailed}</strong>
-    <button part="button" @click=${retry}>${words.retry}</button>${hasStatus(state?.error, 400) ? clearFilters : undefined}
+    ${icon(isSignedOut ? 'user' : 'refresh')}<strong>${isSignedOut ? messages.signedOut : messages.loadFailed}</strong>
+    <button part="button" @click=${retry}>${messages.retry}</button>${hasStatus(state?.error, 400) ? clearFilters : undefined}
   </div>`;
 }
 
 /** Why what is on show may be out of date, if it may be. */
-export function connectionWarning({ words, state }: View): string | undefined {
-  return { ok: undefined, stale: words.stale, 'signed-out': words.signedOut }[state?.connection ?? 'ok'];
+export function connectionWarning({ messages, state }: View): string | undefined {
+  return { ok: undefined, stale: messages.stale, 'signed-out': messages.signedOut }[state?.connection ?? 'ok'];
 }

@@ -1,9 +1,9 @@
 import { html, type TemplateResult } from 'lit';
-import type { View } from './view.js';
+import type { View } from './common.js';
 
 /** Previous, next, and a field for any other page. A single page has no pager. */
 export function renderPager(
-  { words }: View,
+  { messages }: View,
   page: number,
   pageCount: number,
   goTo: (page: number, control: Element) => unknown,
@@ -25,12 +25,12 @@ export function renderPager(
     if (to !== page) goTo(to, input);
   }
 
-  return html`<div part="pager" role="group" aria-label=${words.pages}>
+  return html`<div part="pager" role="group" aria-label=${messages.pages}>
     <span class="total">${summary}</span>
-    ${step(words.previous, '‹', page - 1)}
-    <input part="page-input" type="number" inputmode="numeric" min="1" max=${pageCount} aria-label=${words.goToPage}
+    ${step(messages.previous, '‹', page - 1)}
+    <input part="page-input" type="number" inputmode="numeric" min="1" max=${pageCount} aria-label=${messages.goToPage}
       .value=${String(page)} @blur=${jump} @keydown=${(event: KeyboardEvent) => event.key === 'Enter' && jump(event)}>
-    <b aria-hidden="true">/ ${pageCount}</b><span class="visually-hidden" role="status">${words.pageOf(page, pageCount)}</span>
-    ${step(words.next, '›', page + 1)}
+    <b aria-hidden="true">/ ${pageCount}</b><span class="visually-hidden" role="status">${messages.pageOf(page, pageCount)}</span>
+    ${step(messages.next, '›', page + 1)}
   </div>`;
 }

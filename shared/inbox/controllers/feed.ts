@@ -1,0 +1,107 @@
+import type { NotificationItem } from '../../contract/http.js';
+import type { InboxElement } from '../elements/element.js';
+import type { FeedQuery } from '../query.js';
+import type { Feed, FeedOptions, Inbox, OpenOutcome } from '../store/types.js';
+import { fire } from './events.js';
+import { focusNewPage } from './scrolling.js';
+import { keepSubscribed } from './subscription.js';
+
+/** An element that shows a feed. */
+export type FeedHost = InboxElement & { flat?: boolean };
+
+/** What holds a list, and so what differs between the drawer and a panel in the page. */
+export interface Frame {
+  /** Whether the list is put away, and needs no feed. */
+  isClosed?(): boolean;
+  /** Makes the feed, adding to what the controller gives. */
+  createFeed(inbox: Inbox, query: FeedQuery, options: FeedOptions): Feed;
+  /** Called while the feed still has its state, just before it is dropped. */
+  beforeEnd?(): void;
+  /** Whether the top of the list is out of view. */
+  isScrolled(): boolean;
+  scrollToTop(): void;
+  /** Called just before the host's `navigate`. */
+  beforeNavigate(item: NotificationItem): void;
+  /** Called when opening a row in this tab has run its course. */
+  afterOpen?(outcome: OpenOutcome): void;
+}
+
+/** An element's list, and what its controls do. */
+export interface FeedController {
+  /** The feed that is on show, if there is one. */
+  feed?: Feed;
+  /** Whether the preferences are shown in place of the list. */
+  showsPreferences?: boolean;
+  /** The row whose mute button was pressed last, until a row is opened or marked. */
+  mutedFrom?: string;
+  /** What a click on a notification does. */
+  openRow(item: NotificationItem, newTab: boolean): Promise<void>;
+  /** Loads another page, and then shows its top: a page is read from there, by eye and by keyboard. */
+  showPage(page: number): Promise<void>;
+  togglePreferences(): void;
+}
+
+/** Keeps an element's feed for as long as it is on show, and looks after the focus in it. */
+export function feedController(host: FeedHost, frame: Frame): FeedController {
+  const list: FeedController = { openRow, showPage, togglePreferences };
+  let focused: Element | null | undefined;
+
+  async function openRow(item: NotificationItem, newTab: boolean): Promise<void> {
+    if (list.feed?.getState().status !== 'ready') return;
+    list.mutedFrom = undefined;
+    const outcome = await list.feed.open(item, { newTab, beforeNavigate: () => frame.beforeNavigate(item) });
+    if (outcome === 'cancelled') return;
+    fire(host, 'belfry-open', { item, outcome, newTab });
+    if (newTab) return;
+    if (outcome === 'navigated') focusNewPage();
+    frame.afterOpen?.(outcome);
+  }
+
+  async function showPage(page: number): Promise<void> {
+    await list.feed?.setQuery({ page });
+    await host.updateComplete;
+    focusFeed();
+    frame.scrollToTop();
+  }
+
+  function togglePreferences(): void {
+    list.showsPreferences = !list.showsPreferences;
+    host.requestUpdate();
+  }
+
+  function focusFeed(): void {
+    host.renderRoot.querySelector<HTMLElement>('#feed')?.focus({ preventScroll: true });
+  }
+
+  /** An arrival waits if it would go unseen, or would move what the keyboard is on. */
+  function holdsStill(): boolean {
+    return Boolean(frame.isScrolled() || list.showsPreferences || host.renderRoot.querySelector('li :focus-visible'));
+  }
+
+  /** Starts a feed if one is on show, and returns the function that ends it. */
+  function start(): (() => void) | undefined {
+    if (!host.inbox || frame.isClosed?.()) return undefined;
+    list.feed = frame.createFeed(host.inbox, { threaded: !host.flat }, { holdsStill });
+    const unsubscribe = list.feed.subscribe(() => host.requestUpdate());
+    return () => {
+      frame.beforeEnd?.();
+      unsubscribe();
+      list.feed = list.mutedFrom = list.showsPreferences = undefined;
+      host.requestUpdate();
+    };
+  }
+
+  keepSubscribed(host, () => [host.inbox, frame.isClosed?.()], start);
+  host.addController({
+    hostUpdate() {
+      const threaded = !host.flat;
+      focused = host.shadowRoot?.activeElement;
+      if (list.feed?.getState().query.threaded === !threaded) void list.feed.setQuery({ threaded });
+    },
+    hostUpdated() {
+      // A control that had the focus has gone, such as Undo or a row that no longer passes the filters.
+      if (focused && !focused.isConnected) focusFeed();
+    },
+  });
+  return list;
+}

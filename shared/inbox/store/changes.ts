@@ -1,0 +1,62 @@
+// Marks and mutes are shown at once. Each stays in the state as a `Change` until it is known to be saved.
+import { hasStatus } from '../client.js';
+import type { Sync } from './sync.js';
+import type { Change } from './types.js';
+
+/** Records how far a change has got. No `change` says that it is over. */
+function record(sync: Sync, kind: 'marks' | 'mutes', subject: string, change?: Change): void {
+  const changes = new Map(sync.cell.getState()[kind]);
+  if (change) changes.set(subject, change);
+  else changes.delete(subject);
+  sync.cell.set({ [kind]: changes });
+}
+
+/**
+ * Shows a notification as read or unread at once, and tells the server. It resolves to false if what was shown was
+ * not saved. A mark that cannot have arrived is then taken back at once. Any other is `unconfirmed`.
+ */
+export async function setRead(sync: Sync, id: string, read: boolean): Promise<boolean> {
+  const isChange = sync.showRead(id, read) || sync.cell.getState().marks.get(id)?.value === read;
+  const pending: Change = { value: read, status: 'pending' };
+  let failure: Change | undefined;
+  record(sync, 'marks', id, pending);
+  try {
+    // It is sent even if it changes nothing here, since this window may be out of date.
+    await sync.write(id, (client) => (read ? client.markRead(id) : client.markUnread(id)));
+  } catch (error) {
+    const cannotHaveArrived = hasStatus(error, 401) || globalThis.navigator?.onLine === false;
+    if (isChange) failure = { value: read, status: cannotHaveArrived ? 'failed' : 'unconfirmed' };
+  }
+  // A later mark, or another user, may have taken its place.
+  if (sync.cell.getState().marks.get(id) === pending) {
+    if (failure?.status === 'failed') sync.showRead(id, !read);
+    record(sync, 'marks', id, failure);
+  }
+  return !failure;
+}
+
+/** Shows a type as muted or not at once, tells the server, and takes it back if that fails. */
+export async function setMuted(sync: Sync, type: string, muted: boolean): Promise<boolean> {
+  const withType = (types: string[], included: boolean): string[] =>
+    types.filter((other) => other !== type).concat(included ? type : []);
+  const show = (included: boolean, change?: Change): void => {
+    const { mutedTypes } = sync.cell.getState();
+    sync.cell.set({ mutedTypes: mutedTypes && withType(mutedTypes, included) });
+    record(sync, 'mutes', type, change);
+  };
+  const pending: Change = { value: muted, status: 'pending' };
+  let failure: Change | undefined;
+  show(muted, pending);
+  sync.labels.expirePreferences();
+  try {
+    await sync.write('preferences', async (client) => {
+      // The server replaces the whole list, so it is read first: another device may have changed it.
+      const { muted_types } = await client.preferences();
+      await client.setPreferences({ muted_types: withType(muted_types, muted) });
+    });
+  } catch {
+    failure = { value: muted, status: 'failed' };
+  }
+  if (sync.cell.getState().mutes.get(type) === pending) show(failure ? !muted : muted, failure);
+  return !failure;
+}

@@ -1,0 +1,104 @@
+import { html, nothing, type TemplateResult } from 'lit';
+import type { NotificationItem } from '../../contract/http.js';
+import type { FeedController } from '../controllers/feed.js';
+import { type RowState, rowState } from '../store/row-state.js';
+import { exactTime, relativeTime } from '../times.js';
+import type { View } from './common.js';
+import { icon } from './icons.js';
+
+const MIDDLE_BUTTON = 1;
+
+/** The line under a row that says what came of opening or changing it. */
+function renderNotice({ messages }: View, state: RowState, blockedHref?: string): unknown {
+  // A click on the retry button opens the row, like any other click on it.
+  const retry = blockedHref
+    ? html`<a class="link" href=${blockedHref} target="_blank" rel="noopener">${messages.newTab}</a>`
+    : html`<button class="link">${messages.retry}</button>`;
+  const notices: { [State in RowState]?: [text: string, more?: unknown] } = {
+    unsaved: [messages.saveFailed],
+    'opened-unsaved': [messages.saveFailed, retry],
+    unavailable: [messages.unavailable],
+    'unavailable-unsaved': [messages.unavailable, messages.saveFailed],
+    'open-failed': [messages.openFailed, retry],
+    muted: [messages.muted],
+  };
+  const notice = notices[state];
+  return notice && html`<p part="notice">${notice[0]} ${notice[1]}</p>`;
+}
+
+/** The buttons at a row's end: mute, if its type allows that, and the dot that marks it read or unread. */
+function renderActions(view: View, list: FeedController, item: NotificationItem): TemplateResult {
+  const { messages } = view;
+  const { id, type } = item;
+  const toggleLabel = item.is_read ? messages.markUnread : messages.markRead;
+  const canMute = view.labels?.types.some((info) => info.type === type && info.can_mute);
+  const isMuted = Boolean(view.state?.mutedTypes?.includes(type));
+  const toggleRead = (): void => {
+    list.mutedFrom = undefined;
+    void list.feed?.setRead(id, !item.is_read);
+  };
+  const toggleMuted = (): void => {
+    list.mutedFrom = id;
+    void view.inbox?.setMuted(type, !isMuted);
+  };
+  const mute = html`<button part="mute" class="icon" title=${messages.mute} aria-label=${messages.mute} aria-pressed=${isMuted}
+    aria-describedby="title-${id}" @click=${toggleMuted}>${icon('mute')}</button>`;
+  return html`<div class="actions">
+    <button part="toggle-read" class="icon" title=${toggleLabel} aria-label=${toggleLabel} aria-describedby="title-${id}"
+      @click=${toggleRead}></button>
+    ${canMute ? mute : nothing}
+  </div>`;
+}
+
+/** One notification. Its title is the button, and a click anywhere on the row counts as a click on that. */
+export function renderRow(
+  view: View,
+  list: FeedController,
+  item: NotificationItem,
+  threadControls?: TemplateResult,
+): TemplateResult {
+  const { messages, locale, inbox } = view;
+  const { id, severity, body, created_at } = item;
+  const lastOpened = list.feed?.getState().opened;
+  const opened = lastOpened?.id === id ? lastOpened : undefined;
+  const state = inbox ? rowState(item, inbox, opened, list.mutedFrom === id) : 'idle';
+  const isBusy = state === 'opening' || state === 'saving';
+  const isUrgent = severity === 'error' || severity === 'critical';
+  const category = view.labels?.categories.find((info) => info.category === item.category);
+  const exact = exactTime(created_at, locale);
+  const parts = ['item', item.is_read ? 'read' : 'unread', severity, opened && 'opened'];
+
+  function onClick(event: MouseEvent): void {
+    const target = event.target as Element;
+    if (event.button > MIDDLE_BUTTON || target.closest('a,.actions,.thread-controls')) return;
+    // Dragging across the text to copy an order number is not a click.
+    if (!event.button && !target.closest('button') && String(getSelection())) return;
+    // The retry button is about to go, and would take the focus with it.
+    (event.currentTarget as Element).querySelector('button')?.focus({ preventScroll: true });
+    if (state !== 'opening') void list.openRow(item, event.ctrlKey || event.metaKey || event.button === MIDDLE_BUTTON);
+  }
+
+  // The middle button would otherwise start the browser's own scrolling.
+  const onMouseDown = (event: MouseEvent): unknown => event.button === MIDDLE_BUTTON && event.preventDefault();
+
+  return html`<li part=${parts.filter(Boolean).join(' ')} ?data-urgent=${isUrgent} aria-busy=${isBusy}
+    @click=${onClick} @auxclick=${onClick} @mousedown=${onMouseDown}>
+    <span part="item-icon">${icon(isUrgent ? 'alert' : category?.icon)}</span>
+    <div class="text">
+      <button part="item-title" aria-describedby="${body && `body-${id} `}meta-${id}">
+        ${item.is_read ? nothing : html`<span class="visually-hidden">${messages.unread}: </span>`}
+        <span id="title-${id}" dir="auto">${item.title}</span>
+      </button>
+      ${body && html`<p part="item-body" id="body-${id}" dir="auto">${body}</p>`}
+      <p part="item-meta" id="meta-${id}">
+        ${severity === 'info' ? nothing : html`<span part="severity">${messages[severity]}</span>`}
+        ${category && html`<span class="category">${category.label}</span>`}
+        <time datetime=${created_at} title=${exact}>${opened ? exact : (relativeTime(created_at, locale) ?? messages.justNow)}</time>
+        <span role="status">${isBusy ? messages[state] : nothing}</span>
+      </p>
+      <div role="status">${renderNotice(view, state, opened?.blockedHref)}</div>
+      ${threadControls}
+    </div>
+    ${renderActions(view, list, item)}
+  </li>`;
+}

@@ -28,8 +28,18 @@ export default defineConfig({
         test: {
           name: 'integration',
           include: ['{shared,services,test}/**/*.test.ts'],
-          exclude: unitTests,
+          exclude: [...unitTests, 'test/browser/**'],
           ...withServers,
+        },
+      },
+      {
+        test: {
+          name: 'browser',
+          include: ['test/browser/*.test.ts'],
+          ...withServers,
+          // The files of one worker share its Chromium and its query-api.
+          isolate: false,
+          setupFiles: 'test/browser/setup.ts',
         },
       },
     ],

@@ -57,7 +57,12 @@ test.each([
     ...SEVERITIES.map((severity) => ({ severity, is_read: severity === 'info' })),
     { title: 'W'.repeat(200), body: 'x'.repeat(500), ref_type: 'refund_detail', ref_id: '1' },
   ]);
-  const visitor = await world.visit(user, { ...options, panel, viewport: { width, height: 720 } });
+  const visitor = await world.visit(user, {
+    ...options,
+    panel,
+    host: { brokenRouter: true },
+    viewport: { width, height: 720 },
+  });
   const { page, drawer } = visitor;
   const overflowing = (selector: string) =>
     page.locator(selector).evaluateAll((all) => all.filter((box) => box.scrollWidth > box.clientWidth).length);
@@ -101,4 +106,14 @@ test.each(['drawer', 'panel'] as const)('a very long body is clamped in the %s u
   expect(await height()).toBeLessThan(70);
   await visitor[where].getByText('N1').click();
   await expect.poll(height).toBeGreaterThan(4000);
+});
+
+test('a row that is only a title has no line for a body', async () => {
+  const visitor = await world.visit(await world.user([{ body: '' }]), { panel });
+  const title = await visitor.panel.locator('[part=item-title]').boundingBox();
+  const meta = await visitor.panel.locator('[part=item-meta]').boundingBox();
+  expect(meta.y - title.y - title.height).toBeCloseTo(6);
+  expect(await visitor.panel.locator('[part=item-body]').count()).toBe(0);
+  await visitor.page.clock.resume();
+  expect(await violations(visitor.page)).toEqual([]);
 });

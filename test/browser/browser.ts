@@ -3,15 +3,38 @@ import { type Browser, type BrowserContextOptions, chromium, type Locator, type 
 import { expect, onTestFinished } from 'vitest';
 import { findChromium } from '../../shared/local-servers/chromium.js';
 
-const OFFLINE = ['--disable-background-networking', '--disable-component-update', '--disable-sync', '--disable-quic'];
+const OFFLINE = [
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-sync',
+  '--disable-quic',
+  '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost',
+];
 
-/** Starts a headless Chromium that calls no outside service. */
-export async function launchBrowser(): Promise<Browser> {
-  return chromium.launch({ ...(await findChromium()), args: [...OFFLINE, '--disable-gpu', '--no-first-run'] });
+const DISABLED_FEATURES = [
+  // Each new context would start processes for these, which costs more than most tests do.
+  'WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,SpareRendererForSitePerProcess',
+  // This list replaces Playwright's, which has these.
+  'AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,HttpsUpgrades,MediaRouter,PaintHolding',
+  'AimEnabled,NetworkTimeServiceQuerying,OptimizationHints,Translate',
+];
+
+async function launch(): Promise<Browser> {
+  const args = [...OFFLINE, `--disable-features=${DISABLED_FEATURES}`, '--disable-gpu', '--no-first-run'];
+  return chromium.launch({ ...(await findChromium()), args });
+}
+
+let browser: Promise<Browser> | undefined;
+
+/** This worker's headless Chromium, which calls no outside service. It ends with the worker. */
+export function sharedBrowser(): Promise<Browser> {
+  browser ??= launch();
+  return browser;
 }
 
 /** A page for the present test, which fails if a script throws or the Content-Security-Policy blocks anything. */
-export async function newPage(browser: Browser, options?: BrowserContextOptions): Promise<Page> {
+export async function newPage(options?: BrowserContextOptions): Promise<Page> {
+  const browser = await sharedBrowser();
   const context = await browser.newContext({ reducedMotion: 'reduce', timezoneId: 'Asia/Shanghai', ...options });
   const page = await context.newPage();
   const faults: string[] = [];

@@ -1,16 +1,16 @@
 import { readFileSync } from 'node:fs';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { ROOT } from '../support/run.js';
-import { launchBrowser } from './browser.js';
+import { newPage } from './browser.js';
 import { missingInCss, missingInScript, OLDEST } from './features.js';
 
 const bundle = readFileSync(`${ROOT}/dist/inbox.min.js`, 'utf8');
 
 // Lit tests for each of these before it uses it.
 const OPTIONAL_FOR_LIT = ['.adoptedStyleSheets', '.replaceSync', '.trustedTypes'];
-// These are members of the store's state, of Lit's listener options and of a settled promise. Newer members of
-// Navigator, HTMLInputElement and AbortSignal merely have the same names.
-const NAMESAKES = ['.capture', '.connection', '.preferences', '.reason'];
+// These are members of the store's state, of Lit's listener options, of Intl.Locale and of a settled promise. Newer
+// members of Window, Navigator, HTMLInputElement and AbortSignal merely have the same names.
+const NAMESAKES = ['.capture', '.connection', '.maximize', '.preferences', '.reason'];
 // iOS has no mouse pointer to give a shape to.
 const CURSORS = ['cursor: default', 'cursor: pointer', 'cursor: progress'];
 
@@ -19,9 +19,7 @@ test("the bundle's script uses nothing that Chromium 86 or Safari 15.4 lacks", (
 });
 
 test("the bundle's styles use nothing that they lack, outside @supports", async () => {
-  const browser = await launchBrowser();
-  onTestFinished(() => browser.close());
-  const page = await browser.newPage();
+  const page = await newPage();
   await page.addScriptTag({ type: 'module', content: bundle });
   const sheets = await page.evaluate<
     string[]

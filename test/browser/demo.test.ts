@@ -1,16 +1,15 @@
 import { once } from 'node:events';
 import { get } from 'node:http';
-import type { Browser, Page } from 'playwright-core';
+import type { Page } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { freePort } from '../../shared/local-servers/ports.js';
 import { type Dev, paste, readBanner } from '../support/dev.js';
 import { spawnCli } from '../support/processes.js';
 import { tempFolder } from '../support/run.js';
-import { hasFocus, launchBrowser, newPage, texts, violations } from './browser.js';
+import { hasFocus, newPage, sharedBrowser, texts, violations } from './browser.js';
 
 const user = { cwd: tempFolder('demo'), env: { XDG_STATE_HOME: tempFolder('state') } };
 let dev: Dev;
-let browser: Browser;
 let url: string;
 
 async function startDev(port = 0) {
@@ -18,10 +17,8 @@ async function startDev(port = 0) {
   url = dev.printed('Demo');
 }
 
-beforeAll(async () => {
-  [browser] = await Promise.all([launchBrowser(), startDev()]);
-});
-afterAll(() => Promise.all([browser?.close(), dev?.child.end('SIGTERM')]));
+beforeAll(() => Promise.all([sharedBrowser(), startDev()]).then(() => undefined));
+afterAll(() => dev?.child.end('SIGTERM'));
 
 function partsOf(page: Page) {
   const panel = page.locator('#page [part=panel]');
@@ -44,7 +41,7 @@ function partsOf(page: Page) {
 
 /** Opens the demo in English, on a server whose LOCALE is Chinese. */
 async function visit(person = 'owner', options = {}) {
-  const page = await newPage(browser, { locale: 'en-GB', ...options });
+  const page = await newPage({ locale: 'en-GB', ...options });
   await page.goto(`${url}/?person=${person}`);
   const parts = partsOf(page);
   await parts.titles.first().waitFor();
@@ -236,13 +233,15 @@ describe('opening a record', () => {
     await Promise.all([page.waitForResponse(/page=2/), panel.getByRole('button', { name: 'Next' }).click()]);
     await expect.poll(() => pageNumber.inputValue()).toBe('2');
     await titles.nth(12).scrollIntoViewIfNeeded();
-    const scrolled = await page.evaluate(() => scrollY);
-    expect(scrolled).toBeGreaterThan(300);
+    expect(await page.evaluate(() => scrollY)).toBeGreaterThan(300);
+    // What the demo says above the list changes its height, so it is the row's place in the window that returns.
+    const topOfRow = async () => (await titles.nth(12).boundingBox())?.y ?? Number.NaN;
+    const top = await topOfRow();
     await titles.nth(12).click();
     await texts(recordTitle).toEqual([expect.stringMatching(/^Refund \d+$/)]);
 
     await (way === 'Back' ? page.goBack() : page.getByRole('link', { name: 'Back to notifications' }).click());
-    await expect.poll(() => page.evaluate(() => scrollY)).toBeCloseTo(scrolled, -1);
+    await expect.poll(topOfRow).toBeCloseTo(top, -1);
     expect([await category.inputValue(), await pageNumber.inputValue()]).toEqual(['approval', '2']);
   });
 });

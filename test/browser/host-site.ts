@@ -46,15 +46,19 @@ async function bundleHost(pathname: string): Promise<string> {
   return outputFiles[0]?.text ?? '';
 }
 
+const bundles = new Map<string, Promise<string>>();
+
 async function fileAt(url: URL): Promise<[type: string, body: string]> {
   if (url.pathname === '/host.css') return ['text/css', STYLE];
   if (url.pathname === '/inbox.min.js') return ['text/javascript', await readFile(`${ROOT}/dist/inbox.min.js`, 'utf8')];
-  if (url.pathname.startsWith('/hosts/')) return ['text/javascript', await bundleHost(url.pathname)];
-  return ['text/html', page(url)];
+  if (!url.pathname.startsWith('/hosts/')) return ['text/html', page(url)];
+  const bundle = bundles.get(url.pathname) ?? bundleHost(url.pathname);
+  bundles.set(url.pathname, bundle);
+  return ['text/javascript', await bundle];
 }
 
 /** A site that loads the inbox's single file under a strict Content-Security-Policy. `examples` have no policy. */
-export async function startHostSite(): Promise<{ url: string; examples: Map<string, string>; stop(): void }> {
+export async function startHostSite(): Promise<{ url: string; examples: Map<string, string> }> {
   const examples = new Map<string, string>();
   const server = createServer(async (request, response) => {
     const url = new URL(request.url ?? '', 'http://host');
@@ -64,9 +68,5 @@ export async function startHostSite(): Promise<{ url: string; examples: Map<stri
     response.writeHead(200, { 'content-type': type, 'content-security-policy': POLICY }).end(body);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
-    examples,
-    stop: () => server.close().closeAllConnections(),
-  };
+  return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, examples };
 }

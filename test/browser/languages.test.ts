@@ -52,6 +52,22 @@ test('another language has its labels from the server, its times from Intl, and 
   await texts(visitor.panel.locator('.category')).toEqual(['Kommentare', 'Kommentare']);
 });
 
+test('a language tag is read as the templates read it', async () => {
+  const visitor = await world.visit(await world.user([comment]), { panel });
+  for (const [tag, lang, heading, category] of [
+    ['de_DE.UTF-8', 'de-DE', 'Notifications', 'Kommentare'],
+    ['zh-HK', 'zh-HK', '通知', 'Comments'],
+    ['no', 'no', 'Notifications', 'Comments'],
+    ['zh-Hant', 'zh-Hant', '通知', 'Comments'],
+    ['English', 'en', 'Notifications', 'Comments'],
+    ['yue', 'yue', '通知', 'Comments'],
+  ]) {
+    await visitor.page.evaluate(`document.documentElement.lang = '${tag}'`);
+    await expect.poll(() => visitor.panel.getAttribute('lang')).toBe(lang);
+    await texts(visitor.panel.locator('[part=heading], .category')).toEqual([heading, category]);
+  }
+});
+
 test('a right-to-left page is the mirror image of a left-to-right one, and so are the arrow keys', async () => {
   const user = await world.user([...Array(20).fill(comment), { ...comment, thread: 1 }, { ...comment, thread: 1 }]);
   const width = 1000;

@@ -1,11 +1,9 @@
-import { expect, test } from 'vitest';
-import { answerAccessChecks } from './access.js';
+import { expect, onTestFinished, test } from 'vitest';
 import { hasFocus, texts } from './browser.js';
 import { refundRef, row, titles, unreadRows } from './visitor.js';
-import { World } from './world.js';
+import { owner, World } from './world.js';
 
 const world = new World();
-const owner = answerAccessChecks(world);
 const panel = 'belfry-center';
 const notice = '[part=notice]';
 
@@ -49,6 +47,7 @@ test('a 503 or a failing router offers a retry, and never makes it unread again'
   const status = async (click: Promise<void>) =>
     (await Promise.all([visitor.page.waitForResponse(/target/), click]))[0].status();
   owner.isDown = true;
+  onTestFinished(() => void Object.assign(owner, { isDown: false }));
   expect(await status(visitor.panel.getByText('N1').click())).toBe(503);
   await retry.waitFor();
   owner.isDown = false;
@@ -109,7 +108,10 @@ test('a click while offline is not shown as read, and "Try again" sends the mark
   await visitor.panel.getByText('N2').click();
   await texts(visitor.panel.locator(notice)).toEqual(['The change could not be saved. Try again']);
   await visitor.panel.getByText('N1').click();
-  await texts(visitor.panel.locator(notice)).toEqual(['The related page could not be opened. Try again']);
+  await texts(visitor.panel.locator(notice)).toEqual([
+    'The change could not be saved.',
+    'The related page could not be opened. Try again',
+  ]);
   expect([await unreadRows(visitor.panel).count(), await visitor.badge.textContent()]).toEqual([2, '2']);
 
   await visitor.page.context().setOffline(false);

@@ -1,11 +1,9 @@
 import { expect, test } from 'vitest';
-import { answerAccessChecks } from './access.js';
 import { hasFocus, texts } from './browser.js';
 import { refundRef, row, titles } from './visitor.js';
 import { World } from './world.js';
 
 const world = new World();
-answerAccessChecks(world);
 const panel = 'belfry-center';
 const warnings = (count: number) => Array(count).fill({ severity: 'warning', ...refundRef(7) });
 

@@ -1,12 +1,10 @@
 import type { Locator } from 'playwright-core';
 import { expect, test } from 'vitest';
-import { answerAccessChecks } from './access.js';
 import { texts } from './browser.js';
 import { refundRef, row, titles, type Visitor } from './visitor.js';
 import { World } from './world.js';
 
 const world = new World();
-answerAccessChecks(world);
 
 /** A double click whose second half comes only after what the first has set off. */
 async function doubleClick({ page }: Visitor, target: Locator, between: () => Promise<unknown>) {

@@ -99,6 +99,14 @@ export class Visitor {
     return () => this.page.unroute(url);
   }
 
+  /** Answers the matching requests with an error, until the returned function is called. */
+  async refuse(url: RegExp, status: number): Promise<() => Promise<void>> {
+    await this.page.route(url, (route) =>
+      route.fulfill({ status, json: {}, headers: { 'access-control-allow-origin': '*' } }),
+    );
+    return () => this.page.unroute(url);
+  }
+
   /** Lets the server answer the next matching request, and holds the answer back until `deliver`. */
   async delayAnswer(url: RegExp): Promise<{ answered: Promise<unknown>; deliver(): Promise<void> }> {
     let hold: (route: Route) => void = () => undefined;

@@ -1,11 +1,13 @@
 import { randomUUID } from 'node:crypto';
-import type { Browser, BrowserContextOptions } from 'playwright-core';
-import { afterAll, beforeAll } from 'vitest';
+import { connect } from '@nats-io/transport-node';
+import type { BrowserContextOptions } from 'playwright-core';
+import { afterAll, beforeAll, vi } from 'vitest';
 import type { Family } from '../../shared/contract/constants.js';
+import { answerAccess } from '../../shared/producer/index.js';
 import { type Stack, type StackOptions, startStack } from '../support/stack.js';
-import { launchBrowser, newPage } from './browser.js';
+import { newPage, sharedBrowser } from './browser.js';
 import { type HostApp, startHostSite } from './host-site.js';
-import { installHost, Visitor } from './visitor.js';
+import { installHost, refundRef, Visitor } from './visitor.js';
 
 /** A recipient with an inbox of their own. */
 export interface User {
@@ -41,28 +43,56 @@ const INSERT = `
 
 const ROW = { category: 'approval', type: 'refund.approved', severity: 'info', body: 'Some text.' };
 
-/** Chromium, a host's site and a real query-api, for the tests of one file. */
+const site = await startHostSite();
+
+async function startServers(options: StackOptions = {}): Promise<Stack> {
+  const env = { CORS_ORIGINS: site.url, LOCALE: 'en', ...options.env };
+  const [stack] = await Promise.all([startStack({ services: ['query-api'], ...options, env }), sharedBrowser()]);
+  // Every id in these tests is beyond what a JavaScript number holds exactly.
+  await stack.database.query('ALTER TABLE tb_notification ALTER id RESTART 9007199254740993');
+  return stack;
+}
+
+/** The service that owns refunds and cards. It allows all but the id `deleted`, and fails while `isDown`. */
+export const owner = { isDown: false };
+
+async function answerAccessChecks(world: World): Promise<void> {
+  const nats = await connect({ servers: world.stack.nats.url });
+  const decide = ({ target_id }: { target_id: string | null }) => {
+    if (owner.isDown) throw new Error('down');
+    return target_id !== 'deleted';
+  };
+  answerAccess(nats, 'refund_detail', decide, { onError: () => undefined });
+  answerAccess(nats, 'card_detail', decide);
+  await nats.flush();
+  // query-api is ready before it has reached NATS.
+  const user = await world.user([{ id: '1', ...refundRef('1') }]);
+  const ask = { headers: { authorization: `Bearer ${user.token}` } };
+  const url = `${world.stack.apiUrl}/api/admin/notifications/1/target`;
+  await vi.waitUntil(async () => (await fetch(url, ask)).ok, 45_000);
+}
+
+/** Each test has users of its own, so one stack serves all the files of a worker. It ends with the worker. */
+let sharedStack: Stack | undefined;
+
+/** Chromium, a host's site and a real query-api. With `options`, the file gets servers of its own. */
 export class World {
   stack!: Stack;
-  #browser!: Browser;
-  #site!: Awaited<ReturnType<typeof startHostSite>>;
 
-  constructor(options: StackOptions = {}) {
+  constructor(options?: StackOptions) {
     beforeAll(async () => {
-      this.#site = await startHostSite();
-      const env = { CORS_ORIGINS: this.#site.url, LOCALE: 'en', ...options.env };
-      const stack = startStack({ services: ['query-api'], ...options, env });
-      [this.stack, this.#browser] = await Promise.all([stack, launchBrowser()]);
-      // Every id in these tests is beyond what a JavaScript number holds exactly.
-      await this.stack.database.query('ALTER TABLE tb_notification ALTER id RESTART 9007199254740993');
+      this.stack = (!options && sharedStack) || (await startServers(options));
+      if (options || sharedStack) return;
+      await answerAccessChecks(this);
+      sharedStack = this.stack;
     });
-    afterAll(() => Promise.all([this.#browser?.close(), this.stack?.stop(), this.#site?.stop()]));
+    if (options) afterAll(() => this.stack?.stop());
   }
 
   /** Serves a page on the host's origin, and returns its URL. */
   serve(path: string, html: string): string {
-    this.#site.examples.set(path, html);
-    return this.#site.url + path;
+    site.examples.set(path, html);
+    return site.url + path;
   }
 
   /** A new recipient who has received `rows`. */
@@ -94,14 +124,14 @@ export class World {
   /** Opens the host's page as `user`. */
   async visit({ token, family }: User, options: VisitOptions = {}): Promise<Visitor> {
     const { panel = '', app = 'fixed', lang = 'en', dir = 'ltr', realTime, host, before, ...context } = options;
-    const visitor = new Visitor(await newPage(this.#browser, context));
+    const visitor = new Visitor(await newPage(context));
     if (!realTime) {
       await visitor.page.clock.install({ time: Date.now() - 600_000 });
       await visitor.page.clock.pauseAt(Date.now());
     }
     await visitor.page.context().addInitScript(installHost, { apiUrl: this.stack.apiUrl, token, family, ...host });
     await before?.(visitor);
-    await visitor.page.goto(`${this.#site.url}/?${new URLSearchParams({ panel, app, lang, dir })}`);
+    await visitor.page.goto(`${site.url}/?${new URLSearchParams({ panel, app, lang, dir })}`);
     if (!before) await visitor.settled();
     return visitor;
   }

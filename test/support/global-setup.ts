@@ -8,7 +8,10 @@ import { ROOT } from './run.js';
 import { initPostgres, QUICK } from './servers.js';
 
 /** Builds dist/, and starts the PostgreSQL that test files share. It returns the teardown. */
-export default async function setup(): Promise<() => Promise<void>> {
+export default async function setup(): Promise<(() => Promise<void>) | undefined> {
+  // Vitest calls this for each project, and the first call serves them all.
+  if (process.env.BELFRY_TEST_RUNNER === String(process.pid)) return undefined;
+  process.env.BELFRY_TEST_RUNNER = String(process.pid);
   execFileSync(process.execPath, ['scripts/bootstrap.js', 'build'], { cwd: ROOT, stdio: 'inherit' });
   const folder = await mkdtemp(join(tmpdir(), 'belfry-test-'));
   await chmod(folder, 0o711);

@@ -7,6 +7,7 @@ export function createStore(navigate) {
     baseUrl: host.apiUrl,
     family: host.family,
     getToken({ renew }) {
+      if (renew && host.brokenRenewal) return host.brokenRenewal();
       if (renew) [host.token, host.renewals] = [host.renewedToken ?? host.token, host.renewals + 1];
       return host.token;
     },

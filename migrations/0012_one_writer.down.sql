@@ -8,3 +8,4 @@ BEGIN
 END
 $$;
 DROP FUNCTION belfry_check_lease;
+ALTER TABLE tb_stream_checkpoint DROP deliveries;

@@ -1,5 +1,8 @@
 -- The checkpoint's row is also the lease of the one writer at work. `attempts` counts the writers in a row that died
 -- with the lease, and without moving the checkpoint.
+ALTER TABLE tb_stream_checkpoint
+  -- How many deliveries the consumer had made.
+  ADD deliveries bigint NOT NULL DEFAULT 0;
 
 -- Runs before each of a writer's statements, in its transaction. It stops a writer that has been replaced, and one whose
 -- database has been: a database cannot go back in time and stay the same incarnation.

@@ -6,6 +6,7 @@ REVOKE SELECT (payload, empty_roles, recorded_at) ON tb_event_outcome FROM belfr
 REVOKE UPDATE (payload, subject) ON tb_event_outcome FROM belfry_janitor;
 REVOKE UPDATE ON tb_withdrawal FROM belfry_janitor;
 REVOKE ALL ON tb_audit_event FROM belfry_janitor;
+REVOKE DELETE ON tb_notification, tb_preference, tb_skipped_recipient FROM belfry_operator;
 -- A restore with --no-privileges opens a function to everyone.
 REVOKE EXECUTE ON FUNCTION belfry_drop_payloads FROM PUBLIC;
 
@@ -68,4 +69,4 @@ GRANT INSERT ON tb_audit_event TO belfry_operator;
 GRANT UPDATE ON tb_event_outcome TO belfry_operator;
 GRANT INSERT, UPDATE, DELETE ON tb_directory_recipient, tb_directory_member TO belfry_operator;
 GRANT UPDATE, DELETE ON tb_directory_shop TO belfry_operator;
-GRANT DELETE ON tb_notification, tb_preference, tb_skipped_recipient, tb_outbox_relay TO belfry_operator;
+GRANT DELETE ON tb_outbox_relay TO belfry_operator;

@@ -28,6 +28,8 @@ export interface Checkpoint {
   /** When the writers' consumer was created. Another consumer may be on another stream, which reuses the sequences. */
   consumerCreated: string | null;
   seq: number;
+  /** How many deliveries that consumer had made. Unlike its place in the stream, a purge does not move this. */
+  deliveries: number;
 }
 
 /** What a writer finds when it takes the lease. */
@@ -54,17 +56,19 @@ const TAKE = `
     changed_at = CASE WHEN incarnation IS DISTINCT FROM belfry_incarnation() AND (consumer_created IS NOT NULL OR $4)
       THEN now() ELSE changed_at END
   WHERE holder = $2 OR (leased_until > now()) IS NOT TRUE
-  RETURNING consumer_created AS "consumerCreated", stream_seq::float AS seq, belfry_incarnation() AS incarnation,
+  RETURNING consumer_created AS "consumerCreated", stream_seq::float AS seq, deliveries::float,
+    belfry_incarnation() AS incarnation,
     incarnation IS DISTINCT FROM belfry_incarnation() AS "databaseChanged",
     storage IS DISTINCT FROM belfry_storage() AS "storageChanged",
     date_part('epoch', changed_at) * 1000 AS "changedAt", attempts AS deaths`;
 
 const SAVE = `
   WITH receipts AS (
-    INSERT INTO tb_outbox_receipt (outbox_id, row_ids, row_uids) SELECT * FROM unnest($5::text[], $6::text[], $7::text[])
+    INSERT INTO tb_outbox_receipt (outbox_id, row_ids, row_uids) SELECT * FROM unnest($6::text[], $7::text[], $8::text[])
   )
   UPDATE tb_stream_checkpoint
-  SET consumer_created = $3, stream_seq = $4, attempts = CASE WHEN stream_seq = $4 THEN attempts ELSE 0 END,
+  SET consumer_created = $3, stream_seq = $4, deliveries = $5,
+    attempts = CASE WHEN stream_seq = $4 THEN attempts ELSE 0 END,
     leased_until = now() + $2 * interval '1 second', recorded_at = now()
   WHERE holder = $1`;
 
@@ -132,8 +136,8 @@ export class Lease implements Queryable {
   }
 
   /** Renews the lease, moves the checkpoint, and tells the relays that these rows of their outboxes have an outcome. */
-  async save({ consumerCreated, seq }: Checkpoint, origins: Origin[]): Promise<void> {
-    await this.query(SAVE, [this.holder, this.seconds, consumerCreated, seq, ...toReceipts(origins)]);
+  async save({ consumerCreated, seq, deliveries }: Checkpoint, origins: Origin[]): Promise<void> {
+    await this.query(SAVE, [this.holder, this.seconds, consumerCreated, seq, deliveries, ...toReceipts(origins)]);
   }
 
   /** Records that the database has been compared with the stream since it changed. */

@@ -1,9 +1,12 @@
+import { RequestError } from '@nats-io/transport-node';
 import type { Queryable } from '../postgres/client/database.js';
 import type { ServiceContext } from '../runtime/service.js';
 import type { Bus } from './connection.js';
 
 const SUBJECT = 'belfry.ops.database';
 const TIMEOUT_MS = 1000;
+/** A service that is busy, or has lost its database for a moment, is asked again. */
+const TRIES = 3;
 /** Once the others have been heard, they must be silent for this many leases, so that their restart lets no copy in. */
 const SILENT_LEASES = 3;
 
@@ -21,7 +24,9 @@ const REFUSAL =
  */
 export class CopyGuard {
   private isAdmitted = false;
-  private othersHeardAt: number | undefined;
+  private isRefused = false;
+  /** Since when every question has gone unanswered. */
+  private silentSince: number | undefined;
 
   constructor(
     private readonly context: ServiceContext,
@@ -35,14 +40,17 @@ export class CopyGuard {
   /** Throws unless this process may work. */
   async admit(): Promise<void> {
     if (this.isAdmitted) return;
-    const [own, others] = await Promise.all([this.readIncarnation(), this.ask()]);
-    const now = performance.now();
-    const silentMs = SILENT_LEASES * this.context.settings.get('LEASE_SECONDS') * 1000;
-    if (own && others === own) this.othersHeardAt = undefined;
-    else if (own && others) this.othersHeardAt = now;
-    // Null: they are alive, and cannot reach their database. That admits a replacement, but not a known copy.
-    else if (others === null) this.othersHeardAt &&= now;
-    else if (now - (this.othersHeardAt ?? now) > silentMs) this.othersHeardAt = undefined;
+    // Only silence that was observed counts, so a try that fails starts it anew.
+    const { silentSince = performance.now() } = this;
+    this.silentSince = undefined;
+    const own = await this.readIncarnation();
+    const others = await this.ask();
+    if (own && others) this.isRefused = others !== own;
+    if (others === undefined) {
+      this.silentSince = silentSince;
+      const silentMs = SILENT_LEASES * this.context.settings.get('LEASE_SECONDS') * 1000;
+      this.isRefused &&= performance.now() - silentSince < silentMs;
+    }
     this.throwIfRefused();
     if (!own) throw new Error('The database is read-only, and Belfry needs the primary.');
 
@@ -52,13 +60,21 @@ export class CopyGuard {
   }
 
   private throwIfRefused(): void {
-    if (this.othersHeardAt !== undefined) throw new Error(REFUSAL);
+    if (this.isRefused) throw new Error(REFUSAL);
   }
 
-  /** The first answer; undefined if nobody answers. */
-  private ask(): Promise<string | null | undefined> {
-    const request = this.bus.require().request(SUBJECT, undefined, { timeout: TIMEOUT_MS });
-    return request.then((answer) => answer.json<string | null>()).catch(() => undefined);
+  /** The others' incarnation. Null if they cannot reach their database, and undefined if nobody answers. */
+  private async ask(): Promise<string | null | undefined> {
+    let answer: string | null | undefined;
+    for (let tries = 0; tries < TRIES && !answer; tries++) {
+      const request = this.bus.require().request(SUBJECT, undefined, { timeout: TIMEOUT_MS });
+      try {
+        answer = (await request).json<string | null>();
+      } catch (error) {
+        if (error instanceof RequestError && error.isNoResponders()) break;
+      }
+    }
+    return answer;
   }
 
   private async readIncarnation(): Promise<string | null> {

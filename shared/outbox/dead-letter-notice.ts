@@ -30,7 +30,9 @@ export interface Notice {
 /** Makes the notice of a dead letter. It has as much of the bytes as fit into a message of the given size. */
 export function toDeadLetterNotice({ event_id, type, reason, ...letter }: UnreadableMessage, maxBytes: number): Notice {
   const room = Math.max(Math.min(maxBytes, LIMITS.eventBytes) - OVERHEAD_BYTES, 0);
-  const kept = Buffer.from(letter.payload.subarray(0, Math.floor((room * 3) / 4)));
+  // A system event never goes whole, since a notice that held one would be taken for forged.
+  const length = letter.payload.length - Number(isSystemType(type ?? ''));
+  const kept = Buffer.from(letter.payload.subarray(0, Math.min(length, Math.floor((room * 3) / 4))));
   const subject = letter.subject.slice(0, SUBJECT_LENGTH).toWellFormed();
   const { digest } = readMessage(subject, kept);
   const data = JSON.stringify({ event_id, type, subject, payload: kept.toString('base64'), reason });

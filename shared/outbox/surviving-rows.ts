@@ -1,5 +1,6 @@
 import type { Bus } from '../nats/connection.js';
 import type { Queryable } from '../postgres/client/database.js';
+import type { ServiceContext } from '../runtime/service.js';
 import { pause } from '../runtime/time.js';
 import type { Origin } from './message-id.js';
 import { outboxTable } from './outbox.js';
@@ -7,8 +8,8 @@ import { outboxTable } from './outbox.js';
 // After a failover or a restore, a writer needs to know which rows an outbox still has. It looks that up itself in
 // Belfry's own database, and asks the relay of an outbox in another database of the same server.
 
-/** Long enough for a relay that has just lost its database to reach it again. */
-const TRIES = 4;
+/** Long enough for a relay to start, as after the restart of a whole machine. */
+const WAIT_LEASES = 12;
 const TIMEOUT_MS = 1000;
 const BETWEEN_TRIES_MS = 250;
 /** Keeps a question well within any server's `max_payload`. */
@@ -35,15 +36,26 @@ export class RelayQuestions {
   /** The outboxes whose relay did not answer. Asking again for every batch would hold up all other events. */
   private readonly silent = new Set<string>();
 
-  constructor(private readonly bus: Bus) {}
+  constructor(
+    private readonly context: ServiceContext,
+    private readonly bus: Bus,
+  ) {}
 
   /** As the function `findRows`, through the outbox's relay; undefined if none answers. */
   async findRows(outboxId: string, rows: RowName[]): Promise<string[] | undefined> {
-    for (let tries = 0; tries < TRIES && !this.silent.has(outboxId); tries++) {
+    const { settings, stopping, log } = this.context;
+    if (this.silent.has(outboxId)) return undefined;
+    const giveUpAt = performance.now() + WAIT_LEASES * settings.get('LEASE_SECONDS') * 1000;
+    while (performance.now() < giveUpAt) {
+      stopping.throwIfAborted();
       const uids = await this.ask(outboxId, rows).catch(() => pause(BETWEEN_TRIES_MS));
       if (uids) return uids;
     }
     this.silent.add(outboxId);
+    log.warn(
+      { outbox_id: outboxId },
+      "the outbox's relay does not answer, so its events wait until it publishes them again",
+    );
     return undefined;
   }
 

@@ -1,5 +1,7 @@
 import { nanos } from '@nats-io/transport-node';
 import { afterEach, beforeEach, expect, test } from 'vitest';
+import { readStream } from '../../services/notification-writer/intake/puller.js';
+import { Settings } from '../../shared/runtime/settings.js';
 import { count, publishMany, recipientsOf, refund, report } from '../support/events.js';
 import { spawnService } from '../support/processes.js';
 import { type Stack, startStack } from '../support/stack.js';
@@ -95,4 +97,30 @@ test('an event that vanishes from the stream three times is a dead letter that c
   expect(stack.services['outbox-relay']?.output()).toContain('"event_id":"stolen"');
   await stack.cli(['replay', 'stolen']);
   await expect.poll(() => recipientsOf(stack, 'stolen')).toEqual(['7']);
+});
+
+test('a consumer that may give less than one message is named as the cause', async () => {
+  await editConsumer(stack.nats, { max_bytes: 2000 });
+  // A running writer follows an edit within 2 s.
+  await stack.services['notification-writer'].stop();
+  await stack.publish(refund('large', '7', { reason: 'x'.repeat(4000) }));
+  stack.services['notification-writer'] = spawnService('notification-writer', stack.env);
+  await expect.poll(() => stack.services['notification-writer'].output()).toMatch(/NATS refused.*MaxBytes/);
+  await editConsumer(stack.nats, { max_bytes: 0 });
+  await expect.poll(() => recipientsOf(stack, 'large')).toEqual(['7']);
+});
+
+test('a reading of the stream fails if it ends early, as on a server of a cluster that is behind', async () => {
+  await publishRaw(stack.nats, 'refund.rejected', JSON.stringify(refund('first')));
+  const context = { name: 'test', settings: new Settings({}), stopping: new AbortController().signal };
+  await operate(stack.nats, async ({ consumers, streams }, connection) => {
+    const behind = {
+      add: async (...args) => ({ ...(await consumers.add(...args)), num_pending: 0 }),
+      delete: (...args) => consumers.delete(...args),
+    };
+    const bus = { require: () => connection, manager: async () => ({ consumers: behind, streams }) };
+    await expect(readStream(context, bus, { after: 0, upTo: 1 }).next()).rejects.toThrow('did not send every message');
+    await streams.purge('BELFRY_EVENTS');
+    expect(await readStream(context, bus, { after: 0, upTo: 1 }).next()).toMatchObject({ done: true });
+  });
 });

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { pause } from '../../shared/runtime/time.js';
 import { createDatabase } from '../support/database.js';
 import { count, publishMany, recipientsOf, refund, report, snapshot } from '../support/events.js';
 import { spawnService } from '../support/processes.js';
@@ -55,20 +56,45 @@ test('after a volume snapshot is put back, undone events stay out and what the s
   expect(status.problems).toContainEqual(expect.stringContaining('further than the stream reaches'));
 });
 
-test("a restart keeps the order of another database's backlog, and publishes none of it again", async () => {
+test("a restart keeps the order of another database's backlog, also if its relay is late", async () => {
   const { postgres, stack } = await startOnOwnServer();
   const neighbour = await addOutbox(stack, 'neighbour-relay', postgres);
   await stack.services['notification-writer'].stop();
   await neighbour.publish(refund('waiting', 'leaver'));
   await neighbour.publish(snapshot('account', 'leaver', { enabled: false }));
   await expect.poll(() => count(neighbour, 'tb_outbox_event WHERE stream_seq IS NOT NULL')).toBe(2);
+  await stack.services['neighbour-relay'].stop();
+  await postgres.stop();
+  await postgres.start();
+  await stack.publish(refund('later', 'leaver'));
+  await start(stack, 'notification-writer');
+  await pause(2000);
+  // Taken while the backlog is in doubt. The rows leave their outbox afterwards, and that does not make them undone.
+  const dump = await copyOf(stack);
+  await start(stack, 'neighbour-relay', 'outbox-relay', { OUTBOX_DATABASE_URL: neighbour.database.url });
+  await settled(stack, stack, neighbour);
+  expect([await recipientsOf(stack, 'waiting'), await recipientsOf(stack, 'later')]).toEqual([['leaver'], []]);
+  expect(await metric(stack.services['neighbour-relay'], 'belfry_relay_republished_total')).toBe(0);
+  expect((await report(stack, 'status')).rewind).toBeNull();
+
+  await stopAll(stack);
+  stack.env.DATABASE_URL = dump.url;
+  await start(stack, 'notification-writer');
+  await expect.poll(() => count({ database: dump }, "tb_notification WHERE event_id = 'waiting'")).toBe(1);
+});
+
+test('a purge of unwritten messages, and then a restart, is not taken for a database that went back', async () => {
+  const { postgres, stack } = await startOnOwnServer();
+  await stack.publish(refund('before'));
+  await settled(stack, stack);
+  await stack.services['notification-writer'].stop();
+  await publishMany(stack, 'waiting-', 10);
+  await expect.poll(() => count(stack, 'tb_outbox_event WHERE stream_seq IS NOT NULL')).toBe(10);
+  await LOSSES['the stream is purged'](stack.nats);
   await postgres.stop();
   await postgres.start();
   await start(stack, 'notification-writer');
-  await neighbour.publish(refund('later', 'leaver'));
-  await settled(stack, neighbour);
-  expect([await recipientsOf(stack, 'waiting'), await recipientsOf(stack, 'later')]).toEqual([['leaver'], []]);
-  expect(await metric(stack.services['neighbour-relay'], 'belfry_relay_republished_total')).toBe(0);
+  await expect.poll(() => written(stack, 'waiting-')).toBe(10);
   expect((await report(stack, 'status')).rewind).toBeNull();
 });
 
@@ -129,8 +155,19 @@ test("a copy's writer and relay refuse to work while the original's are alive, a
   expect([await count(copy, 'tb_notification'), await count(copy, 'tb_outbox_event')]).toEqual([1, 1]);
   expect((await consumerInfo(stack.nats)).delivered.stream_seq).toBe(121);
 
+  // An outage of NATS is no silence of the original's, even if the copy is back first.
+  await stack.nats.stop();
+  await pause(3000);
+  for (const service of Object.values(stack.services)) service.signal('SIGSTOP');
+  await stack.nats.start();
+  await pause(1500);
+  for (const service of Object.values(stack.services)) service.signal('SIGCONT');
+  await stack.publish(refund('after-outage'));
+  await expect.poll(() => written(stack, 'after-outage')).toBe(1);
+  expect(await count(copy, 'tb_notification')).toBe(1);
+
   await stopAll(stack);
-  await expect.poll(() => count(copy, 'tb_notification WHERE withdrawn_at IS NULL')).toBe(120);
+  await expect.poll(() => count(copy, 'tb_notification WHERE withdrawn_at IS NULL')).toBe(121);
 });
 
 test('services with a new DATABASE_URL work at once, while those that lost their database still run', async () => {

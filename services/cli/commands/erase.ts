@@ -41,14 +41,17 @@ function describeRows({ notifications, memberships, skipped }: PersonalRows): st
 async function awaitErasure(operator: Operator, outbox: Outbox, event_id: string): Promise<void> {
   const { waitForEvents } = await import('../waiting.js');
   const { EventOutcome } = await loadEntities();
-  const readOutcome = async (): Promise<string | undefined> =>
-    (await operator.read((em) => em.findOne(EventOutcome, { event_id }, { fields: ['outcome'] })))?.outcome;
+  const readOutcome = async (): Promise<string> =>
+    (await operator.read((em) => em.findOne(EventOutcome, { event_id }, { fields: ['outcome'] })))?.outcome ??
+    'retrying';
   // The oldest row's id moves for as long as the events before this one are being written.
   const oldestRow = async (): Promise<number> =>
     (await outbox.database.query<{ id: number | null }>(`SELECT min(id)::float AS id FROM ${outbox.table}`))[0]?.id ??
     1;
   try {
-    await waitForEvents(await operator.database(), outbox, async () => ((await readOutcome()) ? 0 : oldestRow()));
+    await waitForEvents(await operator.database(), outbox, async () =>
+      (await readOutcome()) === 'retrying' ? oldestRow() : 0,
+    );
     if ((await readOutcome()) !== 'delivered') throw new UsageError('The writer could not apply it.');
   } catch (error) {
     if (!(error instanceof UsageError)) throw error;

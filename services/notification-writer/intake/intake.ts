@@ -8,7 +8,7 @@ import type { Lease } from '../lease.js';
 import { Recovery } from '../recovery/recovery.js';
 import { withoutDeadLetters, withoutOutcome } from '../sql/outcome.js';
 import type { Writer } from '../writer.js';
-import { Progress } from './progress.js';
+import { type Done, Progress } from './progress.js';
 import { Puller, readStream } from './puller.js';
 import { Retries } from './retries.js';
 import { type StreamAttempt, type StreamMessage, toAttempt } from './stream-message.js';
@@ -78,12 +78,13 @@ export class Intake {
     await this.recovery.begin();
     await this.progress.add({ seq: this.position });
     await this.catchUp(this.consumer.delivered.stream_seq);
+    await this.progress.add({ seq: this.position, deliveries: this.consumer.delivered.consumer_seq });
     await this.progress.allWritten();
     await this.recovery.finish();
     this.suspectsLeft = 0;
   }
 
-  /** One step of the work. It returns false if the consumer has been replaced, which takes a new intake. */
+  /** One step of the work. It returns false if the consumer has been replaced or has gone back, which takes a new intake. */
   async step(): Promise<boolean> {
     this.progress.throwIfFailed();
     await this.retries.work(this.maxAttempts);
@@ -91,7 +92,7 @@ export class Intake {
     if (performance.now() < this.watchAt) return true;
 
     const { consumer } = await this.parts.topology.ensure();
-    if (consumer.created !== this.consumer.created) return false;
+    if (consumer.created !== this.consumer.created || consumer.delivered.stream_seq < this.position) return false;
     this.puller.consumer = consumer;
     this.watchAt = performance.now() + WATCH_MS;
     // The newest messages may have gone to somebody else, and then no later one shows the gap.
@@ -116,7 +117,7 @@ export class Intake {
   private async takePulled(waitMs: number): Promise<void> {
     const pulled = await this.puller.next(waitMs);
     if (pulled.length === 0) return;
-    const replies = pulled.map((message) => message.reply);
+    const acks = { replies: pulled.map((message) => message.reply), deliveries: pulled.at(-1)?.consumerSeq };
     // A first delivery counts even if it is behind the position, since a stream that has lost its end reuses sequences.
     const messages = pulled.filter(({ redelivered, streamSeq }) => !redelivered || streamSeq > this.position);
     for (const { streamSeq } of messages) this.position = Math.min(this.position, streamSeq - 1);
@@ -124,10 +125,10 @@ export class Intake {
     if (messages.every(({ streamSeq }, index) => streamSeq === this.position + 1 + index)) {
       const attempts = await this.recovery.withoutUndone(messages.map(toAttempt));
       // Writing is a no-op for every finished event, but even rendering a dead letter again could kill the writer.
-      await this.write(messages, attempts, await withoutDeadLetters(this.lease, attempts), replies);
+      await this.write(messages, attempts, await withoutDeadLetters(this.lease, attempts), acks);
     } else {
       await this.catchUp(Math.max(...messages.map((message) => message.streamSeq)));
-      await this.progress.add({ seq: this.position, replies });
+      await this.progress.add({ seq: this.position, ...acks });
     }
   }
 
@@ -151,7 +152,10 @@ export class Intake {
   private async trySuspects(attempts: StreamAttempt[]): Promise<StreamAttempt[]> {
     const suspects = attempts.slice(0, this.suspectsLeft);
     this.suspectsLeft -= suspects.length;
-    for (const attempt of suspects) await this.writer.writeSuspect(attempt, this.maxAttempts);
+    for (const attempt of suspects) {
+      this.parts.context.stopping.throwIfAborted();
+      await this.writer.writeSuspect(attempt, this.maxAttempts);
+    }
     return attempts.slice(suspects.length);
   }
 
@@ -160,12 +164,12 @@ export class Intake {
     messages: StreamMessage[],
     attempts: StreamAttempt[],
     due: StreamAttempt[],
-    replies?: string[],
+    acks?: Pick<Done, 'replies' | 'deliveries'>,
   ): Promise<void> {
     this.progress.throwIfFailed();
     const { finished } = await this.writer.start(due, this.maxAttempts);
     const origins = attempts.map(({ source }) => source.origin).filter((origin) => origin !== undefined);
     this.position = messages.at(-1)?.streamSeq ?? this.position;
-    await this.progress.add({ seq: this.position, origins, replies }, finished);
+    await this.progress.add({ seq: this.position, origins, ...acks }, finished);
   }
 }

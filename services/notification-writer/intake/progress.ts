@@ -15,6 +15,8 @@ export interface Done {
   origins?: Origin[];
   /** The subjects that acknowledge them. */
   replies?: string[];
+  /** How many deliveries the consumer had made with them. */
+  deliveries?: number;
 }
 
 /**
@@ -84,8 +86,9 @@ export class Progress {
   }
 
   private async save(batches: Done[]): Promise<void> {
-    const last = batches.at(-1);
-    if (last) this.checkpoint = { consumerCreated: this.consumerCreated, seq: last.seq };
+    for (const { seq, deliveries = this.checkpoint.deliveries } of batches) {
+      this.checkpoint = { consumerCreated: this.consumerCreated, seq, deliveries };
+    }
     await this.lease.save(
       this.checkpoint,
       batches.flatMap(({ origins = [] }) => origins),

@@ -1,4 +1,4 @@
-import { AckPolicy, type ConsumerInfo, DeliverPolicy } from '@nats-io/jetstream';
+import { AckPolicy, type ConsumerInfo, DeliverPolicy, type StreamState } from '@nats-io/jetstream';
 import { createInbox, type Msg, type NatsConnection, nanos, nuid, type Subscription } from '@nats-io/transport-node';
 import { STREAM_NAME } from '../../../shared/contract/constants.js';
 import { type Bus, inboxPrefix, jetStreamPrefix } from '../../../shared/nats/connection.js';
@@ -8,11 +8,11 @@ import { type StreamMessage, toStreamMessage } from './stream-message.js';
 const BATCH_MESSAGES = 2000;
 const BATCH_BYTES = 1024 * 1024;
 const EXPIRES_MS = 1000;
-const AFTER_REFUSAL_MS = 250;
 /** How long a temporary consumer may send nothing, although it has messages. */
 const SILENT_MS = 3000;
 /** After this long unused, the server removes a temporary consumer, as that of a writer that died. */
 const INACTIVE_MS = 5 * 60_000;
+const INCOMPLETE = `NATS did not send every message of ${STREAM_NAME}.`;
 
 /**
  * Pulls a consumer's messages, a batch ahead. The client's own `consume` and `fetch` bound either messages or bytes,
@@ -24,7 +24,8 @@ export class Puller {
   private readonly subscription: Subscription;
   private readonly nextSubject: string;
   private readonly inbox: string;
-  private request = { number: 0, messagesLeft: 0, openUntil: 0 };
+  private request = { number: 0, batch: 0, received: 0, openUntil: 0 };
+  private refusal: Error | undefined;
   private onArrival: (() => void) | undefined;
 
   constructor(
@@ -48,12 +49,13 @@ export class Puller {
     return this.buffer.length > 0 || performance.now() < this.request.openUntil;
   }
 
-  /** The messages that have arrived. If there are none, it waits until one does, or for so long at most. */
+  /** The messages that have arrived. If there are none, it waits until one does, or for so long at most. It throws if NATS refuses. */
   async next(milliseconds: number): Promise<StreamMessage[]> {
     if (this.buffer.length === 0) {
       this.pull();
       await this.wait(Math.min(milliseconds, this.request.openUntil - performance.now()));
     }
+    if (this.refusal) throw this.refusal;
     const messages = this.buffer.splice(0);
     // The next batch travels while this one is worked on.
     this.pull();
@@ -75,7 +77,8 @@ export class Puller {
     // Not every server says that a request has expired, so this side's clock decides. It is a moment ahead.
     this.request = {
       number: this.request.number + 1,
-      messagesLeft: batch,
+      batch,
+      received: 0,
       openUntil: performance.now() + expires / 1e6,
     };
     const options = { batch, max_bytes: Math.min(maxBytes, max_bytes || Infinity), expires };
@@ -99,15 +102,22 @@ export class Puller {
     const received = toStreamMessage(message);
     if (received) {
       this.buffer.push(received);
-      if (--this.request.messagesLeft === 0) this.request.openUntil = 0;
+      if (++this.request.received === this.request.batch) this.request.openUntil = 0;
     } else if (message.subject === `${this.inbox}.${this.request.number}`) {
-      // The server has ended the request: it expired, reached its bytes, or was refused, which must not become a spin.
+      // The server has ended the request: it expired, reached its bytes, or was refused.
       const { code, description = '' } = message.headers ?? {};
-      const isComplete = code === 408 || /MaxBytes|Batch Completed/.test(description);
-      this.request.openUntil = isComplete ? 0 : performance.now() + AFTER_REFUSAL_MS;
+      const isComplete = code === 408 || (this.request.received > 0 && /MaxBytes|Batch Completed/.test(description));
+      if (!isComplete) this.refusal = new Error(`NATS refused to give messages: ${code} ${description}`);
+      this.request.openUntil = 0;
     }
     this.onArrival?.();
   }
+}
+
+/** Whether the stream has more sequences after one and up to another than it has deleted messages. */
+function holdsAny({ first_seq, last_seq, messages }: StreamState, after: number, upTo: number): boolean {
+  const deleted = last_seq - first_seq + 1 - messages;
+  return Math.min(upTo, last_seq) - Math.max(after, first_seq - 1) > deleted;
 }
 
 /**
@@ -119,7 +129,7 @@ export async function* readStream(
   bus: Bus,
   { after, upTo }: { after: number; upTo: number },
 ): AsyncGenerator<StreamMessage[]> {
-  const { consumers } = await bus.manager();
+  const { consumers, streams } = await bus.manager();
   const consumer = await consumers.add(STREAM_NAME, {
     name: `catch-up-${nuid.next()}`,
     ack_policy: AckPolicy.None,
@@ -131,7 +141,7 @@ export async function* readStream(
   });
   const puller = new Puller(context, bus, consumer);
   try {
-    let received = 0;
+    let [received, reached] = [0, after];
     for (let more = consumer.num_pending > 0; more; ) {
       const giveUpAt = performance.now() + SILENT_MS;
       let page: StreamMessage[] = [];
@@ -141,10 +151,13 @@ export async function* readStream(
       }
       received += page.length;
       const last = page.at(-1);
-      if (last?.consumerSeq !== received) throw new Error(`NATS did not send every message of ${STREAM_NAME}.`);
-      more = last.streamSeq < upTo && !last.isLast;
+      if (last?.consumerSeq !== received) throw new Error(INCOMPLETE);
+      reached = last.streamSeq;
+      more = reached < upTo && !last.isLast;
       yield page.filter(({ streamSeq }) => streamSeq <= upTo);
     }
+    // In a cluster, the consumer may be on a server that is behind. Only the stream's leader knows where it ends.
+    if (reached < upTo && holdsAny((await streams.info(STREAM_NAME)).state, reached, upTo)) throw new Error(INCOMPLETE);
   } finally {
     puller.close();
     consumers.delete(STREAM_NAME, consumer.name).catch(() => undefined);

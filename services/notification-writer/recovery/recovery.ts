@@ -27,20 +27,21 @@ export class Recovery {
     private readonly topology: Topology,
   ) {
     this.isComparing = lease.takeover.databaseChanged;
-    this.relays = new RelayQuestions(parts.bus);
+    this.relays = new RelayQuestions(parts.context, parts.bus);
   }
 
   /** Notes which outboxes may have gone back too, and reports the messages that can no longer be read again. */
   async begin(): Promise<void> {
     if (!this.isComparing) return;
     const { context, database } = this.parts;
-    const { storageChanged, consumerCreated, seq } = this.lease.takeover;
-    const { state, created } = this.topology.stream;
+    const { storageChanged, seq } = this.lease.takeover;
+    const { state } = this.topology.stream;
     context.log.info({ after: seq, last_seq: state.last_seq }, 'comparing the database with the stream');
     await recordLocalOutbox(database, context.settings.get('OUTBOX_SCHEMA'));
-    if (!storageChanged && state.messages > 0) await markServerChanged(this.lease, state.last_ts);
-    const isSameStream = consumerCreated !== null && Date.parse(created) <= Date.parse(consumerCreated);
-    if (isSameStream) await this.report({ missingMessages: Math.max(state.first_seq - 1 - seq, 0) });
+    // A dump has gone back alone, so a row that another database no longer has may well have been delivered.
+    if (storageChanged) await markServerChanged(this.lease, null);
+    else if (state.messages > 0) await markServerChanged(this.lease, state.last_ts);
+    await this.report({ missingMessages: this.countMissing() });
   }
 
   /** Leaves out the events whose business transaction was undone when the database went back in time. */
@@ -69,6 +70,17 @@ export class Recovery {
   async finish(): Promise<void> {
     if (this.isComparing) await this.lease.finishRecovery();
     this.isComparing = false;
+  }
+
+  /** How many messages have been delivered since the checkpoint, and have left the stream. */
+  private countMissing(): number {
+    const { consumerCreated, seq, deliveries } = this.lease.takeover;
+    const { stream, consumer } = this.topology;
+    const isSameStream = consumerCreated !== null && Date.parse(stream.created) <= Date.parse(consumerCreated);
+    if (!isSameStream) return 0;
+    const acknowledgedSince = consumer.delivered.consumer_seq - consumer.num_ack_pending - deliveries;
+    const mostWritten = consumerCreated === consumer.created ? acknowledgedSince : Infinity;
+    return Math.max(Math.min(stream.state.first_seq - 1 - seq, mostWritten), 0);
   }
 
   private report(evidence: Evidence): Promise<void> {

@@ -7,6 +7,7 @@ import { findRows, type RelayQuestions } from '../../../shared/outbox/surviving-
 import type { Database, Queryable } from '../../../shared/postgres/client/database.js';
 import { isMissingTable } from '../../../shared/postgres/client/errors.js';
 import type { StreamAttempt } from '../intake/stream-message.js';
+import { withoutOutcome } from '../sql/outcome.js';
 
 /** How far the clock of the server that was replaced may have been ahead of the present one's. */
 const CLOCK_SKEW_MS = 5 * 60_000;
@@ -64,7 +65,9 @@ export async function checkRows(
   for (const { outbox_id, local_schema, rewound_at } of await database.query<Location>(READ_LOCATIONS)) {
     const storedUpTo = local_schema ? Infinity : (rewound_at ?? 0);
     const own = older.filter(({ source }) => source.origin?.outboxId === outbox_id && source.storedAt <= storedUpTo);
-    if (own.length === 0) continue;
+    // A relay may be long gone, so it is asked only if the answer matters.
+    const inDoubt = local_schema ? own : await withoutOutcome(database, own);
+    if (inDoubt.length === 0) continue;
     const origins = own.map(({ source }) => source.origin as Origin);
     const uids = local_schema
       ? await findRows(database, local_schema, origins).catch(ignoreMissingTable)
@@ -80,8 +83,8 @@ export async function checkRows(
   return check;
 }
 
-/** Notes that the outboxes of this server may have gone back in time, when the stream's last message was this one. */
-export async function markServerChanged(database: Queryable, lastMessageAt: string): Promise<void> {
+/** Notes that the outboxes of this server may have gone back in time, when the stream's last message was this one. Null: they have not. */
+export async function markServerChanged(database: Queryable, lastMessageAt: string | null): Promise<void> {
   await database.query('UPDATE tb_outbox_location SET rewound_at = $1 WHERE shares_server', [lastMessageAt]);
 }
 

@@ -37,19 +37,20 @@ function checked(written: TemplateText | undefined, part: keyof Text, data: Mask
 
 type Write = (values: Values) => TemplateText;
 
-function finish(write: Write, values: Values, data: MaskedData, maskText: typeof maskWritten): Text {
-  const written: TemplateText | undefined = callEntry('text', () => write(values));
-  const title = maskText(checked(written, 'title', data), write, 'title', data);
-  const body = written?.body === null ? '' : maskText(checked(written, 'body', data), write, 'body', data);
+function finish(write: Write, data: MaskedData, maskText: typeof maskWritten): Text {
+  const written: TemplateText | undefined = callEntry('text', () => write(data.values));
+  const title = maskText(checked(written, 'title', data), (values) => write(values).title, data);
+  const body =
+    written?.body === null ? '' : maskText(checked(written, 'body', data), (values) => write(values).body, data);
   return { title: cut(title, LIMITS.titleLength), body: cut(body, LIMITS.bodyLength) };
 }
 
 /** Runs a template, and makes its text fit to store: whole, masked, well formed and within the limits. */
 export function compose(write: Write, data: MaskedData): Text {
   try {
-    return finish(write, data.values, data, maskWritten);
+    return finish(write, data, maskWritten);
   } catch {
     // The template may parse a field that masking has broken, as in `new URL(data.link).hostname`.
-    return finish(write, data.unmasked, data, maskWhole);
+    return finish(write, { ...data, values: data.unmasked }, maskWhole);
   }
 }

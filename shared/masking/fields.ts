@@ -1,20 +1,19 @@
 import { z } from 'zod';
 import { clean, withoutDirectionControls, withoutOpenDirectionControls } from '../contract/text.js';
 import { mask } from './mask.js';
+import { isIdentifier } from './tokens.js';
 
 /** The key of a field's metadata that exempts it from masking. It holds the field's `Kind`. */
 export const EXEMPTION = 'belfry:exemption';
 
-/** How a string reaches a template. An `identifier` is an id or a fixed word, which a template may compare. */
-export type Kind = 'masked' | 'verbatim' | 'identifier';
+/** How a string reaches a template. It may compare an `identifier`. A `reference` is masked unless it looks like one. */
+export type Kind = 'masked' | 'verbatim' | 'identifier' | 'reference';
 
 /** An event's fields by name. */
 export type Values = Record<string, unknown>;
 
-type Change = (text: string, kind: Kind) => unknown;
-
 /** Copies a field's value with each of its strings changed, however deep. */
-type Walker = (value: unknown, change: Change) => unknown;
+type Walker = (value: unknown, change: (text: string, kind: Kind) => unknown) => unknown;
 
 /** An event's fields as templates get them and as they were sent, and the way to the strings of each. */
 export interface MaskedData {
@@ -22,9 +21,6 @@ export interface MaskedData {
   unmasked: Values;
   fields: readonly { name: string; walk: Walker }[];
 }
-
-/** One string of a field. */
-export type FieldString = { field: MaskedData['fields'][number]; text: string; kind: Kind };
 
 const isPlainObject = (value: unknown): value is Values =>
   typeof value === 'object' && value !== null && Object.getPrototypeOf(value) === Object.prototype;
@@ -42,13 +38,13 @@ function walkerOf(kind: Kind): Walker {
 
 const asMasked = walkerOf('masked');
 const asVerbatim = walkerOf('verbatim');
-const asIdentifier = walkerOf('identifier');
 
 /** Follows a schema down to its fields. Whatever it cannot follow, such as a union, is masked throughout. */
 function walkerFor(schema: z.core.$ZodType | undefined): Walker {
   const exemption = schema && z.globalRegistry.get(schema)?.[EXEMPTION];
   if (exemption === 'verbatim') return asVerbatim;
-  if (exemption === 'identifier' || schema instanceof z.ZodEnum || schema instanceof z.ZodLiteral) return asIdentifier;
+  if (exemption) return walkerOf(exemption as Kind);
+  if (schema instanceof z.ZodEnum || schema instanceof z.ZodLiteral) return walkerOf('identifier');
   if (schema instanceof z.ZodOptional || schema instanceof z.ZodNullable || schema instanceof z.ZodDefault) {
     return walkerFor(schema.unwrap());
   }
@@ -65,6 +61,7 @@ function walkerFor(schema: z.core.$ZodType | undefined): Walker {
 
 function prepare(text: string, kind: Kind): string {
   if (kind === 'identifier') return withoutDirectionControls(text);
+  if (kind === 'reference' && isIdentifier(text)) return text;
   return kind === 'verbatim' ? withoutOpenDirectionControls(clean(text)) : mask(withoutDirectionControls(clean(text)));
 }
 
@@ -79,8 +76,8 @@ export function createMasker(shape: Record<string, z.ZodType>): (data: Values) =
 }
 
 /** Every string that templates get. */
-export function stringsOf({ values, fields }: MaskedData): FieldString[] {
-  const strings: FieldString[] = [];
-  for (const field of fields) field.walk(values[field.name], (text, kind) => strings.push({ field, text, kind }));
+export function stringsOf({ values, fields }: MaskedData): { text: string; kind: Kind }[] {
+  const strings: { text: string; kind: Kind }[] = [];
+  for (const { name, walk } of fields) walk(values[name], (text, kind) => strings.push({ text, kind }));
   return strings;
 }

@@ -16,9 +16,9 @@ const LOGIN_WORD =
 const SIGN_HINT = /[码碼令钥鑰证證照パ밀пПＡ-ｚ@/\\]|%\w|素材|媒体|社保|\B-[-apuwPU]/;
 const WORD_HINTS = [
   /pass|pw|psw|pin[:=：]|puk|secr|token|media[_ -]?id|auth|crede|sign[\\"'=>a]|key|sessi|[eir]_?ticket|encry|echos|cookie|bearer|basic/i,
-  /otp|verif|sk[=:]|_pat|_pin|salt|creds|zugang|schlü|clave|khẩu/i,
+  /otp|verif|sk[=:]|_pin|salt|creds|zugang|schlü|clave|khẩu/i,
   /id(?<![a-z]id)[_ -]?[cdn]|ident|national|citizen|ssn|socia|cert|drive|kennw|wachtw|contras|senha|hasł|lösen|parola|şifre/i,
-  /mailto:|javascript:|magnet:|tel:|www\.|eyJ|AKI[AD]|ASIA|LTAI/i,
+  /mailto:|javascript:|magnet:|tel:|www\./i,
 ];
 
 /** A quick test that is true of any text in which a secret may begin. Most text fails it. */
@@ -27,7 +27,7 @@ export function mayHoldSecret(text: string): boolean {
     SIGN_HINT.test(text) ||
     (/[a-z][a-z]/i.test(text) && WORD_HINTS.some((hint) => hint.test(text))) ||
     (text.length >= 18 && /\d\d\d\d/.test(text) && RESIDENT_ID_HINT.test(text)) ||
-    (text.length >= 20 && maskTokens(text) !== text)
+    (text.length >= 12 && maskTokens(text) !== text)
   );
 }
 

@@ -23,10 +23,6 @@ const URL_CHARACTER = anyOf(/[!#-&(-;=?-[^-~]/, /\](?!\](?:>|\\|&gt;))/, /\\{1,7
 const URL_WORD = /[\u00c0-\u1fff\u3040-\ud7ff]{1,100}(?=[\w()-]{0,40}(?:[/?&#=]\S|\.[a-z\d]))/.source;
 const URL = new RegExp(`${URL_START}(?:${URL_CHARACTER}|${URL_WORD})+(?<![.,;:!?)\\]}])`, 'gi');
 
-const JWT = /(?<![_-])eyJ[\w-]{5,}(?:\.[\w-]*){1,3}\.?[\w-]+/;
-// A cloud's access key looks like an order number, but for its first letters.
-const ACCESS_KEY = /(?:AKIA|ASIA|LTAI|AKID)(?=[A-Za-z]{0,20}\d|[A-Z]{16})[A-Za-z\d]{12,}/;
-const JWT_OR_ACCESS_KEY = new RegExp(WORD_START + anyOf(JWT, ACCESS_KEY), 'g');
 const CREDENTIALS = /(bearer|basic)([ \t]{1,8}|%20)([\w.~+/-]*[\w~+/-]=*)/gi;
 
 // Province, county, date of birth, serial number and check digit; the groups may be set apart.
@@ -95,7 +91,6 @@ export function maskShapes(typed: string): string {
       server || looksLikeCredential(word) ? user + MASK : all,
     );
   }
-  if (/eyJ|AKI|ASIA|LTAI/.test(text)) text = text.replace(JWT_OR_ACCESS_KEY, MASK);
   text = text.replace(CREDENTIALS, (all, scheme, gap, word) =>
     isCredential(scheme, word) ? scheme + gap + MASK : all,
   );

@@ -10,7 +10,7 @@ export function anyOf(...patterns: RegExp[]): string {
 export const WORD_START = anyOf(/(?<![A-Za-z\d])|(?<=\\[nrt]|\\u00[\da-fA-F]{2}|%[0-7][\da-fA-F])/);
 
 /** A word that starts as a path does, or ends as a file's name does. */
-export const PATH_OR_FILE = /^[.~]?\/|^[a-z][a-z\d_.-]*\/[a-z\d_./-]*$|\.[a-z]{2,5}$/;
+export const PATH_OR_FILE = /^[.~]?\/|^[a-z]{3,}\/[a-z]{3,}\/|^[a-z][a-z\d_.-]*\/[a-z\d_./-]*$|\.[a-z]{2,5}$/;
 
 const DATE_OR_QUANTITY =
   /^(?:\d{2,4}[-/.]\d\d?[-/.]\d{1,4}(?:T.*)?|\d\d?:\d\d(?::\d\d)?|\d{1,5}-?(?:[a-z]{1,7}s|[KMGT]i?B))$/;

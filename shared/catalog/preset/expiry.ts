@@ -100,7 +100,7 @@ export const EXPIRY_ENTRIES = {
     severity: 'info',
     label: { 'zh-CN': '客户订单即将到期', en: 'Customer order expiring' },
     listedFor: 'customers',
-    data: { customer_id: field.id(), order_no: field.verbatim(), expires_at: field.time() },
+    data: { customer_id: field.id(), order_no: field.reference(), expires_at: field.time() },
     recipients: customer,
     canMute: true,
     text: {

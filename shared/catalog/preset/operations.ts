@@ -33,7 +33,7 @@ export const OPERATIONS_ENTRIES = {
     category: 'sync',
     severity: 'error',
     label: { 'zh-CN': '卡同步失败', en: 'Card sync failed' },
-    data: { integration_log_id: field.targetId(), iccid: field.verbatim(), reason: field.text() },
+    data: { integration_log_id: field.targetId(), iccid: field.reference(), reason: field.text() },
     recipients: operators,
     target: integrationLog,
     thread: () => 'all',

@@ -51,7 +51,7 @@ it.each(Object.entries(EXPECTED))('renders %s in both languages', (type, [summar
   expect(en(type, data).title).toMatch(/^[ -~]+$/);
 });
 
-it.each(['110105200812250017', `No_${'Kp4vXw82q'.repeat(5)}`, 'corp_secret', 'www.example.com'])(
+it.each(['110105200812250017', `No_${'Kp4vXw82q'.repeat(4)}`, 'corp_secret', 'SSN20270102001', 'api.example.com'])(
   'prints the identifier %s as it is, in every type',
   (id) => {
     const names = Object.keys(data).filter((name) => /_(?:id|no|key)$|^iccid$/.test(name));
@@ -67,6 +67,20 @@ it.each(['110105200812250017', `No_${'Kp4vXw82q'.repeat(5)}`, 'corp_secret', 'ww
     }
   },
 );
+
+it.each([
+  ['https://example.com/o?k=1', '***'],
+  ['www.example.com', '***'],
+  ['A1 pwd=Kp4vXw82q', 'A1 pwd=***'],
+  ['backup -pKp4vXw82q', 'backup -p***'],
+  [`sk_live_${'Kp4vXw82q'.repeat(2)}`, '***'],
+  ['Kp4vXw82q'.repeat(5), '***'],
+  ['订单 2027/01 #7', '订单 2027/01 #7'],
+  ['8986 '.repeat(30), '8986 '.repeat(30)],
+])('masks %s as free text when it is sent as an order number or an ICCID', (sent, stored) => {
+  expect(en('customer.order.expiring', { ...data, order_no: sent }).body).toContain(`order ${stored} expires`);
+  expect(en('card_sync.failed', { ...data, iccid: sent }).body).toContain(`ICCID ${stored} could`);
+});
 
 it('follows the data where a rule depends on it', () => {
   expect(zh('wecom.approval.revoked', { ...data, funds_executed: 0 }).roles).toEqual([]);

@@ -1,9 +1,11 @@
 import { z } from 'zod';
-import { EVENT_TYPE_PATTERN, SEVERITIES } from '../contract/constants.js';
+import { DEAD_LETTER_TYPE, EVENT_TYPE_PATTERN, SEVERITIES } from '../contract/constants.js';
 import { toLanguageTag } from '../contract/language.js';
 import { LOCALE_RULE, toLocale } from './locale.js';
 import { TIME_ZONE_RULE, toTimeZone } from './time-zone.js';
 import { WITHDRAWAL_TYPE } from './withdrawal.js';
+
+const RESERVED_TYPES = [WITHDRAWAL_TYPE, DEAD_LETTER_TYPE];
 
 const MAX_DAYS = 36_500;
 
@@ -66,8 +68,8 @@ export const teamCatalogSchema = z.strictObject({
   ).optional(),
   targetTypes: z.array(name).optional(),
   entries: recordOf(
-    (type) => EVENT_TYPE_PATTERN.test(type) && !type.startsWith('directory.') && type !== WITHDRAWAL_TYPE,
-    `a type must be dot-separated words of letters, digits, "_" and "-", and not start with "directory." or be "${WITHDRAWAL_TYPE}"`,
+    (type) => EVENT_TYPE_PATTERN.test(type) && !type.startsWith('directory.') && !RESERVED_TYPES.includes(type),
+    `a type must be dot-separated words of letters, digits, "_" and "-", and not start with "directory." or be "${RESERVED_TYPES.join('" or "')}"`,
     entry,
   ).optional(),
 });

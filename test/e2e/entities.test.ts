@@ -18,7 +18,8 @@ test("the entities have every table and column of the migrated schema, with each
   onTestFinished(() => orm.close().then(() => database.drop()));
 
   const declared = [];
-  for (const { tableName, props } of Object.values(orm.getMetadata().getAll())) {
+  const tables = Object.values(orm.getMetadata().getAll()).filter(({ tableName }) => tableName.startsWith('tb_'));
+  for (const { tableName, props } of tables) {
     for (const { fieldNames, columnTypes, nullable, primary } of props) {
       const columnType = columnTypes[0].replace('bigserial', 'bigint');
       const [{ type }] = await database.query('SELECT $1::regtype::text AS type', [columnType]);

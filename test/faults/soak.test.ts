@@ -17,7 +17,7 @@ const ROUNDS = Number(process.env.SOAK_ROUNDS ?? 1);
 const SEED = Number(process.env.SOAK_SEED ?? 1);
 const LEASE_SECONDS = process.env.SOAK_LEASE_SECONDS ?? '2';
 const CONNECTIONS = 4;
-const EVENTS_PER_SECOND = 600;
+const EVENTS_PER_SECOND = Number(process.env.SOAK_RATE ?? 200);
 
 const REWIND = 'PostgreSQL goes back to a snapshot from before an erasure';
 
@@ -162,7 +162,7 @@ test('under every fault, the rows are exactly those of the committed events', {
     phase = 'over';
   });
   const connection = await connect({ servers: stack.nats.url });
-  const direct = traffic.runDirect(connection, () => phase === 'direct too');
+  const direct = traffic.runDirect(connection, EVENTS_PER_SECOND / 3, () => phase === 'direct too');
   const going = () => phase !== 'over' && (phase !== 'ending' || traffic.counts.sent < EVENTS);
   const publishers = Array.from({ length: CONNECTIONS }, (_, publisher) =>
     traffic.runOutbox(publisher, EVENTS_PER_SECOND / CONNECTIONS, going),

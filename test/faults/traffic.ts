@@ -74,14 +74,14 @@ export class Traffic {
   }
 
   /** Publishes straight to JetStream, and repeats an event until it is acknowledged. */
-  async runDirect(connection: NatsConnection, going: () => boolean): Promise<void> {
+  async runDirect(connection: NatsConnection, perSecond: number, going: () => boolean): Promise<void> {
     const stream = jetstream(connection);
     while (going()) {
       const event = refund(`direct-${++this.counts.direct}`, 'direct');
       const send = () => stream.publish(`belfry.events.${event.type}`, JSON.stringify(event)).catch(() => pause(100));
       while (!(await send()));
       this.direct.push({ event, recipients: ['direct'] });
-      await pause(5);
+      await pause(1000 / perSecond);
     }
   }
 

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { createDatabase, type TestDatabase } from '../support/database.js';
 import { count } from '../support/events.js';
-import { runCli } from '../support/processes.js';
+import { runCli, spawnService } from '../support/processes.js';
 import { type LocalServer, startNats } from '../support/servers.js';
 
 const ROWS = 50_000;
@@ -50,9 +50,13 @@ test.each([
   'erase --account 42 --yes',
 ])('%s scans no large table or index', async (command) => {
   const [before] = await database.query(ROWS_READ);
-  const { code, stderr } = await runCli(command.split(' '), {
-    env: { DATABASE_URL: database.url, NATS_URL: nats.url },
-  });
+  const env = { DATABASE_URL: database.url, NATS_URL: nats.url };
+  // An erasure is applied by the writer.
+  const names = command.startsWith('erase') ? ['outbox-relay', 'notification-writer'] : [];
+  const services = names.map((name) => spawnService(name, env));
+  await Promise.all(services.map((service) => service.ready()));
+  const { code, stderr } = await runCli(command.split(' '), { env });
+  await Promise.all(services.map((service) => service.stop()));
   expect({ code, stderr }).toMatchObject({ code: 0 });
   await expect.poll(() => count({ database }, OTHER_SESSIONS)).toBe(0);
   const [after] = await database.query(ROWS_READ);

@@ -2,34 +2,29 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { connect } from '@nats-io/transport-node';
-import type { Browser } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { answerAccess } from '../../shared/producer/index.js';
-import { launchBrowser, newPage, texts } from '../browser/browser.js';
-import { startHostSite } from '../browser/host-site.js';
 import { type Dev, initialisedDataFolder, paste, readBanner, startDev } from '../support/dev.js';
 import { runCli, spawnCli } from '../support/processes.js';
 import { ROOT, tempFolder } from '../support/run.js';
+import { newPage, texts } from './browser.js';
+import { startHostSite } from './host-site.js';
 
 const site = await startHostSite();
 const user = { env: { XDG_STATE_HOME: tempFolder('state') } };
 const belfry = async (...args) => (await runCli(args, user)).stdout.trim();
 const listed = async (run) => JSON.parse(await paste(run.command('curl'))).data.items;
-let browser: Browser;
 let dev: Dev;
 
 beforeAll(async () => {
   const env = { ...user.env, CATALOG: 'examples/tasks/catalog.mjs', CORS_ORIGINS: site.url };
   const child = spawnCli(['dev', '--no-demo', '--port', '0', '--data-dir', await initialisedDataFolder()], { env });
-  [browser, dev] = await Promise.all([launchBrowser(), readBanner(child)]);
+  dev = await readBanner(child);
   expect(await listed(dev)).toEqual([]);
   expect(await belfry('publish', 'examples/tasks/events.jsonl')).toMatch(/^Published \d+ events/);
   await vi.waitUntil(async () => (await belfry('trace', 'tasks-invoice-1001')).includes('delivered'), 45_000);
 });
-afterAll(async () => {
-  site.stop();
-  await Promise.all([browser?.close(), dev?.child.end('SIGTERM')]);
-});
+afterAll(() => dev?.child.end('SIGTERM'));
 
 /** Opens the drawer of a page in this language. The browser's own time zone is neither of the recipients'. */
 async function openDrawer(account, lang) {
@@ -46,7 +41,7 @@ async function openDrawer(account, lang) {
       });
     </script>`,
   );
-  const page = await newPage(browser, { timezoneId: 'America/New_York' });
+  const page = await newPage({ timezoneId: 'America/New_York' });
   await page.goto(`${site.url}/${account}`);
   await page.locator('[part=bell]').click();
   return { page, titles: page.locator('[part=item-title] [dir]'), bodies: page.locator('[part~=item-body]') };

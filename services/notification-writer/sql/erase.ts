@@ -61,6 +61,6 @@ export async function erase(database: Queryable, events: ErasureEvent[]): Promis
   const values = [JSON.stringify(rows)];
   await database.query(WRITE_MARKERS, values);
   await awaitEarlierWrites(database);
-  const [finished] = await database.query<Finished>(DELETE_ROWS, values);
+  const [finished] = await database.query<Finished>({ text: DELETE_ROWS, fixedPlan: true }, values);
   return finished as Finished;
 }

@@ -8,7 +8,7 @@ ALTER TABLE tb_stream_checkpoint
 -- database has been: a database cannot go back in time and stay the same incarnation.
 CREATE FUNCTION belfry_check_lease(own_holder uuid, own_incarnation text) RETURNS boolean LANGUAGE plpgsql AS $$
 BEGIN
-  IF own_incarnation <> belfry_incarnation() THEN
+  IF own_incarnation IS NOT NULL AND own_incarnation <> belfry_incarnation() THEN
     RAISE object_not_in_prerequisite_state USING MESSAGE = 'the database was restarted or replaced';
   END IF;
   IF NOT EXISTS (SELECT FROM tb_stream_checkpoint WHERE holder = own_holder) THEN

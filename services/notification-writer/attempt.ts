@@ -18,7 +18,8 @@ export interface Attempt<Message = ReadableMessage | UnreadableMessage> {
 /** An event that changes the directory. */
 export interface DirectoryEvent {
   attempt: Attempt<ReadableMessage>;
-  change: DirectoryChange;
+  /** One, unless the event is from `belfry directory sync`. */
+  changes: DirectoryChange[];
 }
 
 /** An event that erases a person. */

@@ -121,6 +121,7 @@ export class Lease implements Queryable {
   ): Promise<Row[]> {
     const patience = performance.now() < this.patience.until ? this.patience.factor : 1;
     const guard = {
+      name: 'belfry_check_lease',
       text: 'SELECT WHERE NOT belfry_check_lease($1, $2)',
       values: [this.holder, this.takeover.incarnation],
     };

@@ -37,8 +37,8 @@ export class WriterMetrics {
 
   /** Counts the unusable fields of directory events. */
   countUnusable(events: DirectoryEvent[]): void {
-    for (const { change } of events) {
-      if (change.unusable) for (const { field } of change.unusable) this.unusable.inc({ field });
+    for (const { unusable } of events.flatMap((event) => event.changes)) {
+      if (unusable) for (const { field } of unusable) this.unusable.inc({ field });
     }
   }
 

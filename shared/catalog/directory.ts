@@ -1,4 +1,5 @@
 import type { RecipientKind } from '../contract/constants.js';
+import { isJsonObject } from '../contract/envelope.js';
 import { InvalidEventError } from '../contract/errors.js';
 import { type Data, withField } from './data.js';
 import { field, knownName } from './field.js';
@@ -124,3 +125,21 @@ export const DIRECTORY_TYPES = {
     rules: () => ({ oneOf: [withField(membership, 'account_id'), withField(membership, 'customer_id')] }),
   }),
 };
+
+/** The type of the event in which `belfry directory sync` sends many records. One event for each would take minutes. */
+export const SYNC_TYPE = 'directory.synced';
+
+/** What the records of one such event say. */
+export interface Sync {
+  kind: 'sync';
+  changes: DirectoryChange[];
+}
+
+/** Reads `{type, records}`, where each record is the data of an event of that type. */
+export function readSync({ type, records }: Record<string, unknown>): Sync {
+  const known = Object.entries(DIRECTORY_TYPES).find(([name]) => name === type)?.[1];
+  if (!known || !Array.isArray(records) || records.length === 0 || !records.every(isJsonObject)) {
+    throw new InvalidEventError('data must have the type of a directory event, and records of that type.');
+  }
+  return { kind: 'sync', changes: records.map((record) => known.read(record)) };
+}

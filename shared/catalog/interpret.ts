@@ -1,7 +1,7 @@
 import { InvalidEventError } from '../contract/errors.js';
 import type { Catalog, Defaults } from './catalog.js';
 import type { Shape, SystemType } from './data.js';
-import { DIRECTORY_TYPES, type DirectoryChange } from './directory.js';
+import { DIRECTORY_TYPES, type DirectoryChange, readSync, SYNC_TYPE, type Sync } from './directory.js';
 import { createDrafter, type Draft } from './draft.js';
 import { ERASURE_TYPES, type Erasure } from './erasure.js';
 import { WITHDRAWAL_TYPE, type Withdrawal, withdrawalType } from './withdrawal.js';
@@ -12,7 +12,7 @@ export type { Text } from './entry.js';
 export type { Draft, Erasure, Withdrawal };
 
 /** What an event asks for. */
-export type Meaning = Draft | DirectoryChange | Erasure | Withdrawal;
+export type Meaning = Draft | DirectoryChange | Sync | Erasure | Withdrawal;
 
 /** Says what an event means. It throws nothing but an `InvalidEventError`. */
 export type Interpreter = (type: string, data: Record<string, unknown>) => Meaning;
@@ -26,12 +26,13 @@ export function systemTypesOf({ entries }: Catalog): [string, SystemType<Shape, 
 
 /** Whether events of this type feed the directory, erase a person or withdraw notifications. */
 export function isSystemType(type: string): boolean {
-  return Object.hasOwn(PEOPLE_TYPES, type) || type === WITHDRAWAL_TYPE;
+  return Object.hasOwn(PEOPLE_TYPES, type) || type === SYNC_TYPE || type === WITHDRAWAL_TYPE;
 }
 
 /** Makes the one function that decides what an event is. */
 export function createInterpreter(catalog: Catalog, defaults: Defaults = catalog.defaults): Interpreter {
   const readers = new Map(systemTypesOf(catalog).map(([type, { read }]) => [type, read]));
+  readers.set(SYNC_TYPE, readSync);
   for (const [type, entry] of catalog.entries) readers.set(type, createDrafter(entry, catalog, defaults));
   return (type, data) => {
     const read = readers.get(type);

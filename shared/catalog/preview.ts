@@ -77,6 +77,8 @@ function describeMeaning(meaning: Meaning): Partial<Preview> {
       const { kind: _, ...withdrawal } = meaning;
       return { withdrawal };
     }
+    case 'sync':
+      return {};
     case 'erasure':
       return { erasure: { kind: meaning.recipient_kind, id: meaning.id } };
     case 'recipient': {

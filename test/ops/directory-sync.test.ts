@@ -74,7 +74,7 @@ test('it prints what differs, repairs it at the stored versions, and keeps what 
   const before = await people();
   const preview = await stack.text(...command(files));
   expect(preview).toContain('account a: enabled true -> false, roles ["ops"] -> ["finance"]');
-  expect(preview).toContain('Nothing was changed. Add --yes and --taken-at to publish 5 events.');
+  expect(preview).toContain('Nothing was changed. Add --yes and --taken-at to publish 5 changes.');
   expect(await people()).toEqual(before);
 
   expect(await apply(files, '--operator', 'night shift')).toMatchObject({ published: 5 });
@@ -174,7 +174,7 @@ test('with no relay it says so; a later change that still waits wins, and an ear
     const [before, after] = await Promise.all(
       [takenAt, await now()].map((time) => stack.refusal(...applying(files, time))),
     );
-    expect(before).toMatch(/does not agree yet\. No relay serves the outbox .* keeps 4 events/);
+    expect(before).toMatch(/does not agree yet\. No relay serves the outbox .* keeps 4 changes/);
     expect(after).toMatch(/Events from before --taken-at still wait\. No relay .* Nothing was published\./);
   });
   await stack.drained();

@@ -51,7 +51,8 @@ function describePreview(preview: Preview): string[] {
   const heading = `Line ${line}: ${event_id} (${type})`;
   if (notification) return [heading, ...describeNotification(notification)];
   if (snapshot) return [heading, ...describeSnapshot(snapshot)];
-  return [heading, erasure ? `  erases: ${JSON.stringify(erasure)}` : `  withdraws: ${JSON.stringify(withdrawal)}`];
+  if (erasure) return [heading, `  erases: ${JSON.stringify(erasure)}`];
+  return withdrawal ? [heading, `  withdraws: ${JSON.stringify(withdrawal)}`] : [heading];
 }
 
 /** Reports on every event, and exits with 1 if any would be refused. */

@@ -1,29 +1,23 @@
 import { randomBytes } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { UsageError } from '../../../shared/contract/errors.js';
+import { SYNC_TYPE } from '../../../shared/catalog/directory.js';
 import type { Outbox } from '../../../shared/outbox/outbox.js';
-import { type DatabaseStatus, readDatabaseStatus } from '../../../shared/status/database.js';
+import type { OutboxRow } from '../../../shared/producer/encode.js';
+import { readDatabaseStatus } from '../../../shared/status/database.js';
 import type { Operator } from '../operator.js';
+import { STATUS_POLL_MS, waitForEvents } from '../waiting.js';
 
-/** Other events queue behind those of a sync, so no more wait than a writer applies in about a second. */
+/** Other events queue behind the records of a sync, so no more wait than a writer applies in about a second. */
 const MAX_WAITING = 20_000;
-const POLL_MS = 50;
-/** How long nothing may move while a service is silent, as it is during a restart, and while none is. */
-const SILENT_PATIENCE_MS = 5000;
-const PATIENCE_MS = 60_000;
-const STATUS_POLL_MS = 500;
-/** Numbers of one length keep the events' ids in order, which makes recording their outcomes faster. */
-const NUMBER_DIGITS = 9;
+/** Well within an event's limit, whatever the characters. */
+const EVENT_CHARACTERS = 64 * 1024;
 
-/** The events do not move on. The message says why. */
-export class StalledError extends UsageError {}
-
-/** Publishes the events of one sync at the writer's pace, and waits for them. */
+/** Publishes the records of one sync at the writer's pace, and waits for them. */
 export class EventFeed {
   /** What the ids of the events begin with. */
   readonly prefix = `sync-${randomBytes(6).toString('hex')}-`;
+  /** Counts records, of which an event holds many. */
   published = 0;
-  /** How many of them have an outcome. */
+  /** How many of them have been applied. */
   finished = 0;
   /** No row of this sync is left before this one. */
   private oldestRow = '0';
@@ -33,21 +27,28 @@ export class EventFeed {
     private readonly outbox: Outbox,
   ) {}
 
-  /** Commits events to the outbox, once there is room for them. */
-  async publish(type: string, events: object[]): Promise<void> {
-    if (events.length === 0) return;
+  /** Commits records to the outbox, once there is room for them. */
+  async publish(type: string, records: object[]): Promise<void> {
+    if (records.length === 0) return;
     if (this.published - this.finished > MAX_WAITING) await this.waitUntilLeft(MAX_WAITING);
-    const rows = events.map((data, index) => ({
-      event_id: this.prefix + String(this.published + index).padStart(NUMBER_DIGITS, '0'),
-      type,
-      data: JSON.stringify(data),
-    }));
     // The sync is audited once, as a whole.
-    await this.operator.publish(rows, async () => undefined);
-    this.published += rows.length;
+    await this.operator.publish(this.toEvents(type, records, this.published), async () => undefined);
+    this.published += records.length;
   }
 
-  /** Waits until no more than this many of the events lack an outcome. */
+  /** An event's id ends in the number of its first record. */
+  private toEvents(type: string, records: object[], first: number): OutboxRow[] {
+    const data = JSON.stringify({ type, records });
+    if (data.length <= EVENT_CHARACTERS || records.length === 1)
+      return [{ event_id: this.prefix + first, type: SYNC_TYPE, data }];
+    const half = Math.floor(records.length / 2);
+    return [
+      ...this.toEvents(type, records.slice(0, half), first),
+      ...this.toEvents(type, records.slice(half), first + half),
+    ];
+  }
+
+  /** Waits until no more than this many records are left. */
   waitUntilLeft(most: number): Promise<void> {
     return this.waitForZero(async () => {
       const [oldest] = await this.outbox.database.query<{ id: string; event_id: string }>(
@@ -82,28 +83,7 @@ export class EventFeed {
     }, STATUS_POLL_MS);
   }
 
-  /** Polls a count for as long as it changes. */
-  private async waitForZero(count: () => Promise<number>, pollMs = POLL_MS): Promise<void> {
-    let [previous, movedAt] = [0, 0];
-    for (let left = await count(); left > 0; left = await count()) {
-      if (left !== previous) [previous, movedAt] = [left, performance.now()];
-      const stillMs = performance.now() - movedAt;
-      if (stillMs < SILENT_PATIENCE_MS) {
-        await sleep(pollMs);
-        continue;
-      }
-      const silent = this.findSilent(await readDatabaseStatus(await this.operator.database()));
-      if (silent.length > 0) throw new StalledError(silent.join(' '));
-      if (stillMs > PATIENCE_MS) throw new StalledError('No event has moved for a minute; see "belfry status".');
-      await sleep(STATUS_POLL_MS);
-    }
-  }
-
-  private findSilent({ outboxes, writers }: DatabaseStatus): string[] {
-    const hasRelay = outboxes.some(({ id, relay }) => id === this.outbox.id && relay === 'alive');
-    return [
-      ...(hasRelay ? [] : [`No relay serves the outbox ${this.outbox.name}.`]),
-      ...(writers.state === 'alive' ? [] : ['No writer is at work.']),
-    ];
+  private async waitForZero(countLeft: () => Promise<number>, pollMs?: number): Promise<void> {
+    await waitForEvents(await this.operator.database(), this.outbox, countLeft, pollMs);
   }
 }

@@ -64,8 +64,8 @@ export async function summarize(
   return report;
 }
 
-/** How many events it takes to make the directory agree with a file. */
-export const eventsFor = ({ add, change, remove }: FileReport): number => add + change + remove;
+/** How many changes it takes to make the directory agree with a file. */
+export const changesFor = ({ add, change, remove }: FileReport): number => add + change + remove;
 
 /** Why a file must not be pruned by, if it looks empty or cut off. */
 export function objectionToPruning(name: string, report: FileReport, maxPrune?: number): string | undefined {

@@ -3,16 +3,17 @@ import { type Outbox, openOutbox } from '../../../shared/outbox/outbox.js';
 import type { Database } from '../../../shared/postgres/client/database.js';
 import type { Operator } from '../operator.js';
 import { counted } from '../terminal.js';
+import { StalledError } from '../waiting.js';
 import { type Compared, compare, type Difference, type Rules } from './compare.js';
-import { EventFeed, StalledError } from './event-feed.js';
+import { EventFeed } from './event-feed.js';
 import { ExportFile } from './export-file.js';
 import { readPaths, readRules, type SyncOptions } from './options.js';
 import { type Progress, withProgress } from './progress.js';
-import { describeFile, eventsFor, type FileReport, objectionToPruning, summarize } from './report.js';
+import { changesFor, describeFile, type FileReport, objectionToPruning, summarize } from './report.js';
 import { countPublishedAt } from './stored.js';
 import type { Table } from './tables.js';
 
-/** An event loses if an earlier one with a higher version arrives meanwhile. The next round takes that version. */
+/** A change loses if an earlier one with a higher version arrives meanwhile. The next round takes that version. */
 const MAX_ROUNDS = 3;
 
 /** The report of each file, by its option's name. */
@@ -28,8 +29,8 @@ interface Run {
   progress: Progress;
 }
 
-const countEvents = (reports: Reports): number =>
-  Object.values(reports).reduce((sum, each) => sum + eventsFor(each), 0);
+const countChanges = (reports: Reports): number =>
+  Object.values(reports).reduce((sum, each) => sum + changesFor(each), 0);
 
 const objections = (reports: Reports, { maxPrune }: SyncOptions): string[] =>
   Object.entries(reports).flatMap(([name, report]) => objectionToPruning(name, report, maxPrune) ?? []);
@@ -54,7 +55,7 @@ async function compareAll(run: Run): Promise<Reports> {
 }
 
 /** The stored version lets the team's next event apply. `taken_at` lets one of that same version win, if it is later. */
-function toEventData(table: Table, { key, stored, values, unusable }: Difference, taken_at: string): object {
+function toRecord(table: Table, { key, stored, values, unusable }: Difference, taken_at: string): object {
   const data = table.keyData(key);
   data.version = stored?.version ?? 0;
   data.taken_at = taken_at;
@@ -62,9 +63,9 @@ function toEventData(table: Table, { key, stored, values, unusable }: Difference
   return Object.assign(data, unusable);
 }
 
-/** Compares once more, to publish what differs without holding it all. Returns whether every event was applied. */
+/** Compares once more, to publish what differs without holding it all. Returns whether every change was applied. */
 async function publishRound(run: Run, feed: EventFeed, reports: Reports, takenAt: Date): Promise<boolean> {
-  const files = run.files.filter(({ table }) => eventsFor(reports[table.name] as FileReport) > 0);
+  const files = run.files.filter(({ table }) => changesFor(reports[table.name] as FileReport) > 0);
   const tables = files.map(({ table }) => table);
   const appliedBefore = await countPublishedAt(run.database, tables, takenAt);
   const publishedBefore = feed.published;
@@ -73,9 +74,9 @@ async function publishRound(run: Run, feed: EventFeed, reports: Reports, takenAt
     const prune = (reports[file.table.name] as FileReport).remove > 0;
     for await (const { differences } of compare(run.database, file, { ...run.rules, prune })) {
       const due = differences.filter(({ action }) => action === 'add' || action === 'change' || action === 'remove');
-      const events = due.map((difference) => toEventData(file.table, difference, taken_at));
-      await feed.publish(file.table.type, events);
-      run.progress('Publishing', feed.published - publishedBefore, countEvents(reports));
+      const records = due.map((difference) => toRecord(file.table, difference, taken_at));
+      await feed.publish(file.table.type, records);
+      run.progress('Publishing', feed.published - publishedBefore, countChanges(reports));
     }
   }
   await feed.waitUntilLeft(0);
@@ -100,9 +101,9 @@ async function repair(run: Run, feed: EventFeed, takenAt: Date): Promise<Reports
     operator.audit(em, 'sync', [{ detail: { ...detail, ...Object.fromEntries(counts) } }]),
   );
 
-  for (let round = 1, left = found; countEvents(left) > 0; round++) {
+  for (let round = 1, left = found; countChanges(left) > 0; round++) {
     if (round > MAX_ROUNDS) {
-      const still = counted(countEvents(left), 'record');
+      const still = counted(countChanges(left), 'record');
       throw new UsageError(
         `The directory still differs in ${still}; see "belfry status" and "belfry dead-letters list".`,
       );
@@ -130,7 +131,7 @@ function explainFailure(error: unknown, feed: EventFeed | undefined): unknown {
     return new UsageError(`${waiting}${error.message} Nothing was published.`);
   }
   if (!(error instanceof StalledError)) return error;
-  const waiting = counted(feed.published - feed.finished, 'event');
+  const waiting = counted(feed.published - feed.finished, 'change');
   return new UsageError(
     `The directory does not agree yet. ${error.message} The outbox keeps ${waiting} of this sync. ` +
       'Run the command again when the services are at work.',
@@ -138,14 +139,14 @@ function explainFailure(error: unknown, feed: EventFeed | undefined): unknown {
 }
 
 function conclusion(reports: Reports, options: SyncOptions): string[] {
-  const events = countEvents(reports);
+  const changes = countChanges(reports);
   const left = Object.values(reports).reduce((sum, each) => sum + each.newer + each.erased + each.still_deleted, 0);
   const agrees = `The directory agrees${left > 0 ? `, except for the ${counted(left, 'record')} left` : ''}.`;
-  if (options.yes || events === 0) return [agrees];
+  if (options.yes || changes === 0) return [agrees];
   const needed = options.takenAt === undefined ? '--yes and --taken-at' : '--yes';
   return [
     ...objections(reports, options),
-    `Nothing was changed. Add ${needed} to publish ${counted(events, 'event')}.`,
+    `Nothing was changed. Add ${needed} to publish ${counted(changes, 'change')}.`,
   ];
 }
 

@@ -1,5 +1,6 @@
 import type { Queryable } from '../../../shared/postgres/client/database.js';
 import type { DirectoryEvent } from '../attempt.js';
+import { deadlineFor } from '../lease.js';
 import { FINISH_RETRY, type Finished, outcomeFields, WAS_RECORDED } from './outcome.js';
 
 // The highest version wins, and then the one that was published last. Release 0.1.0 recorded no time of publishing.
@@ -9,7 +10,7 @@ const IS_NEWER = `(excluded.version, excluded.published_at, excluded.published_s
 const CHANGE_DIRECTORY = `
   WITH change AS MATERIALIZED (
     SELECT *, least(to_timestamp(published_ms / 1000), taken_at) AS published_at FROM json_to_recordset($1) AS change (
-      taken_at timestamptz, unusable text[],
+      is_first boolean, taken_at timestamptz, unusable text[],
       n int, event_id text, digest uuid, type text, attempts int, published_ms float, published_seq bigint,
       kind text, recipient_kind text, id text, version bigint, enabled boolean, deleted boolean, roles text[],
       locale text, time_zone text, primary_account_id text, salesperson_id text, "group" text, member boolean
@@ -18,8 +19,8 @@ const CHANGE_DIRECTORY = `
     INSERT INTO tb_event_outcome AS known (event_id, digest, type, outcome, attempts, reason, published_at, published_seq)
     SELECT event_id, digest, type, 'delivered', attempts,
       'Applied without what is unusable: ' || array_to_string(unusable, ' '), published_at, published_seq
-    FROM change
-    -- Rows are locked in key order, here and below, so two writers take turns instead of deadlocking.
+    FROM change WHERE is_first
+    -- Rows are locked in key order, here and below, so a writer and one that it has replaced cannot deadlock.
     ORDER BY event_id COLLATE "C", digest
     ON CONFLICT (event_id, digest) DO UPDATE
       SET ${FINISH_RETRY}, published_at = excluded.published_at, published_seq = excluded.published_seq
@@ -63,15 +64,18 @@ const CHANGE_DIRECTORY = `
         published_at = excluded.published_at, published_seq = excluded.published_seq
       WHERE ${IS_NEWER}
   )
-  SELECT coalesce(json_agg(n), '[]') AS delivered, '[]'::json AS no_recipient FROM fresh`;
+  SELECT coalesce(json_agg(n), '[]') AS delivered, '[]'::json AS no_recipient FROM fresh WHERE is_first`;
 
 /** Records directory events, and applies those that are newer than what the directory has. */
 export async function changeDirectory(database: Queryable, events: DirectoryEvent[]): Promise<Finished> {
-  const rows = events.map(({ attempt, change }, n) => {
-    const row: Record<string, unknown> = Object.assign(outcomeFields(attempt, n), change);
-    if (change.unusable) row.unusable = change.unusable.map(({ reason }) => reason);
-    return row;
-  });
-  const [finished] = await database.query<Finished>(CHANGE_DIRECTORY, [JSON.stringify(rows)]);
+  const rows = events.flatMap(({ attempt, changes }, n) =>
+    changes.map((change, index) => {
+      const row: Record<string, unknown> = Object.assign(outcomeFields(attempt, n), change);
+      row.is_first = index === 0;
+      if (change.unusable) row.unusable = change.unusable.map(({ reason }) => reason);
+      return row;
+    }),
+  );
+  const [finished] = await database.query<Finished>(CHANGE_DIRECTORY, [JSON.stringify(rows)], deadlineFor(rows.length));
   return finished as Finished;
 }

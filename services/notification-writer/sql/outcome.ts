@@ -1,4 +1,5 @@
 import type { Queryable } from '../../../shared/postgres/client/database.js';
+import { planBySize } from '../../../shared/postgres/client/plan-by-size.js';
 import type { Attempt } from '../attempt.js';
 
 /** The indexes, in the batch, of the events that a statement finished. The others had an outcome already. */
@@ -59,14 +60,16 @@ export async function withoutOutcome<Each extends Attempt>(database: Queryable, 
 }
 
 // The sub-select hides the array's length, which keeps the plan on the small index and the planning short.
-const FIND_DEAD_LETTERS = `
+const findDeadLetters = planBySize(`
   SELECT encode(uuid_send(digest), 'hex') || event_id AS key FROM tb_event_outcome
-  WHERE outcome IN ('dead_letter', 'discarded') AND event_id = ANY (ARRAY(SELECT json_array_elements_text($1)))`;
+  WHERE outcome IN ('dead_letter', 'discarded') AND event_id = ANY (ARRAY(SELECT json_array_elements_text($1)))`);
 
 /** Leaves out the events that have failed for good already. */
 export async function withoutDeadLetters<Each extends Attempt>(database: Queryable, attempts: Each[]): Promise<Each[]> {
   if (attempts.length === 0) return [];
   const ids = JSON.stringify(attempts.map(({ message }) => message.event_id));
-  const dead = new Set((await database.query<{ key: string }>(FIND_DEAD_LETTERS, [ids])).map((row) => row.key));
+  const dead = new Set(
+    (await database.query<{ key: string }>(findDeadLetters(attempts.length), [ids])).map((row) => row.key),
+  );
   return dead.size === 0 ? attempts : attempts.filter(({ message }) => !dead.has(message.digest + message.event_id));
 }

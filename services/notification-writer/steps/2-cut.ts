@@ -36,9 +36,8 @@ class ChangeTracker {
 
   /** Asks the directory about the batch's people, where that can save a cut. */
   static async open(database: Queryable, events: InterpretedEvent[]): Promise<ChangeTracker> {
-    const snapshots = events.flatMap((event) =>
-      'change' in event && event.change.kind === 'recipient' ? [event.change] : [],
-    );
+    const changes = events.flatMap((event) => ('changes' in event ? event.changes : []));
+    const snapshots = changes.filter((change) => change.kind === 'recipient');
     const audiences = events.flatMap((event) => ('draft' in event ? [event.draft.audience] : []));
     const isNeeded = snapshots.length > 0 && audiences.length > 0;
     const stored = isNeeded ? await lookUpChanged(database, snapshots, [...new Set(audiences.flatMap(groupKeys))]) : [];
@@ -88,7 +87,7 @@ class OpenSegment {
 
   /** Whether the event can join without overtaking one that must come first. */
   accepts(event: InterpretedEvent, tracker: ChangeTracker | undefined): boolean {
-    const touched = 'change' in event && tracker?.keysTouched(event.change);
+    const touched = 'changes' in event && tracker && event.changes.flatMap((change) => tracker.keysTouched(change));
     const { event_id, digest } = event.attempt.message;
     const sameId = this.byId.get(event_id);
     if (sameId && sameId.attempt.message.digest !== digest) return false;
@@ -105,7 +104,7 @@ class OpenSegment {
   add(event: InterpretedEvent): void {
     const { event_id } = event.attempt.message;
     const earlier = this.byId.get(event_id);
-    if (earlier && !('change' in event && isLater(event.attempt.published, earlier.attempt.published))) return;
+    if (earlier && !('changes' in event && isLater(event.attempt.published, earlier.attempt.published))) return;
     this.byId.set(event_id, event);
     if ('draft' in event) this.notifications.push(event);
   }
@@ -113,7 +112,7 @@ class OpenSegment {
   close(): Segment {
     const events = [...this.byId.values()];
     return {
-      changes: events.filter((event) => 'change' in event),
+      changes: events.filter((event) => 'changes' in event),
       erasures: events.filter((event) => 'erasure' in event),
       withdrawals: events.filter((event) => 'withdrawal' in event),
       notifications: this.notifications,
@@ -126,7 +125,7 @@ class OpenSegment {
  * erasure, and before another content of an earlier event id. A withdrawal goes by the time of publishing instead.
  */
 export async function cut(database: Queryable, events: InterpretedEvent[]): Promise<Segment[]> {
-  const isMixed = events.some((event) => 'change' in event) && events.some((event) => 'draft' in event);
+  const isMixed = events.some((event) => 'changes' in event) && events.some((event) => 'draft' in event);
   const tracker = isMixed ? await ChangeTracker.open(database, events) : undefined;
   const segments: Segment[] = [];
   let open = new OpenSegment();

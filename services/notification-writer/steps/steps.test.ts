@@ -48,7 +48,7 @@ describe('interpret', () => {
     const withdrawal = attempt('w', 'notification.withdrawn', { event_id: 'n' });
     expect(await interpreted(pingTo('n', 1), account('d', 1), withdrawal)).toMatchObject([
       { text: { body: 'Hello' } },
-      { change: { kind: 'recipient', id: '1' } },
+      { changes: [{ kind: 'recipient', id: '1' }] },
       { withdrawal: { event_id: 'n' } },
     ]);
   });

@@ -36,6 +36,7 @@ const FIXED_PLAN_SETTINGS = {
 
 /** A statement that checks whether another may run. */
 export interface Guard {
+  name: string;
   text: string;
   values: string[];
 }
@@ -56,7 +57,7 @@ export async function applySettings(client: pg.ClientBase, timeoutMs: number): P
 }
 
 /** The names of the statements above that each connection has prepared. */
-const preparedSettings = new WeakMap<pg.Connection, Set<string>>();
+const preparedNames = new WeakMap<pg.Connection, Set<string>>();
 
 /** A custom query (a `Submittable` of pg) that sends the settings, any guard and the statement before one Sync message. */
 class QueryWithSettings extends pg.Query {
@@ -69,22 +70,23 @@ class QueryWithSettings extends pg.Query {
 
   override submit = (connection: pg.Connection): void => {
     const settings = this.config.fixedPlan ? FIXED_PLAN_SETTINGS : TRANSACTION_SETTINGS;
-    const name = this.config.name ? settings.name : '';
-    const known = preparedSettings.get(connection) ?? new Set();
-    connection.stream.cork();
-    if (!known.has(name)) connection.parse({ name, text: settings.text, types: [] }, true);
-    if (name) preparedSettings.set(connection, known.add(name));
-    connection.bind({ statement: name, values: limitValues(this.timeoutMs) }, true);
-    connection.execute({}, true);
     const { guard } = this.config;
-    if (guard) {
-      connection.parse({ name: '', text: guard.text, types: [] }, true);
-      connection.bind({ values: guard.values }, true);
-      connection.execute({}, true);
-    }
+    connection.stream.cork();
+    this.sendAhead(connection, settings, limitValues(this.timeoutMs));
+    if (guard) this.sendAhead(connection, guard, guard.values);
     pg.Query.prototype.submit.call(this, connection);
     connection.stream.uncork();
   };
+
+  /** Sends a statement that gives no rows. It is prepared if the main one is. */
+  private sendAhead(connection: pg.Connection, statement: { name: string; text: string }, values: string[]): void {
+    const name = this.config.name ? statement.name : '';
+    const known = preparedNames.get(connection) ?? new Set();
+    if (!known.has(name)) connection.parse({ name, text: statement.text, types: [] }, true);
+    if (name) preparedNames.set(connection, known.add(name));
+    connection.bind({ statement: name, values }, true);
+    connection.execute({}, true);
+  }
 }
 
 /**

@@ -77,21 +77,24 @@ export async function directorySync(lab, table) {
   };
   const first = await writeAccounts('first.csv', () => true);
   const drifted = await writeAccounts('drifted.csv', (n) => n % 100 !== 0);
+  const writerMemory = [];
   const yes = () => ['--yes', '--taken-at', new Date().toISOString()];
   const runs = await lab.repeat(async () => {
     const database = await lab.database();
-    const { env } = await startBelfry(lab, database, ['outbox-relay', 'notification-writer']);
+    const { env, services } = await startBelfry(lab, database, ['outbox-relay', 'notification-writer']);
     const load = await measureSync([...first, ...yes()], env, /The directory agrees/);
     assert.equal(await database.value('SELECT count(*)::int FROM tb_directory_recipient WHERE enabled'), records);
     const comparison = await measureSync(drifted, env, /to change/);
     const repair = await measureSync([...drifted, ...yes()], env, /The directory agrees/);
     const disabled = await database.value('SELECT count(*)::int FROM tb_directory_recipient WHERE NOT enabled');
     assert.equal(disabled, Math.ceil(records / 100));
+    writerMemory.push(peakMegabytes(services['notification-writer']));
     return { 'first load': load, comparison, 'repair of one in a hundred': repair };
   });
   for (const step of Object.keys(runs[0])) {
-    table.row(step, each(each(runs, step), 'seconds'), 's');
-    table.row(`${step}, peak memory`, each(each(runs, step), 'megabytes'), 'MB');
+    table.row(step, each(each(runs, step), 'seconds'), 's', { atMost: 60 });
+    table.row(`${step}, peak memory`, each(each(runs, step), 'megabytes'), 'MB', { atMost: 200 });
   }
+  table.row("the writer's peak memory", writerMemory, 'MB', { atMost: 200 });
   table.note(`${figure(records)} accounts in CSV, with --prune. The times include applying the events.`);
 }

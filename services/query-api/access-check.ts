@@ -39,10 +39,10 @@ export function createAccessCheck(bus: Bus, targetTypes: ReadonlySet<string>, me
     }
   }
 
-  return async (recipient, { ref_type, ref_id, ref_key }) => {
+  return async (recipient, { ref_type, ref_id, ref_key, tenant }) => {
     const wellFormed = [ref_id, ref_key].every((part) => part === null || TARGET_ID_PATTERN.test(part));
     if (ref_type === null || !targetTypes.has(ref_type) || !wellFormed) return NO_TARGET;
-    const target = { target_type: ref_type, target_id: ref_id, target_key: ref_key };
+    const target = { target_type: ref_type, target_id: ref_id, target_key: ref_key, ...(tenant && { tenant }) };
     const result = await ask(ref_type, { recipient_kind: recipient.kind, recipient_id: recipient.id, ...target });
     checks.inc({ result });
     if (result === 'allowed') return { ...target, available: true };

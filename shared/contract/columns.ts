@@ -19,7 +19,18 @@ export const COLUMNS = {
     sqlType: 'text',
     field: z.string().meta(about('通知类型，如 order.shipped', 'The type, such as order.shipped')),
   },
-  severity: { sqlType: 'text', from: 'draft', field: z.enum(SEVERITIES).meta(about('严重级别', 'The severity')) },
+  severity: {
+    sqlType: 'text',
+    from: 'draft',
+    field: z
+      .enum(SEVERITIES)
+      .meta(
+        about(
+          '严重级别；会话取其未读通知中最高的',
+          'The severity; for a thread, the highest of its unread notifications',
+        ),
+      ),
+  },
   title: { sqlType: 'text', from: 'text', field: z.string().meta(about('标题，纯文本', 'The title, in plain text')) },
   body: { sqlType: 'text', from: 'text', field: z.string().meta(about('正文，纯文本', 'The body, in plain text')) },
   ref_type: {

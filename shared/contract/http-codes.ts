@@ -22,6 +22,9 @@ export const HTTP_LIMITS = {
   bodyBytes: 16 * 1024,
   defaultPageSize: 20,
   maxPageSize: 50,
+  targetIds: 100,
+  searchLength: 100,
+  groupedCounts: 100,
   requestsPerSecond: 100,
   burst: 200,
 } as const;

@@ -1,6 +1,8 @@
 // What the schemas of requests and answers are built from.
 import { z } from 'zod';
-import { EVENT_TYPE_PATTERN } from './constants.js';
+import { EVENT_TYPE_PATTERN, TARGET_ID_PATTERN } from './constants.js';
+import { HTTP_LIMITS } from './http-codes.js';
+import { toRecipientId } from './ids.js';
 
 /** A public field's description, in Chinese and in English. */
 export function about(chinese: string, english: string): { description: string } {
@@ -11,6 +13,10 @@ export function about(chinese: string, english: string): { description: string }
 const NOT_POSITIVE = 'must be a whole number from 1';
 const NOT_AN_ID = "must be a notification's id: digits, in a string if there are more than 15";
 const NOT_A_TYPE = 'must be a notification type, such as order.shipped';
+const NOT_A_TENANT = "must be a tenant's id: 1 to 128 printable characters, and not 0";
+const NOT_A_TARGET_TYPE = 'must be a target type, such as order_detail';
+const NOT_TARGET_IDS = `must be up to ${HTTP_LIMITS.targetIds} ids or keys of targets, separated by commas`;
+const NOT_A_SEARCH = `must be text of up to ${HTTP_LIMITS.searchLength} characters`;
 
 const BOOLEANS = new Map<unknown, boolean>(Object.entries({ true: true, false: false, 1: true, 0: false }));
 
@@ -54,6 +60,32 @@ export const boolean = optional(z.boolean('must be true or false'), (sent) => BO
 
 /** A parameter that an earlier answer gave. The query that uses it checks what is inside. */
 export const opaque = optional(z.string('must be one string'));
+
+/** In a JSON body, an id may be a number. */
+export function idToText(sent: unknown): unknown {
+  return Number.isSafeInteger(sent) ? String(sent) : sent;
+}
+
+/** A parameter that is a tenant's id. */
+export const tenantId = optional(z.string(NOT_A_TENANT).refine(toRecipientId, NOT_A_TENANT), idToText);
+
+/** A parameter that is a kind of target, also one that the catalog has dropped. */
+export const targetType = optional(z.string(NOT_A_TARGET_TYPE).regex(TARGET_ID_PATTERN, NOT_A_TARGET_TYPE));
+
+/** A parameter that lists targets' ids or keys. */
+export const targetIds = optional(
+  z.array(z.string(NOT_TARGET_IDS).regex(TARGET_ID_PATTERN, NOT_TARGET_IDS)).max(HTTP_LIMITS.targetIds, NOT_TARGET_IDS),
+  (sent) => splitItems(sent).map(idToText),
+);
+
+/** PostgreSQL's text can hold neither a NUL nor half of a surrogate pair. */
+const SEARCH_PATTERN = new RegExp(`^[^\\0\\p{Cs}]{1,${HTTP_LIMITS.searchLength}}$`, 'u');
+
+/** A parameter that has words to search for. Spaces alone are no search. */
+export const searchText = optional(
+  z.string(NOT_A_SEARCH).refine((text) => SEARCH_PATTERN.test(text), NOT_A_SEARCH),
+  (sent) => (typeof sent === 'string' ? sent.trim() || undefined : sent),
+);
 
 /** A notification's id, as a request gives it. */
 export const notificationId = z.string(NOT_AN_ID).regex(/^\d+$/, NOT_AN_ID);

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { HTTP_LIMITS } from './http-codes.js';
-import { about, boolean, notificationId, notificationType, opaque, optional, positive } from './http-fields.js';
-import { type FilterFields, filterFields } from './http-filters.js';
+import { about, boolean, notificationId, notificationType, oneOf, opaque, optional, positive } from './http-fields.js';
+import { type FilterFields, type FilterValues, filterFields } from './http-filters.js';
 
 const NOT_A_LOCALE = 'must be a language tag, such as en or zh-CN';
 
@@ -21,23 +21,36 @@ const listFields = {
   cursor: opaque.meta(about('上一页的 next_cursor', "The previous page's next_cursor")),
 };
 
-/** The list's query parameters, for a catalog with these categories. Unknown parameters are dropped. */
-export function listQuery(categories: readonly string[]): z.ZodObject<FilterFields<'list'> & typeof listFields> {
-  return z.object({ ...filterFields('list', categories), ...listFields });
+/** The filters, for a catalog with these categories. Unknown parameters are dropped. */
+export function filterQuery(categories: readonly string[]): z.ZodObject<FilterFields> {
+  return z.object(filterFields(categories));
+}
+
+/** The list's query parameters. */
+export function listQuery(categories: readonly string[]): z.ZodObject<FilterFields & typeof listFields> {
+  return filterQuery(categories).extend(listFields);
 }
 export type ListQuery = z.output<ReturnType<typeof listQuery>>;
 
-/** What narrows read-all, in the query or in a JSON body. An unknown key is refused: a misspelt filter would mark more. */
-export function readAllQuery(categories: readonly string[]): z.ZodObject<FilterFields<'readAll'>, z.core.$strict> {
-  return z.strictObject(filterFields('readAll', categories));
-}
-export type ReadAllQuery = z.output<ReturnType<typeof readAllQuery>>;
+const by = oneOf(['tenant', 'ref_id', 'type']).meta({
+  ...about('按什么分组；ref_id 须同时传入 ref_type', 'What to count by. ref_id needs ref_type'),
+  example: 'type',
+});
 
-/** The body of undo-read-all. */
+/** The query parameters of unread-counts. */
+export function countsQuery(categories: readonly string[]): z.ZodObject<FilterFields & { by: typeof by }> {
+  return z.object({ by, ...filterFields(categories) });
+}
+export type CountsQuery = z.output<ReturnType<typeof countsQuery>>;
+
+/** What narrows read-all and archive-all, in the query or in a JSON body. */
+export type ReadAllQuery = FilterValues;
+
+/** The body of undo-read-all and undo-archive-all. */
 export const UndoRequest = z.object({
   undo: z
-    .string('must be the undo that read-all gave')
-    .meta(about('read-all 返回的 undo', 'The undo that read-all gave')),
+    .string('must be the undo that read-all or archive-all gave')
+    .meta(about('read-all 或 archive-all 返回的 undo', 'The undo that read-all or archive-all gave')),
 });
 export type UndoRequest = z.output<typeof UndoRequest>;
 
@@ -51,7 +64,7 @@ export const LocaleQuery = z.object({
 export type LocaleQuery = z.output<typeof LocaleQuery>;
 
 /** A recipient's choices, as they are both sent and answered. */
-export const Preferences = z.object({
+export const Preferences = z.strictObject({
   muted_types: z
     .array(notificationType, 'must be an array of notification types')
     .meta(

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { ITEM_FIELDS } from './columns.js';
 import { about } from './http-fields.js';
 
-export type { ListQuery, LocaleQuery, Preferences, ReadAllQuery, UndoRequest } from './http-requests.js';
+export type { CountsQuery, ListQuery, LocaleQuery, Preferences, ReadAllQuery, UndoRequest } from './http-requests.js';
 
 const count = z.int().min(0);
 const time = z.iso.datetime();
@@ -39,7 +39,9 @@ export const NotificationPage = z.object({
   next_cursor: z.string().nullable().meta(about('下一页的游标，末页为 null', 'The next cursor; null on the last page')),
   as_of: z.string().meta(about('读取此列表的时刻，内容不透明', 'An opaque mark of the moment when this list was read')),
   unread: count.meta(about('符合筛选条件的未读通知数', 'How many unread notifications pass the filters')),
-  unread_count: count.meta(about('全部未读数，即徽标上的数', 'How many are unread in all, as on the badge')),
+  unread_count: count.meta(
+    about('徽标上的未读数，只受租户限制', 'How many are unread, as on the badge. Only the tenant narrows it'),
+  ),
   arrived: count
     .optional()
     .meta(
@@ -69,19 +71,41 @@ export function unreadSummary(categories: readonly string[]): z.ZodType<UnreadSu
   return z.object({ total: count.meta(about('未读总数', 'Unread in all')), ...Object.fromEntries(byCategory) });
 }
 
-/** What read-all did. */
+/** One of the counts of unread-counts. */
+export const KeyCount = z
+  .object({
+    key: z
+      .string()
+      .nullable()
+      .meta(
+        about(
+          '租户、目标或类型；没有则为 null',
+          'The tenant, target or type; null for the notifications that have none',
+        ),
+      ),
+    count: count.meta(about('其未读数', 'Its number of unread notifications')),
+  })
+  .meta({ id: 'KeyCount' });
+export type KeyCount = z.infer<typeof KeyCount>;
+
+/** What read-all or archive-all did. */
 export const ReadAllResult = z.object({
-  updated_count: count.meta(about('本次标为已读的条数', 'How many this request marked as read')),
+  updated_count: count.meta(about('本次标记的条数', 'How many this request marked')),
   undo: z
     .string()
     .nullable()
-    .meta(about('传给 undo-read-all 可撤销；未标记任何通知则为 null', 'For undo-read-all; null if nothing was marked')),
+    .meta(
+      about(
+        '传给对应的 undo 路由可撤销；未标记任何通知则为 null',
+        'For the route that undoes it; null if nothing was marked',
+      ),
+    ),
 });
 export type ReadAllResult = z.infer<typeof ReadAllResult>;
 
-/** What undo-read-all did. */
+/** What an undo did. */
 export const UndoResult = z.object({
-  updated_count: count.meta(about('恢复为未读的条数', 'How many this request made unread again')),
+  updated_count: count.meta(about('恢复的条数', 'How many this request restored')),
 });
 export type UndoResult = z.infer<typeof UndoResult>;
 
@@ -90,6 +114,7 @@ export const Target = z.object({
   target_type: z.string().nullable().meta(about('白名单中的目标类型', 'A target type that the catalog allows')),
   target_id: z.string().nullable().meta(about('目标 ID，不会是 URL 或路径', "The target's id; never a URL or a path")),
   target_key: z.string().nullable().meta(about('目标键，不会是 URL 或路径', "The target's key; never a URL or a path")),
+  tenant: ITEM_FIELDS.tenant,
   available: z.boolean().meta(about('当前用户此刻能否打开', 'Whether the caller may open it now')),
 });
 export type Target = z.infer<typeof Target>;

@@ -1,8 +1,11 @@
 import type { Severity } from '../contract/constants.js';
-import type { FiltersOf } from '../contract/http-filters.js';
+import type { FilterValues } from '../contract/http-filters.js';
+
+/** The filters that a feed has, and keeps in the page's address. */
+type FeedFilters = Pick<FilterValues, 'category' | 'type' | 'severity' | 'is_read'>;
 
 /** A feed's filters and page. */
-export interface FeedQuery extends FiltersOf<'feed'> {
+export interface FeedQuery extends FeedFilters {
   page?: number;
   page_size?: number;
   /** One item for each thread. The elements set it from their `flat` property. */
@@ -31,8 +34,8 @@ export function parseQuery(input: QueryInput): FeedQuery {
     return value > limit ? value : undefined;
   };
   const isRead = text('is_read');
-  // The type has the compiler ask for each filter that the table gives to feeds.
-  const filters: { [Name in keyof Required<FiltersOf<'feed'>>]: FeedQuery[Name] } = {
+  // The type has the compiler ask for each of a feed's filters.
+  const filters: { [Name in keyof Required<FeedFilters>]: FeedQuery[Name] } = {
     category: String(search.getAll('category')).match(/[^,]+/g) ?? undefined,
     type: text('type'),
     severity: text('severity') as Severity | undefined,

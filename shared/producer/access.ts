@@ -7,6 +7,8 @@ export interface AccessRequest<Target extends string = string> {
   target_type: Target;
   target_id: string | null;
   target_key: string | null;
+  /** The notification's tenant, if it has one. Two tenants may each have a target with this id. */
+  tenant?: string;
 }
 
 /** Answers `false` alike for a resource that is gone and for one that is denied. */

@@ -76,6 +76,10 @@ const FAMILY_SETTINGS = {
     about: 'The claim that holds the audience: `client_id` for Cognito, `azp` for Clerk.',
   },
   ID_CLAIM: { schema: text, default: 'sub', about: 'The dotted path of the account id in the token or reply.' },
+  TENANT_CLAIM: {
+    schema: text,
+    about: "The dotted path of the tenant's id. Each token then reaches only that tenant.",
+  },
 } as const satisfies Record<string, Setting>;
 
 type FamilySettings<Prefix extends string> = {

@@ -33,7 +33,7 @@ test('every route of the OpenAPI document needs a token of its own family', asyn
   const routes = Object.entries(paths).flatMap(([path, methods]) =>
     Object.keys(methods).map((method) => [method, path]),
   );
-  expect(routes).toHaveLength(22);
+  expect(routes).toHaveLength(32);
   for (const [method, path] of routes) {
     const [own, foreign] = path.startsWith(FAMILY_PATHS.admin) ? [admin, customer] : [customer, admin];
     const ask = async (token) =>

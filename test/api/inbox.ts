@@ -17,9 +17,10 @@ const DEFAULTS = {
 
 const INSERT = `
   INSERT INTO tb_notification (event_id, recipient_kind, recipient_id, category, type, severity, title, body,
-    ref_type, ref_id, ref_key, is_read, read_at, expires_at, created_at, thread, withdrawn_at)
+    ref_type, ref_id, ref_key, is_read, read_at, expires_at, created_at, thread, withdrawn_at, tenant, details, archived_at)
   SELECT event_id, recipient_kind, recipient_id, category, type, severity, title, body,
-    ref_type, ref_id, ref_key, is_read, read_at, expires_at, coalesce(created_at, now()), thread, withdrawn_at
+    ref_type, ref_id, ref_key, is_read, read_at, expires_at, coalesce(created_at, now()), thread, withdrawn_at, tenant,
+    details, archived_at
   FROM json_populate_recordset(NULL::tb_notification, $1) RETURNING id`;
 
 /** Inserts notifications as an import would, and gives their ids in order. */
@@ -55,8 +56,8 @@ export async function call(url: string, token?: string, init: RequestInit = {}) 
 }
 
 /** A signed-in recipient, new unless an id is given. */
-export async function signIn(stack: Stack, family: Family = 'admin', id: string = randomUUID()) {
-  const token = await stack.token(family, id);
+export async function signIn(stack: Stack, family: Family = 'admin', id: string = randomUUID(), tenant?: string) {
+  const token = await stack.token(family, id, tenant);
   const url = stack.apiUrl + FAMILY_PATHS[family];
   const owner = { recipient_kind: family === 'admin' ? 'account' : 'personal_customer', recipient_id: id };
   const get = (path = '', init?: RequestInit) => call(url + path, token, init);
@@ -96,6 +97,6 @@ export function useApi(options: StackOptions = {}) {
     get stack() {
       return stack;
     },
-    signIn: (family?: Family, id?: string) => signIn(stack, family, id),
+    signIn: (family?: Family, id?: string, tenant?: string) => signIn(stack, family, id, tenant),
   };
 }

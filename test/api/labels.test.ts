@@ -9,11 +9,16 @@ test('each family is offered only the categories and types that it can receive',
   const [account, customer] = await Promise.all([api.signIn(), api.signIn('customer')]);
   const categories = ['approval', 'expiry', 'sync', 'system', 'invoice'];
   expect(names((await account.get('/categories')).data, 'category')).toEqual(categories);
-  expect(names((await customer.get('/categories')).data, 'category')).toEqual(['approval', 'expiry', 'invoice']);
+  expect(names((await customer.get('/categories')).data, 'category')).toEqual([
+    'approval',
+    'expiry',
+    'invoice',
+    'offer',
+  ]);
   expect(new Set(names((await account.get('/types')).data, 'category'))).toEqual(new Set(categories));
   expect(names((await account.get('/types')).data, 'type')).not.toContain('customer.package.expiring');
   const { data } = await customer.get('/types');
-  expect(new Set(names(data, 'category'))).toEqual(new Set(['approval', 'expiry', 'invoice']));
+  expect(new Set(names(data, 'category'))).toEqual(new Set(['approval', 'expiry', 'invoice', 'offer']));
   expect(data).toContainEqual({
     type: 'invoice.refunded',
     category: 'invoice',
@@ -56,10 +61,11 @@ test("the catalog's categories are the filters' values and the summary's keys", 
     sync: 0,
     system: 0,
     invoice: 1,
+    offer: 0,
   });
   expect(await user.get('?category=invoices')).toMatchObject({
     code: 40001,
-    msg: expect.stringContaining('system, invoice.'),
+    msg: expect.stringContaining('system, invoice, offer.'),
   });
   expect((await user.put('/read-all?category=invoice')).data.updated_count).toBe(1);
 });

@@ -25,12 +25,24 @@ test.each([
   ['admin', 'system.alert'],
   ['admin', 'never.seen'],
   ['customer', 'card_sync.failed'],
+  ['customer', 'package.expiring'],
+  ['admin', 'customer.asset.expiring'],
 ])('%s cannot mute %s, and the refusal changes nothing', async (family, type) => {
   const user = await api.signIn(family);
   const allowed = family === 'admin' ? 'asset.expiring' : 'customer.asset.expiring';
   await mute(user, allowed);
   expect(await mute(user, type)).toMatchObject({ status: 400, code: 40001, msg: expect.stringContaining(type) });
   expect(await muted(user)).toEqual([allowed]);
+});
+
+test('a key that is not known is refused, and changes nothing', async () => {
+  const user = await api.signIn();
+  await user.put('/preferences', { body: JSON.stringify({ muted_types: ['asset.expiring'], recipient_id: '7' }) });
+  const answer = await user.put('/preferences', {
+    body: JSON.stringify({ muted_types: [], muted_categories: ['sync'] }),
+  });
+  expect(answer).toMatchObject({ code: 40001, msg: expect.stringContaining('muted_categories') });
+  expect(await muted(user)).toEqual(['asset.expiring']);
 });
 
 test('a stored type that can no longer be muted is left out', async () => {

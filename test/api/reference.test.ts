@@ -37,12 +37,17 @@ test('the OpenAPI document is valid, and describes every field in both languages
 test("each route's example request works, and both its real and its example answer fit the document", async () => {
   const document = await readDocument();
   const ajv = new Ajv2020({ strict: false, validateFormats: false });
-  for (const { path, method, tags, requestBody, responses } of operationsOf(document)) {
+  for (const { path, method, tags, parameters = [], requestBody, responses } of operationsOf(document)) {
     const user = await api.signIn(tags[0]);
     await user.receive({});
     let body = JSON.stringify(requestBody?.content['application/json'].example);
     if (body?.includes('OPAQUE')) body = body.replace('OPAQUE', (await user.put('/read-all')).data.undo);
-    const answer = await call(api.stack.apiUrl + path.replace('{id}', '42'), user.token, { method, body });
+    const required = parameters.filter((parameter) => parameter.in === 'query' && parameter.required);
+    const query = new URLSearchParams(required.map(({ name, schema }) => [name, schema.example]));
+    const answer = await call(`${api.stack.apiUrl}${path.replace('{id}', '42')}?${query}`, user.token, {
+      method,
+      body,
+    });
     const { schema, example } = responses[200].content['application/json'];
     const fits = ajv.compile({ ...schema, components: document.components });
     expect([answer.code, fits(answer), fits(example)], `${method} ${path}`).toEqual([0, true, true]);

@@ -1,9 +1,13 @@
 import { builtIn, defineCatalog, entry } from 'belfry/catalog';
 
 export default defineCatalog({
-  categories: { invoice: { label: { en: 'Invoices', de: 'Rechnungen' }, keptDays: 30, customers: true } },
+  categories: {
+    invoice: { label: { en: 'Invoices', de: 'Rechnungen' }, keptDays: 30, customers: true },
+    offer: { label: { en: 'Offers' }, keptDays: 30, customers: true },
+  },
   targetTypes: ['invoice_detail'],
   entries: {
+    'offer.made': entry({ ...builtIn['customer.refund.approved'], category: 'offer', listedFor: 'customers' }),
     'invoice.refunded': entry({
       ...builtIn['refund.approved'],
       category: 'invoice',

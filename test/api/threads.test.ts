@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { MAX_BATCHED_ROWS } from '../../services/query-api/inbox/inbox-reader.js';
 import { NotificationPage } from '../../shared/contract/http.js';
 import { inDays, times, useApi } from './inbox.js';
@@ -32,11 +32,75 @@ test.each([3, MAX_BATCHED_ROWS + 1])('a thread of %i is one item, which opens an
   expect([await user.ids('?is_read=false'), await other.count()]).toEqual([[alert], 1]);
 });
 
+test("a thread's item has the highest severity of its unread rows, and its own once they are read", async () => {
+  const user = await api.signIn();
+  const [critical, , , newest] = await user.receive(
+    ...['critical', 'warning'].map((severity) => ({ thread: 1, severity })),
+    { thread: 1, severity: 'error', is_read: true },
+    { thread: 1, severity: 'info' },
+  );
+  const items = async () => (await user.get('?threaded=true')).data.items;
+  expect(await items()).toMatchObject([{ id: newest, severity: 'critical' }]);
+  await user.put(`/${critical}/read`);
+  expect(await items()).toMatchObject([{ severity: 'warning' }]);
+  await user.put('/read-all');
+  expect(await items()).toMatchObject([{ severity: 'info' }]);
+});
+
+describe('between pages, a cursor neither skips nor repeats a thread', () => {
+  const READ = { is_read: true };
+  const ARCHIVED = { is_read: true, archived_at: inDays(-1) };
+  const mark = (name) => (user, id) => user.put(`/${id}/${name}`);
+  const withdraw = (_, id) =>
+    api.stack.database.query('UPDATE tb_notification SET expires_at = now(), withdrawn_at = now() WHERE id = $1', [id]);
+
+  /** Reads a page, makes the change, and reads the other pages. It gives every item. */
+  async function readPages(user, filter, change) {
+    const page = async (cursor) => (await user.get(`?threaded=true&page_size=1&${filter}&cursor=${cursor}`)).data;
+    const pages = [await page('')];
+    await change();
+    while (pages.at(-1).next_cursor) pages.push(await page(pages.at(-1).next_cursor));
+    return pages.flatMap(({ items }) => items);
+  }
+  const keysOf = (items) => items.map(({ thread }) => thread.key);
+
+  test('that gets a reply, which its item then shows', async () => {
+    const user = await api.signIn();
+    await user.receive({ thread: 3 }, { thread: 2 }, { thread: 1 });
+    const items = await readPages(user, '', () => user.receive({ thread: 1 }, { thread: 3, title: 'Reply' }));
+    expect(keysOf(items)).toEqual(['1', '2', '3']);
+    expect(items[2]).toMatchObject({ title: 'Reply', thread: { count: 2 } });
+  });
+
+  test.each([
+    ['is withdrawn', '', {}, withdraw],
+    ['is read', 'is_read=false', {}, mark('read')],
+    ['is archived', '', {}, mark('archive')],
+    ['is marked unread', 'is_read=true', READ, mark('unread')],
+    ['is unarchived', 'archived=true', ARCHIVED, mark('unarchive')],
+  ])('whose newest row %s', async (_, filter, state, change) => {
+    const user = await api.signIn();
+    const ids = await user.receive(...[2, 1, 3, 2, 1].map((thread) => ({ thread, ...state })));
+    const items = await readPages(user, filter, () => Promise.all(ids.slice(3).map((id) => change(user, id))));
+    expect(keysOf(items)).toEqual(['1', '2', '3']);
+    expect(items[1].id).toBe(ids[0]);
+  });
+
+  test.each([
+    ['is marked unread', 'is_read=false', READ, mark('unread')],
+    ['is unarchived', '', ARCHIVED, mark('unarchive')],
+  ])('whose newer row %s', async (_, filter, state, change) => {
+    const user = await api.signIn();
+    const [, , newer] = await user.receive({ thread: 2 }, { thread: 1 }, { thread: 2, ...state });
+    expect(keysOf(await readPages(user, filter, () => change(user, newer)))).toEqual(['1', '2']);
+  });
+});
+
 const anyRow = fc.record({
   micros: fc.nat(4),
   thread: fc.constantFrom(null, null, 0, 7, -7),
   category: fc.constantFrom('approval', 'sync', 'dropped'),
-  severity: fc.constantFrom('info', 'error'),
+  severity: fc.constantFrom('info', 'error', 'critical'),
   is_read: fc.boolean(),
   expires_at: fc.constantFrom(null, inDays(1), inDays(1), inDays(-1)),
 });
@@ -51,7 +115,9 @@ function threadsOf(rows) {
     if (row.thread === null) return { id: row.id, thread: null };
     const members = rows.filter((other) => other.thread === row.thread);
     const thread = { count: members.length, unread: members.filter((member) => !member.is_read).length };
-    return members[0] === row ? { id: row.id, thread } : [];
+    const isUnreadIn = (severity) => members.some((member) => !member.is_read && member.severity === severity);
+    const severity = ['critical', 'error', 'info'].find(isUnreadIn) ?? row.severity;
+    return members[0] === row ? { id: row.id, severity, thread } : [];
   });
 }
 

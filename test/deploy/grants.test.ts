@@ -104,6 +104,8 @@ test('a user lists, marks, undoes and mutes', async () => {
   const { updated_count, undo } = await call('u', '/read-all', 'PUT', { as_of });
   expect(updated_count).toBe(2);
   expect(await call('u', '/undo-read-all', 'PUT', { undo })).toEqual({ updated_count: 2 });
+  const archived = await call('u', '/archive-all', 'PUT', {});
+  expect(await call('u', '/undo-archive-all', 'PUT', { undo: archived.undo })).toEqual({ updated_count: 2 });
 
   await call('u', '/preferences', 'PUT', { muted_types: ['note.open'] });
   await deliver(note('muted', { accounts: ['u'] }));

@@ -1,15 +1,16 @@
 PREPARE q AS
 WITH input AS MATERIALIZED (
-  SELECT $1::text AS kind, $2::text[] AS visible, $3::text[] AS recipients,
-    $4::int AS max_rows, $5::json[] AS requests, belfry_origin() AS origin, pg_current_snapshot() AS snapshot,
+  SELECT $1::text AS kind, $2::text[] AS visible, $3::text[] AS recipients, $4::text[] AS tenants,
+    $5::int AS max_rows, $6::json[] AS requests, belfry_origin() AS origin, pg_current_snapshot() AS snapshot,
     to_json(clock_timestamp() AT TIME ZONE 'UTC') AS taken_at
 )
 SELECT tally.large, tally.total, unread.passing AS unread, unread.badge AS unread_count,
   origin, snapshot, taken_at, page.*
-FROM input CROSS JOIN unnest(recipients, requests) WITH ORDINALITY AS batch (recipient, request, position),
+FROM input CROSS JOIN unnest(recipients, tenants, requests) WITH ORDINALITY AS batch (recipient, held_to, request, position),
 json_to_record(request) AS asked (
-  category text[],
-  is_read boolean, size int, skip bigint, after_at timestamptz, after_id bigint
+  category text[], is_read boolean, archived boolean, tenant text,
+  threaded boolean, since belfry_as_of, first_page belfry_as_of,
+  size int, skip bigint, after_at timestamptz, after_id bigint
 ),
 
 -- The unread rows, from ix_notification_unread.
@@ -17,8 +18,14 @@ LATERAL (
   SELECT count(*) AS scanned, count(*) FILTER (WHERE shown)::int AS badge,
     count(*) FILTER (WHERE shown AND passes)::int AS passing
   FROM (
-    SELECT (own.expires_at IS NULL OR own.expires_at > now()) AND (visible IS NULL OR own.category = ANY (visible)) AS shown,
-      (asked.category IS NULL OR own.category = ANY (asked.category)) AS passes
+    SELECT (own.expires_at IS NULL OR own.expires_at > now())
+      AND (visible IS NULL OR own.category = ANY (visible))
+      AND (held_to IS NULL OR own.tenant IS NULL OR own.tenant = held_to)
+      AND (asked.tenant IS NULL OR own.tenant IS NULL OR own.tenant = asked.tenant) AS shown,
+      (asked.category IS NULL OR own.category = ANY (asked.category))
+      AND (asked.is_read IS NULL OR own.is_read = asked.is_read)
+      AND ((own.archived_at IS NOT NULL AND own.is_read) = (asked.archived IS TRUE))
+      AND (asked.tenant IS NULL OR own.tenant IS NULL OR own.tenant = asked.tenant) AS passes
     FROM tb_notification own WHERE own.recipient_kind = kind AND own.recipient_id = recipient AND NOT own.is_read
     -- The order of ix_notification_unread, so that no other plan is cheaper.
     ORDER BY created_at DESC LIMIT max_rows
@@ -29,15 +36,18 @@ LATERAL (
 LATERAL (
   SELECT greatest(sum(scanned), unread.scanned) = max_rows AS large,
     CASE WHEN asked.is_read IS FALSE THEN unread.passing
-      ELSE coalesce(sum(listed) FILTER (WHERE wanted), 0)::int END AS total,
-    array_agg(category) FILTER (WHERE wanted) AS categories,
-    array_agg(listed) FILTER (WHERE wanted) AS counts
+      ELSE coalesce(sum(listed), 0)::int END AS total,
+    array_agg(category) AS categories, array_agg(listed) AS counts
   FROM (
-    SELECT category, count(*) AS scanned, count(*) FILTER (WHERE listed) AS listed,
-      (visible IS NULL OR own.category = ANY (visible))
-        AND (asked.category IS NULL OR own.category = ANY (asked.category)) AS wanted
+    SELECT category, count(*) AS scanned, count(*) FILTER (WHERE listed) AS listed
     FROM (
-      SELECT category, (own.expires_at IS NULL OR own.expires_at > now()) AS listed
+      SELECT category, (own.expires_at IS NULL OR own.expires_at > now())
+        AND (visible IS NULL OR own.category = ANY (visible))
+        AND (held_to IS NULL OR own.tenant IS NULL OR own.tenant = held_to)
+        AND (asked.category IS NULL OR own.category = ANY (asked.category))
+        AND (asked.is_read IS NULL OR own.is_read = asked.is_read)
+        AND ((own.archived_at IS NOT NULL AND own.is_read) = (asked.archived IS TRUE))
+        AND (asked.tenant IS NULL OR own.tenant IS NULL OR own.tenant = asked.tenant) AS listed
       FROM tb_notification own WHERE own.recipient_kind = kind AND own.recipient_id = recipient
       -- A list of unread rows needs nothing from here.
       ORDER BY category LIMIT CASE WHEN asked.is_read IS FALSE THEN 0 ELSE max_rows END
@@ -48,24 +58,23 @@ LATERAL (
 
 LATERAL (
   SELECT string_agg((
-      SELECT replace(replace(row_to_json(item)::text, ',"tenant":null', ''), ',"details":null', '') FROM (
-        SELECT
-          id::text,
-          category,
-          type,
-          severity,
-          title,
-          body,
-          ref_type,
-          ref_id,
-          ref_key,
-          is_read,
-          to_char(read_at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"') AS read_at,
-          to_char(created_at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"') AS created_at,
-          tenant,
-          details
-        FROM tb_notification WHERE id = keys.id
-      ) item
+      SELECT concat(
+        '{"id":', coalesce('"' || id || '"', 'null'),
+        ',"category":', coalesce(to_json(category)::text, 'null'),
+        ',"type":', coalesce(to_json(type)::text, 'null'),
+        ',"severity":', coalesce(to_json(severity)::text, 'null'),
+        ',"title":', coalesce(to_json(title)::text, 'null'),
+        ',"body":', coalesce(to_json(body)::text, 'null'),
+        ',"ref_type":', coalesce(to_json(ref_type)::text, 'null'),
+        ',"ref_id":', coalesce(to_json(ref_id)::text, 'null'),
+        ',"ref_key":', coalesce(to_json(ref_key)::text, 'null'),
+        ',"is_read":', coalesce(is_read::text, 'null'),
+        ',"read_at":', coalesce('"' || to_char(read_at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS') || 'Z"', 'null'),
+        ',"created_at":', coalesce('"' || to_char(created_at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS') || 'Z"', 'null'),
+        ',"tenant":' || to_json(tenant)::text,
+        ',"details":' || details::text,
+        '}')
+      FROM tb_notification WHERE id = keys.id
     ), ',') FILTER (WHERE place <= size) AS items,
     count(*) > size AS has_more,
     to_json(min(created_at) FILTER (WHERE place = size) AT TIME ZONE 'UTC') AS last_at,
@@ -78,6 +87,12 @@ LATERAL (
           SELECT created_at, id FROM tb_notification own
           WHERE own.recipient_kind = kind AND own.recipient_id = recipient AND category = wanted.name
             AND (created_at, id) < (after_at, after_id) AND (own.expires_at IS NULL OR own.expires_at > now())
+              AND (visible IS NULL OR own.category = ANY (visible))
+              AND (held_to IS NULL OR own.tenant IS NULL OR own.tenant = held_to)
+              AND (asked.category IS NULL OR own.category = ANY (asked.category))
+              AND (asked.is_read IS NULL OR own.is_read = asked.is_read)
+              AND ((own.archived_at IS NOT NULL AND own.is_read) = (asked.archived IS TRUE))
+              AND (asked.tenant IS NULL OR own.tenant IS NULL OR own.tenant = asked.tenant)
           -- It stops at the category's last listed row, and does not search the expired ones behind that.
           ORDER BY created_at DESC, id DESC LIMIT least(skip + size + 1, wanted.listed)
         ) newest
@@ -85,8 +100,13 @@ LATERAL (
           SELECT created_at, id FROM tb_notification own
           WHERE asked.is_read IS FALSE AND own.recipient_kind = kind AND own.recipient_id = recipient AND NOT own.is_read
             AND (created_at, id) < (after_at, after_id)
-            AND (own.expires_at IS NULL OR own.expires_at > now()) AND (visible IS NULL OR own.category = ANY (visible))
+            AND (own.expires_at IS NULL OR own.expires_at > now())
+              AND (visible IS NULL OR own.category = ANY (visible))
+              AND (held_to IS NULL OR own.tenant IS NULL OR own.tenant = held_to)
               AND (asked.category IS NULL OR own.category = ANY (asked.category))
+              AND (asked.is_read IS NULL OR own.is_read = asked.is_read)
+              AND ((own.archived_at IS NOT NULL AND own.is_read) = (asked.archived IS TRUE))
+              AND (asked.tenant IS NULL OR own.tenant IS NULL OR own.tenant = asked.tenant)
           ORDER BY created_at DESC, id DESC LIMIT skip + size + 1
         )
       ) candidates
@@ -99,6 +119,6 @@ LATERAL (
 ORDER BY position;
 
 BEGIN;
-EXECUTE q('account', NULL, '{7}', 2000, ARRAY['{"size": 20, "skip": 0, "after_at": "infinity", "after_id": 0}'::json]);
+EXECUTE q('account', NULL, '{7}', NULL, 2000, ARRAY['{"threaded": true, "size": 20, "skip": 0, "after_at": "infinity", "after_id": 0}'::json]);
 ROLLBACK;
 DEALLOCATE q;

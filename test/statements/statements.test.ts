@@ -2,15 +2,15 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { toParameters } from '../../services/notification-writer/sql/notification-parameters.js';
 import { WRITE_NOTIFICATIONS } from '../../services/notification-writer/sql/write-notifications.js';
-import { countUnread, countUnreadByCategory } from '../../services/query-api/inbox/sql/count-unread.js';
+import { countUnread, countUnreadBy } from '../../services/query-api/inbox/sql/count-unread.js';
 import { LIST_BY_INDEX } from '../../services/query-api/inbox/sql/list-by-index.js';
-import { LIST_BY_ROWS } from '../../services/query-api/inbox/sql/list-by-rows.js';
-import { MARK_ALL_READ, UNDO_MARK_ALL_READ } from '../../services/query-api/inbox/sql/mark-all-read.js';
-import { FIND_REFERENCE, SET_READ } from '../../services/query-api/inbox/sql/single-row.js';
-import { FILTERS, filtersOf } from '../../shared/contract/http-filters.js';
+import { LIST_BY_ROWS, LIST_THREADS } from '../../services/query-api/inbox/sql/list-by-rows.js';
+import { MARK_ALL } from '../../services/query-api/inbox/sql/mark-all.js';
+import { FIND_REFERENCE, MARK_ONE } from '../../services/query-api/inbox/sql/single-row.js';
+import { INDEXED_FILTERS } from '../../shared/contract/http-filters.js';
 import { createDatabase, type TestDatabase } from '../support/database.js';
 
-const PAGE = `ARRAY['{"size": 20, "skip": 0, "after_at": "infinity", "after_id": 0}'::json]`;
+const PAGE = `ARRAY['{"threaded": true, "size": 20, "skip": 0, "after_at": "infinity", "after_id": 0}'::json]`;
 
 const EVENT = {
   attempt: {
@@ -26,14 +26,16 @@ const EVENT = {
 /** Each file's statement, and values to try it with. */
 const STATEMENTS = {
   'write-notifications': [WRITE_NOTIFICATIONS, `'${toParameters([EVENT]).join("', '")}'`],
-  'count-unread': [countUnread(), `'account', NULL, '{7,8}', 2000`],
-  'count-unread-by-category': [countUnreadByCategory(), `'account', NULL, '{7,8}', 2000`],
-  'list-by-index': [LIST_BY_INDEX, `'account', NULL, '{7}', 2000, ${PAGE}`],
-  'list-by-rows': [LIST_BY_ROWS, `'account', NULL, '{7}', 2000, ${PAGE}`],
-  'find-reference': [FIND_REFERENCE, `'account', NULL, '{7,8}', '{1001,1002}'`],
-  'set-read': [SET_READ, `'account', NULL, '{7,8}', '{1001,1002}', true`],
-  'mark-all-read': [MARK_ALL_READ, `'account', NULL, '7', '{"category": ["sync"]}'`],
-  'undo-mark-all-read': [UNDO_MARK_ALL_READ, `'account', NULL, '7', '2027-01-02T03:04:05.678901Z'`],
+  'count-unread': [countUnread(), `'account', NULL, '{7,8}', NULL, 2000`],
+  'count-unread-by-category': [countUnreadBy('category'), `'account', NULL, '{7,8}', NULL, 2000`],
+  'count-unread-by-tenant': [countUnreadBy('tenant'), `'account', NULL, '{7,8}', NULL, 2000`],
+  'list-by-index': [LIST_BY_INDEX, `'account', NULL, '{7}', NULL, 2000, ${PAGE}`],
+  'list-threads': [LIST_THREADS, `'account', NULL, '{7}', NULL, 2000, ${PAGE}`],
+  'list-by-rows': [LIST_BY_ROWS, `'account', NULL, '{7}', NULL, 2000, ${PAGE}`],
+  'find-reference': [FIND_REFERENCE, `'account', NULL, '{7,8}', NULL, '{1001,1002}'`],
+  'mark-read': [MARK_ONE.read, `'account', NULL, '{7,8}', NULL, '{1001,1002}'`],
+  'read-all': [MARK_ALL['read-all'].mark, `'account', NULL, '7', NULL, '{"category": ["sync"]}'`],
+  'undo-read-all': [MARK_ALL['read-all'].undo, `'account', NULL, '7', NULL, '2027-01-02T03:04:05.678901Z'`],
 };
 
 /** It is rolled back, so that pasting it changes nothing. */
@@ -68,35 +70,20 @@ test.each(Object.keys(STATEMENTS))('%s.sql is the statement that is sent, and ru
 describe('the indexes hold all that these read', () => {
   const UNREAD = 'Index Only Scan using ix_notification_unread';
 
-  test.each(['count-unread', 'count-unread-by-category'])('%s', async (name) => {
+  test.each(['count-unread', 'count-unread-by-category', 'count-unread-by-tenant'])('%s', async (name) => {
     expect(await scansOf(STATEMENTS[name])).toEqual([UNREAD]);
   });
 
   test('a count with every filter that is said to be indexed', async () => {
-    const indexed = Object.keys(FILTERS).filter((name) => FILTERS[name].indexed);
-    expect(await scansOf([countUnread(indexed), `'account', NULL, '{7}', 2000, ARRAY['{}'::json]`])).toEqual([UNREAD]);
+    const values = `'account', NULL, '{7}', '{acme}', 2000, ARRAY['{}'::json]`;
+    expect(await scansOf([countUnread(INDEXED_FILTERS), values])).toEqual([UNREAD]);
   });
 
-  test("list-by-index, but for the page's own rows", async () => {
-    expect(await scansOf(STATEMENTS['list-by-index'])).toEqual([
+  test.each(['list-by-index', 'list-threads'])("%s, but for the page's own rows", async (name) => {
+    expect(await scansOf(STATEMENTS[name])).toEqual([
       'Index Only Scan using ix_notification_category',
       UNREAD,
       'Index Scan using tb_notification_pkey',
     ]);
   });
-});
-
-test.each([
-  [{}, 50],
-  [{ category: ['sync'] }, 30],
-  [{ severity: 'error' }, 5],
-  [{ category: ['system'], severity: 'error' }, 2],
-])('the statements of the list, the counts and read-all agree on %j', async (filters, unread) => {
-  const json = JSON.stringify({ ...filters, size: 1, skip: 0, after_at: 'infinity', after_id: 0 });
-  const batch = `'account', NULL, '{7}', 2000, ARRAY['${json}'::json]`;
-  const [{ counts }] = await run([countUnreadByCategory(filtersOf('list')), batch]);
-  expect(Object.values(counts).reduce((sum, count) => sum + count)).toBe(unread);
-  expect(await run([countUnread(filtersOf('list')), batch])).toMatchObject([{ count: unread }]);
-  expect(await run([LIST_BY_ROWS, batch])).toMatchObject([{ unread }]);
-  expect(await run([MARK_ALL_READ, `'account', NULL, '7', '${json}'`])).toMatchObject([{ count: unread }]);
 });

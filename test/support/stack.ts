@@ -34,7 +34,7 @@ export interface Stack {
   publish(...events: TestEvent[]): Promise<void>;
   /** Waits until the outbox is empty, so that every event in it has an outcome, which may be `retrying`. */
   drained(): Promise<void>;
-  token(kind: RecipientKind | Family, id: string | number): Promise<string>;
+  token(kind: RecipientKind | Family, id: string | number, tenant?: string): Promise<string>;
   cli(args: string[], input?: string | Buffer): ReturnType<typeof runCli>;
   stop(): Promise<void>;
 }
@@ -77,8 +77,10 @@ export async function startStack(options: StackOptions = {}): Promise<Stack> {
         },
         { timeout: 90_000, interval: 25 },
       ),
-    token: (kind, id) =>
-      signToken(new Settings(env), kind === 'account' || kind === 'admin' ? 'admin' : 'customer', String(id)),
+    token: (kind, id, tenant) =>
+      signToken(new Settings(env), kind === 'account' || kind === 'admin' ? 'admin' : 'customer', String(id), {
+        tenant,
+      }),
     cli: (args, input) => runCli(args, { env, input }),
     async stop() {
       // A clean stop would wait for work in flight, and for seconds if a server is down.

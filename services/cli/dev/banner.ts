@@ -27,7 +27,7 @@ async function trialLines(settings: Settings, apiUrl: string, { events, account 
     const json = pg.escapeLiteral(JSON.stringify(data));
     return `SELECT belfry_publish('trial-' || gen_random_uuid(), '${type}', ${json})`;
   });
-  const token = await signToken(settings, 'admin', account, TOKEN_TTL_SECONDS);
+  const token = await signToken(settings, 'admin', account, { ttlSeconds: TOKEN_TTL_SECONDS });
   return [
     'Publish an event:',
     `  ${psql} -c ${doubleQuoted(statements.join('; '))}`,

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { ApiError } from '../api-error.js';
 import { authUrlVerifier } from './auth-url.js';
-import { recipientIdOf } from './claims.js';
+import { type Holder, holderOf } from './claims.js';
 import { FailureLimit } from './failure-limit.js';
 import { jwksVerifier } from './jwks.js';
 import { secretVerifier } from './jwt.js';
@@ -14,8 +14,8 @@ const BEARER = /^Bearer +([!-~]+)$/i;
 /** Bounds the calls that wait for a slow auth URL or key server. */
 const MAX_PENDING_CHECKS = 1024;
 
-/** Gives the recipient id behind an `Authorization` header: at once if it is cached. Else it may reject with an `ApiError`. */
-export type Authenticator = (header?: string) => string | Promise<string>;
+/** Gives the holder of an `Authorization` header: at once if it is cached. Else it may reject with an `ApiError`. */
+export type Authenticator = (header?: string) => Holder | Promise<Holder>;
 
 function verifierFor(rules: AuthRules): Verifier {
   if (rules.method === 'JWT_SECRET') return secretVerifier(secretsOf(rules));
@@ -29,18 +29,18 @@ export function createAuthenticator(rules: AuthRules | undefined): Authenticator
   const accepted = new TokenCache();
   const failureLimit = rules.method === 'AUTH_URL' ? new FailureLimit() : undefined;
   // Requests that come with one token at the same moment share one check.
-  const pendingChecks = new Map<string, Promise<string>>();
+  const pendingChecks = new Map<string, Promise<Holder>>();
 
-  const check = async (header: string, digest: string): Promise<string> => {
+  const check = async (header: string, digest: string): Promise<Holder> => {
     const token = BEARER.exec(header)?.[1];
     if (!token) throw new TokenRefusedError('malformed');
     const { claims, until } = await verify(token);
-    const recipientId = recipientIdOf(claims, rules);
-    accepted.add(digest, recipientId, until);
-    return recipientId;
+    const holder = holderOf(claims, rules);
+    accepted.add(digest, holder, until);
+    return holder;
   };
 
-  function startCheck(header: string, digest: string): Promise<string> {
+  function startCheck(header: string, digest: string): Promise<Holder> {
     if (pendingChecks.size >= MAX_PENDING_CHECKS) return Promise.reject(new ApiError('overloaded'));
     const result = failureLimit?.attempt(digest, () => check(header, digest)) ?? check(header, digest);
     const pending = result.finally(() => pendingChecks.delete(digest));

@@ -1,5 +1,7 @@
+import type { RecipientKind } from '../../../shared/contract/constants.js';
 import { isJsonObject } from '../../../shared/contract/envelope.js';
 import { toRecipientId } from '../../../shared/contract/ids.js';
+import { NO_TENANT, type Recipient } from '../inbox/family-scope.js';
 import type { AuthRules } from './rules.js';
 import type { Claims } from './verifier.js';
 import { TokenRefusedError } from './verifier.js';
@@ -35,12 +37,26 @@ function belongsTo(claims: Claims, rules: AuthRules): boolean {
   return hasIssuer(claims, rules) && hasAudience(claims, rules);
 }
 
-/** The recipient that verified claims name. It throws a `TokenRefusedError` unless they are for this family alone. */
-export function recipientIdOf(claims: Claims, rules: AuthRules): string {
+/**
+ * Who holds a token: a recipient's id and, if the family has a tenant claim, a line break and the tenant. No id has a
+ * line break. It is one string because half a million of them are kept.
+ */
+export type Holder = string;
+
+/** Who verified claims name. It throws a `TokenRefusedError` unless they are for this family alone. */
+export function holderOf(claims: Claims, rules: AuthRules): Holder {
   if (!hasIssuer(claims, rules)) throw new TokenRefusedError('issuer');
   if (!hasAudience(claims, rules)) throw new TokenRefusedError('audience', rules.audienceClaim);
   const id = idIn(claims, rules);
   if (id === undefined) throw new TokenRefusedError('no_id', rules.idClaim);
   if (rules.otherFamily && belongsTo(claims, rules.otherFamily)) throw new TokenRefusedError('both_families');
-  return id;
+  if (!rules.tenantClaim) return id;
+  return `${id}\n${toRecipientId(claimAt(claims, rules.tenantClaim)) ?? NO_TENANT}`;
+}
+
+/** The inbox that a holder reaches. */
+export function recipientOf(kind: RecipientKind, holder: Holder): Recipient {
+  const lineBreak = holder.indexOf('\n');
+  if (lineBreak < 0) return { kind, id: holder, heldTo: undefined };
+  return { kind, id: holder.slice(0, lineBreak), heldTo: holder.slice(lineBreak + 1) };
 }

@@ -16,6 +16,8 @@ export interface AuthRules {
   audience: string | undefined;
   audienceClaim: string;
   idClaim: string;
+  /** With this, each token is held to the tenant that it names there. */
+  tenantClaim: string | undefined;
   /** The other family's rules, if its source may accept the same tokens. A token that fits both opens neither. */
   otherFamily?: AuthRules;
 }
@@ -44,7 +46,8 @@ function readFamily(settings: Settings, family: Family): AuthRules | undefined {
     throw new UsageError(`${prefix}_JWT_AUDIENCE_CLAIM is set without ${prefix}_JWT_AUDIENCE.`);
   }
   const idClaim = settings.get(`${prefix}_ID_CLAIM`);
-  return { method, source, previousSecret, issuer, audience, audienceClaim, idClaim };
+  const tenantClaim = settings.optional(`${prefix}_TENANT_CLAIM`);
+  return { method, source, previousSecret, issuer, audience, audienceClaim, idClaim, tenantClaim };
 }
 
 /** The secrets that a family with the method `JWT_SECRET` accepts, the current one first. */

@@ -3,6 +3,7 @@ import { Counter, type Registry } from 'prom-client';
 import type { Family } from '../../../shared/contract/constants.js';
 import { ApiError } from '../api-error.js';
 import { createAuthenticator } from '../auth/authenticator.js';
+import { type Holder, recipientOf } from '../auth/claims.js';
 import type { AuthRules } from '../auth/rules.js';
 import { REFUSAL_REASONS, TokenRefusedError } from '../auth/verifier.js';
 import { KIND_OF_FAMILY } from '../inbox/family-scope.js';
@@ -26,9 +27,10 @@ export function createTokenGuards(
     const rateLimit = new RateLimit();
     for (const reason of REFUSAL_REASONS) refusals.inc({ family, reason }, 0);
 
-    function admit(context: Context<Env>, next: Next, recipientId: string): Promise<void> {
-      context.set('recipient', { kind: KIND_OF_FAMILY[family], id: recipientId });
-      if (!rateLimit.admits(recipientId, performance.now())) throw new ApiError('rate_limited');
+    function admit(context: Context<Env>, next: Next, holder: Holder): Promise<void> {
+      const recipient = recipientOf(KIND_OF_FAMILY[family], holder);
+      context.set('recipient', recipient);
+      if (!rateLimit.admits(recipient.id, performance.now())) throw new ApiError('rate_limited');
       return next();
     }
 
@@ -40,7 +42,7 @@ export function createTokenGuards(
     return (context, next) => {
       const found = authenticate(context.env.incoming.headers.authorization);
       if (typeof found === 'string') return admit(context, next, found);
-      return found.then((recipientId) => admit(context, next, recipientId), countRefusal);
+      return found.then((holder) => admit(context, next, holder), countRefusal);
     };
   }
 

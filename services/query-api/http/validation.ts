@@ -1,6 +1,7 @@
 import type { Context, MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import type { z } from 'zod';
+import { isJsonObject } from '../../../shared/contract/envelope.js';
 import { HTTP_LIMITS } from '../../../shared/contract/http-codes.js';
 import { ApiError } from '../api-error.js';
 import type { Env } from './env.js';
@@ -40,6 +41,13 @@ const readBodyAsJson: MiddlewareHandler<Env> = async (context, next) => {
 
 /** The middleware of a route that takes a JSON body. */
 export const JSON_BODY = [limitBody, readBodyAsJson];
+
+/** Prepares an object for a strict schema: `recipient_id` is ignored, as it is on every route. */
+export function withoutRecipientId(sent: unknown): unknown {
+  if (!isJsonObject(sent)) return sent;
+  const { recipient_id: _, ...others } = sent;
+  return others;
+}
 
 /** The validators' hook: it turns the first fault into an `ApiError` that names the parameter. */
 export function refuseInvalid(result: { success: true } | { success: false; error: z.ZodError }): void {

@@ -1,25 +1,23 @@
 import type { Catalog } from '../../../shared/catalog/catalog.js';
-import type { ListQuery, UnreadSummary } from '../../../shared/contract/http.js';
+import type { ListQuery } from '../../../shared/contract/http.js';
 import type { Database } from '../../../shared/postgres/client/database.js';
 import type { FamilyScope, Recipient } from './family-scope.js';
 import { InboxReader } from './inbox-reader.js';
 import { createList } from './list-page.js';
-import { createMarkAllRead, type MarkAllRead } from './mark-all-read.js';
+import { createMarkAll, type MarkAll } from './mark-all.js';
 import { createPreferences, type PreferenceQueries } from './preferences.js';
-import { createFindReference, createSetRead, type RowOperation } from './single-row.js';
-import type { Reference } from './sql/single-row.js';
-import { createUnreadCount, createUnreadSummary } from './unread-counts.js';
+import { createFindReference, createMarkOne, type RowOperation } from './single-row.js';
+import type { Mark, Reference } from './sql/single-row.js';
+import { createUnreadCounts, type UnreadCounts } from './unread-counts.js';
 
 export type { Reference };
 
 /** All that one family's routes ask of the database. Every statement is scoped to the recipient. */
-export interface InboxQueries extends MarkAllRead, PreferenceQueries {
-  unreadCount(recipient: Recipient): Promise<number>;
-  unreadSummary(recipient: Recipient): Promise<UnreadSummary>;
+export interface InboxQueries extends UnreadCounts, MarkAll, PreferenceQueries {
   /** The JSON text of a `NotificationPage`. */
   list(recipient: Recipient, query: ListQuery): Promise<string>;
-  markRead: RowOperation<void>;
-  markUnread: RowOperation<void>;
+  /** Makes the operation that gives one row this mark. */
+  markOne(mark: Mark): RowOperation<void>;
   reference: RowOperation<Reference>;
 }
 
@@ -30,17 +28,15 @@ export function createInboxQueries(
   catalog: Catalog,
   poolSize: number,
 ): InboxQueries {
-  // Large inboxes and read-alls each get a quarter of the pool, which leaves connections free for the batches.
+  // Each queue of slow statements gets a quarter of the pool, which leaves connections free for the batches.
   const slowStatements = Math.ceil(poolSize / 4);
   const reader = new InboxReader(database, scope, slowStatements);
   return {
-    unreadCount: createUnreadCount(reader),
-    unreadSummary: createUnreadSummary(reader, catalog),
+    ...createUnreadCounts(reader, catalog),
     list: createList(reader),
-    markRead: createSetRead(database, scope, true),
-    markUnread: createSetRead(database, scope, false),
+    markOne: (mark) => createMarkOne(database, scope, mark),
     reference: createFindReference(database, scope),
-    ...createMarkAllRead(database, scope, slowStatements),
+    ...createMarkAll(database, scope, slowStatements),
     ...createPreferences(database, scope, catalog),
   };
 }

@@ -1,7 +1,9 @@
 // The strings that answers give and later requests bring back. None needs a signature, because whatever it says, it only
 // narrows the caller's own rows. Each is checked in full, since a value that PostgreSQL refuses would fail a whole batch.
+import { crc32 } from 'node:zlib';
 import { z } from 'zod';
 import { ApiError } from '../api-error.js';
+import type { Recipient } from './family-scope.js';
 
 /** The largest id that a row can have. */
 export const MAX_ID = 2n ** 63n - 1n;
@@ -12,8 +14,14 @@ export function toRowId(digits: string): string | undefined {
   return id <= MAX_ID ? String(id) : undefined;
 }
 
-/** The last row of a page. The time is text with microseconds, which a `Date` would drop. */
-export type Cursor = readonly [createdAt: string, id: string];
+/** Where a page ended. */
+export interface Cursor {
+  /** The place of its last item. The time is text with microseconds, which a `Date` would drop. */
+  after_at: string;
+  after_id: string;
+  /** For threads: the `as_of` of the first page. */
+  firstPage?: string | undefined;
+}
 
 /** A value of the SQL type `belfry_as_of`. */
 export interface AsOf {
@@ -42,7 +50,14 @@ const rowId = z.string().refine((id) => /^-?\d+$/.test(id) && BigInt(id.replace(
 
 const CURSOR = z.tuple([time, rowId]);
 const AS_OF = z.tuple([time, integer, integer], integer);
-const UNDO = z.tuple([time]);
+const UNDO = z.tuple([time], integer);
+
+const REFUSALS = {
+  cursor: 'cursor must be the next_cursor of an earlier page.',
+  as_of: 'as_of must be the as_of of a list.',
+  since: 'since must be the as_of of a list.',
+  undo: 'undo must be the undo that read-all or archive-all gave.',
+};
 
 /** Every opaque value begins with a time in UTC, which the statements give without its "Z". */
 function encode(utcTime: string, ...others: (string | number)[]): string {
@@ -57,37 +72,59 @@ function decode<Parts>(value: string, schema: z.ZodType<Parts>, message: string)
   throw new ApiError('invalid_parameter', { message });
 }
 
-/** The cursor of the page that follows this row. */
-export function encodeCursor(createdAt: string, id: string): string {
-  return encode(createdAt, id);
+/**
+ * Stands for the recipient in an `as_of` or an `undo`, so that a page which outlives a change of user marks nothing.
+ * It is negative, which tells it from the distances of an `as_of`.
+ */
+function ownerTag({ kind, id }: Recipient): number {
+  return -1 - crc32(`${kind} ${id}`);
+}
+
+function namesNobodyElse(numbers: number[], recipient: Recipient): boolean {
+  return numbers.every((number) => number >= 0 || number === ownerTag(recipient));
+}
+
+/** The cursor of the page that follows. Its `after_at` is in UTC. */
+export function encodeCursor({ after_at, after_id, firstPage }: Cursor): string {
+  return encode(after_at, after_id) + (firstPage ? `.${firstPage}` : '');
 }
 
 /** Reads a cursor, or throws an `ApiError`. */
 export function decodeCursor(cursor: string): Cursor {
-  return decode(cursor, CURSOR, 'cursor must be the next_cursor of an earlier page.');
+  const [place = '', firstPage] = cursor.split(/\.(.*)/s);
+  const [after_at, after_id] = decode(place, CURSOR, REFUSALS.cursor);
+  return { after_at, after_id, firstPage };
 }
 
 /** A snapshot as an `as_of`. Running transactions are written as distances from `xmax`, so that many fit in a URL. */
-export function encodeAsOf({ origin, snapshot, taken_at }: SnapshotRow): string {
+export function encodeAsOf({ origin, snapshot, taken_at }: SnapshotRow, recipient: Recipient): string {
   const [, xmax = '', running] = snapshot.split(':');
   const distances = running ? running.split(',').map((xid) => Number(xmax) - Number(xid)) : [];
-  return encode(taken_at, origin, xmax, ...distances);
+  return encode(taken_at, origin, xmax, ...distances, ownerTag(recipient));
 }
 
 /** Reads the `as_of` that this parameter carries, or throws an `ApiError`. */
-export function decodeAsOf(asOf: string, parameter: 'as_of' | 'since'): AsOf {
-  const [taken_at, origin, xmax, ...distances] = decode(asOf, AS_OF, `${parameter} must be the as_of of a list.`);
+export function decodeAsOf(asOf: string, parameter: 'as_of' | 'since' | 'cursor'): AsOf {
+  const [taken_at, origin, xmax, ...numbers] = decode(asOf, AS_OF, REFUSALS[parameter]);
+  const distances = numbers.filter((number) => number >= 0);
   return { origin, xmax, running: distances.map((distance) => xmax - distance), taken_at };
 }
 
-/** The `undo` of the read-all that gave its rows this `read_at`. */
-export function encodeUndo(readAt: string): string {
-  return encode(readAt);
+/** Whether an `as_of` was given to this recipient. */
+export function isOwnAsOf(asOf: string, recipient: Recipient): boolean {
+  const [_takenAt, _origin, _xmax, ...numbers] = decode(asOf, AS_OF, REFUSALS.as_of);
+  return namesNobodyElse(numbers, recipient);
 }
 
-/** Reads an `undo` and gives its `read_at`, or throws an `ApiError`. */
-export function decodeUndo(undo: string): string {
-  return decode(undo, UNDO, 'undo must be the undo that read-all gave.')[0];
+/** The `undo` of the request that marked a recipient's rows at this time. */
+export function encodeUndo(markedAt: string, recipient: Recipient): string {
+  return encode(markedAt, ownerTag(recipient));
+}
+
+/** Reads an `undo` and gives its time, or undefined if it is somebody else's. It may throw an `ApiError`. */
+export function decodeUndo(undo: string, recipient: Recipient): string | undefined {
+  const [markedAt, ...numbers] = decode(undo, UNDO, REFUSALS.undo);
+  return namesNobodyElse(numbers, recipient) ? markedAt : undefined;
 }
 
 /** Reads a thread's key, which is its `bigint` in hexadecimal, or throws an `ApiError`. */

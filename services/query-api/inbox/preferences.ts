@@ -3,7 +3,7 @@ import type { Database } from '../../../shared/postgres/client/database.js';
 import { Preference } from '../../../shared/postgres/entities/index.js';
 import { ApiError } from '../api-error.js';
 import type { Recipient } from './family-scope.js';
-import { type FamilyScope, isVisible } from './family-scope.js';
+import { entriesFor, type FamilyScope } from './family-scope.js';
 
 /** The types that a recipient has muted. */
 export interface PreferenceQueries {
@@ -15,10 +15,8 @@ export interface PreferenceQueries {
 
 /** Makes the queries of one family's preferences. */
 export function createPreferences(database: Database, scope: FamilyScope, catalog: Catalog): PreferenceQueries {
-  function canMute(type: string): boolean {
-    const entry = catalog.entries.get(type);
-    return !!entry?.canMute && isVisible(scope, entry.category);
-  }
+  const mutable = new Set(entriesFor(scope, catalog).flatMap(([type, entry]) => (entry.canMute ? [type] : [])));
+  const canMute = (type: string): boolean => mutable.has(type);
 
   return {
     async preferences(recipient) {

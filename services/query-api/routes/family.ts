@@ -71,6 +71,11 @@ export function operation(
   };
 }
 
+/** The names of the catalog's categories. */
+export function categoriesIn({ catalog }: FamilyContext): string[] {
+  return [...catalog.categories.keys()];
+}
+
 /** A route's JSON body, with an example. */
 export function jsonBody<Schema extends z.ZodType>(schema: Schema, example: z.output<Schema>): JsonMessage<Schema> {
   return { ...about('JSON 对象', 'A JSON object'), content: { 'application/json': { schema, example } } };

@@ -1,22 +1,19 @@
 import { createRoute } from '@hono/zod-openapi';
 import { z } from 'zod';
-import type { Entry } from '../../../shared/catalog/entry.js';
 import { inLocale } from '../../../shared/catalog/locale.js';
 import { CategoryInfo, TypeInfo } from '../../../shared/contract/http.js';
 import { about } from '../../../shared/contract/http-fields.js';
 import { LocaleQuery } from '../../../shared/contract/http-requests.js';
 import { succeed } from '../http/envelope.js';
-import { isVisible } from '../inbox/family-scope.js';
+import { entriesFor } from '../inbox/family-scope.js';
 import type { FamilyApp, FamilyContext } from './family.js';
 import { operation, responses } from './family.js';
 
-function isListedFor(family: FamilyContext, { listedFor }: Entry): boolean {
-  return listedFor === undefined || listedFor === (family.name === 'admin' ? 'accounts' : 'customers');
-}
-
+/** The categories in which a family can receive a type. */
 function categoriesOf(family: FamilyContext, locale?: string): CategoryInfo[] {
+  const offered = new Set(entriesFor(family.scope, family.catalog).map(([, entry]) => entry.category));
   return [...family.catalog.categories]
-    .filter(([category]) => isVisible(family.scope, category))
+    .filter(([category]) => offered.has(category))
     .map(([category, { label, icon, tab }]) => ({
       category,
       label: inLocale(label, locale, family.defaultLocale),
@@ -27,14 +24,12 @@ function categoriesOf(family: FamilyContext, locale?: string): CategoryInfo[] {
 
 /** The types that a family can receive, with their labels in the given language. */
 export function typesOf(family: FamilyContext, locale?: string): TypeInfo[] {
-  return [...family.catalog.entries]
-    .filter(([, entry]) => isVisible(family.scope, entry.category) && isListedFor(family, entry))
-    .map(([type, { category, label, canMute }]) => ({
-      type,
-      category,
-      label: inLocale(label, locale, family.defaultLocale),
-      can_mute: canMute === true,
-    }));
+  return entriesFor(family.scope, family.catalog).map(([type, { category, label, canMute }]) => ({
+    type,
+    category,
+    label: inLocale(label, locale, family.defaultLocale),
+    can_mute: canMute === true,
+  }));
 }
 
 /** `GET /categories`. */

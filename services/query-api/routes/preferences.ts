@@ -1,8 +1,9 @@
 import { createRoute } from '@hono/zod-openapi';
+import { z } from 'zod';
 import { about } from '../../../shared/contract/http-fields.js';
 import { Preferences } from '../../../shared/contract/http-requests.js';
 import { succeed } from '../http/envelope.js';
-import { JSON_BODY } from '../http/validation.js';
+import { JSON_BODY, withoutRecipientId } from '../http/validation.js';
 import type { FamilyApp, FamilyContext } from './family.js';
 import { jsonBody, operation, responses } from './family.js';
 import { typesOf } from './labels.js';
@@ -26,7 +27,7 @@ export function addPreferences(app: FamilyApp, family: FamilyContext): void {
     method: 'put',
     path: '/preferences',
     ...operation(family, 'SetPreferences', about('替换已静音的类型', 'Replace the muted types'), JSON_BODY),
-    request: { body: { required: true, ...jsonBody(Preferences, example) } },
+    request: { body: { required: true, ...jsonBody(z.preprocess(withoutRecipientId, Preferences), example) } },
     responses: responses(Preferences, example),
   });
   app.openapi(replace, async (context) => {

@@ -25,6 +25,8 @@ export const Notification = defineEntity({
     read_at: p.datetime().nullable(),
     muted: p.boolean().nullable(),
     archived_at: p.datetime().nullable(),
+    last_read: p.string().columnType('tstzrange').nullable().lazy(),
+    last_archived: p.string().columnType('tstzrange').nullable().lazy(),
     resolved_at: p.datetime().nullable(),
     withdrawn_at: p.datetime().nullable(),
     expires_at: p.datetime().nullable(),

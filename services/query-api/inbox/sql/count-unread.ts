@@ -1,8 +1,18 @@
+import { HTTP_LIMITS } from '../../../../shared/contract/http-codes.js';
 import type { FilterName } from '../../../../shared/contract/http-filters.js';
 import { prepared, type Statement } from '../../../../shared/postgres/client/database.js';
 import { allOf, sql } from '../../../../shared/postgres/sql.js';
 import { filterColumns, passes } from '../filters.js';
-import { eachRequest, IN_INBOX, IN_VISIBLE_CATEGORY, SHOWN, UNEXPIRED, withInput } from './scope.js';
+import { eachRequest, IN_INBOX, SHOWN, withInput } from './scope.js';
+
+/** What unread rows can be counted by, with the key of the row `own`. */
+const COUNT_KEYS = {
+  category: 'own.category',
+  tenant: 'own.tenant',
+  type: 'own.type',
+  // Imported rows may say "none" with an empty string.
+  ref_id: `coalesce(nullif(own.ref_id, ''), nullif(own.ref_key, '')) COLLATE "C"`,
+};
 
 /** One recipient's count. If `large`, it stopped early and means nothing. */
 export interface CountRow {
@@ -10,10 +20,10 @@ export interface CountRow {
   count: number;
 }
 
-/** One recipient's counts, for the categories that have unread rows. If `large`, they stopped early and mean nothing. */
-export interface CategoryCountsRow {
+/** One recipient's counts above 0, by key. If `large`, they stopped early and mean nothing. */
+export interface CountsRow {
   large: boolean | null;
-  counts: Record<string, number> | null;
+  counts: [key: string | null, count: number][] | null;
 }
 
 /** These columns of the recipient's unread rows, up to `max_rows` of them. A null for that means no limit. */
@@ -28,7 +38,7 @@ export function unreadRows(columns: string): string {
 /** Runs `tally` for each request. Without filters there is no JSON to send or to read. */
 function countEach(filters: readonly FilterName[], tally: string): Statement {
   const hasFilters = filters.length > 0;
-  const input = hasFilters ? '$4::int AS max_rows, $5::json[] AS requests' : '$4::int AS max_rows';
+  const input = hasFilters ? '$5::int AS max_rows, $6::json[] AS requests' : '$5::int AS max_rows';
   const requests = hasFilters
     ? `${eachRequest({ requests: 'request' })},\njson_to_record(request) AS asked (${filterColumns(filters)})`
     : eachRequest();
@@ -52,17 +62,23 @@ export function countUnread(filters: readonly FilterName[] = []): Statement {
   return countEach(filters, tally);
 }
 
-/** Counts the same rows by category. */
-export function countUnreadByCategory(filters: readonly FilterName[] = []): Statement {
+// The catalog bounds the categories, and the summary needs them all, in any order.
+const ALL_COUNTS = 'json_agg(json_build_array(key, count)) FILTER (WHERE count > 0)';
+const LARGEST_COUNTS = sql`
+  to_json((array_agg(json_build_array(key, count) ORDER BY count DESC, key)
+    FILTER (WHERE count > 0))[:${String(HTTP_LIMITS.groupedCounts)}])`;
+
+/** Counts the same rows by a key. The index also holds the category and the tenant. */
+export function countUnreadBy(key: keyof typeof COUNT_KEYS, filters: readonly FilterName[] = []): Statement {
   const tally = sql`
     SELECT sum(scanned) = max_rows AS large,
-      json_object_agg(own.category, counted) FILTER (WHERE ${IN_VISIBLE_CATEGORY}) AS counts
+      ${key === 'category' ? ALL_COUNTS : LARGEST_COUNTS} AS counts
     FROM (
-      SELECT category, count(*) AS scanned, count(*) FILTER (WHERE counted) AS counted
+      SELECT key, count(*) AS scanned, count(*) FILTER (WHERE counted) AS count
       FROM (
-        ${unreadRows(`own.category, ${allOf(UNEXPIRED, passes(filters))} AS counted`)}
+        ${unreadRows(`${COUNT_KEYS[key]} AS key,\n  ${allOf(SHOWN, passes(filters))} AS counted`)}
       ) unread
-      GROUP BY category
-    ) own`;
+      GROUP BY key
+    ) by_key`;
   return countEach(filters, tally);
 }

@@ -1,38 +1,30 @@
-import { FILTERS, filtersOf } from '../../../../shared/contract/http-filters.js';
+import { INDEXED_FILTERS } from '../../../../shared/contract/http-filters.js';
 import { prepared } from '../../../../shared/postgres/client/database.js';
 import { allOf, sql } from '../../../../shared/postgres/sql.js';
 import { passes } from '../filters.js';
 import { unreadRows } from './count-unread.js';
-import { eachPageRequest, ITEM, itemText, selectPage, WITH_PAGE_INPUT } from './page.js';
-import { IN_INBOX, IN_VISIBLE_CATEGORY, SHOWN, UNEXPIRED } from './scope.js';
+import { eachPageRequest, FOR_BADGE, selectPage, WITH_PAGE_INPUT } from './page.js';
+import { IN_INBOX, SHOWN } from './scope.js';
 
-const INDEXED = filtersOf('list').filter((name) => FILTERS[name].indexed);
-
-// Rows are grouped by category, so that filter is tested once for each group, and the others for each row.
-const CATEGORY_IS_WANTED = allOf(IN_VISIBLE_CATEGORY, passes(['category']));
-const ROW_IS_WANTED = allOf(UNEXPIRED, passes(INDEXED.filter((name) => name !== 'category')));
-
-const ITEM_TEXT = sql`
-  SELECT ${itemText('row_to_json(item)')} FROM (
-    ${ITEM}
-  ) item`;
+const PASSES = allOf(passes(INDEXED_FILTERS));
+const LISTED = allOf(SHOWN, PASSES);
 
 /**
- * A page for each request whose only filters are `indexed` ones and "unread". The indexes hold all that these need, so
- * only the rows of the page itself are read from the table. Each request gives a `PageRow`.
+ * A page without threads for each request whose filters are all `indexed`. Only the rows of the page itself are read
+ * from the table. Each request gives a `PageRow`.
  */
 export const LIST_BY_INDEX = prepared(sql`
   ${WITH_PAGE_INPUT}
   SELECT tally.large, tally.total, unread.passing AS unread, unread.badge AS unread_count,
     origin, snapshot, taken_at, page.*
-  FROM ${eachPageRequest(INDEXED, 'is_read boolean')},
+  FROM ${eachPageRequest(INDEXED_FILTERS)},
 
   -- The unread rows, from ix_notification_unread.
   LATERAL (
     SELECT count(*) AS scanned, count(*) FILTER (WHERE shown)::int AS badge,
       count(*) FILTER (WHERE shown AND passes)::int AS passing
     FROM (
-      ${unreadRows(`${SHOWN} AS shown,\n  ${allOf(passes(INDEXED))} AS passes`)}
+      ${unreadRows(`${FOR_BADGE} AS shown,\n  ${PASSES} AS passes`)}
     ) own
   ) unread,
 
@@ -40,14 +32,12 @@ export const LIST_BY_INDEX = prepared(sql`
   LATERAL (
     SELECT greatest(sum(scanned), unread.scanned) = max_rows AS large,
       CASE WHEN asked.is_read IS FALSE THEN unread.passing
-        ELSE coalesce(sum(listed) FILTER (WHERE wanted), 0)::int END AS total,
-      array_agg(category) FILTER (WHERE wanted) AS categories,
-      array_agg(listed) FILTER (WHERE wanted) AS counts
+        ELSE coalesce(sum(listed), 0)::int END AS total,
+      array_agg(category) AS categories, array_agg(listed) AS counts
     FROM (
-      SELECT category, count(*) AS scanned, count(*) FILTER (WHERE listed) AS listed,
-        ${CATEGORY_IS_WANTED} AS wanted
+      SELECT category, count(*) AS scanned, count(*) FILTER (WHERE listed) AS listed
       FROM (
-        SELECT category, ${ROW_IS_WANTED} AS listed
+        SELECT category, ${LISTED} AS listed
         FROM tb_notification own WHERE ${IN_INBOX}
         -- A list of unread rows needs nothing from here.
         ORDER BY category LIMIT CASE WHEN asked.is_read IS FALSE THEN 0 ELSE max_rows END
@@ -57,7 +47,7 @@ export const LIST_BY_INDEX = prepared(sql`
   ) tally,
 
   LATERAL (
-    ${selectPage(ITEM_TEXT)}
+    ${selectPage('keys.id')}
     FROM (
       SELECT *, row_number() OVER () AS place FROM (
         SELECT * FROM (
@@ -65,7 +55,7 @@ export const LIST_BY_INDEX = prepared(sql`
           SELECT newest.* FROM unnest(tally.categories, tally.counts) AS wanted (name, listed), LATERAL (
             SELECT created_at, id FROM tb_notification own
             WHERE ${IN_INBOX} AND category = wanted.name
-              AND (created_at, id) < (after_at, after_id) AND ${ROW_IS_WANTED}
+              AND (created_at, id) < (after_at, after_id) AND ${LISTED}
             -- It stops at the category's last listed row, and does not search the expired ones behind that.
             ORDER BY created_at DESC, id DESC LIMIT least(skip + size + 1, wanted.listed)
           ) newest
@@ -73,7 +63,7 @@ export const LIST_BY_INDEX = prepared(sql`
             SELECT created_at, id FROM tb_notification own
             WHERE asked.is_read IS FALSE AND ${IN_INBOX} AND NOT own.is_read
               AND (created_at, id) < (after_at, after_id)
-              AND ${allOf(SHOWN, passes(INDEXED))}
+              AND ${LISTED}
             ORDER BY created_at DESC, id DESC LIMIT skip + size + 1
           )
         ) candidates

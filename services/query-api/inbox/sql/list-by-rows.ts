@@ -1,91 +1,126 @@
-import { filtersOf } from '../../../../shared/contract/http-filters.js';
-import { prepared } from '../../../../shared/postgres/client/database.js';
+import { SEVERITIES } from '../../../../shared/contract/constants.js';
+import { FILTER_NAMES, type FilterName, INDEXED_FILTERS } from '../../../../shared/contract/http-filters.js';
+import { prepared, type Statement } from '../../../../shared/postgres/client/database.js';
 import { allOf, sql } from '../../../../shared/postgres/sql.js';
 import { passes } from '../filters.js';
-import { eachPageRequest, ITEM, itemText, selectPage, WITH_PAGE_INPUT } from './page.js';
-import { IN_INBOX, SHOWN } from './scope.js';
+import { eachPageRequest, FOR_BADGE, selectPage, WITH_PAGE_INPUT } from './page.js';
+import { IN_INBOX, IN_REACH, SHOWN, unexpiredAt } from './scope.js';
 
-const LIST_FILTERS = filtersOf('list');
+const SEVERITY_RANK = `CASE severity ${SEVERITIES.map((name, i) => `WHEN '${name}' THEN ${i + 1}`).join(' ')} END`;
 
-const ITEM_TEXT = sql`
-  SELECT ${itemText('CASE WHEN threaded THEN row_to_json(threaded_item) ELSE row_to_json(item) END')}
-  FROM (
-    ${ITEM}
-  ) item, LATERAL (
-    SELECT item.*, CASE WHEN keys.thread IS NOT NULL THEN
-      json_build_object('key', to_hex(keys.thread), 'count', keys.count, 'unread', keys.unread) END AS thread
-  ) threaded_item`;
+const THREAD_FIELD = sql`
+  CASE WHEN keys.thread IS NOT NULL
+    THEN format(',"thread":{"key":"%s","count":%s,"unread":%s}', to_hex(keys.thread), keys.count, keys.unread)
+    WHEN threaded THEN ',"thread":null' END`;
 
-/**
- * A page for each request, with any filters, plain or threaded. It reads each of the recipient's rows from the table,
- * once. Each request gives a `PageRow`.
- */
-export const LIST_BY_ROWS = prepared(sql`
-  ${WITH_PAGE_INPUT}
-  SELECT inbox.large, origin, snapshot, taken_at, answer.*
-  FROM ${eachPageRequest(LIST_FILTERS, 'threaded boolean, since belfry_as_of')},
+// A thread's item has the highest severity of its unread rows, if it has any.
+const PAGE = selectPage('keys.item_id', { severity: `coalesce(('{${SEVERITIES}}'::text[])[keys.rank], severity)` }, [
+  THREAD_FIELD,
+]);
 
-  -- Whether the inbox has too many rows for a batch, from ix_notification_category alone. OFFSET 0 has it asked once.
-  LATERAL (
-    SELECT max_rows IS NOT NULL AND EXISTS (
-      SELECT FROM tb_notification own WHERE ${IN_INBOX}
-      ORDER BY category OFFSET max_rows
-    ) AS large OFFSET 0
-  ) inbox,
+/** The highest of the `ids` that have this time. */
+function idAt(time: string, times: string, ids: string): string {
+  return `(SELECT max(${ids}[i]) FROM unnest(array_positions(${times}, ${time})) i)`;
+}
 
-  LATERAL (
-    WITH shown AS (
-      SELECT created_at, id, is_read, CASE WHEN threaded THEN thread END AS thread,
-        passes AND ${allOf(passes(['as_of']))} AS listed,
-        passes AND NOT belfry_committed_by(since, created_xid, created_at) AS arrived
+/** The conditions on the row `own` that need an earlier snapshot, and so the table. */
+interface History {
+  /** It passes the filters, and was committed after `since`. */
+  arrived: string;
+  /** It was in its thread when the first page was read. */
+  wasListed: string;
+}
+
+/** It reads each of the recipient's rows once, and groups them by thread. Each request gives a `PageRow`. */
+function listByRows(filters: readonly FilterName[], history: History): Statement {
+  const columns = sql`
+    created_at, id, is_read, severity, CASE WHEN threaded THEN thread END AS thread,
+      ${allOf(SHOWN, passes(filters))} AS listed,
+      ${allOf('NOT is_read', FOR_BADGE)} AS on_badge,
+      ${history.arrived} AS arrived,
+      ${history.wasListed} AS was_listed`;
+  return prepared(sql`
+    ${WITH_PAGE_INPUT}
+    SELECT origin, snapshot, taken_at, answer.*
+    FROM ${eachPageRequest(filters)},
+    LATERAL (SELECT asked.is_read IS FALSE AND first_page IS NULL AS only_unread) needs,
+    LATERAL (
+      WITH threads AS MATERIALIZED (
+        -- The rows that stand alone are one group too. The keys go into arrays, which are cheaper to read again than rows.
+        SELECT thread, count(*) AS scanned,
+          max(created_at) FILTER (WHERE listed) AS newest_at,
+          array_agg(created_at) FILTER (WHERE listed) AS times, array_agg(id) FILTER (WHERE listed) AS ids,
+          max(created_at) FILTER (WHERE was_listed) AS first_at,
+          array_agg(created_at) FILTER (WHERE was_listed) AS first_times,
+          array_agg(id) FILTER (WHERE was_listed) AS first_ids,
+          count(*) FILTER (WHERE listed AND NOT is_read) AS unread,
+          max(${SEVERITY_RANK})
+            FILTER (WHERE listed AND NOT is_read AND thread IS NOT NULL) AS rank,
+          count(*) FILTER (WHERE arrived) AS arrived, count(*) FILTER (WHERE on_badge) AS on_badge
+        FROM (
+          SELECT ${columns}
+          FROM (
+            -- Only one of these two runs. The first reads ix_notification_unread, and so none of the rows that are read.
+            SELECT * FROM tb_notification own WHERE only_unread AND ${IN_INBOX} AND NOT own.is_read
+            UNION ALL
+            SELECT * FROM tb_notification own WHERE NOT only_unread AND ${IN_INBOX}
+          ) own
+          LIMIT max_rows
+        ) own
+        GROUP BY thread
+      ), keys AS (
+        SELECT *, row_number() OVER () AS place FROM (
+          SELECT * FROM (
+            -- A thread's newest row stands for it. On later pages it keeps the place that it had on the first.
+            SELECT CASE WHEN first_page IS NULL THEN newest_at ELSE first_at END AS created_at,
+              CASE WHEN first_page IS NULL THEN item_id ELSE ${idAt('first_at', 'first_times', 'first_ids')} END AS id,
+              item_id, thread, cardinality(ids) AS count, unread, rank
+            FROM threads, LATERAL (SELECT ${idAt('newest_at', 'times', 'ids')} AS item_id OFFSET 0) newest
+            WHERE thread IS NOT NULL AND ids IS NOT NULL
+            UNION ALL
+            SELECT unnest(times), unnest(ids), unnest(ids), NULL, NULL, NULL, NULL FROM threads WHERE thread IS NULL
+          ) candidates
+          WHERE (created_at, id) < (after_at, after_id)
+          -- One key more than the page holds tells whether another page follows.
+          ORDER BY created_at DESC, id DESC OFFSET skip LIMIT size + 1
+        ) ordered
+      )
+      SELECT tally.*, page.*
       FROM (
-        -- Only one of these two runs. The first reads ix_notification_unread, and so none of the rows that are read.
-        SELECT * FROM tb_notification own
-        WHERE asked.is_read IS FALSE AND ${IN_INBOX} AND NOT own.is_read
-        UNION ALL
-        SELECT * FROM tb_notification own
-        WHERE asked.is_read IS NOT FALSE AND ${IN_INBOX}
-      ) own, LATERAL (
-        -- What has arrived is counted whatever as_of says.
-        SELECT ${allOf(passes(LIST_FILTERS.filter((name) => name !== 'as_of')))} AS passes
-      ) filters
-      WHERE NOT inbox.large AND ${SHOWN}
-        -- Unread rows are kept even if they do not pass, so that the badge needs no second scan.
-        AND (NOT is_read OR passes)
-      -- This has the columns above worked out once, and not for each aggregate below.
-      OFFSET 0
-    ), threads AS MATERIALIZED (
-      -- The rows that stand alone are one group too. The keys go into arrays, which are cheaper to read again than rows.
-      SELECT thread, max(created_at) FILTER (WHERE listed) AS newest_at,
-        array_agg(created_at) FILTER (WHERE listed) AS times, array_agg(id) FILTER (WHERE listed) AS ids,
-        count(*) FILTER (WHERE listed) AS count, count(*) FILTER (WHERE listed AND NOT is_read) AS unread,
-        count(*) FILTER (WHERE arrived) AS arrived, count(*) FILTER (WHERE NOT is_read) AS on_badge
-      FROM shown GROUP BY thread
-    ), keys AS (
-      SELECT *, row_number() OVER () AS place FROM (
-        SELECT * FROM (
-          -- Of a thread's rows with its newest time, the one with the highest id stands for it.
-          SELECT newest_at AS created_at, (SELECT max(ids[i]) FROM unnest(array_positions(times, newest_at)) i) AS id,
-            thread, count, unread
-          FROM threads WHERE thread IS NOT NULL AND count > 0
-          UNION ALL
-          SELECT unnest(times), unnest(ids), NULL, NULL, NULL FROM threads WHERE thread IS NULL
-        ) candidates
-        WHERE (created_at, id) < (after_at, after_id)
-        -- One key more than the page holds tells whether another page follows.
-        ORDER BY created_at DESC, id DESC OFFSET skip LIMIT size + 1
-      ) ordered
-    )
-    SELECT tally.*, page.*
-    FROM (
-      SELECT coalesce(sum(CASE WHEN thread IS NULL THEN count ELSE least(count, 1) END), 0)::int AS total,
-        coalesce(sum(unread), 0)::int AS unread,
-        coalesce(sum(arrived), 0)::int AS arrived,
-        coalesce(sum(on_badge), 0)::int AS unread_count
-      FROM threads
-    ) tally, (
-      ${selectPage(ITEM_TEXT)}
-      FROM keys
-    ) page
-  ) answer
-  ORDER BY position`);
+        SELECT sum(scanned) = max_rows AS large,
+          coalesce(sum(CASE WHEN thread IS NULL THEN cardinality(ids) WHEN ids IS NOT NULL THEN 1 END), 0)::int AS total,
+          coalesce(sum(unread), 0)::int AS unread,
+          coalesce(sum(arrived), 0)::int AS arrived,
+          coalesce(sum(on_badge), 0)::int AS unread_count
+        FROM threads
+      ) tally, (
+        ${PAGE}
+        FROM keys
+      ) page
+    ) answer
+    ORDER BY position`);
+}
+
+/** The first page of threads, for filters that are all `indexed`. Only the page's own rows are read from the table. */
+export const LIST_THREADS = listByRows(INDEXED_FILTERS, { arrived: 'false', wasListed: 'false' });
+
+const passesAllBut = (...names: FilterName[]): string[] => passes(FILTER_NAMES.filter((name) => !names.includes(name)));
+
+const THEN = '(first_page).taken_at';
+const WAS_READ = `own.is_read AND (own.read_at > ${THEN}) IS NOT TRUE OR (own.last_read @> ${THEN}) IS TRUE`;
+const WAS_ARCHIVED = `(own.archived_at <= ${THEN} OR own.last_archived @> ${THEN}) IS TRUE`;
+
+/** A page with any filters, plain or threaded, from the table. */
+export const LIST_BY_ROWS = listByRows(FILTER_NAMES, {
+  // What has arrived is counted whatever as_of says.
+  arrived: allOf('NOT belfry_committed_by(since, created_xid, created_at)', SHOWN, passesAllBut('as_of')),
+  wasListed: allOf(
+    `${THEN} IS NOT NULL AND thread IS NOT NULL`,
+    'belfry_committed_by(first_page, created_xid, created_at)',
+    `(asked.is_read IS NULL OR asked.is_read = (${WAS_READ}))`,
+    `(asked.archived IS TRUE) = (${WAS_ARCHIVED})`,
+    unexpiredAt(THEN),
+    IN_REACH,
+    passesAllBut('is_read', 'archived'),
+  ),
+});

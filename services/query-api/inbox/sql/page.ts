@@ -1,15 +1,17 @@
-// What the two statements of the list have in common.
+// What the statements of the list have in common.
 import { COLUMNS, type Column } from '../../../../shared/contract/columns.js';
 import type { FilterName } from '../../../../shared/contract/http-filters.js';
-import { sql } from '../../../../shared/postgres/sql.js';
-import { filterColumns } from '../filters.js';
+import { allOf, sql } from '../../../../shared/postgres/sql.js';
+import { filterColumns, passes } from '../filters.js';
 import type { AsOf, SnapshotRow } from '../opaque-values.js';
-import { eachRequest, withInput } from './scope.js';
+import { eachRequest, SHOWN, withInput } from './scope.js';
 
 /** What a request says beside its filters: which page it wants, and in which form. */
 export interface PageRequest {
   threaded: boolean | undefined;
   since: AsOf | undefined;
+  /** The snapshot of the first page, for a later page of threads. */
+  first_page: AsOf | undefined;
   size: number;
   skip: number;
   after_at: string;
@@ -32,44 +34,52 @@ export interface PageRow extends SnapshotRow {
 
 /** Begins a statement of the list. A null for `max_rows` means no limit. */
 export const WITH_PAGE_INPUT = withInput(sql`
-  $4::int AS max_rows, $5::json[] AS requests, belfry_origin() AS origin, pg_current_snapshot() AS snapshot,
+  $5::int AS max_rows, $6::json[] AS requests, belfry_origin() AS origin, pg_current_snapshot() AS snapshot,
   to_json(clock_timestamp() AT TIME ZONE 'UTC') AS taken_at`);
 
-/** A row for each request, which is the record `asked`: these filters, the `others`, and the page's place. */
-export function eachPageRequest(filters: readonly FilterName[], others: string): string {
+/** The row counts in `unread_count` if it is unread. That obeys the tenant, and no other filter. */
+export const FOR_BADGE = allOf(SHOWN, passes(['tenant']));
+
+/** A row for each request, which is the record `asked`: these filters, and a `PageRequest`. */
+export function eachPageRequest(filters: readonly FilterName[]): string {
   return sql`
     ${eachRequest({ requests: 'request' })},
     json_to_record(request) AS asked (
       ${filterColumns(filters)},
-      ${others}, size int, skip bigint, after_at timestamptz, after_id bigint
+      threaded boolean, since belfry_as_of, first_page belfry_as_of,
+      size int, skip bigint, after_at timestamptz, after_id bigint
     )`;
 }
 
-const ITEM_COLUMNS = Object.entries<Column>(COLUMNS).filter(([, { field }]) => field);
+/** A column's value as JSON text, or null. */
+const AS_JSON: Record<Column['sqlType'], (value: string) => string> = {
+  text: (value) => `to_json(${value})::text`,
+  bigint: (value) => `'"' || ${value} || '"'`,
+  boolean: (value) => `${value}::text`,
+  timestamptz: (value) => `'"' || to_char(${value} AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS') || 'Z"'`,
+  jsonb: (value) => `${value}::text`,
+};
 
-function toField([name, { sqlType }]: [string, Column]): string {
-  if (sqlType === 'timestamptz')
-    return `to_char(${name} AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"') AS ${name}`;
-  return sqlType === 'bigint' ? `${name}::text` : name;
+/** An item's fields, as arguments of `concat`, which skips a null. `values` are used instead of the row's own. */
+function itemFields(values: Record<string, string>): string[] {
+  return Object.entries<Column>(COLUMNS).flatMap(([name, { sqlType, field }], i) => {
+    if (!field) return [];
+    const [key, json] = [`'${i === 0 ? '{' : ','}"${name}":'`, AS_JSON[sqlType](values[name] ?? name)];
+    return field.safeParse(undefined).success ? `${key} || ${json}` : `${key}, coalesce(${json}, 'null')`;
+  });
 }
 
-/** The fields of the item whose id is `keys.id`. */
-export const ITEM = sql`
-  SELECT
-    ${ITEM_COLUMNS.map(toField).join(',\n')}
-  FROM tb_notification WHERE id = keys.id`;
-
-/** An item's JSON as text, without the optional fields that are null. In a string a quote is escaped, so none matches. */
-export function itemText(json: string): string {
-  const optional = ITEM_COLUMNS.filter(([, { field }]) => field?.safeParse(undefined).success);
-  return optional.reduce((text, [name]) => `replace(${text}, ',"${name}":null', '')`, `${json}::text`);
-}
-
-/** A page's columns, from its `keys`. `item` selects an item's text, which query-api passes on unparsed. */
-export function selectPage(item: string): string {
+/**
+ * A page's columns, from its `keys`. Each item is JSON text, which query-api passes on unparsed. `row_to_json` would
+ * cost a tenth more of the whole statement, and could not leave out a field.
+ */
+export function selectPage(itemId: string, values: Record<string, string> = {}, moreFields: string[] = []): string {
   return sql`
     SELECT string_agg((
-        ${item}
+        SELECT concat(
+          ${[...itemFields(values), ...moreFields].join(',\n')},
+          '}')
+        FROM tb_notification WHERE id = ${itemId}
       ), ',') FILTER (WHERE place <= size) AS items,
       count(*) > size AS has_more,
       to_json(min(created_at) FILTER (WHERE place = size) AT TIME ZONE 'UTC') AS last_at,

@@ -1,13 +1,15 @@
+import { showsInTenant } from '../../../../shared/contract/http-filters.js';
 import { allOf, sql } from '../../../../shared/postgres/sql.js';
 
-// Whose rows a statement reaches. Every statement calls the row `own`, and has `kind`, `visible` and `recipient` at hand.
-// A null for `visible` means every category.
+// Whose rows a statement reaches. Every statement calls the row `own`, and has `kind`, `visible`, `recipient` and
+// `held_to` at hand. A null for `visible` means every category, and a null for `held_to` every tenant.
 
 /**
  * Gives them to a statement that serves one request, in its FROM. The sub-select hides the categories from the planner,
  * which would otherwise find a customer's unread rows in ix_notification_category, among all those that are read.
  */
-export const ONE_RECIPIENT = '(SELECT $1::text AS kind, (SELECT $2::text[]) AS visible, $3::text AS recipient) input';
+export const ONE_RECIPIENT =
+  '(SELECT $1::text AS kind, (SELECT $2::text[]) AS visible, $3::text AS recipient, $4::text AS held_to) input';
 
 /**
  * Begins a statement that serves a batch, with these columns after the recipients. MATERIALIZED hides the values from the
@@ -16,14 +18,14 @@ export const ONE_RECIPIENT = '(SELECT $1::text AS kind, (SELECT $2::text[]) AS v
 export function withInput(columns: string): string {
   return sql`
     WITH input AS MATERIALIZED (
-      SELECT $1::text AS kind, $2::text[] AS visible, $3::text[] AS recipients,
+      SELECT $1::text AS kind, $2::text[] AS visible, $3::text[] AS recipients, $4::text[] AS tenants,
         ${columns}
     )`;
 }
 
 /** A row for each request of the batch, with its `recipient` and `position`. `arrays` names further arrays' items. */
 export function eachRequest(arrays: Record<string, string> = {}): string {
-  const all = { recipients: 'recipient', ...arrays };
+  const all = { recipients: 'recipient', tenants: 'held_to', ...arrays };
   const [names, items] = [Object.keys(all).join(', '), Object.values(all).join(', ')];
   return `input CROSS JOIN unnest(${names}) WITH ORDINALITY AS batch (${items}, position)`;
 }
@@ -31,21 +33,23 @@ export function eachRequest(arrays: Record<string, string> = {}): string {
 /** The row is the recipient's. Both indexes begin with these columns. */
 export const IN_INBOX = 'own.recipient_kind = kind AND own.recipient_id = recipient';
 
-/** The family sees the row's category. A statement that groups by category tests this once for each group. */
-export const IN_VISIBLE_CATEGORY = '(visible IS NULL OR own.category = ANY (visible))';
+/** The token reaches a row of its recipient: the family sees its category, and it shows in the token's tenant. */
+export const IN_REACH = allOf('(visible IS NULL OR own.category = ANY (visible))', `(${showsInTenant('held_to')})`);
 
-/** The row has not expired. A withdrawal ends `expires_at`, so this hides withdrawn rows too. */
-export const UNEXPIRED = '(own.expires_at IS NULL OR own.expires_at > now())';
+/** The row had not expired at this time. A withdrawal ends `expires_at`, so this hides withdrawn rows too. */
+export function unexpiredAt(time: string): string {
+  return `(own.expires_at IS NULL OR own.expires_at > ${time})`;
+}
 
-/** A row of the inbox is listed, counted and marked by read-all. */
-export const SHOWN = `${UNEXPIRED} AND ${IN_VISIBLE_CATEGORY}`;
+/** A row of the inbox is listed, counted, and marked by read-all and archive-all. */
+export const SHOWN = allOf(unexpiredAt('now()'), IN_REACH);
 
 /**
- * The row has the id `row_id`, and the recipient may reach it. No index can serve IS NOT DISTINCT FROM, which keeps the
+ * The row has the id `row_id`, and the token reaches it. No index can serve IS NOT DISTINCT FROM, which keeps the
  * plan on the primary key however large the inbox is.
  */
 export const IS_ASKED_ROW = allOf(
   'own.id = row_id',
   '(own.recipient_kind, own.recipient_id) IS NOT DISTINCT FROM (kind, recipient)',
-  IN_VISIBLE_CATEGORY,
+  IN_REACH,
 );

@@ -1,0 +1,67 @@
+import { FILTER_NAMES } from '../../../../shared/contract/http-filters.js';
+import { prepared, type Statement } from '../../../../shared/postgres/client/database.js';
+import { allOf, sql } from '../../../../shared/postgres/sql.js';
+import { filterColumns, passes } from '../filters.js';
+import { setArchived, setRead, setUnreadIf } from './changes.js';
+import { IN_INBOX, IN_REACH, ONE_RECIPIENT, SHOWN } from './scope.js';
+
+/** How many rows were marked, and the time that they all got, in UTC. */
+export interface MarkAllRow {
+  count: number;
+  marked_at: string;
+}
+
+// For a usual inbox, planning these statements takes longer than running them, so they are prepared.
+const WITH_TURN = sql`
+  WITH turn AS MATERIALIZED (
+    -- Two such updates of one inbox could lock its rows in opposite orders, so they take turns, also across replicas.
+    -- The clock is read after the lock, so no two get the same time, and undo can find the rows by it.
+    SELECT clock_timestamp() AS marked_at FROM pg_advisory_xact_lock(hashtext('belfry.read-all.' || $1), hashtext($3))
+  )`;
+
+/** Changes the recipient's rows that meet the conditions. Each of the `records` is a JSON parameter with filters. */
+function update(change: string, conditions: string[], records: string[] = []): Statement {
+  const columns = filterColumns(FILTER_NAMES);
+  const filters = records.map((record, i) => `json_to_record($${5 + i}) AS ${record} (\n  ${columns}\n)`);
+  const passesAll = records.flatMap((record) => passes(FILTER_NAMES, record));
+  return prepared(sql`
+    ${WITH_TURN}, marked AS (
+      UPDATE tb_notification own SET ${change}
+      FROM ${[ONE_RECIPIENT, ...filters].join(',\n  ')}
+      WHERE ${allOf(IN_INBOX, conditions, passesAll)}
+        -- This is checked once, before any row is locked.
+        AND EXISTS (SELECT FROM turn)
+      RETURNING 1
+    )
+    SELECT (SELECT count(*)::int FROM marked), to_json(marked_at AT TIME ZONE 'UTC') AS marked_at FROM turn`);
+}
+
+/** The statements of a route that marks many rows. */
+interface MarkAllStatements {
+  /** Marks a recipient's shown rows that pass the filters. */
+  mark: Statement;
+  /** The same for a request that gives a filter two values, one in its query and one in its body. */
+  markByBoth: Statement;
+  /** Takes back what was marked at the time `$5`. A row that has been marked again since then has another time. */
+  undo: Statement;
+}
+
+// A row that was read before, or that has been resolved since, stays read.
+const WAS_UNREAD = 'own.read_at = $5 AND (own.resolved_at > $5) IS NOT TRUE';
+
+function markAll(unmarked: string, change: (time: string) => string, stillMarked: string[]): MarkAllStatements {
+  const mark = (...records: string[]): Statement =>
+    update(change('(SELECT marked_at FROM turn)'), [unmarked, SHOWN], records);
+  return {
+    mark: mark('asked'),
+    markByBoth: mark('asked', 'also_asked'),
+    undo: update(setUnreadIf(WAS_UNREAD), [IN_REACH, 'own.is_read', ...stillMarked]),
+  };
+}
+
+/** What can be done to many rows, by the name of its route. */
+export const MARK_ALL = {
+  'read-all': markAll('NOT own.is_read', setRead, ['own.archived_at IS NULL', WAS_UNREAD]),
+  'archive-all': markAll('own.archived_at IS NULL', setArchived, ['own.archived_at = $5']),
+};
+export type BulkMark = keyof typeof MARK_ALL;

@@ -1,0 +1,112 @@
+PREPARE q AS
+WITH input AS MATERIALIZED (
+  SELECT $1::text AS kind, $2::text[] AS visible, $3::text[] AS recipients, $4::text[] AS tenants,
+    $5::int AS max_rows, $6::json[] AS requests, belfry_origin() AS origin, pg_current_snapshot() AS snapshot,
+    to_json(clock_timestamp() AT TIME ZONE 'UTC') AS taken_at
+)
+SELECT origin, snapshot, taken_at, answer.*
+FROM input CROSS JOIN unnest(recipients, tenants, requests) WITH ORDINALITY AS batch (recipient, held_to, request, position),
+json_to_record(request) AS asked (
+  category text[], is_read boolean, archived boolean, tenant text,
+  threaded boolean, since belfry_as_of, first_page belfry_as_of,
+  size int, skip bigint, after_at timestamptz, after_id bigint
+),
+LATERAL (SELECT asked.is_read IS FALSE AND first_page IS NULL AS only_unread) needs,
+LATERAL (
+  WITH threads AS MATERIALIZED (
+    -- The rows that stand alone are one group too. The keys go into arrays, which are cheaper to read again than rows.
+    SELECT thread, count(*) AS scanned,
+      max(created_at) FILTER (WHERE listed) AS newest_at,
+      array_agg(created_at) FILTER (WHERE listed) AS times, array_agg(id) FILTER (WHERE listed) AS ids,
+      max(created_at) FILTER (WHERE was_listed) AS first_at,
+      array_agg(created_at) FILTER (WHERE was_listed) AS first_times,
+      array_agg(id) FILTER (WHERE was_listed) AS first_ids,
+      count(*) FILTER (WHERE listed AND NOT is_read) AS unread,
+      max(CASE severity WHEN 'info' THEN 1 WHEN 'warning' THEN 2 WHEN 'error' THEN 3 WHEN 'critical' THEN 4 END)
+        FILTER (WHERE listed AND NOT is_read AND thread IS NOT NULL) AS rank,
+      count(*) FILTER (WHERE arrived) AS arrived, count(*) FILTER (WHERE on_badge) AS on_badge
+    FROM (
+      SELECT created_at, id, is_read, severity, CASE WHEN threaded THEN thread END AS thread,
+        (own.expires_at IS NULL OR own.expires_at > now())
+          AND (visible IS NULL OR own.category = ANY (visible))
+          AND (held_to IS NULL OR own.tenant IS NULL OR own.tenant = held_to)
+          AND (asked.category IS NULL OR own.category = ANY (asked.category))
+          AND (asked.is_read IS NULL OR own.is_read = asked.is_read)
+          AND ((own.archived_at IS NOT NULL AND own.is_read) = (asked.archived IS TRUE))
+          AND (asked.tenant IS NULL OR own.tenant IS NULL OR own.tenant = asked.tenant) AS listed,
+        NOT is_read
+          AND (own.expires_at IS NULL OR own.expires_at > now())
+          AND (visible IS NULL OR own.category = ANY (visible))
+          AND (held_to IS NULL OR own.tenant IS NULL OR own.tenant = held_to)
+          AND (asked.tenant IS NULL OR own.tenant IS NULL OR own.tenant = asked.tenant) AS on_badge,
+        false AS arrived,
+        false AS was_listed
+      FROM (
+        -- Only one of these two runs. The first reads ix_notification_unread, and so none of the rows that are read.
+        SELECT * FROM tb_notification own WHERE only_unread AND own.recipient_kind = kind AND own.recipient_id = recipient AND NOT own.is_read
+        UNION ALL
+        SELECT * FROM tb_notification own WHERE NOT only_unread AND own.recipient_kind = kind AND own.recipient_id = recipient
+      ) own
+      LIMIT max_rows
+    ) own
+    GROUP BY thread
+  ), keys AS (
+    SELECT *, row_number() OVER () AS place FROM (
+      SELECT * FROM (
+        -- A thread's newest row stands for it. On later pages it keeps the place that it had on the first.
+        SELECT CASE WHEN first_page IS NULL THEN newest_at ELSE first_at END AS created_at,
+          CASE WHEN first_page IS NULL THEN item_id ELSE (SELECT max(first_ids[i]) FROM unnest(array_positions(first_times, first_at)) i) END AS id,
+          item_id, thread, cardinality(ids) AS count, unread, rank
+        FROM threads, LATERAL (SELECT (SELECT max(ids[i]) FROM unnest(array_positions(times, newest_at)) i) AS item_id OFFSET 0) newest
+        WHERE thread IS NOT NULL AND ids IS NOT NULL
+        UNION ALL
+        SELECT unnest(times), unnest(ids), unnest(ids), NULL, NULL, NULL, NULL FROM threads WHERE thread IS NULL
+      ) candidates
+      WHERE (created_at, id) < (after_at, after_id)
+      -- One key more than the page holds tells whether another page follows.
+      ORDER BY created_at DESC, id DESC OFFSET skip LIMIT size + 1
+    ) ordered
+  )
+  SELECT tally.*, page.*
+  FROM (
+    SELECT sum(scanned) = max_rows AS large,
+      coalesce(sum(CASE WHEN thread IS NULL THEN cardinality(ids) WHEN ids IS NOT NULL THEN 1 END), 0)::int AS total,
+      coalesce(sum(unread), 0)::int AS unread,
+      coalesce(sum(arrived), 0)::int AS arrived,
+      coalesce(sum(on_badge), 0)::int AS unread_count
+    FROM threads
+  ) tally, (
+    SELECT string_agg((
+        SELECT concat(
+          '{"id":', coalesce('"' || id || '"', 'null'),
+          ',"category":', coalesce(to_json(category)::text, 'null'),
+          ',"type":', coalesce(to_json(type)::text, 'null'),
+          ',"severity":', coalesce(to_json(coalesce(('{info,warning,error,critical}'::text[])[keys.rank], severity))::text, 'null'),
+          ',"title":', coalesce(to_json(title)::text, 'null'),
+          ',"body":', coalesce(to_json(body)::text, 'null'),
+          ',"ref_type":', coalesce(to_json(ref_type)::text, 'null'),
+          ',"ref_id":', coalesce(to_json(ref_id)::text, 'null'),
+          ',"ref_key":', coalesce(to_json(ref_key)::text, 'null'),
+          ',"is_read":', coalesce(is_read::text, 'null'),
+          ',"read_at":', coalesce('"' || to_char(read_at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS') || 'Z"', 'null'),
+          ',"created_at":', coalesce('"' || to_char(created_at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS') || 'Z"', 'null'),
+          ',"tenant":' || to_json(tenant)::text,
+          ',"details":' || details::text,
+          CASE WHEN keys.thread IS NOT NULL
+            THEN format(',"thread":{"key":"%s","count":%s,"unread":%s}', to_hex(keys.thread), keys.count, keys.unread)
+            WHEN threaded THEN ',"thread":null' END,
+          '}')
+        FROM tb_notification WHERE id = keys.item_id
+      ), ',') FILTER (WHERE place <= size) AS items,
+      count(*) > size AS has_more,
+      to_json(min(created_at) FILTER (WHERE place = size) AT TIME ZONE 'UTC') AS last_at,
+      min(id) FILTER (WHERE place = size) AS last_id
+    FROM keys
+  ) page
+) answer
+ORDER BY position;
+
+BEGIN;
+EXECUTE q('account', NULL, '{7}', NULL, 2000, ARRAY['{"threaded": true, "size": 20, "skip": 0, "after_at": "infinity", "after_id": 0}'::json]);
+ROLLBACK;
+DEALLOCATE q;

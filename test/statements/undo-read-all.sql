@@ -1,0 +1,28 @@
+PREPARE q AS
+WITH turn AS MATERIALIZED (
+  -- Two such updates of one inbox could lock its rows in opposite orders, so they take turns, also across replicas.
+  -- The clock is read after the lock, so no two get the same time, and undo can find the rows by it.
+  SELECT clock_timestamp() AS marked_at FROM pg_advisory_xact_lock(hashtext('belfry.read-all.' || $1), hashtext($3))
+), marked AS (
+  UPDATE tb_notification own SET archived_at = NULL,
+    last_archived = CASE WHEN own.archived_at IS NULL THEN own.last_archived ELSE tstzrange(CASE WHEN own.archived_at <= now() THEN own.archived_at END, now()) END,
+    is_read = (own.read_at = $5 AND (own.resolved_at > $5) IS NOT TRUE) IS NOT TRUE,
+    read_at = CASE WHEN own.read_at = $5 AND (own.resolved_at > $5) IS NOT TRUE THEN NULL ELSE own.read_at END,
+    last_read = CASE WHEN own.read_at = $5 AND (own.resolved_at > $5) IS NOT TRUE THEN tstzrange(CASE WHEN own.read_at <= now() THEN own.read_at END, now()) ELSE own.last_read END
+  FROM (SELECT $1::text AS kind, (SELECT $2::text[]) AS visible, $3::text AS recipient, $4::text AS held_to) input
+  WHERE own.recipient_kind = kind AND own.recipient_id = recipient
+    AND (visible IS NULL OR own.category = ANY (visible))
+    AND (held_to IS NULL OR own.tenant IS NULL OR own.tenant = held_to)
+    AND own.is_read
+    AND own.archived_at IS NULL
+    AND own.read_at = $5 AND (own.resolved_at > $5) IS NOT TRUE
+    -- This is checked once, before any row is locked.
+    AND EXISTS (SELECT FROM turn)
+  RETURNING 1
+)
+SELECT (SELECT count(*)::int FROM marked), to_json(marked_at AT TIME ZONE 'UTC') AS marked_at FROM turn;
+
+BEGIN;
+EXECUTE q('account', NULL, '7', NULL, '2027-01-02T03:04:05.678901Z');
+ROLLBACK;
+DEALLOCATE q;

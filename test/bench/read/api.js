@@ -8,7 +8,7 @@ import { Settings } from '../../../dist/shared/runtime/settings.js';
 import { signToken } from '../../../dist/shared/runtime/token.js';
 import { runProgram, startBelfry, startNode } from '../lab/processes.js';
 import { findTool } from '../lab/programs.js';
-import { accountsOf } from './seed.js';
+import { accountsOf, MAIN_TENANT } from './seed.js';
 
 const BASE = '/api/admin/notifications';
 const MOST_TOKENS = 10_000;
@@ -22,8 +22,14 @@ export const SECRET = { ADMIN_JWT_SECRET: randomBytes(32).toString('hex') };
 /** wrk's connections, unless a scenario says otherwise. */
 export const CONNECTIONS = 64;
 
+/** Where each token has `MAIN_TENANT`. Only a query-api with this setting reads it. */
+export const TENANT_CLAIM = { ADMIN_TENANT_CLAIM: 'org' };
+
+const SIGNING = new Settings({ ...SECRET, ...TENANT_CLAIM });
+
 async function tokenOf(account) {
-  if (!tokens.has(account)) tokens.set(account, await signToken(new Settings(SECRET), 'admin', account, 86_400));
+  if (!tokens.has(account))
+    tokens.set(account, await signToken(SIGNING, 'admin', account, { ttlSeconds: 86_400, tenant: MAIN_TENANT }));
   return tokens.get(account);
 }
 

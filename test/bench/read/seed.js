@@ -7,6 +7,13 @@ export const HEAVY = 'heavy';
 /** Rows older than this are past every retention, and no other row is past any. */
 export const DUE = "created_at < now() - interval '365 days'";
 
+/** Where rows have tenants, this one has eight in ten. Of the rest, half have one of three others and half have none. */
+export const MAIN_TENANT = '1001';
+
+const TENANT_AND_DETAILS = `,
+  CASE WHEN pick / 7 % 10 < 8 THEN '${MAIN_TENANT}' WHEN pick / 7 % 10 = 8 THEN (1002 + pick % 3)::text END,
+  jsonb_build_object('agent_id', pick % 500, 'agent_name', 'Agent ' || pick % 500)`;
+
 const ROWS_PER_ACCOUNT = 200;
 /** How many ordinary accounts the table has. */
 export const accountsOf = ({ rows }) => Math.ceil(rows / ROWS_PER_ACCOUNT);
@@ -16,7 +23,7 @@ export const accountsOf = ({ rows }) => Math.ceil(rows / ROWS_PER_ACCOUNT);
 // inboxes, expiry rows are in 5 threads and sync rows in one.
 const insertRows = (size, from, to) => `
   INSERT INTO tb_notification (event_id, recipient_kind, recipient_id, category, type, severity, title, body, ref_type,
-    ref_id, is_read, read_at, expires_at, created_at, thread)
+    ref_id, is_read, read_at, expires_at, created_at, thread${size.tenants ? ', tenant, details' : ''})
   SELECT 'seed-' || to_hex(event * 2654435761 % 4294967296), 'account',
     CASE WHEN heavy THEN '${HEAVY}' ELSE ((pick / 10 + n % 4 * 37) % ${accountsOf(size)} + 1)::text END,
     ('{approval,expiry,sync,system}'::text[])[kind],
@@ -25,6 +32,7 @@ const insertRows = (size, from, to) => `
     'refund_detail', 'R' || event, is_read, CASE WHEN is_read THEN at + interval '1 hour' END,
     CASE WHEN kind > 1 THEN at + interval '30 days' END, at,
     CASE WHEN heavy OR kind = 2 THEN hashint8extended(pick / 10 % 5, kind) WHEN kind = 3 THEN 1 END
+    ${size.tenants ? TENANT_AND_DETAILS : ''}
   FROM generate_series(${from}::bigint, ${to} - 1) AS n,
     LATERAL (SELECT n / 4 AS event, hashint8(n / 4) & 2147483647 AS pick,
       n % ${Math.round(size.rows / size.heavy)} = 0 AS heavy OFFSET 0) AS picked,
@@ -62,11 +70,12 @@ async function fill(database, size) {
 
 const digest = (text) => hash('sha1', text).slice(0, 8);
 
-/** The name of the seeded database. It is made unless one of this size, schema and recipe is there. */
-export async function seeded(lab) {
-  const { admin, size } = lab;
+/** The name of the seeded database, whose rows may have `tenants` and details. It is made unless one of this size, schema and recipe is there. */
+export async function seeded(lab, { tenants = false } = {}) {
+  const { admin } = lab;
+  const size = { ...lab.size, tenants };
   const recipe = [belfryMigrations(), outboxMigrations('public'), readFileSync(new URL(import.meta.url), 'utf8')];
-  const prefix = `seeded_${digest(lab.checkout)}_${size.rows}_${size.heavy}_`;
+  const prefix = `${tenants ? 'tenants' : 'seeded'}_${digest(lab.checkout)}_${size.rows}_${size.heavy}_`;
   const name = prefix + digest(JSON.stringify(recipe));
   const kept = await admin.query('SELECT datname FROM pg_database WHERE starts_with(datname, $1)', [prefix]);
   if (kept.some(({ datname }) => datname === name)) return name;

@@ -1,16 +1,20 @@
 // What each route must answer, worked out from the table with none of the product's SQL.
 import assert from 'node:assert/strict';
+import { MAIN_TENANT } from './seed.js';
 
 const SHOWN = "recipient_kind = 'account' AND recipient_id = $1 AND coalesce(expires_at > now(), true)";
 const UNREAD = `FROM tb_notification WHERE ${SHOWN} AND NOT is_read`;
+const IN_MAIN_TENANT = `coalesce(tenant, '${MAIN_TENANT}') = '${MAIN_TENANT}'`;
 
 /** A route is a `path`, and a `check(database, account, data)` of its answer. */
-export const COUNT = {
+const countWhere = (condition) => ({
   path: '/unread-count',
   async check(database, account, data) {
-    assert.equal(data.count, await database.value(`SELECT count(*)::int ${UNREAD}`, [account]));
+    assert.equal(data.count, await database.value(`SELECT count(*)::int ${UNREAD} AND ${condition}`, [account]));
   },
-};
+});
+
+export const COUNT = countWhere('true');
 
 export const SUMMARY = {
   path: '/unread-summary',
@@ -27,8 +31,34 @@ export const SUMMARY = {
 /** One page of the list. Each filter has the name of its column. */
 export function listOf({ page = 1, ...filters } = {}) {
   const conditions = Object.entries(filters).map(([column, value]) => `${column} = '${value}'`);
+  return listWhere(conditions, { ...filters, ...(page > 1 && { page }) });
+}
+
+/** A search for a word that has no letter case. */
+export const searchFor = (q) => listWhere([`strpos(title || body, '${q}') > 0`], { q });
+
+/** What a token that is held to the main tenant gets. */
+export const IN_TENANT = { count: countWhere(IN_MAIN_TENANT), list: listWhere([IN_MAIN_TENANT], {}) };
+
+/** Counts by a column. With `targets`, only those of these refunds. */
+export function countsBy(by, targets) {
+  return {
+    path: `/unread-counts?by=${by}${targets ? `&ref_type=refund_detail&ref_id=${targets}` : ''}`,
+    async check(database, account, data) {
+      const counts = await database.query(
+        `SELECT ${by} AS key, count(*)::int ${UNREAD} AND ($2::text[] IS NULL OR ref_id = ANY ($2))
+         GROUP BY 1 ORDER BY 2 DESC, ${by} COLLATE "C"`,
+        [account, targets],
+      );
+      assert.deepEqual(data, counts);
+    },
+  };
+}
+
+function listWhere(conditions, parameters) {
+  const { page = 1 } = parameters;
   const from = `FROM tb_notification WHERE ${[SHOWN, ...conditions].join(' AND ')}`;
-  const query = String(new URLSearchParams({ ...filters, ...(page > 1 && { page }) }));
+  const query = String(new URLSearchParams(parameters));
   return {
     path: query && `?${query}`,
     async check(database, account, data) {

@@ -2,11 +2,23 @@ import { alternating, everyone, memberships, variants } from './audiences.js';
 import { directorySync, operatorCommands, startUp } from './commands.js';
 import { drainMuted, drainOne, drainTwenty, heldVacuum, pgBossSettings, role } from './drains.js';
 import { idle, memory } from './footprint.js';
-import { deepPages, heavyInbox } from './heavy-inbox.js';
+import { busyInboxes, deepPages, heavyInbox, heavySearch, heavyThreads } from './heavy-inbox.js';
 import { janitor } from './janitor.js';
 import { latency } from './latency.js';
 import { producerBatch, publishInTransaction } from './publishing.js';
-import { count, filters, list, markRead, summary, target, threaded } from './reads.js';
+import {
+  count,
+  countsByTenant,
+  dots,
+  filters,
+  list,
+  markRead,
+  summary,
+  target,
+  tenantCount,
+  tenantList,
+  threaded,
+} from './reads.js';
 import { newProviderTokens, newTokens, providerTokens } from './tokens.js';
 import { withdrawals } from './withdrawals.js';
 
@@ -31,6 +43,10 @@ export const SCENARIOS = [
   ['summary', SCALING, summary, 'unread-summary'],
   ['list', SCALING, list, 'the first page of the list, with its total'],
   ['threaded', MAIN, threaded, 'the first threaded page, against the plain one'],
+  ['tenant-count', MAIN, tenantCount, 'unread-count, held to a tenant'],
+  ['tenant-list', MAIN, tenantList, 'the first page with details, held to a tenant'],
+  ['counts-by-tenant', MAIN, countsByTenant, 'unread-counts by tenant, for a switcher'],
+  ['dots', MAIN, dots, 'unread-counts for 50 targets'],
   ['mark-read', SCALING, markRead, 'mark a different unread row with each request'],
   [
     'provider-tokens',
@@ -46,6 +62,9 @@ export const SCENARIOS = [
   ],
   ['new-tokens', MAIN, newTokens, 'unread-count with an HS256 token never seen before at each request'],
   ['heavy-inbox', MAIN, heavyInbox, 'one recipient with very many unread'],
+  ['heavy-threads', MAIN, heavyThreads, 'the first threaded page of a very large inbox'],
+  ['heavy-search', MAIN, heavySearch, 'a search in a very large inbox'],
+  ['busy-inboxes', MAIN, busyInboxes, 'the count of 2,100 rows, beside twelve very large inboxes'],
   ['janitor', MAIN, janitor, 'a pass that deletes half of the table'],
   ['memory', MAIN, memory, 'the memory of each service under load'],
   ['idle', MAIN, idle, 'the CPU that idle services use'],

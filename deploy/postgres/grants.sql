@@ -38,7 +38,7 @@ GRANT SELECT, INSERT, UPDATE
 -- For members who leave, and for erasures.
 GRANT DELETE ON tb_directory_member, tb_notification, tb_preference, tb_skipped_recipient TO belfry_writer;
 GRANT UPDATE ON tb_stream_checkpoint TO belfry_writer;
-GRANT SELECT, INSERT ON tb_audit_event TO belfry_writer;
+GRANT SELECT, INSERT ON tb_audit_event, tb_erased_tenant TO belfry_writer;
 GRANT INSERT ON tb_outbox_receipt TO belfry_writer;
 GRANT SELECT ON belfry_member, tb_preference TO belfry_writer;
 
@@ -63,10 +63,10 @@ GRANT SELECT
   ON belfry_migration, belfry_member, tb_notification, tb_event_outcome, tb_audit_event, tb_withdrawal, tb_preference,
     tb_skipped_recipient, tb_category_retention, tb_directory_recipient, tb_directory_shop, tb_directory_member,
     tb_outbox_relay, tb_outbox_receipt, tb_outbox_location, tb_stream_checkpoint, tb_database_rewind, tb_janitor_run,
-    belfry_replayable_event
+    belfry_replayable_event, tb_erased_tenant
   TO belfry_operator;
 GRANT INSERT ON tb_audit_event TO belfry_operator;
 GRANT UPDATE ON tb_event_outcome TO belfry_operator;
 GRANT INSERT, UPDATE, DELETE ON tb_directory_recipient, tb_directory_member TO belfry_operator;
 GRANT UPDATE, DELETE ON tb_directory_shop TO belfry_operator;
-GRANT DELETE ON tb_outbox_relay TO belfry_operator;
+GRANT DELETE ON tb_erased_tenant, tb_outbox_relay TO belfry_operator;

@@ -5,12 +5,21 @@ import { defineCatalog, entry, field } from 'belfry/catalog';
 
 // What every event about a task has. Titles and comments are shown as typed, with their links.
 const task = {
+  org_id: field.id(),
   task_id: field.targetId(),
   task_title: field.verbatim(),
   actor_id: field.id(),
   actor_name: field.text(),
 };
-const taskPage = (data) => ({ type: 'task', id: data.task_id });
+// Each organisation numbers its own tasks. The directory has no tenants, so a group's name says whose task it is.
+const taskPage = {
+  tenant: (data) => data.org_id,
+  target: (data) => ({ type: 'task', id: data.task_id }),
+  targetTypes: ['task'],
+};
+const watchers = (data) => [`watchers:${data.org_id}:${data.task_id}`];
+// The page builds the address of an avatar from the id.
+const actor = (data) => ({ actor_id: data.actor_id, actor_name: data.actor_name });
 const notTheActor = (data) => ({ accounts: [data.actor_id] });
 
 export default defineCatalog({
@@ -31,7 +40,8 @@ export default defineCatalog({
       label: { en: 'Task assigned', de: 'Aufgabe zugewiesen', zh: '任务指派' },
       data: { ...task, assignee_id: field.id() },
       recipients: (data) => ({ accounts: [data.assignee_id], except: notTheActor(data) }),
-      target: taskPage,
+      ...taskPage,
+      details: actor,
       text: {
         en: (data) => ({ title: `${data.actor_name} assigned you a task`, body: data.task_title }),
         de: (data) => ({ title: `${data.actor_name} hat Ihnen eine Aufgabe zugewiesen`, body: data.task_title }),
@@ -43,8 +53,9 @@ export default defineCatalog({
       severity: 'info',
       label: { en: 'Task completed', de: 'Aufgabe erledigt', zh: '任务完成' },
       data: task,
-      recipients: (data) => ({ groups: [`watchers:${data.task_id}`], except: notTheActor(data) }),
-      target: taskPage,
+      recipients: (data) => ({ groups: watchers(data), except: notTheActor(data) }),
+      ...taskPage,
+      details: actor,
       canMute: true,
       // The title says it all.
       text: {
@@ -57,9 +68,9 @@ export default defineCatalog({
       category: 'task',
       severity: 'warning',
       label: { en: 'Task due', de: 'Aufgabe fällig', zh: '任务到期' },
-      data: { task_id: task.task_id, task_title: task.task_title, due_at: field.time() },
-      recipients: (data) => ({ groups: [`watchers:${data.task_id}`] }),
-      target: taskPage,
+      data: { org_id: task.org_id, task_id: task.task_id, task_title: task.task_title, due_at: field.time() },
+      recipients: (data) => ({ groups: watchers(data) }),
+      ...taskPage,
       thread: (data) => data.task_id,
       canMute: true,
       text: {
@@ -83,7 +94,8 @@ export default defineCatalog({
       label: { en: 'Mention', de: 'Erwähnung', zh: '有人提到我' },
       data: { ...task, mentioned_ids: field.ids(), excerpt: field.verbatim() },
       recipients: (data) => ({ accounts: data.mentioned_ids, except: notTheActor(data) }),
-      target: taskPage,
+      ...taskPage,
+      details: actor,
       text: {
         en: (data) => ({ title: `${data.actor_name} mentioned you in “${data.task_title}”`, body: data.excerpt }),
         de: (data) => ({ title: `${data.actor_name} hat Sie in „${data.task_title}“ erwähnt`, body: data.excerpt }),
@@ -95,8 +107,9 @@ export default defineCatalog({
       severity: 'info',
       label: { en: 'New comment', de: 'Neuer Kommentar', zh: '新评论' },
       data: { ...task, excerpt: field.verbatim() },
-      recipients: (data) => ({ groups: [`watchers:${data.task_id}`], except: notTheActor(data) }),
-      target: taskPage,
+      recipients: (data) => ({ groups: watchers(data), except: notTheActor(data) }),
+      ...taskPage,
+      details: actor,
       thread: (data) => data.task_id,
       canMute: true,
       text: {
@@ -118,6 +131,7 @@ export default defineCatalog({
         due_on: field.day().optional(),
       },
       recipients: (data) => ({ customers: [data.customer_id], roles: ['billing'] }),
+      // An invoice has no tenant, so it shows in every organisation.
       target: (data) => ({ type: 'invoice', id: data.invoice_id }),
       text: {
         en: (data, { money, number, plural, longDate }) => {

@@ -61,7 +61,7 @@ export function describeRemains({ stream, dead_letters, retrying, no_recipient }
     ? `, until the janitor's first pass after ${no_recipient.until.toISOString()}`
     : '';
   return [
-    'Their id remains in the marker that stops new notifications, and in the audit. Events about them may remain in:',
+    'Their id remains in the marker that stops new notifications, in withdrawals and in the audit. Events about them may remain in:',
     `  The stream, ${describeStream(stream)}`,
     `  Dead letters: ${dead_letters}, until they are replayed or discarded ("belfry dead-letters show --all")`,
     `  Reached nobody: ${counted(no_recipient.events, 'event')}${noRecipientEnd}`,

@@ -20,14 +20,19 @@ export interface PersonOptions {
 /** What the directory says of a person. `unknown` means that it has no snapshot. */
 export type PersonState = 'enabled' | 'disabled' | 'deleted' | 'erased' | 'unknown';
 
+/** The id of a person or a tenant that an option gives. */
+export function readId(given: string | undefined): string {
+  const id = toRecipientId(given);
+  if (!id) throw new UsageError(`An id is 1 to ${LIMITS.recipientIdLength} printable characters, and never 0.`);
+  return id;
+}
+
 /** The person whom `--account` or `--customer` names, if either is given. */
 export function readPerson({ account, customer }: PersonOptions): Person | undefined {
   if (account === undefined && customer === undefined) return undefined;
   if (account !== undefined && customer !== undefined)
     throw new UsageError('Give only one of --account and --customer.');
-  const id = toRecipientId(account ?? customer);
-  if (!id) throw new UsageError(`An id is 1 to ${LIMITS.recipientIdLength} printable characters, and never 0.`);
-  return { kind: account === undefined ? 'personal_customer' : 'account', id };
+  return { kind: account === undefined ? 'personal_customer' : 'account', id: readId(account ?? customer) };
 }
 
 /** "account" or "customer", as in the options. */

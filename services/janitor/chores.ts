@@ -1,4 +1,5 @@
 import { NO_RECIPIENT_REPLAY_DAYS } from '../../shared/contract/constants.js';
+import { anchorIn } from '../../shared/postgres/selectors.js';
 import type { Retention } from './retention.js';
 
 /** An SQL condition, and the values that it binds from `$1` on. */
@@ -76,25 +77,27 @@ function outcomes(dueNotification: Condition): Chore {
   };
 }
 
-// A subject is 'event EVENT_ID' or 'target TYPE TARGET_ID'.
+const ANCHOR = anchorIn('tb_withdrawal.subject');
+
+// An anchor is 'event EVENT_ID', 'target TYPE TARGET_ID', 'target * TARGET_ID' or 'tenant TENANT'.
 const DUE_WITHDRAWAL = `
   -- Nothing that was published before it is still in the stream, or waits in an outbox.
   recorded_at < (SELECT least(${OUTCOME_CUTOFF}, min(oldest_at)) FROM tb_outbox_relay)
   -- The event that it names is forgotten, so it can be neither retried, replayed nor traced.
   AND NOT EXISTS (
     SELECT FROM tb_event_outcome
-    WHERE starts_with(tb_withdrawal.subject, 'event ') AND event_id = substr(tb_withdrawal.subject, length('event ') + 1)
+    WHERE starts_with(${ANCHOR}, 'event ') AND event_id = substr(${ANCHOR}, length('event ') + 1)
     OFFSET 0)
-  -- No earlier event of the type that it names can be retried or replayed. Such an event's target may not be known.
+  -- No earlier event of a type that it may select can be retried or replayed. Its target and tenant may not be known.
   AND NOT EXISTS (
     SELECT FROM (
       SELECT type, min(coalesce(published_at, '-infinity')) AS published_at
       FROM tb_event_outcome WHERE payload IS NOT NULL GROUP BY type
     ) earliest
-    WHERE starts_with(tb_withdrawal.subject, 'target ') AND earliest.type = split_part(tb_withdrawal.subject, ' ', 2)
-      AND earliest.published_at <= tb_withdrawal.published_at)`;
+    WHERE earliest.published_at <= tb_withdrawal.published_at AND (starts_with(${ANCHOR}, 'tenant ')
+      OR starts_with(${ANCHOR}, 'target ') AND split_part(${ANCHOR}, ' ', 2) IN (earliest.type, '*')))`;
 
-/** Withdrawals that have nothing left to hide. Rows that exist are hidden by their own columns. */
+/** Withdrawals and resolutions that have nothing left to select. Rows that exist keep the effect in their own columns. */
 const WITHDRAWALS: Chore = { names: ['withdrawals'], table: 'tb_withdrawal', due: { sql: DUE_WITHDRAWAL } };
 
 /** The raw bytes of events that reached nobody and can no longer be replayed. Their outcome stays. */

@@ -1,6 +1,6 @@
 import type { Recipients } from '../../shared/audience/recipients.js';
 import type { Text } from '../../shared/catalog/entry.js';
-import type { DirectoryChange, Draft, Erasure, Withdrawal } from '../../shared/catalog/interpret.js';
+import type { DirectoryChange, Draft, Selection } from '../../shared/catalog/interpret.js';
 import type { Published, ReadableMessage, UnreadableMessage } from '../../shared/contract/message.js';
 
 /** One attempt at one event, from the stream or from the retries. */
@@ -22,16 +22,9 @@ export interface DirectoryEvent {
   changes: DirectoryChange[];
 }
 
-/** An event that erases a person. */
-export interface ErasureEvent {
+/** An event that erases, withdraws or resolves notifications. */
+export interface SelectionEvent extends Selection {
   attempt: Attempt<ReadableMessage>;
-  erasure: Erasure;
-}
-
-/** An event that hides notifications. */
-export interface WithdrawalEvent {
-  attempt: Attempt<ReadableMessage>;
-  withdrawal: Withdrawal;
 }
 
 /** An event that notifies people. */
@@ -43,7 +36,7 @@ export interface NotificationEvent {
 }
 
 /** Any event that has been interpreted. */
-export type InterpretedEvent = DirectoryEvent | ErasureEvent | WithdrawalEvent | NotificationEvent;
+export type InterpretedEvent = DirectoryEvent | SelectionEvent | NotificationEvent;
 
 /** A notification with its recipients. */
 export interface AddressedEvent extends NotificationEvent {

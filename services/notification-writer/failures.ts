@@ -37,7 +37,7 @@ export class Failures {
       thrown: error instanceof InvalidEventError ? error.cause : error,
       attempts: number,
       retryIn: isFinal ? undefined : (delays[number - 1] ?? delays.at(-1)),
-      target: draft && { type: draft.ref_type, id: draft.ref_id ?? draft.ref_key },
+      target: draft && { type: draft.ref_type, id: draft.ref_id ?? draft.ref_key, tenant: draft.tenant },
     });
   }
 }

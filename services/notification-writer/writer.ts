@@ -1,4 +1,5 @@
 import { type Interpreter, isSystemType } from '../../shared/catalog/interpret.js';
+import { ACTIONS } from '../../shared/catalog/selector.js';
 import type { Queryable } from '../../shared/postgres/client/database.js';
 import { type Failure, recordFailures } from '../../shared/postgres/record-failures.js';
 import type { Logger } from '../../shared/runtime/log.js';
@@ -6,9 +7,8 @@ import type { AddressedEvent, Attempt } from './attempt.js';
 import { Failures } from './failures.js';
 import type { WriterMetrics } from './metrics.js';
 import { changeDirectory } from './sql/change-directory.js';
-import { erase } from './sql/erase.js';
 import { setCrashes } from './sql/retries.js';
-import { withdraw } from './sql/withdraw.js';
+import { applySelectors } from './sql/select.js';
 import { writeNotifications } from './sql/write-notifications.js';
 import { interpret } from './steps/1-interpret.js';
 import { cut } from './steps/2-cut.js';
@@ -53,12 +53,14 @@ export class Writer {
     const destination = { database, metrics, failures };
 
     const events = await this.watchForCrash(attempts, () => interpret(interpreter, attempts, failures));
-    for (const { changes, erasures, withdrawals, notifications } of await cut(database, events)) {
-      if (changes.length + erasures.length > 0) await this.awaitWrites(0);
+    for (const { changes, selections, notifications } of await cut(database, events)) {
+      if (changes.length > 0 || selections.some(({ action }) => action === 'erasure')) await this.awaitWrites(0);
       await store(destination, changeDirectory, changes);
       metrics.countUnusable(changes);
-      await store(destination, erase, erasures);
-      await store(destination, withdraw, withdrawals);
+      for (const action of ACTIONS) {
+        const ofAction = selections.filter((event) => event.action === action);
+        await store(destination, applySelectors, ofAction);
+      }
       // The first part waits for every earlier write, which may be of the same event ids.
       let alongside = 0;
       for (const part of await address(database, notifications, failures)) {

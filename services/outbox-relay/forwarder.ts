@@ -16,6 +16,9 @@ const limit = (value: number): number => (value > 0 ? value : Infinity);
 
 const changesDirectory = (row: Row): boolean => row.type?.startsWith('directory.') ?? false;
 
+/** Such a row's time is that of its arrival in the stream, so it must not overtake the rest of its transaction. */
+const isFromClockAhead = (row: Row): boolean => row.created_at > Date.now();
+
 /** Moves the next batch of rows from the outbox into the stream. */
 export class Forwarder {
   // A lower id can commit later, so the cursor is only a short cut, and the outbox is read from its start as often as
@@ -68,11 +71,11 @@ export class Forwarder {
     const read = (): Promise<Row[]> => readRows(this.parts.outbox, { after, except, rows, bytes });
     const found = await (fromStart ? this.rescan.run(read) : read());
     // A directory event keeps its place, also among rows that committed late and that the cursor has skipped.
-    if (found.some(changesDirectory)) {
+    const last = found.at(-1);
+    if (found.some(changesDirectory) || (last && isFromClockAhead(last))) {
       this.restartFromOldest();
       if (!fromStart) return this.read(rows, bytes);
     }
-    const last = found.at(-1);
     if (last) this.cursor = last.id;
     return found;
   }
@@ -88,6 +91,7 @@ export class Forwarder {
     const { context, bus, outbox, metrics } = this.parts;
     const seq = await publish(bus, outbox.id, batch);
     const publishedAt = performance.now();
+    const arrivedAt = Date.now();
     for (const { row } of batch) {
       const { id, uid, bytes, event_id } = row;
       this.unconfirmed.add({
@@ -95,6 +99,7 @@ export class Forwarder {
         uid,
         seq,
         streamCreated,
+        arrivedAt,
         bytes,
         changesDirectory: changesDirectory(row),
         publishedAt,

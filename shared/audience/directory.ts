@@ -1,6 +1,7 @@
 import type { Audience } from '../catalog/audience.js';
 import type { Draft } from '../catalog/interpret.js';
 import type { RecipientKind } from '../contract/constants.js';
+import { arrayParameter } from '../postgres/client/array-parameter.js';
 import type { Queryable } from '../postgres/client/database.js';
 import { type Group, lookUpGroups } from './sql/look-up-groups.js';
 import { lookUpPeople, type Person } from './sql/look-up-people.js';
@@ -11,6 +12,8 @@ export interface Directory {
   groups: Map<string, Group>;
   /** By id. Only those who are inactive, have a language or a time zone, or mute something. */
   people: Record<RecipientKind, Map<string, Person>>;
+  /** Those of the events' tenants that have been erased. */
+  erasedTenants: string[];
 }
 
 /** A larger group is left to PostgreSQL, so that its size costs no memory here. */
@@ -47,7 +50,18 @@ async function readGroups(database: Queryable, drafts: Draft[]): Promise<Directo
   });
 }
 
-/** Asks the directory about a whole batch: one statement for its groups, if it has any, and one for its people. */
+async function readErasedTenants(database: Queryable, drafts: Draft[]): Promise<string[]> {
+  const tenants = new Set<string>();
+  for (const { tenant } of drafts) if (tenant !== null) tenants.add(tenant);
+  if (tenants.size === 0) return [];
+  const erased = await database.query<{ tenant: string }>(
+    'SELECT tenant FROM unnest($1::text[]) AS asked (tenant) JOIN tb_erased_tenant USING (tenant)',
+    [arrayParameter([...tenants])],
+  );
+  return erased.map(({ tenant }) => tenant);
+}
+
+/** Asks the directory about a whole batch: one statement for its people, and one each for any groups and tenants. */
 export async function readDirectory(database: Queryable, drafts: Draft[]): Promise<Directory> {
   const groups = await readGroups(database, drafts);
   const ids = new Set<string>();
@@ -62,5 +76,5 @@ export async function readDirectory(database: Queryable, drafts: Draft[]): Promi
   for (const person of await lookUpPeople(database, [...ids], withPreferences)) {
     people[person.kind].set(person.id, person);
   }
-  return { groups, people };
+  return { groups, people, erasedTenants: await readErasedTenants(database, drafts) };
 }

@@ -41,6 +41,8 @@ export interface Recipients {
   variants: Set<string> | undefined;
   /** The most rows that the event can add. */
   size: number;
+  /** Set if it reaches nobody because its tenant has been erased. */
+  isTenantErased?: true;
 }
 
 /** Who is considered for a row. Only one who is `named`, by id or through a shop, is traced when skipped. */
@@ -144,12 +146,13 @@ class RecipientList {
 
 /** Turns a draft's audience into recipients. It throws an `InvalidEventError` for a shop that is not known yet. */
 export function findRecipients(type: string, draft: Draft, directory: Directory): Recipients {
-  const { audience } = draft;
+  const { audience, tenant } = draft;
+  const list = new RecipientList(audience, draft.canMute ? type : null, directory);
+  if (tenant !== null && directory.erasedTenants.includes(tenant)) return { ...list.recipients, isTenantErased: true };
   const unknownShop = audience.shops.find((shop) => !directory.groups.has(`shop:${shop}`));
   if (unknownShop !== undefined) {
     throw new InvalidEventError(`The directory has no shop whose shop_id is ${unknownShop}.`);
   }
-  const list = new RecipientList(audience, draft.canMute ? type : null, directory);
   const hasExceptions = audience.except.accounts.length + audience.except.customers.length > 0;
   if (namesGroups(audience) || hasExceptions) list.addAll();
   else list.addNamed();

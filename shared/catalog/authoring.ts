@@ -3,7 +3,15 @@ export { z } from 'zod';
 export type { Severity } from '../contract/constants.js';
 export type { CategoryDefinition } from './category.js';
 export type { Data, DataInput, Shape } from './data.js';
-export { type Entry, type EntryTarget, entry, type Recipients, type TemplateText, type Text } from './entry.js';
+export {
+  type Details,
+  type Entry,
+  type EntryTarget,
+  entry,
+  type Recipients,
+  type TemplateText,
+  type Text,
+} from './entry.js';
 export { type Field, field, type Id } from './field.js';
 export type { Format, PluralForms } from './format.js';
 export type { ByLocale } from './locale.js';

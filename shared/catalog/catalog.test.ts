@@ -97,15 +97,4 @@ describe('preview', () => {
     expect(previewNote({}, '{"a":1}').reason).toContain('encoded twice');
     expect(previewNote({}, 'plain').reason).toBe('data must be a JSON object.');
   });
-
-  it.each([
-    [{ event_id: 'e-1', type: '', target_id: 0 }, { withdrawal: { event_id: 'e-1' } }],
-    [{ type: 'wallet.low_balance', target_id: 7 }, { withdrawal: { type: 'wallet.low_balance', target_id: '7' } }],
-    [{}, { reason: expect.stringContaining('either event_id, or type and target_id') }],
-    [{ event_id: 'e-1', target_id: 7 }, { reason: expect.stringContaining('but not both') }],
-    [{ type: 'wallet.low_balance' }, { reason: 'data.target_id is missing.' }],
-    [{ type: 'card_detail', target_id: 7 }, { reason: expect.stringContaining('data.type is unknown') }],
-  ])('reads exactly one form of withdrawal: %j', (data, result) => {
-    expect(preview({ event_id: 'w', type: 'notification.withdrawn', data })).toMatchObject(result);
-  });
 });

@@ -42,7 +42,7 @@ function mistake(path: PropertyKey[], message: string): UsageError {
   return new UsageError(`${z.core.toDotPath(path) || 'the catalog'}: ${message}`);
 }
 
-function checkCategories({ categories, entries }: Catalog): void {
+function checkNames({ categories, entries, targetTypes }: Catalog): void {
   if (categories.size === 0) throw mistake(['categories'], 'must have at least one, since builtIn is false');
   if (categories.size > MAX_CATEGORIES) {
     throw mistake(['categories'], `must be at most ${MAX_CATEGORIES}, counting any built-in ones`);
@@ -53,6 +53,9 @@ function checkCategories({ categories, entries }: Catalog): void {
     if (category.expiresAt === 'required' && !('expires_at' in entry.data)) {
       throw mistake(['entries', type, 'data'], `must have expires_at, since the category is ${entry.category}`);
     }
+    const unknown = entry.targetTypes?.find((name) => !targetTypes.has(name));
+    if (unknown)
+      throw mistake(['entries', type, 'targetTypes'], `has ${unknown}, which the catalog's targetTypes lack`);
   }
 }
 
@@ -73,7 +76,7 @@ export function buildCatalog(team: TeamCatalog = {}): Catalog {
     targetTypes: new Set([...(base.targetTypes ?? []), ...(team.targetTypes ?? [])]),
     defaults: { locale: toLocale(team.locale) ?? undefined, timeZone: toTimeZone(team.timeZone) ?? DEFAULT_TIME_ZONE },
   };
-  checkCategories(catalog);
+  checkNames(catalog);
   return catalog;
 }
 

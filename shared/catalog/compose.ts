@@ -2,7 +2,7 @@ import { LIMITS } from '../contract/constants.js';
 import { clean, cut } from '../contract/text.js';
 import { type MaskedData, stringsOf, type Values } from '../masking/fields.js';
 import { maskWhole, maskWritten } from '../masking/written.js';
-import { callEntry, entryFault, type TemplateText, type Text } from './entry.js';
+import { callEntry, type Details, entryFault, type TemplateText, type Text } from './entry.js';
 
 // What JavaScript prints for a value that is not there.
 const HOLE = /undefined|NaN|\[object [A-Z]|Invalid Date|(?<![A-Za-z])null(?![A-Za-z])/;
@@ -37,7 +37,9 @@ function checked(written: TemplateText | undefined, part: keyof Text, data: Mask
 
 type Write = (values: Values) => TemplateText;
 
-function finish(write: Write, data: MaskedData, maskText: typeof maskWritten): Text {
+type MaskText = typeof maskWritten;
+
+function finishText(write: Write, data: MaskedData, maskText: MaskText): Text {
   const written: TemplateText | undefined = callEntry('text', () => write(data.values));
   const title = maskText(checked(written, 'title', data), (values) => write(values).title, data);
   const body =
@@ -45,12 +47,40 @@ function finish(write: Write, data: MaskedData, maskText: typeof maskWritten): T
   return { title: cut(title, LIMITS.titleLength), body: cut(body, LIMITS.bodyLength) };
 }
 
-/** Runs a template, and makes its text fit to store: whole, masked, well formed and within the limits. */
-export function compose(write: Write, data: MaskedData): Text {
-  try {
-    return finish(write, data, maskWritten);
-  } catch {
-    // The template may parse a field that masking has broken, as in `new URL(data.link).hostname`.
-    return finish(write, { ...data, values: data.unmasked }, maskWhole);
-  }
+type WriteDetails = (values: Values) => Values | null | undefined;
+
+function finishDetails(write: WriteDetails, data: MaskedData, maskText: MaskText): Details | null {
+  const written = callEntry('details', () => write(data.values)) ?? {};
+  if (Object.getPrototypeOf(written) !== Object.prototype) throw entryFault('gave details that are not a plain object');
+  const finishValue = (key: string, value: unknown): Details[string] => {
+    if (typeof value === 'string') return maskText(clean(value), (values) => write(values)?.[key], data);
+    if (typeof value === 'boolean' || Number.isFinite(value)) return value as number | boolean;
+    throw entryFault('gave details with a value that is not a string, a number or a boolean');
+  };
+
+  const present = Object.entries(written).filter(([, value]) => value !== undefined && value !== null);
+  if (present.length === 0) return null;
+  if (present.length > LIMITS.detailsValues) throw entryFault(`gave details of more than ${LIMITS.detailsValues} values`);
+  const details = Object.fromEntries(present.map(([key, value]) => [clean(key), finishValue(key, value)]));
+  if (Buffer.byteLength(JSON.stringify(details)) <= LIMITS.detailsBytes) return details;
+  throw entryFault(`gave details of more than ${LIMITS.detailsBytes} bytes as JSON`);
 }
+
+function composer<Writer, Result>(
+  finish: (write: Writer, data: MaskedData, maskText: MaskText) => Result,
+): (write: Writer, data: MaskedData) => Result {
+  return (write, data) => {
+    try {
+      return finish(write, data, maskWritten);
+    } catch {
+      // The entry may parse a field that masking has broken, as in `new URL(data.link).hostname`.
+      return finish(write, { ...data, values: data.unmasked }, maskWhole);
+    }
+  };
+}
+
+/** Runs a template, and makes its text fit to store: whole, masked, well formed and within the limits. */
+export const compose = composer(finishText);
+
+/** Runs an entry's `details`, and makes them fit to store in the same way. It gives null if there are none. */
+export const composeDetails = composer(finishDetails);

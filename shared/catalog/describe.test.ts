@@ -19,7 +19,8 @@ const shapes = [
 const base = { category: 'system', severity: 'info', label: { en: 'L' }, recipients: () => ({}) };
 const text = { en: () => ({ title: 'T', body: null }) };
 const entries = Object.fromEntries(shapes.map(([type, x]) => [type, { ...base, text, data: { x } }]));
-const catalog = buildCatalog({ entries });
+const ticket = { ...base, text, data: {}, tenant: () => null, target: () => null, targetTypes: ['ticket'] };
+const catalog = buildCatalog({ targetTypes: ['ticket'], entries: { ...entries, ticket } });
 const interpret = createInterpreter(catalog);
 const schemas = Object.fromEntries(
   JSON.parse(JSON.stringify(describeTypes(catalog, 'en'))).map(({ type, schema }) => [type, schema]),
@@ -139,13 +140,26 @@ describe('the JSON Schema accepts the same data as the writer', () => {
     ],
     ['directory.account.erased', { account_id: [7] }, ['customer_id']],
     ['directory.customer.erased', { customer_id: [7] }, ['account_id']],
-    [
-      'notification.withdrawn',
-      { event_id: ['e', undefined, null], type: ['system.alert', 'other', undefined, ''], target_id: id },
-      [],
-    ],
+    ['directory.tenant.erased', { tenant: [7] }, ['account_id']],
   ])('for %s', (type, usual, unusual) => {
     expectAgreement(type, dataLike(usual, unusual), [{}]);
+  });
+
+  it.each(['notification.withdrawn', 'notification.resolved'])('for %s', (type) => {
+    const selectors = [
+      { event_id: 'e' },
+      { type: 'system.alert', target_id: 7 },
+      { type: 'package.expiring', target_type: 'card_detail', target_id: 7 },
+      { type: 'ticket', target_id: 7, tenant: 7 },
+      { target_type: 'ticket', target_id: 7, all_tenants: true },
+      { tenant: 7, account_id: 7 },
+    ];
+    const keys = [...Object.keys(schemas[type].properties), 'other'];
+    const usual = [undefined, null, '', 0, 7, true, 'f', 'ticket', 'package.expiring', 'card_detail'];
+    const changed = (selector, values) => keys.flatMap((key) => values.map((each) => ({ ...selector, [key]: each })));
+    const changes = fc.dictionary(fc.constantFrom(...keys), fc.constantFrom(...usual), { maxKeys: 3 });
+    const anyData = fc.tuple(fc.constantFrom(...selectors), changes).map(([one, other]) => ({ ...one, ...other }));
+    expectAgreement(type, anyData, [{}, ...selectors.flatMap((selector) => changed(selector, [...usual, ...EDGES]))]);
   });
 });
 

@@ -10,6 +10,12 @@ export interface TypeDescription {
   category: string | null;
   severity: Severity | null;
   label: string | null;
+  /** Whether its rows may belong to a tenant. */
+  has_tenant: boolean;
+  /** Whether its rows may have details. */
+  has_details: boolean;
+  /** The kinds of target that its entry says it leads to. */
+  target_types: readonly string[];
   /** The names of its fields, with "?" after an optional one. */
   fields: string[];
   /** The JSON Schema of its data. */
@@ -27,6 +33,9 @@ export function describeTypes(catalog: Catalog, locale: string | undefined): Typ
       category: entry.category,
       severity: entry.severity,
       label: inLocale(entry.label, locale),
+      has_tenant: entry.tenant !== undefined,
+      has_details: entry.details !== undefined,
+      target_types: entry.targetTypes ?? [],
       fields: namesOf(entry.data),
       schema: jsonSchemaOf(entry.data),
     })),
@@ -35,6 +44,9 @@ export function describeTypes(catalog: Catalog, locale: string | undefined): Typ
       category: null,
       severity: null,
       label: null,
+      has_tenant: false,
+      has_details: false,
+      target_types: [],
       fields: namesOf(fields),
       schema: schema(),
     })),

@@ -1,15 +1,16 @@
 import { SEVERITIES, type Severity } from '../contract/constants.js';
-import { toTargetId } from '../contract/ids.js';
+import { toRecipientId, toTargetId } from '../contract/ids.js';
 import { clean } from '../contract/text.js';
 import { createMasker, type MaskedData } from '../masking/fields.js';
 import { type Audience, readAudience } from './audience.js';
 import type { Catalog, Defaults } from './catalog.js';
 import { type CategoryDefinition, expiryOf } from './category.js';
-import { compose } from './compose.js';
+import { compose, composeDetails } from './compose.js';
 import { createReader } from './data.js';
 import {
   blamingEntry,
   callEntry,
+  type Details,
   type Entry,
   type EntryTarget,
   entryFault,
@@ -36,6 +37,9 @@ export interface Draft extends StoredTarget {
   expires_at: string | null;
   /** The entry's key for the thread. */
   thread: string | null;
+  tenant: string | null;
+  /** Masked, like the text. */
+  details: Details | null;
   /** Whether a recipient's preferences apply: never to a critical notification. */
   canMute: boolean;
   audited: boolean;
@@ -75,6 +79,12 @@ function readTarget(target: EntryTarget | null | undefined, targetTypes: Readonl
   return stored;
 }
 
+function readTenant(given: unknown): string | null {
+  const tenant = given === null ? null : toRecipientId(given);
+  if (tenant !== undefined) return tenant;
+  throw entryFault('gave a tenant that is neither an id nor null');
+}
+
 function readSeverity(severity: Severity): Severity {
   if (SEVERITIES.includes(severity)) return severity;
   throw entryFault(`gave a severity other than ${SEVERITIES.join(', ')}`);
@@ -86,14 +96,22 @@ export function createDrafter(entry: Entry, catalog: Catalog, defaults: Defaults
   const read = createReader(entry.data);
   const maskFields = createMasker(entry.data);
   const chooseLanguage = languageChooser(entry.text, defaults.locale);
+  // Whether a target needs its tenant in a withdrawal rests on the entry's own list.
+  const targetTypes = entry.tenant && entry.targetTypes ? new Set(entry.targetTypes) : catalog.targetTypes;
 
   function audienceOf(data: Values): Audience {
     const recipients = callEntry('recipients', () => entry.recipients(data));
     return readAudience(recipients, entry.category, category.customers ?? false);
   }
 
-  function textOf(data: Values): Draft['text'] {
-    let masked: MaskedData | undefined;
+  function tenantOf(data: Values): string | null {
+    return entry.tenant ? readTenant(callEntry('tenant', () => entry.tenant?.(data))) : null;
+  }
+
+  // A misspelt field that leaves a row without its tenant would show it in every other.
+  const reachOf = entry.tenant ? (data: Values) => ({ ...audienceOf(data), tenant: tenantOf(data) }) : audienceOf;
+
+  function textOf(data: Values, masked: MaskedData | undefined): Draft['text'] {
     return (wantedLocale, wantedZone) => {
       const language = chooseLanguage(wantedLocale);
       const format = formatFor(language, toTimeZone(wantedZone) ?? defaults.timeZone);
@@ -108,10 +126,13 @@ export function createDrafter(entry: Entry, catalog: Catalog, defaults: Defaults
   function draft(sent: Values): Draft {
     const data = read(sent);
     const audience = audienceOf(data);
-    checkMistakenFields({ fields: entry.data, sent, data, audience, audienceOf });
+    const tenant = tenantOf(data);
+    const reach = entry.tenant ? { ...audience, tenant } : audience;
+    checkMistakenFields({ fields: entry.data, sent, data, audience: reach, audienceOf: reachOf });
+    const masked = entry.details && maskFields(data);
     const severity = readSeverity(callEntry('severityOf', () => entry.severityOf?.(data)) ?? entry.severity);
     const target = callEntry('target', () => entry.target?.(data));
-    const { ref_type, ref_id, ref_key } = readTarget(target, catalog.targetTypes);
+    const { ref_type, ref_id, ref_key } = readTarget(target, targetTypes);
     return {
       kind: 'notification',
       category: entry.category,
@@ -121,10 +142,12 @@ export function createDrafter(entry: Entry, catalog: Catalog, defaults: Defaults
       ref_key,
       expires_at: expiryOf(category, data.expires_at),
       thread: readThread(callEntry('thread', () => entry.thread?.(data))),
+      tenant,
+      details: masked ? composeDetails((values) => entry.details?.(values), masked) : null,
       canMute: entry.canMute === true && severity !== 'critical',
       audited: entry.audited === true,
       audience,
-      text: textOf(data),
+      text: textOf(data, masked),
     };
   }
 

@@ -36,6 +36,9 @@ export interface Text {
   body: string;
 }
 
+/** A row's values for the host's own rendering. */
+export type Details = Record<string, string | number | boolean>;
+
 /** What a template gives. A notification that is only a title has the body `null`, which is stored as `""`. */
 export interface TemplateText {
   title: string;
@@ -61,6 +64,12 @@ export interface Entry<Fields extends Shape = Shape> {
   /** A template for each language. It gets the fields with their secrets masked. */
   text: ByLocale<Template<NoInfer<Fields>>>;
   target?(data: Data<NoInfer<Fields>>): EntryTarget | null | undefined;
+  /** The kinds of target that it leads to. With several, a withdrawal of this type must say which one it means. */
+  targetTypes?: readonly string[];
+  /** The id of the organisation that the row belongs to, or `null` for a row that shows in every tenant. */
+  tenant?(data: Data<NoInfer<Fields>>): string | number | null;
+  /** Values for the host's own rendering. It gets the fields with their secrets masked. Absent values are left out. */
+  details?(data: Data<NoInfer<Fields>>): Record<string, Details[string] | null | undefined> | null | undefined;
   /** A severity for this one event, instead of the default. */
   severityOf?(data: Data<NoInfer<Fields>>): Severity | undefined;
   /** A key of at most 128 characters. Notifications of one type and key are shown as one thread. */

@@ -3,30 +3,29 @@ import type { Catalog, Defaults } from './catalog.js';
 import type { Shape, SystemType } from './data.js';
 import { DIRECTORY_TYPES, type DirectoryChange, readSync, SYNC_TYPE, type Sync } from './directory.js';
 import { createDrafter, type Draft } from './draft.js';
-import { ERASURE_TYPES, type Erasure } from './erasure.js';
-import { WITHDRAWAL_TYPE, type Withdrawal, withdrawalType } from './withdrawal.js';
+import { ERASURE_TYPES, RESOLUTION_TYPE, type Selection, selectionTypesOf, WITHDRAWAL_TYPE } from './selector.js';
 
 export type { Audience } from './audience.js';
 export type { DirectoryChange, MemberChange, RecipientChange, ShopChange } from './directory.js';
 export type { Text } from './entry.js';
-export type { Draft, Erasure, Withdrawal };
+export type { Draft, Selection };
 
 /** What an event asks for. */
-export type Meaning = Draft | DirectoryChange | Sync | Erasure | Withdrawal;
+export type Meaning = Draft | DirectoryChange | Sync | Selection;
 
 /** Says what an event means. It throws nothing but an `InvalidEventError`. */
 export type Interpreter = (type: string, data: Record<string, unknown>) => Meaning;
 
-const PEOPLE_TYPES = { ...DIRECTORY_TYPES, ...ERASURE_TYPES };
+const FIXED_TYPES = { ...DIRECTORY_TYPES, ...ERASURE_TYPES };
 
 /** The types that every installation has and that notify nobody, each with its name. */
-export function systemTypesOf({ entries }: Catalog): [string, SystemType<Shape, Meaning>][] {
-  return Object.entries({ ...PEOPLE_TYPES, [WITHDRAWAL_TYPE]: withdrawalType(new Set(entries.keys())) });
+export function systemTypesOf(catalog: Catalog): [string, SystemType<Shape, Meaning>][] {
+  return Object.entries({ ...FIXED_TYPES, ...selectionTypesOf(catalog) });
 }
 
-/** Whether events of this type feed the directory, erase a person or withdraw notifications. */
+/** Whether events of this type feed the directory, or erase, withdraw or resolve notifications. */
 export function isSystemType(type: string): boolean {
-  return Object.hasOwn(PEOPLE_TYPES, type) || type === SYNC_TYPE || type === WITHDRAWAL_TYPE;
+  return Object.hasOwn(FIXED_TYPES, type) || [SYNC_TYPE, WITHDRAWAL_TYPE, RESOLUTION_TYPE].includes(type);
 }
 
 /** Makes the one function that decides what an event is. */

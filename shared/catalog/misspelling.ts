@@ -4,8 +4,8 @@ import { END, inAnyCase } from './field-schemas.js';
 /** No longer key is taken for a misspelling. */
 export const MAX_KEY_LENGTH = 64;
 
-// Only such a key can be a misspelt name, which also makes it safe to quote in a reason.
-const NAME = /^[\w .-]+$/;
+/** Whether a key looks like a field's name. Only such a key can be a misspelt one, and is safe to quote in a reason. */
+export const isQuotable = (key: string): boolean => key.length <= MAX_KEY_LENGTH && /^[\w .-]+$/.test(key);
 
 // Shorter names that differ in one letter are often different words, like "roles" and "rules".
 const MIN_LENGTH_FOR_TYPOS = 8;
@@ -33,7 +33,7 @@ function differsByTypo(one: string, other: string): boolean {
 
 /** Whether a key that no field declares was probably meant to be the field `name`. */
 export function isMisspelling(key: string, name: string): boolean {
-  if (key.length > MAX_KEY_LENGTH || !NAME.test(key)) return false;
+  if (!isQuotable(key)) return false;
   const [stem, wanted] = [stemOf(key), stemOf(name)];
   if (stem === wanted || (name.endsWith('ids') && key.endsWith('s') && `${stem}id` === wanted)) return true;
   return wanted.length >= MIN_LENGTH_FOR_TYPOS && differsByTypo(stem, wanted);

@@ -4,9 +4,10 @@ import { InvalidEventError, UsageError } from '../contract/errors.js';
 import { buildCatalog, type TeamCatalog } from './catalog.js';
 import type { MemberChange, RecipientChange, ShopChange } from './directory.js';
 import type { StoredTarget } from './draft.js';
-import { entryFault, type Recipients, type Text } from './entry.js';
+import { type Details, entryFault, type Recipients, type Text } from './entry.js';
 import { type Audience, createInterpreter, type Draft, type Interpreter, type Meaning } from './interpret.js';
 import { LOCALE_RULE, toLocale } from './locale.js';
+import type { Action, Selector } from './selector.js';
 import type { Snapshot } from './snapshot.js';
 import { TimeLimitError, withTimeLimit } from './time-limit.js';
 import { TIME_ZONE_RULE, toTimeZone } from './time-zone.js';
@@ -19,10 +20,13 @@ export interface NotificationPreview extends Text, StoredTarget, Omit<Audience, 
   everyone: NonNullable<Recipients['everyone']> | null;
   thread: string | null;
   can_mute: boolean;
+  /** These two only if the row would have them. */
+  tenant?: string;
+  details?: Details;
 }
 
-/** What the writer would make of an event: a `notification`, a `snapshot`, an `erasure` or a `withdrawal`, or else a `reason`. */
-export interface Preview {
+/** What the writer would make of an event: a `notification`, a `snapshot`, a selector under its action, or else a `reason`. */
+export interface Preview extends Partial<Record<Action, Selector>> {
   /** Where the event starts in its file. */
   line: number;
   event_id?: string;
@@ -33,8 +37,6 @@ export interface Preview {
     | ShopChange
     | MemberChange
   >;
-  erasure?: { kind: RecipientChange['recipient_kind']; id: string };
-  withdrawal?: { event_id: string } | { type: string; target_id: string };
   /** Why the event would be refused, as its dead letter would say it. */
   reason?: string;
   /** What the entry threw, and where. The message may hold the event's data, so no service reports it. */
@@ -52,7 +54,7 @@ const TIME_LIMIT_MS = 3000;
 const EVERYONE = { account: 'accounts', personal_customer: 'customers' } as const;
 
 function describeDraft(draft: Draft): NotificationPreview {
-  const { category, severity, ref_type, ref_id, ref_key, expires_at, thread } = draft;
+  const { category, severity, ref_type, ref_id, ref_key, expires_at, thread, tenant, details } = draft;
   const { everyone, visibleToCustomers: _, ...named } = draft.audience;
   return {
     category,
@@ -66,6 +68,8 @@ function describeDraft(draft: Draft): NotificationPreview {
     everyone: everyone ? EVERYONE[everyone] : null,
     thread,
     can_mute: draft.canMute,
+    ...(tenant && { tenant }),
+    ...(details && { details }),
   };
 }
 
@@ -73,14 +77,10 @@ function describeMeaning(meaning: Meaning): Partial<Preview> {
   switch (meaning.kind) {
     case 'notification':
       return { notification: describeDraft(meaning) };
-    case 'withdrawal': {
-      const { kind: _, ...withdrawal } = meaning;
-      return { withdrawal };
-    }
     case 'sync':
       return {};
-    case 'erasure':
-      return { erasure: { kind: meaning.recipient_kind, id: meaning.id } };
+    case 'selection':
+      return { [meaning.action]: meaning.selector };
     case 'recipient': {
       const { recipient_kind, ...snapshot } = meaning;
       return { snapshot: { ...snapshot, kind: recipient_kind } };

@@ -3,7 +3,7 @@ import { findRecipients } from '../audience/recipients.js';
 import { expandGroups } from '../audience/sql/expand-groups.js';
 import { parseVariant } from '../audience/variant.js';
 import { buildCatalog, defaultsOf, type TeamCatalog } from '../catalog/catalog.js';
-import type { Text } from '../catalog/entry.js';
+import type { Details, Text } from '../catalog/entry.js';
 import { createInterpreter } from '../catalog/interpret.js';
 import { DEFAULT_LOCALE, toLocale } from '../catalog/locale.js';
 import { toTimeZone } from '../catalog/time-zone.js';
@@ -42,13 +42,16 @@ export interface Delivery extends Text {
   ref_id: string | null;
   ref_key: string | null;
   expires_at: string | null;
+  /** These two only if the row has them. */
+  tenant?: string;
+  details?: Details;
 }
 
 /** Works out recipients and text as the writer does. It writes nothing. */
 export interface Channel {
   /**
-   * One delivery for each recipient of an event, from the directory as it is now; none for a directory event or a
-   * withdrawal. It throws an `InvalidEventError`, before the first delivery, where the writer would fail the event.
+   * One delivery for each recipient of an event, from the directory as it is now; none for an event that notifies
+   * nobody. It throws an `InvalidEventError`, before the first delivery, where the writer would fail the event.
    */
   deliveries(event: unknown): AsyncIterable<Delivery>;
   /** Closes the connections to the database. */
@@ -87,8 +90,9 @@ export function createChannel(options: ChannelOptions): Channel {
       });
     }
 
-    const { category, severity, ref_type, ref_id, ref_key, expires_at } = draft;
-    const common = { event_id, type, category, severity, ref_type, ref_id, ref_key, expires_at };
+    const { category, severity, ref_type, ref_id, ref_key, expires_at, tenant, details } = draft;
+    const optional = { ...(tenant && { tenant }), ...(details && { details }) };
+    const common = { event_id, type, category, severity, ref_type, ref_id, ref_key, expires_at, ...optional };
     for (const { kind, id, variant, muted } of recipients) {
       yield { ...common, recipient_kind: kind, recipient_id: id, muted, ...wordings.get(variant) } as Delivery;
     }

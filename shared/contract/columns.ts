@@ -56,10 +56,12 @@ export const COLUMNS = {
   created_at: { sqlType: 'timestamptz', field: z.iso.datetime().meta(about('写入时间', 'When it was written')) },
   tenant: {
     sqlType: 'text',
+    from: 'draft',
     field: z.string().optional().meta(about('所属租户的 ID；没有则不出现', "Its tenant's id, if it has one")),
   },
   details: {
     sqlType: 'jsonb',
+    from: 'draft',
     field: z
       .record(z.string(), z.union([z.string(), z.number(), z.boolean()]))
       .optional()

@@ -36,6 +36,8 @@ export const LIMITS = {
   recipientIdLength: 128,
   titleLength: 200,
   bodyLength: 2000,
+  detailsValues: 16,
+  detailsBytes: 1024,
 } as const;
 
 /** An event of type T travels on this prefix followed by T. */

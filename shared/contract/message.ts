@@ -26,7 +26,7 @@ export interface UnreadableMessage extends Message {
 
 /** An event's place in the order of publishing. It stays the same through retries, replays and redeliveries. */
 export interface Published {
-  /** In milliseconds since the epoch. */
+  /** The earlier of its publishing and its first arrival in the stream, in milliseconds since the epoch. */
   at: number;
   /** Breaks a tie: the outbox row's id or, for a direct event, its stream sequence. */
   seq: number;

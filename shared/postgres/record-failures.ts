@@ -15,8 +15,8 @@ export interface Failure {
   retryIn?: number;
   /** Whether the event may have killed a writer, so that its next attempt must be made alone. */
   suspect?: boolean;
-  /** The page that it would lead to, if its entry got that far. */
-  target?: { type: string | null; id: string | null };
+  /** The page that it would lead to and its tenant, if its entry got that far. */
+  target?: { type: string | null; id: string | null; tenant: string | null };
 }
 
 /** A failure that changed what is known of an event. */
@@ -31,14 +31,14 @@ export interface RecordedFailure {
 const RECORD_FAILURES = `
   WITH recorded AS (
     INSERT INTO tb_event_outcome AS known (event_id, digest, type, outcome, attempts, crashes, reason, subject, payload,
-      due_at, published_at, published_seq, target_type, target_id)
+      due_at, published_at, published_seq, target_type, target_id, tenant)
     SELECT DISTINCT ON (event_id COLLATE "C", digest)
       event_id, digest, type, CASE WHEN retry_in IS NULL THEN 'dead_letter' ELSE 'retrying' END, attempts, crashes,
       reason, subject, decode(payload, 'base64'), now() + retry_in * interval '1 second',
-      to_timestamp(published_at / 1000), published_seq, target_type, target_id
+      to_timestamp(published_at / 1000), published_seq, target_type, target_id, tenant
     FROM json_to_recordset($1) AS failure (
       event_id text, digest uuid, type text, attempts int, crashes int, reason text, subject text, payload text,
-      retry_in float, published_at float, published_seq bigint, target_type text, target_id text
+      retry_in float, published_at float, published_seq bigint, target_type text, target_id text, tenant text
     )
     -- Rows are locked in key order, so two writers take turns instead of deadlocking. Of repeats, the first counts.
     ORDER BY event_id COLLATE "C", digest, failure.published_at, published_seq
@@ -46,7 +46,7 @@ const RECORD_FAILURES = `
       SET outcome = excluded.outcome, attempts = excluded.attempts, crashes = excluded.crashes,
         reason = excluded.reason, due_at = excluded.due_at, recorded_at = now(),
         published_at = coalesce(known.published_at, excluded.published_at),
-        target_type = excluded.target_type, target_id = excluded.target_id
+        target_type = excluded.target_type, target_id = excluded.target_id, tenant = excluded.tenant
       -- A finished event keeps its outcome, and a repeat neither resets nor speeds up the retries.
       WHERE known.outcome = 'retrying' AND known.attempts < excluded.attempts
     RETURNING event_id, type, outcome, attempts, reason
@@ -78,6 +78,7 @@ export async function recordFailures(
     published_seq: published?.seq,
     target_type: target?.type,
     target_id: target?.id,
+    tenant: target?.tenant,
   }));
   const recorded = await database.query<RecordedFailure>(RECORD_FAILURES, [JSON.stringify(rows), service.name]);
   const thrown = new Map(failures.map((failure) => [failure.message.event_id, failure.thrown]));

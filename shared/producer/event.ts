@@ -1,10 +1,9 @@
 import type { TeamCatalog } from '../catalog/catalog.js';
 import type { DataInput, Shape } from '../catalog/data.js';
 import type { DIRECTORY_TYPES } from '../catalog/directory.js';
-import type { ERASURE_TYPES } from '../catalog/erasure.js';
 import type { Id } from '../catalog/field.js';
 import type { PRESET } from '../catalog/preset/index.js';
-import type { WITHDRAWAL_TYPE } from '../catalog/withdrawal.js';
+import type { ERASURE_TYPES, RESOLUTION_TYPE, WITHDRAWAL_TYPE } from '../catalog/selector.js';
 
 /** The catalog of a team that has none of its own. */
 export interface NoCatalog {
@@ -27,18 +26,26 @@ type DirectoryTypes = typeof DIRECTORY_TYPES & typeof ERASURE_TYPES;
 
 type DirectoryData = { [Type in keyof DirectoryTypes]: DataInput<DirectoryTypes[Type]['fields']> };
 
-/** A membership is either an account's or a customer's. */
-type OneMember = { account_id: Id; customer_id?: null } | { customer_id: Id; account_id?: null };
+/** Either an account or a customer. */
+type OnePerson = { account_id: Id; customer_id?: null } | { customer_id: Id; account_id?: null };
 
-type WithdrawalData<Type> =
-  { event_id: string; type?: null; target_id?: null } | { type: Type; target_id: Id; event_id?: null };
+/** A key that narrows a selector takes no `null`, which would be refused. */
+type Narrowing = (OnePerson | { account_id?: never; customer_id?: never }) &
+  ({ tenant?: Id; all_tenants?: false } | { tenant?: null; all_tenants: true });
+
+/** What a withdrawal or a resolution selects: an event, a target, or a person's rows in a tenant. */
+type SelectorData<Type, Target> =
+  | (Narrowing & { event_id: string; type?: null; target_type?: null; target_id?: null })
+  | (Narrowing & { type: Type; target_type?: Target | null; target_id: Id; event_id?: null })
+  | (Narrowing & { type?: never; target_type: Target; target_id: Id; event_id?: null })
+  | (OnePerson & { tenant: Id; event_id?: never; type?: never; target_type?: never; target_id?: never });
 
 type DataByType<Team extends TeamCatalog> = EntryData<EntriesOf<Team>> &
   DirectoryData &
-  Record<'directory.member.changed', OneMember> &
-  Record<typeof WITHDRAWAL_TYPE, WithdrawalData<keyof EntriesOf<Team>>>;
+  Record<'directory.member.changed', OnePerson> &
+  Record<typeof WITHDRAWAL_TYPE | typeof RESOLUTION_TYPE, SelectorData<keyof EntriesOf<Team>, TargetTypeOf<Team>>>;
 
-/** Any event of a catalog or of the directory, or a withdrawal; or, given a type, an event of that type. */
+/** Any event of a catalog or of the directory, a withdrawal or a resolution; or, given a type, an event of that type. */
 export type BelfryEvent<
   Team extends TeamCatalog = NoCatalog,
   Type extends keyof DataByType<Team> = keyof DataByType<Team>,

@@ -135,6 +135,8 @@ test('the operator publishes, traces, withdraws, replays, discards, forgets and 
   await operate('erase --account w --yes');
   expect(await count(stack, `tb_notification WHERE recipient_id = 'w'`)).toBe(0);
   await operate('directory forget --account w --yes');
+  await operate('erase --tenant t --yes');
+  expect(await operate('directory forget --tenant t')).toContain('Forgot');
   await operate('directory forget --shop z --yes');
   expect(await operate('directory show --role ops --json')).toContain('"a"');
   expect(JSON.parse(await operate('status --json'))).toMatchObject({ dead_letters: 1 });

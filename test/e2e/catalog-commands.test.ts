@@ -50,14 +50,16 @@ describe('belfry catalog', () => {
     expect(code).toBe(0);
     expect(stdout).toMatch(/ist am 4. März 2030 um 0?9:00 MEZ fällig/);
     expect(stdout).toContain('für 1.500 Lizenzen, fällig am 31. März 2030.');
-    expect(stdout).toContain('to:     groups watchers:T-1; except accounts 1');
+    expect(stdout).toContain('to:     groups watchers:org-1:T-1; except accounts 1');
+    expect(stdout).toContain('tenant: org-1\n  details: {"actor_id":"1","actor_name":"User 1"}');
+    expect(stdout).toContain('resolves: {"target_type":"task","target_id":"T-1","tenant":"org-2"}');
   });
 
   it("follows the catalog's own language and zone when the settings name none", async () => {
     const env = { CATALOG: join(ROOT, 'examples/tasks/catalog.mjs') };
     const { stdout } = await belfry(['catalog', 'check', join(ROOT, 'examples/tasks/events.jsonl')], '', env);
     expect(stdout).toMatch(/is due on March 4, 2030 at 8:00\sAM UTC/);
-    expect((await belfry(['catalog', 'list'], '', env)).stdout).toContain('Task assigned');
+    expect((await belfry(['catalog', 'list'], '', env)).stdout).toContain('by tenant, with details): Task assigned');
   });
 
   it('says which fields of a snapshot are unusable', async () => {

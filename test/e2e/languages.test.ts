@@ -8,7 +8,7 @@ import { ROOT } from '../support/run.js';
 import { type Stack, startStack } from '../support/stack.js';
 
 const CATALOG = join(ROOT, 'examples/tasks/catalog.mjs');
-const due = { event_id: 'due', type: 'task.due', data: { task_id: 1, task_title: 'T', due_at: '2030-03-04T08:00Z' } };
+const due = { event_id: 'due', type: 'task.due', data: { org_id: 1, task_id: 1, task_title: 'T', due_at: '2030-03-04T08:00Z' } };
 const SHOWN = {
   ambiguous: '„T“ ist am 4. März 2030 um 08:00 UTC fällig.',
   india: '“T” is due on March 4, 2030 at 1:30 PM GMT+5:30.',
@@ -27,7 +27,7 @@ beforeAll(async () => {
     INSERT INTO tb_directory_recipient (kind, id, version, enabled, deleted, roles, locale, time_zone)
     VALUES ('account', 'old', 1, true, false, '{}', 'english', 'BST')`);
   await stack.publish(
-    ...[...Object.keys(SHOWN), 'off'].map((account_id) => membership('watchers:1', { account_id })),
+    ...[...Object.keys(SHOWN), 'off'].map((account_id) => membership('watchers:1:1', { account_id })),
     { ...snapshot('account', 'ambiguous', { locale: 'de_DE.UTF-8', time_zone: 'CST' }), event_id: 'ambiguous' },
     snapshot('account', 'india', { time_zone: '+05:30' }),
     snapshot('account', 'japan', { locale: 'ja-JP', timeZone: 'UTC+9' }),

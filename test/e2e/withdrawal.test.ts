@@ -125,3 +125,58 @@ test('a direct withdrawal hides a target that is named by a key, and an imported
   await publishRaw(stack.nats, 'notification.withdrawn', JSON.stringify(fixed));
   await expect.poll(() => shownTo('f')).toEqual([]);
 });
+
+test('a withdrawal for one person leaves the others their rows, and a field that it does not know hides nothing', async () => {
+  await deliver(alert('for-three', { account_ids: ['j', 'k', 'l'] }));
+  await deliver(
+    withdrawal('w-j', { event_id: 'for-three', account_id: 'j' }),
+    withdrawal('w-k', { event_id: 'for-three', recipient_id: 'k' }),
+  );
+  expect([await shownTo('j'), await shownTo('k'), await shownTo('l')]).toEqual([[], ['for-three'], ['for-three']]);
+  expect((await report(stack, 'trace', 'w-k')).reason).toContain('data.recipient_id is not a field');
+});
+
+test("withdrawing a card's warning leaves that of the device with the same id", async () => {
+  const type = 'package.expiring';
+  const expiring = (asset_type: string) => ({
+    event_id: `${asset_type}-5`,
+    type,
+    data: { shop_id: 'assets', package_name: 'P', asset_type, asset_id: 5, expires_at: '2099-01-01T00:00:00Z' },
+  });
+  await deliver(snapshot('shop', 'assets', { primary_account_id: 'm' }), expiring('card'), expiring('device'));
+  await deliver(withdrawal('w-either', { type, target_id: 5 }));
+  await deliver(withdrawal('w-card', { type, target_type: 'card_detail', target_id: 5 }));
+  expect(await shownTo('m')).toEqual(['device-5']);
+  expect((await report(stack, 'trace', 'w-either')).reason).toContain('data.target_type is missing');
+});
+
+test('the audit counts a row once, however many withdrawals select it', async () => {
+  await deliver(alert('crowded', { account_ids: ['n', 'o', 'p'], integration_log_id: 'busy' }));
+  await deliver(
+    ...Array.from({ length: 50 }, (_, n) => withdrawal(`many-${n}`, { type: 'system.alert', target_id: 'busy' })),
+    withdrawal('many-by-id', { event_id: 'crowded' }),
+  );
+  const [audited] = await stack.database.query(`
+    SELECT count(*)::int AS records, sum((detail ->> 'rows')::int)::int AS rows
+    FROM tb_audit_event WHERE detail ->> 'withdrawal_id' LIKE 'many-%'`);
+  expect(audited).toEqual({ records: 51, rows: 3 });
+});
+
+/** Publishes in one transaction, as a database does whose clock is an hour ahead. */
+async function deliverAhead(...events: TestEvent[]) {
+  await stack.database.query(
+    `INSERT INTO tb_outbox_event (event_id, type, data, created_at)
+     SELECT *, clock_timestamp() + interval '1 hour' FROM json_to_recordset($1) AS event (event_id text, type text, data json)`,
+    [JSON.stringify(events)],
+  );
+  await stack.drained();
+}
+
+test('a withdrawal from a clock that is ahead hides what came before it, and no later warning', async () => {
+  await deliver(snapshot('shop', 'fast', { primary_account_id: 'q' }));
+  await deliverAhead(lowBalance('ahead-before', 'fast'), toppedUp('paid-4', 'fast'), lowBalance('ahead-after', 'fast'));
+  await deliver(lowBalance('on-time', 'fast'));
+  expect(await shownTo('q')).toEqual(['ahead-after', 'on-time']);
+  await deliver(toppedUp('paid-5', 'fast'));
+  expect(await shownTo('q')).toEqual([]);
+});

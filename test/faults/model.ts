@@ -1,29 +1,42 @@
 import type { TestDatabase } from '../support/database.js';
 import { MUTING, type Planned } from './traffic.js';
 
-const isWithdrawal = ({ event }: Planned) => event.type === 'notification.withdrawn';
-
-/** A line for each row and each dead letter that the committed events must have led to. */
-function expectedLines(committed: Planned[], erased: string[]): Set<string> {
-  const withdrawnIds = new Set<string>();
-  const withdrawnUpTo = new Map<string, number>();
-  for (const { event, about } of committed.filter(isWithdrawal)) {
-    if (about) withdrawnUpTo.set(about.target, Math.max(withdrawnUpTo.get(about.target) ?? 0, about.place));
-    else withdrawnIds.add(event.data.event_id);
+/** Makes the function that says which types of event have selected a row. */
+function selectorsOf(committed: Planned[]): (planned: Planned, account_id: string) => string[] {
+  const byKey = new Map<string, Planned[]>();
+  for (const planned of committed.filter(({ event }) => event.type.startsWith('notification.'))) {
+    const { event_id, target_id, tenant } = planned.event.data;
+    const key = event_id ?? target_id ?? tenant;
+    if (!byKey.has(key)) byKey.set(key, []);
+    byKey.get(key).push(planned);
   }
+  return ({ event: { event_id, type }, about, place }, account_id) => {
+    const row = { event_id, type, account_id, ...about };
+    return [event_id, about?.target_id, about?.tenant]
+      .flatMap((key) => byKey.get(key) ?? [])
+      .filter((selector) => selector.event.data.event_id || place < selector.place)
+      .filter(({ event }) => Object.entries(event.data).every(([key, value]) => key === 'all_tenants' || row[key] === value))
+      .map(({ event }) => event.type);
+  };
+}
+
+/** A line for each row and each dead letter that the committed events must have led to. `erased` has people and tenants. */
+function expectedLines(committed: Planned[], erased: string[]): Set<string> {
+  const selectedBy = selectorsOf(committed);
   const lines = new Set<string>();
   const members = new Set<string>();
-  for (const { event, recipients, deadLetter, about, teammate } of committed) {
+  for (const planned of committed) {
+    const { event, recipients, deadLetter, about, teammate } = planned;
     if (teammate?.becomes === 'member') members.add(teammate.id);
     if (teammate?.becomes === 'removed') members.delete(teammate.id);
     const throughRole = teammate && !teammate.becomes && members.has(teammate.id) ? [teammate.id] : [];
     if (deadLetter) lines.add(`${event.event_id} (dead letter)`);
-    const withdrawn =
-      withdrawnIds.has(event.event_id) || (about && about.place < (withdrawnUpTo.get(about.target) ?? 0));
+    if (erased.includes(about?.tenant)) continue;
     for (const recipient of [...recipients, ...throughRole].filter((id) => !erased.includes(id))) {
-      lines.add(
-        `${event.event_id} ${recipient} ${withdrawn ? 'hidden' : 'shown'} ${recipient === MUTING ? 'read' : 'unread'}`,
-      );
+      const types = selectedBy(planned, recipient);
+      const isHidden = types.includes('notification.withdrawn');
+      const isRead = recipient === MUTING || types.includes('notification.resolved');
+      lines.add(`${event.event_id} ${recipient} ${isHidden ? 'hidden' : 'shown'} ${isRead ? 'read' : 'unread'}`);
     }
   }
   return lines;

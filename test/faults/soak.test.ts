@@ -1,7 +1,9 @@
+import { join } from 'node:path';
 import { connect } from '@nats-io/transport-node';
 import { expect, onTestFinished, test } from 'vitest';
 import { pause } from '../../shared/runtime/time.js';
 import { count, recipientsOf, refund, report, snapshot } from '../support/events.js';
+import { ROOT } from '../support/run.js';
 import { startPostgres } from '../support/servers.js';
 import { startStack } from '../support/stack.js';
 import { consumerInfo, LOSSES, streamInfo } from './broker.js';
@@ -9,7 +11,7 @@ import { Replicas } from './fleet.js';
 import { startLink } from './link.js';
 import { reconcile } from './model.js';
 import { takeSnapshot } from './replica.js';
-import { DIRECTORY, lateShop, MUTING, type Planned, seeded, Traffic } from './traffic.js';
+import { DIRECTORY, lateShop, MUTING, type Planned, seeded, Traffic, tenantOf } from './traffic.js';
 
 // `npm run soak` sets these. Each round has every fault once, in an order that the seed decides.
 const EVENTS = Number(process.env.SOAK_EVENTS ?? 5000);
@@ -30,6 +32,7 @@ async function startWorld() {
   const env = {
     DATABASE_URL: links.PostgreSQL.url,
     NATS_URL: links.NATS.url,
+    CATALOG: join(ROOT, 'test/support/tickets-catalog.mjs'),
     JANITOR_SCHEDULE: '* * * * * *',
     RETRY_DELAYS: '0.5',
     LEASE_SECONDS,
@@ -126,12 +129,12 @@ test('under every fault, the rows are exactly those of the committed events', {
   };
   faults['PostgreSQL crashes'] = crash(postgres);
   async function erase(): Promise<void> {
-    const id = `a${random(500)}`;
-    await report(stack, 'erase', '--account', id, '--yes');
-    erased.push(id);
-    expect(await count(stack, `tb_notification WHERE recipient_id = '${id}'`)).toBe(0);
+    const [id, tenant] = [`a${random(500)}`, tenantOf(random(CONNECTIONS), random)];
+    await Promise.all([report(stack, 'erase', '--account', id, '--yes'), report(stack, 'erase', '--tenant', tenant, '--yes')]);
+    erased.push(id, tenant);
+    expect(await count(stack, `tb_notification WHERE recipient_id = '${id}' OR tenant = '${tenant}'`)).toBe(0);
   }
-  faults['a person is erased'] = erase;
+  faults['a person and a tenant are erased'] = erase;
   faults[REWIND] = async () => {
     const putBack = await takeSnapshot(postgres);
     await erase();
@@ -200,6 +203,7 @@ test('under every fault, the rows are exactly those of the committed events', {
     erased: erased.length,
     rows: await count(stack, 'tb_notification'),
     withdrawnRows: await count(stack, 'tb_notification WHERE withdrawn_at IS NOT NULL'),
+    resolvedRows: await count(stack, 'tb_notification WHERE resolved_at IS NOT NULL'),
     mutedRows: await count(stack, 'tb_notification WHERE muted'),
     replayed,
     ...traffic.counts,

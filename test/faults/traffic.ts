@@ -3,7 +3,7 @@ import type { NatsConnection } from '@nats-io/transport-node';
 import pg from 'pg';
 import { pause } from '../../shared/runtime/time.js';
 import type { TestDatabase } from '../support/database.js';
-import { alert, lowBalance, refund, snapshot, withdrawal } from '../support/events.js';
+import { alert, lowBalance, refund, resolution, snapshot, ticket, withdrawal } from '../support/events.js';
 import type { TestEvent } from '../support/stack.js';
 
 /** A seeded source of whole numbers below a bound. */
@@ -28,6 +28,9 @@ export const MUTING = 'seller';
 /** Each publisher has a shop that the directory gets only at the end, so its events are retried and then replayed. */
 export const lateShop = (publisher: number) => `late-${publisher}`;
 
+/** Each publisher has tenants of its own, so that the order of their events is known. */
+export const tenantOf = (publisher: number, random: (below: number) => number) => `org-${publisher}-${random(8)}`;
+
 /** An event and what must come of it, worked out here and not by Belfry. */
 export interface Planned {
   event: TestEvent;
@@ -35,8 +38,10 @@ export interface Planned {
   deadLetter?: boolean;
   /** It puts this account into a role or takes it out; or it goes to that role, and so to them if they are in it. */
   teammate?: { id: string; becomes?: 'member' | 'removed' };
-  /** Its target, and its place among the events of the one publisher who uses that target. */
-  about?: { target: string; place: number };
+  /** Its place among the events of the one publisher who uses its target and tenant. */
+  place?: number;
+  /** What a selector may ask of a notification, besides its id, type and recipient. */
+  about?: { target_type?: string; target_id: string; tenant?: string };
 }
 
 /** Publishes as business services do, and keeps its own account of what was committed. */
@@ -113,32 +118,49 @@ export class Traffic {
       return { event: alert(id, { account_ids: [account, other, account, 'ops-off'] }), recipients: [account, other] };
     }
     // Of an event that was published a little earlier, or will be a little later, by any publisher.
-    if (kind < 270)
-      return { event: withdrawal(id, { event_id: `event-${place - 200 + this.random(400)}` }), recipients: [] };
+    if (kind < 270) {
+      const event = this.anyAction()(id, { event_id: `event-${place - 200 + this.random(400)}`, ...this.maybeAgent() });
+      return { event, recipients: [] };
+    }
     // A refund is used for a while and then left, so that some of its events are never withdrawn.
-    const refundId = `R${publisher}-${Math.floor(place / 400)}`;
-    const aboutRefund = { target: `refund.rejected ${refundId}`, place };
-    if (kind < 370)
-      return { event: refund(id, account, { refund_id: refundId }), recipients: [account], about: aboutRefund };
-    if (kind < 385) {
-      return {
-        event: withdrawal(id, { type: 'refund.rejected', target_id: refundId }),
-        recipients: [],
-        about: aboutRefund,
-      };
+    const target_id = `R${publisher}-${Math.floor(place / 400)}`;
+    if (kind < 370) {
+      return { event: refund(id, account, { refund_id: target_id }), recipients: [account], place, about: { target_id } };
     }
+    if (kind < 385) return { event: withdrawal(id, { type: 'refund.rejected', target_id }), recipients: [], place };
     const shop = lateShop(publisher);
-    const aboutShop = { target: `wallet.low_balance ${shop}`, place };
-    if (kind < 390) return { event: lowBalance(id, shop), recipients: [MUTING], about: aboutShop };
-    if (kind < 391) {
-      return {
-        event: withdrawal(id, { type: 'wallet.low_balance', target_id: shop }),
-        recipients: [],
-        about: aboutShop,
-      };
-    }
+    if (kind < 390) return { event: lowBalance(id, shop), recipients: [MUTING], place, about: { target_id: shop } };
+    if (kind < 391) return { event: withdrawal(id, { type: 'wallet.low_balance', target_id: shop }), recipients: [], place };
+    if (kind >= 850) return { ...this.planForTicket(id, publisher, target_id), place };
     if (kind < 470 && this.changesRoles) return this.planForTeam(id, publisher, account);
     return { event: refund(id, account), recipients: [account] };
+  }
+
+  private anyAction() {
+    return this.random(2) ? withdrawal : resolution;
+  }
+
+  private maybeAgent() {
+    return this.random(3) ? {} : { account_id: `agent-${this.random(3)}` };
+  }
+
+  /** Several tenants have a ticket with this id, and so has a refund. Agents leave the tenants, and come back. */
+  private planForTicket(id: string, publisher: number, target_id: string): Planned {
+    const tenant = tenantOf(publisher, this.random);
+    const type = this.random(2) ? 'ticket.replied' : 'ticket.due';
+    const kind = this.random(100);
+    if (kind < 75) {
+      const to = ['agent-0', `agent-${1 + this.random(2)}`];
+      const about = { target_type: 'ticket', target_id, tenant: kind < 10 ? undefined : tenant };
+      return { event: ticket(id, about.tenant, target_id, { to, agent_name: 'Agent' }, type), recipients: to, about };
+    }
+    if (kind < 77) return { event: withdrawal(id, { tenant, account_id: `agent-${this.random(3)}` }), recipients: [] };
+    const selector = {
+      ...(this.random(2) ? { type } : { target_type: 'ticket' }),
+      ...(this.random(4) ? { tenant } : { all_tenants: true }),
+      ...this.maybeAgent(),
+    };
+    return { event: this.anyAction()(id, { target_id, ...selector }), recipients: [] };
   }
 
   /** Each publisher has a role of its own, which one person keeps joining and leaving. */
@@ -175,7 +197,7 @@ export class Traffic {
     await client.query('COMMIT');
     this.counts.sent += size;
     // Published twice, an event would have two places.
-    const repeatable = planned.findLast(({ about, teammate }) => !about && !teammate);
+    const repeatable = planned.findLast(({ place, teammate }) => !place && !teammate);
     if (repeatable) this.recent[this.serial % 100] = repeatable;
   }
 }

@@ -209,7 +209,9 @@ const withdrawals = async () =>
 
 test('a withdrawal stays while an event that it hides can be retried or replayed', async () => {
   const kept = ['event dead letter', 'event recent', 'target dead.earlier 1', 'target dead.unknown 1'];
-  const gone = ['event forgotten', 'target dead.later 1', 'target none.dead 1'];
+  // Those that are narrowed, or of any type.
+  kept.push('event dead letter\x7f[]', 'target * 1\x7f[]', 'tenant 7\x7f[]');
+  const gone = ['event forgotten', 'event forgotten\x7f[]', 'target dead.later 1', 'target none.dead 1'];
   for (const subject of [...kept, ...gone])
     await withdraw(subject, subject === 'event recent' ? under(365) : over(365));
   await record('dead letter', 'dead_letter', over(400));
@@ -220,7 +222,7 @@ test('a withdrawal stays while an event that it hides can be retried or replayed
     [[over(366), under(365), null]],
   );
   expect((await pass()).deleted.withdrawals).toBe(gone.length);
-  expect(await withdrawals()).toEqual(kept);
+  expect(await withdrawals()).toEqual(kept.sort());
 });
 
 test.each(['stream_oldest_at', 'oldest_at'])('a withdrawal stays while a relay has an earlier %s', async (column) => {

@@ -1,15 +1,8 @@
 PREPARE q AS
-WITH withdrawal AS MATERIALIZED (
-  SELECT belfry_withdrawals(ARRAY(
-    SELECT 'event ' || unnest($1::text[])
-    UNION ALL
-    SELECT 'target ' || type || ' ' || coalesce(ref_id, ref_key)
-    FROM (SELECT unnest($3::text[]), unnest($12::text[]), unnest($13::text[])) AS target (type, ref_id, ref_key)
-  )) AS places
-), given AS (
+WITH given AS (
   SELECT generate_series(0, cardinality($1::text[]) - 1) AS n,
     to_timestamp(unnest($5::float[]) / 1000) AS published_at,
-    string_to_array(unnest($17::text[]), chr(127)) AS ids,
+    string_to_array(unnest($19::text[]), chr(127)) AS ids,
     unnest($1::text[]) AS event_id,
     unnest($2::uuid[]) AS digest,
     unnest($3::text[]) AS type,
@@ -22,10 +15,12 @@ WITH withdrawal AS MATERIALIZED (
     unnest($11::text[]) AS ref_type,
     unnest($12::text[]) AS ref_id,
     unnest($13::text[]) AS ref_key,
-    unnest($14::timestamptz[]) AS expires_at,
-    unnest($15::text[]) AS thread,
-    unnest($16::boolean[]) AS audited,
-    unnest($18::jsonb[]) AS extras
+    unnest($14::text[]) AS tenant,
+    unnest($15::jsonb[]) AS details,
+    unnest($16::timestamptz[]) AS expires_at,
+    unnest($17::text[]) AS thread,
+    unnest($18::boolean[]) AS audited,
+    unnest($20::jsonb[]) AS extras
 ), expanded AS (
   SELECT given.*, extra.*,
     -- Large groups are expanded here, so that their size costs the writer no memory.
@@ -35,12 +30,12 @@ WITH withdrawal AS MATERIALIZED (
     (SELECT true FROM tb_notification WHERE event_id BETWEEN given.event_id AND given.event_id
      ORDER BY event_id LIMIT 1) AS has_rows
   FROM given, jsonb_to_record(extras) AS extra (
-    subject text, payload text, translations jsonb, kinds text[], variants text[], muted boolean[],
+    subject text, payload text, reason text, translations jsonb, kinds text[], variants text[], muted boolean[],
     group_keys text[], group_kinds text[], left_out text[], mutable_type text,
     skipped jsonb, inactive int, empty_roles text[], empty_groups text[]
   )
-  -- The withdrawals' lock is taken before any row is locked.
-  WHERE EXISTS (SELECT FROM withdrawal)
+  -- The lock that selectors wait for is taken before any row is locked.
+  WHERE (SELECT belfry_begin_write())
   -- Makes each of these be worked out once.
   OFFSET 0
 ), event AS MATERIALIZED (
@@ -54,12 +49,14 @@ WITH withdrawal AS MATERIALIZED (
   FROM expanded
 ), recorded AS (
   INSERT INTO tb_event_outcome AS known (event_id, digest, type, outcome, attempts, published_at, published_seq,
-    recipients, skipped, left_alone, empty_roles, empty_groups, subject, payload, target_type, target_id)
+    recipients, skipped, left_alone, empty_roles, empty_groups, reason, subject, payload, target_type, target_id,
+    tenant)
   SELECT event_id, digest, type, CASE WHEN recipients > 0 THEN 'delivered' ELSE 'no_recipient' END, attempts,
-    published_at, published_seq, recipients, coalesce(inactive, 0), left_alone, empty_roles, empty_groups,
+    published_at, published_seq, recipients, coalesce(inactive, 0), left_alone, empty_roles, empty_groups, reason,
     -- An event that reached nobody keeps what is needed to find it and to replay it.
     CASE WHEN recipients = 0 THEN subject END, CASE WHEN recipients = 0 THEN decode(payload, 'base64') END,
-    CASE WHEN recipients = 0 THEN ref_type END, CASE WHEN recipients = 0 THEN coalesce(ref_id, ref_key) END
+    CASE WHEN recipients = 0 THEN ref_type END, CASE WHEN recipients = 0 THEN coalesce(ref_id, ref_key) END,
+    CASE WHEN recipients = 0 THEN tenant END
   FROM event
   -- Outcomes are locked in key order, so two writers with the same events take turns instead of deadlocking.
   ORDER BY event_id COLLATE "C", digest
@@ -68,27 +65,43 @@ WITH withdrawal AS MATERIALIZED (
       outcome = excluded.outcome, attempts = greatest(known.attempts + 1, excluded.attempts), crashes = 0,
       reason = excluded.reason, due_at = NULL, subject = excluded.subject, payload = excluded.payload, recorded_at = now(), recipients = excluded.recipients, skipped = excluded.skipped,
       left_alone = excluded.left_alone, empty_roles = excluded.empty_roles, empty_groups = excluded.empty_groups,
-      target_type = excluded.target_type, target_id = excluded.target_id
+      target_type = excluded.target_type, target_id = excluded.target_id, tenant = excluded.tenant
     -- An event that has finished is not returned, which makes its repeat change nothing.
     WHERE known.outcome = 'retrying'
-  RETURNING event_id, digest
+  RETURNING event_id, digest, published_at
+), stored AS MATERIALIZED (
+  SELECT belfry_selectors(ARRAY(SELECT unnest(ARRAY[
+    'event ' || event.event_id,
+      'target ' || event.type || ' ' || coalesce(event.ref_id, event.ref_key),
+      'target * ' || coalesce(event.ref_id, event.ref_key),
+      'tenant ' || event.tenant
+  ]) FROM event), (SELECT min(coalesce(published_at, '-infinity')) FROM recorded)) AS by_anchor
 ), fresh AS (
-  SELECT *, (
-    SELECT now() FROM withdrawal
-    WHERE places IS NOT NULL AND (
-      places ? ('event ' || event_id)
-      OR places ? ('target ' || type || ' ' || coalesce(ref_id, ref_key))
-        AND places -> ('target ' || type || ' ' || coalesce(ref_id, ref_key)) > coalesce(
-          -- A repeat of an event that is being retried has the place of the first.
-          (SELECT jsonb_build_array(extract(epoch FROM published_at), published_seq) FROM tb_event_outcome
-           WHERE event_id = event.event_id AND digest = event.digest AND published_at IS NOT NULL),
-          jsonb_build_array(extract(epoch FROM event.published_at), event.published_seq)))
-  ) AS withdrawn_at
+  -- The withdrawals and resolutions that came first, and select some or all of the event's rows. Usually null.
+  SELECT *, CASE WHEN (SELECT by_anchor IS NOT NULL FROM stored) THEN (
+    SELECT array_agg(selector) FROM unnest(ARRAY[
+      'event ' || event.event_id,
+        'target ' || event.type || ' ' || coalesce(event.ref_id, event.ref_key),
+        'target * ' || coalesce(event.ref_id, event.ref_key),
+        'tenant ' || event.tenant
+    ]) AS anchor, jsonb_populate_recordset(NULL::tb_withdrawal, (SELECT by_anchor -> anchor FROM stored)) AS selector
+    WHERE split_part(selector.subject, chr(127), 1) IN ('', 'event ' || event.event_id,
+      'target ' || event.type || ' ' || coalesce(event.ref_id, event.ref_key),
+      'target * ' || coalesce(event.ref_id, event.ref_key),
+      'tenant ' || event.tenant)
+      AND (selector.target_type IS NULL OR selector.target_type = event.ref_type)
+      AND (selector.tenant IS NULL OR selector.tenant = event.tenant)
+      AND (selector.action = 'erasure' OR starts_with(selector.subject, 'event ')
+        OR coalesce((
+          SELECT (published_at, published_seq) FROM tb_event_outcome
+          WHERE event_id = event.event_id AND digest = event.digest AND published_at IS NOT NULL
+        ), (event.published_at, event.published_seq)) < (selector.published_at, selector.published_seq))
+  ) END AS selectors
   FROM event WHERE ((event_id, digest) IN (SELECT event_id COLLATE "default", digest FROM recorded)) IS TRUE
 ), written AS (
   -- Rows are inserted in the order of publishing, so their ids follow it.
   INSERT INTO tb_notification (
-    event_id, recipient_kind, recipient_id, type, category, severity, title, body, ref_type, ref_id, ref_key, expires_at, thread, is_read, read_at, muted, withdrawn_at
+    event_id, recipient_kind, recipient_id, type, category, severity, title, body, ref_type, ref_id, ref_key, tenant, details, expires_at, thread, is_read, read_at, muted, withdrawn_at, resolved_at
   )
   SELECT
     event_id,
@@ -102,25 +115,37 @@ WITH withdrawal AS MATERIALIZED (
     ref_type,
     ref_id,
     ref_key,
-    least(expires_at, withdrawn_at) AS expires_at,
-    hashtextextended(type || ' ' || thread, 0) AS thread,
-    is_muted IS TRUE AS is_read,
-    CASE WHEN is_muted THEN now() END AS read_at,
+    tenant,
+    details,
+    least(expires_at, CASE WHEN 'withdrawal' = ANY (actions) THEN now() END) AS expires_at,
+    hashtextextended(type || ' ' || thread, coalesce(hashtextextended(tenant, 0), 0)) AS thread,
+    (is_muted OR 'resolution' = ANY (actions)) IS TRUE AS is_read,
+    CASE WHEN is_muted OR 'resolution' = ANY (actions) THEN now() END AS read_at,
     nullif(is_muted, false) AS muted,
-    withdrawn_at
+    CASE WHEN 'withdrawal' = ANY (actions) THEN now() END AS withdrawn_at,
+    CASE WHEN 'resolution' = ANY (actions) THEN clock_timestamp() END AS resolved_at
   FROM fresh, LATERAL (
-    -- A list that was left out reads as nulls.
-    SELECT unnest(kinds), unnest(ids), unnest(variants), unnest(muted)
-    UNION ALL
-    SELECT * FROM unnest(members) WHERE members IS NOT NULL
-  ) AS recipient (kind, id, variant, is_muted)
+    SELECT *, CASE WHEN selectors IS NOT NULL THEN ARRAY(
+      SELECT action FROM unnest(selectors) AS selector
+      WHERE (selector.recipient_id IS NULL OR selector.recipient_id = id)
+        AND (selector.recipient_kind IS NULL OR selector.recipient_kind = coalesce(kind, 'account'))
+    ) END AS actions
+    FROM (
+      -- A list that was left out reads as nulls.
+      SELECT unnest(kinds), unnest(ids), unnest(variants), unnest(muted)
+      UNION ALL
+      SELECT * FROM unnest(members) WHERE members IS NOT NULL
+    ) AS person (kind, id, variant, is_muted)
+    OFFSET 0
+  ) AS recipient
   -- Whoever has a row from another content of the event id keeps it. ON CONFLICT would cost each row a tenth more.
   WHERE has_rows IS NULL OR NOT EXISTS (
     SELECT FROM tb_notification WHERE (event_id, recipient_kind, recipient_id)
       = (fresh.event_id, coalesce(recipient.kind, 'account'), recipient.id) OFFSET 0)
 ), traced AS (
   INSERT INTO tb_skipped_recipient (recipient_kind, recipient_id, event_id, reason)
-  SELECT kind, id, event_id, reason FROM fresh, jsonb_to_recordset(skipped) AS person (kind text, id text, reason text)
+  SELECT kind, id, event_id, person.reason
+  FROM fresh, jsonb_to_recordset(skipped) AS person (kind text, id text, reason text)
   WHERE skipped IS NOT NULL
   ON CONFLICT (recipient_kind, recipient_id, event_id) DO UPDATE SET reason = excluded.reason
 ), audit AS (
@@ -139,6 +164,6 @@ SELECT coalesce(json_agg(n) FILTER (WHERE recipients > 0), '[]') AS delivered,
 FROM fresh;
 
 BEGIN;
-EXECUTE q('{"e1"}', '{"00000000000000000000000000000000"}', '{"a.b"}', '{1}', '{0}', '{1}', '{"sync"}', '{"info"}', '{"Title"}', '{"Body"}', '{null}', '{null}', '{null}', '{null}', '{null}', '{null}', '{"7"}', '{null}');
+EXECUTE q('{"e1"}', '{"00000000000000000000000000000000"}', '{"a.b"}', '{1}', '{0}', '{1}', '{"sync"}', '{"info"}', '{"Title"}', '{"Body"}', '{null}', '{null}', '{null}', '{null}', '{null}', '{null}', '{null}', '{null}', '{"7"}', '{null}');
 ROLLBACK;
 DEALLOCATE q;

@@ -67,7 +67,17 @@ export function membership(group: string, fields: object): TestEvent {
   return { event_id: `membership-${++snapshots}`, type: 'directory.member.changed', data };
 }
 
-/** A withdrawal, of `{ event_id }` or of `{ type, target_id }`. */
+/** A withdrawal of what the data selects. */
 export function withdrawal(event_id: string, data: object): TestEvent {
   return { event_id, type: 'notification.withdrawn', data };
+}
+
+/** A resolution, which takes the same data as a withdrawal. */
+export function resolution(event_id: string, data: object): TestEvent {
+  return { event_id, type: 'notification.resolved', data };
+}
+
+/** An event of tickets-catalog.mjs. */
+export function ticket(event_id: string, org_id: unknown, ticket_id: unknown, more: object, type = 'ticket.replied') {
+  return { event_id, type, data: { org_id, ticket_id, ...more } };
 }

@@ -4,8 +4,14 @@ import type { NotificationPreview, Preview } from '../../../shared/catalog/previ
 import type { Command } from '../command.js';
 import type { Operator } from '../operator.js';
 
-function describeType({ type, category, severity, label, fields }: TypeDescription): string[] {
-  return [category ? `${type} (${category}, ${severity}): ${label}` : type, `  ${fields.join(', ')}`];
+function describeType(description: TypeDescription): string[] {
+  const { type, category, severity, label, fields, has_tenant, has_details, target_types } = description;
+  const traits = [category, severity, has_tenant && 'by tenant', has_details && 'with details'].filter(Boolean);
+  return [
+    category ? `${type} (${traits.join(', ')}): ${label}` : type,
+    `  ${fields.join(', ')}`,
+    ...(target_types.length > 0 ? [`  leads to ${target_types.join(', ')}`] : []),
+  ];
 }
 
 async function list(operator: Operator): Promise<void> {
@@ -29,7 +35,7 @@ function describeRecipients(notification: NotificationPreview): string {
 }
 
 function describeNotification(notification: NotificationPreview): string[] {
-  const { title, body, category, severity, ref_type, ref_id, ref_key, thread } = notification;
+  const { title, body, category, severity, ref_type, ref_id, ref_key, thread, tenant, details } = notification;
   return [
     `  title:  ${title}`,
     ...(body === '' ? [] : [`  body:   ${body}`]),
@@ -37,6 +43,8 @@ function describeNotification(notification: NotificationPreview): string[] {
     `  to:     ${describeRecipients(notification)}`,
     `  target: ${[ref_type, ref_id, ref_key].filter(Boolean).join(' ') || 'none'}`,
     ...(thread === null ? [] : [`  thread: ${thread}`]),
+    ...(tenant ? [`  tenant: ${tenant}`] : []),
+    ...(details ? [`  details: ${JSON.stringify(details)}`] : []),
   ];
 }
 
@@ -45,13 +53,14 @@ function describeSnapshot({ unusable = [], ...applied }: NonNullable<Preview['sn
 }
 
 function describePreview(preview: Preview): string[] {
-  const { line, event_id, type, notification, snapshot, erasure, withdrawal, reason, error } = preview;
+  const { line, event_id, type, notification, snapshot, erasure, withdrawal, resolution, reason, error } = preview;
   if (error) return [`Line ${line}: ${reason}`, `  ${error.message}`, ...(error.at ? [`  at ${error.at}`] : [])];
   if (reason) return [`Line ${line}: ${reason}`];
   const heading = `Line ${line}: ${event_id} (${type})`;
   if (notification) return [heading, ...describeNotification(notification)];
   if (snapshot) return [heading, ...describeSnapshot(snapshot)];
   if (erasure) return [heading, `  erases: ${JSON.stringify(erasure)}`];
+  if (resolution) return [heading, `  resolves: ${JSON.stringify(resolution)}`];
   return withdrawal ? [heading, `  withdraws: ${JSON.stringify(withdrawal)}`] : [heading];
 }
 

@@ -3,13 +3,17 @@ import { UsageError } from '../../../shared/contract/errors.js';
 import type { DirectoryRecipient } from '../../../shared/postgres/entities/index.js';
 import { type Command, loadEntities } from '../command.js';
 import type { Operator } from '../operator.js';
-import { kindName, type Person, type PersonOptions, personName, readPerson, stateOf } from '../person.js';
+import { kindName, type Person, type PersonOptions, personName, readId, readPerson, stateOf } from '../person.js';
 
 interface Options extends PersonOptions {
   shop?: string;
   group?: string;
+  tenant?: string;
   yes?: boolean;
 }
+
+const ONE_SUBJECT =
+  'Give one of --account, --customer, --shop and --tenant. --group goes with --account or --customer.';
 
 /** One row of the directory. */
 interface Subject {
@@ -41,9 +45,7 @@ async function readSubject(options: Options): Promise<Subject> {
     const find: Subject['find'] = (em) => em.findOne(DirectoryShop, { id: shop }, locked);
     return { name: `shop ${shop}`, detail: { what: 'shop', id: shop }, find };
   }
-  if (!person || shop !== undefined) {
-    throw new UsageError('Give one of --account, --customer and --shop. --group goes with --account or --customer.');
-  }
+  if (!person || shop !== undefined) throw new UsageError(ONE_SUBJECT);
   const detail = { what: kindName(person.kind), id: person.id };
   if (group === undefined) {
     const find: Subject['find'] = async (em) => {
@@ -59,7 +61,27 @@ async function readSubject(options: Options): Promise<Subject> {
   };
 }
 
+async function forgetTenant(
+  operator: Operator,
+  { tenant: given, account, customer, shop, group }: Options,
+): Promise<void> {
+  if ((account ?? customer ?? shop ?? group) !== undefined) throw new UsageError(ONE_SUBJECT);
+  const tenant = readId(given);
+  const { ErasedTenant } = await loadEntities();
+  const forgotten = await operator.transaction(async (em) => {
+    if ((await em.nativeDelete(ErasedTenant, { tenant })) === 0) return false;
+    await operator.audit(em, 'forget', [{ detail: { what: 'tenant', id: tenant } }]);
+    return true;
+  });
+  operator.print({ forgotten }, () => [
+    forgotten
+      ? `Forgot the erasure of tenant ${tenant}. Its new events are written.`
+      : `Tenant ${tenant} is not erased.`,
+  ]);
+}
+
 async function forget(operator: Operator, options: Options): Promise<void> {
+  if (options.tenant !== undefined) return forgetTenant(operator, options);
   const { name, detail, find } = await readSubject(options);
   const forgotten = await operator.transaction(async (em) => {
     const row = await find(em);
@@ -83,6 +105,7 @@ export function addDirectoryForget(directory: Command): void {
     .option('--account <id>', 'a back-office account')
     .option('--customer <id>', 'a customer')
     .option('--shop <id>', 'a shop')
+    .option('--tenant <id>', 'an erased tenant, so that its events are written again')
     .jsonOption()
     .option('--group <name>', "with --account or --customer: only that person's membership of this group")
     .option('--yes', 'also if the person is disabled, deleted or erased, and so would be notified again')

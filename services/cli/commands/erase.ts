@@ -5,36 +5,53 @@ import { UsageError } from '../../../shared/contract/errors.js';
 import type { Outbox } from '../../../shared/outbox/outbox.js';
 import { type Command, loadEntities } from '../command.js';
 import type { Operator } from '../operator.js';
-import { asRecipient, kindName, type Person, type PersonOptions, personName, readPerson } from '../person.js';
+import { asRecipient, kindName, type Person, type PersonOptions, readId, readPerson } from '../person.js';
 import { counted } from '../terminal.js';
 
-/** How many rows of each kind a person has. */
-interface PersonalRows {
-  notifications: number;
-  preferences: number;
-  /** Roles, shops and groups, including the groups that they have left. */
-  memberships: number;
-  /** Records of events that skipped them. */
-  skipped: number;
+interface Options extends PersonOptions {
+  tenant?: string;
+  yes?: boolean;
 }
 
-async function countRows(em: EntityManager, person: Person): Promise<PersonalRows> {
+/** A person or a tenant, with what is stored of them. */
+interface Erasable {
+  /** As in the options and the event's type. */
+  what: string;
+  id: string;
+  /** The key of the id in the event's data. */
+  key: string;
+  /** How many rows of each kind there are, as numbers and in words. */
+  rows: Record<string, number>;
+  described: string;
+}
+
+async function countPerson(em: EntityManager, person: Person): Promise<Erasable> {
   const { DirectoryMember, Notification, Preference, SkippedRecipient } = await loadEntities();
-  return {
+  const rows = {
     notifications: await em.count(Notification, asRecipient(person)),
     preferences: await em.count(Preference, asRecipient(person)),
+    // Roles, shops and groups, including the groups that they have left.
     memberships: await em.count(DirectoryMember, person),
     skipped: await em.count(SkippedRecipient, asRecipient(person)),
   };
+  const counts = [
+    counted(rows.notifications, 'notification'),
+    counted(rows.memberships, 'membership'),
+    counted(rows.skipped, 'skipped event'),
+  ];
+  const what = kindName(person.kind);
+  const described = `${counts.join(', ')}, their preferences and their directory details`;
+  return { what, id: person.id, key: `${what}_id`, rows, described };
 }
 
-function describeRows({ notifications, memberships, skipped }: PersonalRows): string {
-  const rows = [
-    counted(notifications, 'notification'),
-    counted(memberships, 'membership'),
-    counted(skipped, 'skipped event'),
-  ];
-  return `${rows.join(', ')}, their preferences and their directory details`;
+async function countTenant(em: EntityManager, tenant: string): Promise<Erasable> {
+  const { EventOutcome, Notification } = await loadEntities();
+  const rows = {
+    notifications: await em.count(Notification, { tenant }),
+    events: await em.count(EventOutcome, { tenant, payload: { $ne: null } }),
+  };
+  const described = `${counted(rows.notifications, 'notification')} and ${counted(rows.events, 'waiting event')}`;
+  return { what: 'tenant', id: tenant, key: 'tenant', rows, described };
 }
 
 /** Waits until a writer has applied the erasure. It throws if none does. */
@@ -61,13 +78,12 @@ async function awaitErasure(operator: Operator, outbox: Outbox, event_id: string
 }
 
 /** Publishes the erasure, so that it takes its place among the events, and waits for it. */
-async function erasePerson(operator: Operator, person: Person, rows: PersonalRows): Promise<void> {
+async function publishErasure(operator: Operator, { what, id, key, rows }: Erasable): Promise<void> {
   const { openOutbox } = await import('../../../shared/outbox/outbox.js');
   const { OutboxRelay } = await loadEntities();
   const outbox = await openOutbox(await operator.outbox(), operator.settings.get('OUTBOX_SCHEMA'));
-  const kind = kindName(person.kind);
   const event_id = OPERATOR_EVENT_PREFIX + randomUUID();
-  const erasure = { event_id, type: `directory.${kind}.erased`, data: JSON.stringify({ [`${kind}_id`]: person.id }) };
+  const erasure = { event_id, type: `directory.${what}.erased`, data: JSON.stringify({ [key]: id }) };
   await operator.publish([erasure], async (em) => {
     if ((await em.count(OutboxRelay, { outbox_id: outbox.id })) === 0) {
       throw new UsageError(
@@ -75,26 +91,28 @@ async function erasePerson(operator: Operator, person: Person, rows: PersonalRow
           `OUTBOX_DATABASE_URL and OUTBOX_SCHEMA, or publish the event ${erasure.type} yourself.`,
       );
     }
-    await operator.audit(em, 'erase', [{ event_id, type: erasure.type, detail: { [kind]: person.id, ...rows } }]);
+    await operator.audit(em, 'erase', [{ event_id, type: erasure.type, detail: { [what]: id, ...rows } }]);
   });
   await awaitErasure(operator, outbox, event_id);
 }
 
-async function erase(operator: Operator, options: PersonOptions & { yes?: boolean }): Promise<void> {
+async function erase(operator: Operator, options: Options): Promise<void> {
   const person = readPerson(options);
-  if (!person) throw new UsageError('Give one of --account and --customer.');
+  const tenant = options.tenant === undefined ? undefined : readId(options.tenant);
+  if (!person === !tenant) throw new UsageError('Give one of --account, --customer and --tenant.');
   const { describeRemains, readStoredRemains, readStreamRemains } = await import('../erasure-remains.js');
-  const deleted = await operator.read((em) => countRows(em, person));
+  const erasable = await operator.read((em) => (person ? countPerson(em, person) : countTenant(em, tenant as string)));
+  const { what, id, rows, described } = erasable;
   if (!options.yes) {
     throw new UsageError(
-      `Erasing ${personName(person)} would delete ${describeRows(deleted)}, for good, and stop new notifications. ` +
+      `Erasing ${what} ${id} would delete ${described}, for good, and stop new notifications. ` +
         'Nothing was changed; add --yes to go on.',
     );
   }
-  await erasePerson(operator, person, deleted);
+  await publishErasure(operator, erasable);
   const remains = { stream: await readStreamRemains(operator), ...(await operator.read(readStoredRemains)) };
-  operator.print({ erased: true, deleted, remains }, () => [
-    `Erased ${personName(person)}: ${describeRows(deleted)}.`,
+  operator.print({ erased: true, deleted: rows, remains }, () => [
+    `Erased ${what} ${id}: ${described}.`,
     ...describeRemains(remains),
   ]);
 }
@@ -103,9 +121,10 @@ async function erase(operator: Operator, options: PersonOptions & { yes?: boolea
 export function addErase(program: Command): void {
   program
     .command('erase')
-    .description("delete a person's notifications, preferences, memberships and directory details, and stop new ones")
+    .description('delete the notifications of a person or a tenant, and what else is stored of them, and stop new ones')
     .option('--account <id>', 'a back-office account')
     .option('--customer <id>', 'a customer')
+    .option('--tenant <id>', 'an organisation')
     .option('--yes', 'do it; without this, only say what would be deleted')
     .operatorOption()
     .jsonOption()

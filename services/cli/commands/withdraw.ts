@@ -10,7 +10,7 @@ import type { Operator } from '../operator.js';
 async function readType(em: EntityManager, event_id: string): Promise<string | null | undefined> {
   const { EventOutcome } = await loadEntities();
   const outcome = await em.findOne(EventOutcome, { event_id }, { orderBy: { recipients: 'desc' } });
-  // Only directory events, erasures and withdrawals are delivered without a recipient.
+  // Only directory events, erasures, withdrawals and resolutions are delivered without a recipient.
   if (outcome?.outcome === 'delivered' && outcome.recipients === 0) {
     throw new UsageError(`${event_id} is a ${outcome.type} event, which has no notifications to withdraw.`);
   }
@@ -19,7 +19,7 @@ async function readType(em: EntityManager, event_id: string): Promise<string | n
 
 async function withdraw(operator: Operator, event_id: string): Promise<void> {
   if (!isEventId(event_id)) throw new UsageError(`An event id is 1 to ${LIMITS.eventIdLength} printable characters.`);
-  const { WITHDRAWAL_TYPE } = await import('../../../shared/catalog/withdrawal.js');
+  const { WITHDRAWAL_TYPE } = await import('../../../shared/catalog/selector.js');
   const withdrawal_id = `${OPERATOR_EVENT_PREFIX}${randomUUID()}`;
   const withdrawal = { event_id: withdrawal_id, type: WITHDRAWAL_TYPE, data: JSON.stringify({ event_id }) };
   const known = await operator.publish([withdrawal], async (em) => {

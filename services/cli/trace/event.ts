@@ -1,9 +1,10 @@
-import type { EntityManager } from '@mikro-orm/postgresql';
+import { type EntityManager, raw } from '@mikro-orm/postgresql';
 import { recordedId } from '../../../shared/contract/message.js';
 import { isMissingTable } from '../../../shared/postgres/client/errors.js';
 import { AuditEvent, EventOutcome, Notification, OutboxEvent } from '../../../shared/postgres/entities/index.js';
 import type { Operator } from '../operator.js';
-import { describeDetails, describeOutcome, findWithdrawn, mainOutcome, toVersion, type Version } from './outcome.js';
+import { describeDetails, describeOutcome, mainOutcome, toVersion, type Version } from './outcome.js';
+import { describeState, type EventState, findWithdrawn, ROW_TOTALS, type RowTotals, stateOfEvent } from './state.js';
 
 const MAX_VERSIONS = 100;
 
@@ -14,10 +15,9 @@ interface OutboxRows {
 }
 
 /** What `belfry trace EVENT_ID` prints. The fields of the version that stands for the event are at the top too. */
-export interface EventTrace extends Partial<Omit<Version, 'outcome'>> {
+export interface EventTrace extends Partial<Omit<Version, 'outcome'>>, EventState {
   event_id: string;
   outcome: Version['outcome'] | 'unknown';
-  withdrawn: boolean;
   /** The event's business transaction was undone when the database went back in time. */
   undone: boolean;
   outbox: OutboxRows;
@@ -60,14 +60,14 @@ export async function traceEvent(em: EntityManager, eventId: string, outbox: Out
   const event_id = recordedId(eventId);
   const outcomes = await readOutcomes(em, event_id);
   const main = mainOutcome(outcomes);
-  const withdrawn =
-    (await findWithdrawn(em, [event_id], outcomes)).size > 0 ||
-    (await em.count(Notification, { event_id, withdrawn_at: { $ne: null } })) > 0;
+  const withdrawn = await findWithdrawn(em, [event_id]);
+  const totals = ROW_TOTALS.map((total) => raw(total));
+  const rows = await em.qb(Notification).select(totals).where({ event_id }).execute<RowTotals>('get');
   return {
     event_id: eventId,
     outcome: outbox.rows > 0 ? 'pending' : 'unknown',
     ...(main && toVersion(main)),
-    withdrawn,
+    ...stateOfEvent(withdrawn.has(event_id), main, rows),
     undone: !main && (await em.count(AuditEvent, { event_id, action: 'event.undone' })) > 0,
     outbox,
     versions: outcomes.map(toVersion),
@@ -83,7 +83,8 @@ function describeVersion(version: Version): string[] {
 }
 
 /** An event's trace, for people. */
-export function describeEvent({ event_id, outcome, withdrawn, undone, outbox, versions }: EventTrace): string[] {
+export function describeEvent(trace: EventTrace): string[] {
+  const { event_id, outcome, withdrawn, undone, outbox, versions } = trace;
   const where = outbox.published > 0 ? 'in the stream, waiting for a writer' : 'waiting for the relay';
   const whyUnknown = undone
     ? 'Its business transaction was undone when the database went back in time, so it was not written again.'
@@ -91,6 +92,7 @@ export function describeEvent({ event_id, outcome, withdrawn, undone, outbox, ve
   return [
     `${event_id}: ${outcome}`,
     ...(withdrawn ? ['  withdrawn: true'] : []),
+    ...describeState(trace).map((line) => `  ${line}`),
     ...versions.flatMap(describeVersion),
     ...(outbox.rows > 0 ? [`  Rows in the outbox: ${outbox.rows}, ${where}`] : []),
     ...(outcome === 'unknown' ? [`  ${whyUnknown}`] : []),

@@ -1,5 +1,4 @@
-import type { EntityManager } from '@mikro-orm/postgresql';
-import { type EventOutcome, Withdrawal } from '../../../shared/postgres/entities/index.js';
+import type { EventOutcome } from '../../../shared/postgres/entities/index.js';
 
 const OUTCOME_NAMES = {
   retrying: 'pending',
@@ -64,36 +63,4 @@ export function describeDetails(version: Version): string[] {
     ...(version.empty_groups.length > 0 ? [`Groups without members: ${version.empty_groups.join(', ')}`] : []),
     ...(version.reason ? [version.reason] : []),
   ];
-}
-
-/** The writer compares an event with a withdrawal by type and target in the same way. */
-function isPublishedBefore(event: EventOutcome, withdrawal: Withdrawal): boolean {
-  const earlierByMs = withdrawal.published_at.getTime() - (event.published_at ?? event.recorded_at).getTime();
-  return earlierByMs > 0 || (earlierByMs === 0 && BigInt(event.published_seq ?? 0) < BigInt(withdrawal.published_seq));
-}
-
-/**
- * Which of the events have been withdrawn, as far as their notifications cannot tell: an event may have none, or none
- * yet. Only an outcome without notifications has a target of its own.
- */
-export async function findWithdrawn(
-  em: EntityManager,
-  eventIds: string[],
-  outcomes: EventOutcome[],
-): Promise<Set<string>> {
-  const eventSubject = (eventId: string): string => `event ${eventId}`;
-  const targetSubject = ({ type, target_id }: EventOutcome): string => `target ${type} ${target_id}`;
-  const withTarget = outcomes.filter((row) => row.target_id);
-  const rows = await em.find(Withdrawal, {
-    subject: [...eventIds.map(eventSubject), ...withTarget.map(targetSubject)],
-  });
-  const withdrawals = new Map(rows.map((row) => [row.subject, row]));
-  const byTarget = withTarget.filter((event) => {
-    const withdrawal = withdrawals.get(targetSubject(event));
-    return withdrawal && isPublishedBefore(event, withdrawal);
-  });
-  return new Set([
-    ...eventIds.filter((eventId) => withdrawals.has(eventSubject(eventId))),
-    ...byTarget.map((event) => event.event_id),
-  ]);
 }

@@ -27,10 +27,12 @@ const FIELDS = [
   'ref_type',
   'ref_id',
   'ref_key',
+  'tenant',
   'is_read',
   'read_at',
   'muted',
   'withdrawn_at',
+  'resolved_at',
   'expires_at',
   'created_at',
 ] as const;
@@ -38,11 +40,12 @@ const FIELDS = [
 /** What one event meant for one person. */
 export interface PersonEvent {
   event_id: string;
-  outcome: 'written' | 'read' | 'muted' | 'withdrawn' | 'skipped';
+  outcome: 'written' | 'read' | 'muted' | 'resolved' | 'withdrawn' | 'skipped';
   type: string | null;
   at: Date;
   /** `TYPE:ID`, if the person has a notification that leads somewhere. */
   target: string | null;
+  tenant: string | null;
   read_at: Date | null;
   /** The notification's time has passed, so it is no longer shown. */
   expired: boolean;
@@ -57,6 +60,7 @@ const isMuted = (row: Row): boolean => row.muted === true && row.read_at?.getTim
 
 function outcomeOf(row: Row): PersonEvent['outcome'] {
   if (row.withdrawn_at) return 'withdrawn';
+  if (row.resolved_at && row.is_read) return 'resolved';
   if (isMuted(row)) return 'muted';
   return row.is_read ? 'read' : 'written';
 }
@@ -68,6 +72,7 @@ function fromNotification(row: Row): PersonEvent {
     type: row.type,
     at: row.created_at,
     target: row.ref_type ? `${row.ref_type}:${row.ref_id ?? row.ref_key ?? ''}` : null,
+    tenant: row.tenant ?? null,
     read_at: isMuted(row) ? null : (row.read_at ?? null),
     // A withdrawal also ends `expires_at`.
     expired: !row.withdrawn_at && row.expires_at != null && row.expires_at <= new Date(),
@@ -104,6 +109,7 @@ async function readSkipped(em: EntityManager, person: Person, limit: number, tar
       type: outcomes.find((outcome) => outcome.event_id === row.event_id)?.type ?? null,
       at: row.created_at,
       target: null,
+      tenant: null,
       read_at: null,
       expired: false,
       reason: row.reason,
@@ -130,13 +136,14 @@ const REASONS = {
 
 /** One of a person's events, for people. */
 export function describePersonEvent(event: PersonEvent): string {
-  const { event_id, outcome, type, at, target, read_at, expired, reason } = event;
+  const { event_id, outcome, type, at, target, tenant, read_at, expired, reason } = event;
   const state = [
     outcome === 'read' && read_at ? `read at ${read_at.toISOString()}` : outcome,
     ...(expired ? ['expired and no longer shown'] : []),
     ...(reason ? [`because ${REASONS[reason]}`] : []),
   ];
-  return `${at.toISOString()}  ${event_id}  ${type ?? '(no type)'}${target ? ` (${target})` : ''}: ${state.join(', ')}`;
+  const about = `${target ? ` (${target})` : ''}${tenant ? ` in tenant ${tenant}` : ''}`;
+  return `${at.toISOString()}  ${event_id}  ${type ?? '(no type)'}${about}: ${state.join(', ')}`;
 }
 
 function describeMissed(event: TargetEvent, person: Person): string[] {

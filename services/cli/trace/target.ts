@@ -2,7 +2,8 @@ import { type EntityManager, type ObjectQuery, raw } from '@mikro-orm/postgresql
 import { UsageError } from '../../../shared/contract/errors.js';
 import { toTargetId } from '../../../shared/contract/ids.js';
 import { EventOutcome, Notification } from '../../../shared/postgres/entities/index.js';
-import { describeDetails, describeOutcome, findWithdrawn, mainOutcome, toVersion, type Version } from './outcome.js';
+import { describeDetails, describeOutcome, mainOutcome, toVersion, type Version } from './outcome.js';
+import { describeState, type EventState, findWithdrawn, ROW_TOTALS, type RowTotals, stateOfEvent } from './state.js';
 
 /** A page that notifications lead to. */
 export interface Target {
@@ -11,18 +12,15 @@ export interface Target {
 }
 
 /** One event for a target, and how it ended. */
-export interface TargetEvent extends Version {
+export interface TargetEvent extends Version, EventState {
   event_id: string;
-  withdrawn: boolean;
 }
 
 /** What the notifications of one event for the target have in common. */
-interface WrittenEvent {
+interface WrittenEvent extends RowTotals {
   event_id: string;
   type: string;
   at: string;
-  written: number;
-  withdrawn: boolean;
 }
 
 /** Reads `--target`. */
@@ -48,12 +46,7 @@ export function newest<Event extends { at: Date }>(events: Event[], limit: numbe
 }
 
 function readWrittenEvents(em: EntityManager, target: Target, limit: number): Promise<WrittenEvent[]> {
-  const totals = [
-    raw('min(type) AS type'),
-    raw('max(created_at) AS at'),
-    raw('count(*)::int AS written'),
-    raw('count(withdrawn_at) > 0 AS withdrawn'),
-  ];
+  const totals = ['min(type) AS type', 'max(created_at) AS at', ...ROW_TOTALS].map((total) => raw(total));
   return em
     .qb(Notification)
     .select(['event_id', ...totals])
@@ -80,19 +73,19 @@ export async function traceTarget(em: EntityManager, target: Target, limit: numb
     { event_id: written.map((event) => event.event_id), outcome: 'delivered' },
     { orderBy: { recorded_at: 'asc' } },
   );
-  const withdrawn = await findWithdrawn(em, eventIds, unwritten);
+  const withdrawn = await findWithdrawn(em, eventIds);
 
   const events = new Map<string, TargetEvent>();
   for (const event of written) {
     const { event_id } = event;
     const outcome = mainOutcome(delivered.filter((row) => row.event_id === event_id));
     const version = outcome ? { ...toVersion(outcome), written: event.written } : importedVersion(event);
-    events.set(event_id, { event_id, ...version, withdrawn: event.withdrawn || withdrawn.has(event_id) });
+    events.set(event_id, { event_id, ...version, ...stateOfEvent(withdrawn.has(event_id), outcome, event) });
   }
   for (const outcome of unwritten) {
     const { event_id } = outcome;
     if (events.has(event_id)) continue;
-    events.set(event_id, { event_id, ...toVersion(outcome), withdrawn: withdrawn.has(event_id) });
+    events.set(event_id, { event_id, ...toVersion(outcome), ...stateOfEvent(withdrawn.has(event_id), outcome) });
   }
   return newest([...events.values()], limit);
 }
@@ -102,7 +95,7 @@ export function describeTargetEvent(event: TargetEvent): string[] {
   const outcome = describeOutcome(event) + (event.withdrawn ? ', withdrawn' : '');
   return [
     `${event.at.toISOString()}  ${event.event_id}  ${event.type ?? '(no type)'}: ${outcome}`,
-    ...describeDetails(event).map((line) => `  ${line}`),
+    ...[...describeState(event), ...describeDetails(event)].map((line) => `  ${line}`),
   ];
 }
 

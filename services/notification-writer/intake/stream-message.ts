@@ -64,7 +64,10 @@ export function toAttempt(source: StreamMessage): StreamAttempt {
   const message = readMessage(subject, payload);
   return {
     message: (message.type === DEAD_LETTER_TYPE && readDeadLetterNotice(message)) || message,
-    published: origin ? { at: origin.createdAt, seq: origin.rowId } : { at: storedAt, seq: streamSeq },
+    // Both times rise with the rows of one transaction, so the earlier of them does too.
+    published: origin
+      ? { at: Math.min(origin.createdAt, storedAt), seq: origin.rowId }
+      : { at: storedAt, seq: streamSeq },
     number: 1,
     crashes: 0,
     from: 'stream',

@@ -1,5 +1,4 @@
-import { isErasureType } from '../../../shared/catalog/erasure.js';
-import { WITHDRAWAL_TYPE } from '../../../shared/catalog/withdrawal.js';
+import { isErasureType, WITHDRAWAL_TYPE } from '../../../shared/catalog/selector.js';
 import { OPERATOR_EVENT_PREFIX } from '../../../shared/contract/constants.js';
 import type { Origin } from '../../../shared/outbox/message-id.js';
 import { openOutbox } from '../../../shared/outbox/outbox.js';

@@ -24,9 +24,12 @@ const CHANGE_DIRECTORY = `
     ORDER BY event_id COLLATE "C", digest
     ON CONFLICT (event_id, digest) DO UPDATE
       SET ${FINISH_RETRY}, published_at = excluded.published_at, published_seq = excluded.published_seq
-      -- A change that is published again counts again, since another may have come in between. A redelivery does not.
-      WHERE known.outcome = 'retrying' OR known.outcome = 'delivered' AND (excluded.published_at, excluded.published_seq)
-        > (coalesce(known.published_at, known.recorded_at), coalesce(known.published_seq, 0))
+      -- A change that is published again counts again, since another may have come in between. A redelivery does not,
+      -- and neither does the same outbox row, which may have a later time when the relay publishes it again.
+      WHERE known.outcome = 'retrying' OR known.outcome = 'delivered'
+        AND excluded.published_seq IS DISTINCT FROM known.published_seq
+        AND (excluded.published_at, excluded.published_seq)
+          > (coalesce(known.published_at, known.recorded_at), coalesce(known.published_seq, 0))
     RETURNING event_id, digest
   ), fresh AS (
     SELECT * FROM change WHERE ${WAS_RECORDED}

@@ -3,16 +3,18 @@ import type { Draft } from '../../../shared/catalog/interpret.js';
 import { COLUMNS, type Column } from '../../../shared/contract/columns.js';
 import { arrayParameter } from '../../../shared/postgres/client/array-parameter.js';
 import type { AddressedEvent } from '../attempt.js';
+import { TENANT_ERASED } from './effects.js';
 
 const unlessEmpty = <Item>(list: readonly Item[]): readonly Item[] | undefined => (list.length > 0 ? list : undefined);
 
 /** Rarely used fields as JSON, or null if there are none. */
 function extrasOf({ attempt: { message }, translations, recipients }: AddressedEvent): string | null {
-  const { listed, large, skipped } = recipients;
-  const mayReachNobody = listed.length === 0;
+  const { listed, large, skipped, isTenantErased } = recipients;
+  const mayBeReplayed = listed.length === 0 && !isTenantErased;
   const extras = JSON.stringify({
-    subject: mayReachNobody ? message.subject : undefined,
-    payload: mayReachNobody ? Buffer.from(message.payload).toString('base64') : undefined,
+    subject: mayBeReplayed ? message.subject : undefined,
+    payload: mayBeReplayed ? Buffer.from(message.payload).toString('base64') : undefined,
+    reason: isTenantErased && TENANT_ERASED,
     translations,
 
     // Each has an item for every listed recipient.
@@ -46,8 +48,13 @@ type PlaceOf<Name> = Name extends keyof Text ? 'text' : Name extends keyof Draft
 /** The table again, so that the compiler refuses a column whose value is missing from the place that it names. */
 const CHECKED: { [Name in keyof typeof COLUMNS]: Column & { from?: PlaceOf<Name> } } = COLUMNS;
 
+function columnParameter(name: string, sqlType: string, from: 'draft' | 'text'): Parameter {
+  const read = (event: AddressedEvent): Value => Reflect.get(event[from], name);
+  return { sqlType, read: sqlType === 'jsonb' ? (event) => read(event) && JSON.stringify(read(event)) : read };
+}
+
 const columnParameters = Object.entries<Column>(CHECKED).flatMap(([name, { sqlType, from }]): [string, Parameter][] =>
-  from ? [[name, { sqlType, read: (event) => Reflect.get(event[from], name) }]] : [],
+  from ? [[name, columnParameter(name, sqlType, from)]] : [],
 );
 
 /** The columns of `tb_notification` whose values an entry gives. Each is a parameter of the same name. */

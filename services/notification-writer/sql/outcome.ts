@@ -29,10 +29,6 @@ export const FINISH_RETRY = `
 /** SQL: the event is among the rows of `recorded`. `IS TRUE` makes it a hash look-up, whatever the planner expects. */
 export const WAS_RECORDED = '((event_id, digest) IN (SELECT event_id COLLATE "default", digest FROM recorded)) IS TRUE';
 
-/** SQL: the row of `event` has no outcome yet, or is being retried. */
-export const IS_UNFINISHED = `NOT EXISTS (
-  SELECT FROM tb_event_outcome WHERE event_id = event.event_id AND digest = event.digest AND outcome <> 'retrying' OFFSET 0)`;
-
 /** SQL: records some events as delivered, and returns those that were unfinished. */
 export function recordDelivered(events: string): string {
   return `

@@ -11,8 +11,7 @@ function interpretOne(interpreter: Interpreter, unchecked: Attempt): Interpreted
   const meaning = interpreter(attempt.message.type, attempt.message.data);
   if (meaning.kind === 'notification') return { attempt, draft: meaning, text: meaning.text() };
   if (meaning.kind === 'sync') return { attempt, changes: meaning.changes };
-  if (meaning.kind === 'erasure') return { attempt, erasure: meaning };
-  return meaning.kind === 'withdrawal' ? { attempt, withdrawal: meaning } : { attempt, changes: [meaning] };
+  return meaning.kind === 'selection' ? { attempt, ...meaning } : { attempt, changes: [meaning] };
 }
 
 /** Finds out what each message means, and writes a notification's text in the default language. */

@@ -3,14 +3,13 @@ import type { Audience } from '../../../shared/catalog/audience.js';
 import type { DirectoryChange, RecipientChange } from '../../../shared/catalog/interpret.js';
 import type { Published } from '../../../shared/contract/message.js';
 import type { Queryable } from '../../../shared/postgres/client/database.js';
-import type { DirectoryEvent, ErasureEvent, InterpretedEvent, NotificationEvent, WithdrawalEvent } from '../attempt.js';
+import type { DirectoryEvent, InterpretedEvent, NotificationEvent, SelectionEvent } from '../attempt.js';
 import { lookUpChanged, type StoredPerson } from '../sql/look-up-changed.js';
 
 /** Events that can be stored kind by kind, in this order, as if each had been stored in its turn. No id occurs twice. */
 export interface Segment {
   changes: DirectoryEvent[];
-  erasures: ErasureEvent[];
-  withdrawals: WithdrawalEvent[];
+  selections: SelectionEvent[];
   notifications: NotificationEvent[];
 }
 
@@ -74,8 +73,9 @@ class ChangeTracker {
   }
 }
 
+/** The same sequence is the same outbox row, which may have a later time when the relay publishes it again. */
 const isLater = (one: Published, other: Published): boolean =>
-  one.at === other.at ? one.seq > other.seq : one.at > other.at;
+  one.seq !== other.seq && (one.at === other.at ? one.seq > other.seq : one.at > other.at);
 
 /** A segment that is being filled. */
 class OpenSegment {
@@ -91,7 +91,7 @@ class OpenSegment {
     const { event_id, digest } = event.attempt.message;
     const sameId = this.byId.get(event_id);
     if (sameId && sameId.attempt.message.digest !== digest) return false;
-    if ('erasure' in event) return this.notifications.length === 0;
+    if ('action' in event && event.action === 'erasure') return this.notifications.length === 0;
     if (!touched) return true;
     for (const { draft } of this.notifications.slice(this.keyed)) {
       for (const key of keysRead(draft.audience)) this.keys.add(key);
@@ -113,8 +113,7 @@ class OpenSegment {
     const events = [...this.byId.values()];
     return {
       changes: events.filter((event) => 'changes' in event),
-      erasures: events.filter((event) => 'erasure' in event),
-      withdrawals: events.filter((event) => 'withdrawal' in event),
+      selections: events.filter((event) => 'action' in event),
       notifications: this.notifications,
     };
   }
@@ -122,7 +121,7 @@ class OpenSegment {
 
 /**
  * Cuts a batch where its order matters: before a directory event that may affect an earlier notification, before an
- * erasure, and before another content of an earlier event id. A withdrawal goes by the time of publishing instead.
+ * erasure, and before another content of an earlier event id. Other selectors go by the events' times instead.
  */
 export async function cut(database: Queryable, events: InterpretedEvent[]): Promise<Segment[]> {
   const isMixed = events.some((event) => 'changes' in event) && events.some((event) => 'draft' in event);

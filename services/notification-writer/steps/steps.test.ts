@@ -49,7 +49,7 @@ describe('interpret', () => {
     expect(await interpreted(pingTo('n', 1), account('d', 1), withdrawal)).toMatchObject([
       { text: { body: 'Hello' } },
       { changes: [{ kind: 'recipient', id: '1' }] },
-      { withdrawal: { event_id: 'n' } },
+      { action: 'withdrawal', selector: { event_id: 'n' } },
     ]);
   });
 
@@ -85,8 +85,8 @@ describe('cut', () => {
       })),
   };
   const segments = async (...attempts) =>
-    (await cut(directory, await interpreted(...attempts))).map(({ changes, erasures, withdrawals, notifications }) =>
-      ids([...changes, ...erasures, ...withdrawals, ...notifications]).join(),
+    (await cut(directory, await interpreted(...attempts))).map(({ changes, selections, notifications }) =>
+      ids([...changes, ...selections, ...notifications]).join(),
     );
   const member = (id, group, account_id = 9) =>
     attempt(id, 'directory.member.changed', { group, account_id, version: 1, member: true });

@@ -9,13 +9,18 @@ export interface Placement {
   uid: string;
   seq: number;
   streamCreated: string;
+  /** When JetStream confirmed it, in milliseconds since the epoch. */
+  arrivedAt: number;
 }
 
 /** Marks rows as being in the stream, so that no relay publishes them again unless they are found lost. */
 export async function markPublished({ database, table }: Outbox, rows: Placement[]): Promise<void> {
   await database.query(
-    `UPDATE ${table} AS outbox SET stream_seq = placed.seq, stream_created = placed.created
-     FROM unnest($1::bigint[], $2::uuid[], $3::bigint[], $4::text[]) AS placed (id, uid, seq, created)
+    `UPDATE ${table} AS outbox SET stream_seq = placed.seq, stream_created = placed.created,
+       -- If the message is lost, the next one has the time of this first arrival, however far the outbox's clock is ahead.
+       created_at = least(created_at, to_timestamp(arrived_ms / 1000))
+     FROM unnest($1::bigint[], $2::uuid[], $3::bigint[], $4::text[], $5::float[])
+       AS placed (id, uid, seq, created, arrived_ms)
      -- After a failover, an id can belong to another row.
      WHERE outbox.id = placed.id AND outbox.uid = placed.uid
        -- Makes the planner use the primary key, however many rows there are.
@@ -25,6 +30,7 @@ export async function markPublished({ database, table }: Outbox, rows: Placement
       rows.map((row) => row.uid),
       rows.map((row) => row.seq),
       rows.map((row) => row.streamCreated),
+      rows.map((row) => row.arrivedAt),
     ],
   );
 }

@@ -5,7 +5,10 @@ const assetPackage = { package_name: field.text(), ...asset };
 
 const ASSET_NAMES = { card: '卡', device: '设备' } as const;
 
-const assetPage = (data: Data<typeof asset>): EntryTarget => ({ type: `${data.asset_type}_detail`, id: data.asset_id });
+const assetPage = {
+  target: (data: Data<typeof asset>): EntryTarget => ({ type: `${data.asset_type}_detail`, id: data.asset_id }),
+  targetTypes: ['card_detail', 'device_detail'],
+};
 const shop = (data: { shop_id: string }): Recipients => ({ shops: [data.shop_id] });
 const customer = (data: { customer_id: string }): Recipients => ({ customers: [data.customer_id] });
 
@@ -33,7 +36,7 @@ export const EXPIRY_ENTRIES = {
     listedFor: 'accounts',
     data: { shop_id: field.id(), ...assetPackage },
     recipients: shop,
-    target: assetPage,
+    ...assetPage,
     thread: byShop,
     canMute: true,
     text: packageText,
@@ -69,7 +72,7 @@ export const EXPIRY_ENTRIES = {
     listedFor: 'customers',
     data: { customer_id: field.id(), ...assetPackage },
     recipients: customer,
-    target: assetPage,
+    ...assetPage,
     thread: byAsset,
     canMute: true,
     text: packageText,
@@ -81,7 +84,7 @@ export const EXPIRY_ENTRIES = {
     listedFor: 'customers',
     data: { customer_id: field.id(), ...asset },
     recipients: customer,
-    target: assetPage,
+    ...assetPage,
     thread: byAsset,
     canMute: true,
     text: {

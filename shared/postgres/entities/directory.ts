@@ -52,3 +52,13 @@ export const DirectoryMember = defineEntity({
     published_seq: p.bigint('string').nullable(),
   },
 });
+
+/** A tenant whose events reach nobody. */
+export const ErasedTenant = defineEntity({
+  name: 'ErasedTenant',
+  tableName: 'tb_erased_tenant',
+  properties: {
+    tenant: p.text().primary(),
+    erased_at: p.datetime().defaultRaw('now()'),
+  },
+});

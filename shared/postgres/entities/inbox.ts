@@ -48,12 +48,17 @@ export const Preference = defineEntity({
   },
 });
 
-/** The latest withdrawal of an event, or of a type and target. */
+/** The selector of a withdrawal or a resolution, with the time of the latest one. */
 export const Withdrawal = defineEntity({
   name: 'Withdrawal',
   tableName: 'tb_withdrawal',
   properties: {
     subject: p.text().primary(),
+    action: p.text().$type<'withdrawal' | 'resolution'>().default('withdrawal'),
+    target_type: p.text().nullable(),
+    tenant: p.text().nullable(),
+    recipient_kind: p.text().$type<RecipientKind>().nullable(),
+    recipient_id: p.text().nullable(),
     published_at: p.datetime(),
     published_seq: p.bigint('string'),
     recorded_at: p.datetime().defaultRaw('now()'),

@@ -1,4 +1,4 @@
-import { DirectoryMember, DirectoryRecipient, DirectoryShop } from './directory.js';
+import { DirectoryMember, DirectoryRecipient, DirectoryShop, ErasedTenant } from './directory.js';
 import { Notification, Preference, Withdrawal } from './inbox.js';
 import { AuditEvent, CategoryRetention, JanitorRun } from './operations.js';
 import { OutboxEvent, OutboxIdentity } from './outbox.js';
@@ -25,6 +25,7 @@ export const ENTITIES = [
   DirectoryRecipient,
   DirectoryShop,
   DirectoryMember,
+  ErasedTenant,
   AuditEvent,
   JanitorRun,
   CategoryRetention,

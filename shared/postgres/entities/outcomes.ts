@@ -19,6 +19,7 @@ export const EventOutcome = defineEntity({
     empty_groups: p.array().nullable(),
     target_type: p.text().nullable(),
     target_id: p.text().nullable(),
+    tenant: p.text().nullable(),
     reason: p.text().nullable(),
     subject: p.text().nullable(),
     // Up to a megabyte, so it is read only with `populate: ['payload']`.

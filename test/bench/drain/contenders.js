@@ -1,4 +1,5 @@
 import { availableParallelism } from 'node:os';
+import { fileURLToPath } from 'node:url';
 import { publishAll } from '../../../dist/shared/producer/index.js';
 import { startBelfry } from '../lab/processes.js';
 import { renderStatements } from './write.js';
@@ -15,6 +16,11 @@ export async function belfry(lab, database, settings) {
   const { nats, services } = await startBelfry(lab, database, ['outbox-relay', 'notification-writer'], settings);
   return { ...throughOutbox(database), processes: { ...services, NATS: nats } };
 }
+
+const TICKETS = fileURLToPath(new URL('../../support/tickets-catalog.mjs', import.meta.url));
+
+/** The same, with a catalog that has tenants. */
+export const withTickets = (lab, database) => belfry(lab, database, { CATALOG: TICKETS });
 
 /** Belfry as a contender, and with `--baseline` its previous version too. */
 export const versions = (lab) => Object.fromEntries(Object.keys(lab.versions).map((name) => [name, belfry]));

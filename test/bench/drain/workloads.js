@@ -27,6 +27,17 @@ export const twentyRecipients = (events) => ({
   event: (n) => alert(n, { account_ids: Array.from({ length: 20 }, (_, place) => account(n * 20 + place)) }),
 });
 
+/** Events of tickets-catalog.mjs, for so many accounts each. Unless they are `plain`, they have a tenant and details. */
+export const tickets = (events, recipients, { plain }) => ({
+  events,
+  recipients,
+  event(n) {
+    const to = Array.from({ length: recipients }, (_, place) => account(n * recipients + place));
+    const data = { org_id: (n % 500) + 1, ticket_id: n + 1, to, agent_name: `Agent ${n % 50}` };
+    return { event_id: eventId(n), type: plain ? 'ticket.plain' : 'ticket.replied', data };
+  },
+});
+
 /** Events just under the limit of 256 KiB. */
 export function largest(events) {
   const padding = 'x'.repeat(255 * 1024);

@@ -1,6 +1,6 @@
-import { belfry, floor, versions } from '../drain/contenders.js';
+import { belfry, floor, versions, withTickets } from '../drain/contenders.js';
 import { drain, drainAll, TIMED } from '../drain/drain.js';
-import { muteATenth, oneRecipient, oneRole, shopsWithMuting, twentyRecipients } from '../drain/workloads.js';
+import { muteATenth, oneRecipient, oneRole, shopsWithMuting, tickets, twentyRecipients } from '../drain/workloads.js';
 import { installPeers } from '../lab/programs.js';
 import { each, figure, median } from '../lab/report.js';
 
@@ -79,6 +79,21 @@ export async function drainMuted(lab, table) {
         name === 'Belfry' ? {} : { ratio: ours / median(rates), atLeast: 0.9 },
       );
     }
+    noteCpu(table, results);
+  }
+}
+
+export async function drainTenants(lab, table) {
+  for (const recipients of [1, 20]) {
+    const events = recipients === 1 ? lab.size.events : lab.size.events / 10;
+    const results = await lab.interleave({
+      plain: () => drain(lab, withTickets, tickets(events, recipients, { plain: true })),
+      tenants: () => drain(lab, withTickets, tickets(events, recipients, { plain: false })),
+    });
+    const [plain, tenants] = [results.plain, results.tenants].map((runs) => each(runs, 'rate'));
+    const ratio = median(tenants) / median(plain);
+    table.row(`events for ${recipients}`, plain, 'events/s');
+    table.row(`events for ${recipients}, with a tenant and details`, tenants, 'events/s', { ratio, atLeast: 0.85 });
     noteCpu(table, results);
   }
 }

@@ -1,6 +1,6 @@
 import { alternating, everyone, memberships, variants } from './audiences.js';
 import { directorySync, operatorCommands, startUp } from './commands.js';
-import { drainMuted, drainOne, drainTwenty, heldVacuum, pgBossSettings, role } from './drains.js';
+import { drainMuted, drainOne, drainTenants, drainTwenty, heldVacuum, pgBossSettings, role } from './drains.js';
 import { idle, memory } from './footprint.js';
 import { busyInboxes, deepPages, heavyInbox, heavySearch, heavyThreads } from './heavy-inbox.js';
 import { janitor } from './janitor.js';
@@ -20,7 +20,7 @@ import {
   threaded,
 } from './reads.js';
 import { newProviderTokens, newTokens, providerTokens } from './tokens.js';
-import { withdrawals } from './withdrawals.js';
+import { selectors, withdrawals } from './withdrawals.js';
 
 const MAIN = ['main'];
 const SCALING = ['main', 'scaling'];
@@ -31,6 +31,7 @@ export const SCENARIOS = [
   ['drain-1', SCALING, drainOne, 'drain events of 1 recipient'],
   ['drain-20', SCALING, drainTwenty, 'drain events of 20 recipients'],
   ['drain-muted', MAIN, drainMuted, 'drain while a tenth of the accounts mute a type'],
+  ['drain-tenants', MAIN, drainTenants, 'drain events that have a tenant and details'],
   ['latency', MAIN, latency, 'from commit to readable, at 1,000 events a second'],
   ['role', MAIN, role, 'one event to a large role'],
   ['everyone', MAIN, everyone, 'one event to every account, in many languages and zones'],
@@ -38,6 +39,7 @@ export const SCENARIOS = [
   ['alternating', MAIN, alternating, 'account snapshots that alternate with events to a role'],
   ['variants', MAIN, variants, 'comments to a group with thousands of languages and zones'],
   ['withdrawals', SCALING, withdrawals, 'withdraw a large event, and by target'],
+  ['selectors', SCALING, selectors, 'many selectors of one target, leaving a tenant, and erasing one'],
   ['publish', MAIN, publishInTransaction, 'belfry_publish in a business transaction'],
   ['count', SCALING, count, 'unread-count'],
   ['summary', SCALING, summary, 'unread-summary'],

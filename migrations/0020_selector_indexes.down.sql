@@ -1,0 +1,3 @@
+-- no transaction
+DROP INDEX CONCURRENTLY IF EXISTS ix_notification_tenant;
+DROP INDEX CONCURRENTLY IF EXISTS ix_withdrawal_anchor;

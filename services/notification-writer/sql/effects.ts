@@ -1,0 +1,106 @@
+import type { Action } from '../../../shared/catalog/selector.js';
+import { ERASED_VERSION } from '../../../shared/contract/constants.js';
+import { sql } from '../../../shared/postgres/sql.js';
+
+/** The SQL in which one action differs from the others. select.ts has the statements that it is part of. */
+export interface Effect {
+  /** Queries of a WITH clause, which store each `selector` for the writes to come. */
+  remember: string;
+  /** Which of the selected rows are changed and counted. */
+  applies: string;
+  /** Queries of a WITH clause, which change the selected rows and whatever goes with them. */
+  change(isSelected: string): string;
+  /** The action, event id, type and detail of the audit's record, for a selector that has changed `rows`. */
+  audit: string;
+}
+
+const STORE_SELECTORS = sql`
+  remembered AS (
+    INSERT INTO tb_withdrawal AS known
+      (subject, action, target_type, tenant, recipient_kind, recipient_id, published_at, published_seq)
+    SELECT subject, action, target_type, tenant, recipient_kind, recipient_id, published_at, published_seq FROM selector
+    ON CONFLICT (subject) DO UPDATE
+      SET published_at = excluded.published_at, published_seq = excluded.published_seq, recorded_at = now()
+      WHERE (excluded.published_at, excluded.published_seq) > (known.published_at, known.published_seq)
+  )`;
+
+/** It is filed under the event that the selector names, if any. */
+const AUDIT_SELECTOR = sql`
+  type, coalesce(of_event, event_id), of_type, jsonb_strip_nulls(jsonb_build_object(
+    action || '_id', event_id, 'target_type', target_type, 'target_id', target_id, 'tenant', tenant,
+    'kind', recipient_kind, 'id', recipient_id, 'rows', rows))`;
+
+/** An erasure takes people and tenants out of every later audience, so the write has no row to leave out. */
+const STORE_MARKERS = sql`
+  people AS (
+    -- A person's marker is a snapshot that says "deleted", with a version that no event can replace.
+    INSERT INTO tb_directory_recipient (kind, id, version, enabled, deleted, roles)
+    SELECT recipient_kind, recipient_id, ${String(ERASED_VERSION)}, false, true, '{}' FROM selector
+    WHERE recipient_id IS NOT NULL
+    ON CONFLICT (kind, id) DO UPDATE
+      SET version = excluded.version, enabled = false, deleted = true, roles = '{}', locale = NULL, time_zone = NULL,
+        unusable = NULL, published_at = NULL, published_seq = NULL, updated_at = now()
+  ), tenants AS (
+    INSERT INTO tb_erased_tenant (tenant) SELECT tenant FROM selector WHERE tenant IS NOT NULL ON CONFLICT DO NOTHING
+  )`;
+
+/** Why an event of an erased tenant has no rows. */
+export const TENANT_ERASED = 'Its tenant has been erased.';
+
+const deleteAll = (isSelected: string): string => sql`
+  notifications AS (
+    DELETE FROM tb_notification WHERE ${isSelected}
+  ), person AS MATERIALIZED (
+    SELECT recipient_kind AS person_kind, recipient_id AS person_id,
+      ARRAY(SELECT group_key FROM tb_directory_member WHERE (kind, id) = (recipient_kind, recipient_id)) AS group_keys
+    FROM fresh WHERE recipient_id IS NOT NULL
+  ), preferences AS (
+    DELETE FROM tb_preference USING person WHERE (recipient_kind, recipient_id) = (person_kind, person_id)
+  ), skipped AS (
+    DELETE FROM tb_skipped_recipient USING person WHERE (recipient_kind, recipient_id) = (person_kind, person_id)
+  ), memberships AS (
+    DELETE FROM tb_directory_member USING person WHERE (kind, id) = (person_kind, person_id)
+  ), shops AS (
+    -- The shops stay. A trigger takes erased accounts out of any shop that is written.
+    UPDATE tb_directory_shop SET updated_at = now() WHERE id = ANY (ARRAY(
+      SELECT substr(key, length('shop:') + 1) FROM person, unnest(group_keys) AS key WHERE starts_with(key, 'shop:')))
+  ), waiting AS (
+    -- A tenant's stored events lose their bytes. Their outcomes stay, so that reading them again writes nothing.
+    UPDATE tb_event_outcome
+    SET outcome = CASE outcome WHEN 'dead_letter' THEN 'discarded' ELSE 'no_recipient' END, reason = '${TENANT_ERASED}',
+      subject = NULL, payload = NULL, due_at = NULL
+    WHERE payload IS NOT NULL AND tenant = ANY (ARRAY(SELECT tenant FROM fresh WHERE tenant IS NOT NULL))
+  )`;
+
+/** What each action does. */
+export const EFFECTS: Record<Action, Effect> = {
+  withdrawal: {
+    remember: STORE_SELECTORS,
+    applies: 'withdrawn_at IS NULL',
+    change: (isSelected) => sql`
+      hidden AS (
+        -- Readers leave out what has expired, from their indexes alone.
+        UPDATE tb_notification SET withdrawn_at = now(), expires_at = least(expires_at, now()) WHERE ${isSelected}
+      )`,
+    audit: AUDIT_SELECTOR,
+  },
+  resolution: {
+    remember: STORE_SELECTORS,
+    applies: 'true',
+    change: (isSelected) => sql`
+      marked AS (
+        -- A row that is read already gets the time too, so that undoing an earlier read-all leaves it read.
+        UPDATE tb_notification SET is_read = true, read_at = coalesce(read_at, now()), resolved_at = clock_timestamp()
+        WHERE ${isSelected}
+      )`,
+    audit: AUDIT_SELECTOR,
+  },
+  erasure: {
+    remember: STORE_MARKERS,
+    applies: 'true',
+    change: deleteAll,
+    audit: sql`
+      CASE WHEN tenant IS NULL THEN 'person.erased' ELSE 'tenant.erased' END, event_id, type, jsonb_strip_nulls(
+        jsonb_build_object('kind', recipient_kind, 'id', recipient_id, 'tenant', tenant, 'notifications', rows))`,
+  },
+};

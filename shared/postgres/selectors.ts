@@ -1,0 +1,55 @@
+// What a selector selects, in SQL. `selector` is a row like those of tb_withdrawal.
+import { allOf } from './sql.js';
+
+/** The SQL for each of the values of an event, or of one of its rows, that a selector may ask for. */
+export interface Values {
+  event_id: string;
+  type: string;
+  target_type: string;
+  target_id: string;
+  tenant: string;
+}
+
+/** The values where they have the names of tb_notification's columns. */
+export const valuesOf = (table: string): Values => ({
+  event_id: `${table}.event_id`,
+  type: `${table}.type`,
+  target_type: `${table}.ref_type`,
+  target_id: `coalesce(${table}.ref_id, ${table}.ref_key)`,
+  tenant: `${table}.tenant`,
+});
+
+/**
+ * SQL: a list of the keys under which selectors of these values are stored, the narrowest first. A selector's own anchor
+ * is the first that is not null. One that names only a person is not stored, and has the empty anchor.
+ */
+export function anchorsOf({ event_id, type, target_id, tenant }: Omit<Values, 'target_type'>): string {
+  return [
+    `'event ' || ${event_id}`,
+    `'target ' || ${type} || ' ' || ${target_id}`,
+    `'target * ' || ${target_id}`,
+    `'tenant ' || ${tenant}`,
+  ].join(',\n  ');
+}
+
+/** SQL: the anchor with which a selector's subject starts. It is the expression of `ix_withdrawal_anchor`. */
+export const anchorIn = (subject: string): string => `split_part(${subject}, chr(127), 1)`;
+
+const narrowedTo = (column: string, value: string): string =>
+  `(selector.${column} IS NULL OR selector.${column} = ${value})`;
+
+/** SQL: the selector selects the event's rows, of those people whom it selects. `place` is its (time, sequence). */
+export function selectsEvent(values: Values, place: string): string {
+  return allOf(
+    `${anchorIn('selector.subject')} IN ('', ${anchorsOf(values)})`,
+    narrowedTo('target_type', values.target_type),
+    narrowedTo('tenant', values.tenant),
+    `(selector.action = 'erasure' OR starts_with(selector.subject, 'event ')
+    OR ${place} < (selector.published_at, selector.published_seq))`,
+  );
+}
+
+/** SQL: the selector selects this person's rows, of those events that it selects. */
+export function selectsPerson(kind: string, id: string): string {
+  return allOf(narrowedTo('recipient_id', id), narrowedTo('recipient_kind', kind));
+}

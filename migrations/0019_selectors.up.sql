@@ -34,15 +34,21 @@ $$;
 -- The selectors that may select events with these anchors, the earliest of which has this time: a list for each anchor,
 -- or null if there are none. Being volatile, the function reads with a snapshot from after belfry_begin_write, so
 -- either a selector sees the statement's rows or the statement sees the selector.
+-- The plan is kept, so it must not be the scan that suits a table which is still small.
 CREATE FUNCTION belfry_selectors(anchors text[], earliest timestamptz) RETURNS jsonb LANGUAGE plpgsql VOLATILE
-SET plan_cache_mode = force_custom_plan AS $$
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 BEGIN
+  IF (SELECT min(subject) FROM tb_withdrawal) IS NULL THEN
+    RETURN NULL;
+  END IF;
   RETURN (
     SELECT jsonb_object_agg(anchor, selectors) FROM (
       SELECT anchor, jsonb_agg(selector) AS selectors
-      FROM (SELECT DISTINCT anchor FROM unnest(anchors) AS anchor WHERE anchor IS NOT NULL) AS asked
-      JOIN tb_withdrawal AS selector ON split_part(subject, chr(127), 1) = anchor
-        AND published_at >= CASE WHEN starts_with(anchor, 'event ') THEN '-infinity' ELSE earliest END
+      FROM (SELECT DISTINCT anchor FROM unnest(anchors) AS anchor WHERE anchor IS NOT NULL) AS asked, LATERAL (
+        SELECT * FROM tb_withdrawal WHERE split_part(subject, chr(127), 1) = anchor
+          AND published_at >= CASE WHEN starts_with(anchor, 'event ') THEN '-infinity' ELSE earliest END
+        OFFSET 0
+      ) AS selector
       GROUP BY anchor
     ) AS listed);
 END

@@ -60,7 +60,8 @@ function finishDetails(write: WriteDetails, data: MaskedData, maskText: MaskText
 
   const present = Object.entries(written).filter(([, value]) => value !== undefined && value !== null);
   if (present.length === 0) return null;
-  if (present.length > LIMITS.detailsValues) throw entryFault(`gave details of more than ${LIMITS.detailsValues} values`);
+  if (present.length > LIMITS.detailsValues)
+    throw entryFault(`gave details of more than ${LIMITS.detailsValues} values`);
   const details = Object.fromEntries(present.map(([key, value]) => [clean(key), finishValue(key, value)]));
   if (Buffer.byteLength(JSON.stringify(details)) <= LIMITS.detailsBytes) return details;
   throw entryFault(`gave details of more than ${LIMITS.detailsBytes} bytes as JSON`);

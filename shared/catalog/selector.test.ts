@@ -54,10 +54,18 @@ describe("an entry's details", () => {
   });
 
   it('lose a URL that the entry builds, and keep one that is verbatim or taken apart', () => {
-    const details = (data) => ({ avatar: `https://cdn.example.com/${data.id}.png`, link: data.link, host: new URL(data.url).host });
+    const details = (data) => ({
+      avatar: `https://cdn.example.com/${data.id}.png`,
+      link: data.link,
+      host: new URL(data.url).host,
+    });
     const data = { id: field.id(), link: field.verbatim(), url: field.text() };
     const sent = { id: 7, link: 'https://example.com/a', url: 'https://shop/b?token=Kp4vXw82q' };
-    expect(previewTicket({ data, details }, sent).notification.details).toEqual({ avatar: '***', link: sent.link, host: 'shop' });
+    expect(previewTicket({ data, details }, sent).notification.details).toEqual({
+      avatar: '***',
+      link: sent.link,
+      host: 'shop',
+    });
   });
 
   it('may have 16 values and 1,024 bytes', () => {
@@ -89,12 +97,27 @@ describe.each([
 
   it.each([
     [{ event_id: 'e', type: '', target_id: 0 }, { event_id: 'e' }],
-    [{ event_id: 'e', account_id: 1, customer_id: 0 }, { event_id: 'e', ...account }],
-    [{ event_id: '', type: 'wallet.low_balance', target_id: 7 }, { type: 'wallet.low_balance', target_id: '7' }],
-    [{ target_type: 'card_detail', target_id: 5 }, { target_type: 'card_detail', target_id: '5' }],
-    [{ ...ticket, tenant: 7, all_tenants: false }, { ...ticket, tenant: '7' }],
+    [
+      { event_id: 'e', account_id: 1, customer_id: 0 },
+      { event_id: 'e', ...account },
+    ],
+    [
+      { event_id: '', type: 'wallet.low_balance', target_id: 7 },
+      { type: 'wallet.low_balance', target_id: '7' },
+    ],
+    [
+      { target_type: 'card_detail', target_id: 5 },
+      { target_type: 'card_detail', target_id: '5' },
+    ],
+    [
+      { ...ticket, tenant: 7, all_tenants: false },
+      { ...ticket, tenant: '7' },
+    ],
     [{ ...ticket, tenant: null, all_tenants: true }, ticket],
-    [{ tenant: 7, customer_id: 1 }, { tenant: '7', ...account, recipient_kind: 'personal_customer' }],
+    [
+      { tenant: 7, customer_id: 1 },
+      { tenant: '7', ...account, recipient_kind: 'personal_customer' },
+    ],
   ])('reads %j', (data, selector) => {
     expect(read(data)[action]).toStrictEqual(selector);
   });

@@ -9,7 +9,7 @@ const { belfry, outbox } = await useOutbox();
 describe('belfry catalog', () => {
   it('lists every type with a JSON Schema', async () => {
     const types = JSON.parse((await belfry(['catalog', 'list', '--json'], '', { CATALOG })).stdout);
-    expect(types).toHaveLength(27);
+    expect(types).toHaveLength(29);
     expect(types.find(({ type }) => type === 'team.hello')).toMatchObject({
       label: 'Hello',
       schema: { properties: { name: { type: ['string', 'integer'] } }, required: ['name'] },

@@ -8,7 +8,11 @@ import { ROOT } from '../support/run.js';
 import { type Stack, startStack } from '../support/stack.js';
 
 const CATALOG = join(ROOT, 'examples/tasks/catalog.mjs');
-const due = { event_id: 'due', type: 'task.due', data: { org_id: 1, task_id: 1, task_title: 'T', due_at: '2030-03-04T08:00Z' } };
+const due = {
+  event_id: 'due',
+  type: 'task.due',
+  data: { org_id: 1, task_id: 1, task_title: 'T', due_at: '2030-03-04T08:00Z' },
+};
 const SHOWN = {
   ambiguous: '„T“ ist am 4. März 2030 um 08:00 UTC fällig.',
   india: '“T” is due on March 4, 2030 at 1:30 PM GMT+5:30.',

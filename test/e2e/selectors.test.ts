@@ -3,7 +3,16 @@ import fc from 'fast-check';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { createChannel } from '../../shared/channel/index.js';
 import { LOSSES } from '../faults/broker.js';
-import { count, membership, recipientsOf, report, resolution, snapshot, ticket, withdrawal } from '../support/events.js';
+import {
+  count,
+  membership,
+  recipientsOf,
+  report,
+  resolution,
+  snapshot,
+  ticket,
+  withdrawal,
+} from '../support/events.js';
 import { ROOT } from '../support/run.js';
 import { type Stack, startStack, type TestEvent } from '../support/stack.js';
 import catalog from '../support/tickets-catalog.mjs';
@@ -150,14 +159,20 @@ test('a resolution keeps the time of an earlier reading, is audited and traced, 
 });
 
 test('a narrowed withdrawal is traced as such, and a writer of 0.2.0 finds only those that nothing narrows', async () => {
-  await deliver(ticket('part', 'p', 1, { to: ['a', 'b'] }), ticket('nobody-p', 'p', 3, {}), ticket('nobody-q', 'q', 3, {}));
+  await deliver(
+    ticket('part', 'p', 1, { to: ['a', 'b'] }),
+    ticket('nobody-p', 'p', 3, {}),
+    ticket('nobody-q', 'q', 3, {}),
+  );
   await deliver(
     withdrawal('w-part', { event_id: 'part', account_id: 'a' }),
     resolution('w-read', { event_id: 'part' }),
     withdrawal('w-p', { type: 'ticket.replied', target_id: 3, tenant: 'p' }),
     withdrawal('w-whole', { event_id: 'whole' }),
   );
-  expect((await stack.cli(['trace', 'part'])).stdout).toMatch(/delivered\n {2}Tenant: p\n {2}Withdrawn for 1 recipient/);
+  expect((await stack.cli(['trace', 'part'])).stdout).toMatch(
+    /delivered\n {2}Tenant: p\n {2}Withdrawn for 1 recipient/,
+  );
   expect(await report(stack, 'trace', '--target', 'ticket:3')).toEqual(
     expect.arrayContaining([
       expect.objectContaining({ event_id: 'nobody-p', tenant: 'p', withdrawn: true }),
@@ -170,19 +185,22 @@ test('a narrowed withdrawal is traced as such, and a writer of 0.2.0 finds only 
   expect(Object.keys(found)).toEqual(['event whole']);
 });
 
-test("erasing a tenant deletes its rows and waiting events, stops later ones, and applies once", async () => {
+test('erasing a tenant deletes its rows and waiting events, stops later ones, and applies once', async () => {
   const about = (org: string) => [
     ticket(`${org}-sent`, org, 1, { to: ['a', 'b'] }),
     ticket(`${org}-waits`, org, 1, { shop: 'unknown' }),
     ticket(`${org}-nobody`, org, 1, {}),
   ];
   await deliver(...about('gone'), ...about('kept'));
-  expect((await stack.cli(['erase', '--tenant', 'gone'])).stderr).toMatch(/2 notifications and 2 waiting events.*--yes/);
+  expect((await stack.cli(['erase', '--tenant', 'gone'])).stderr).toMatch(
+    /2 notifications and 2 waiting events.*--yes/,
+  );
   expect((await stack.cli(['erase', '--tenant', '', '--yes'])).stderr).toContain('An id is');
   expect((await stack.cli(['erase', '--tenant', 'gone', '--account', 'a', '--yes'])).stderr).toContain('Give one of');
   expect(await report(stack, 'erase', '--tenant', 'gone', '--yes')).toMatchObject({ deleted: { notifications: 2 } });
   await deliver(ticket('gone-later', 'gone', 1, { to: ['a'] }), ticket('gone-shop', 'gone', 1, { shop: 'unknown' }));
-  const stored = (org: string) => count(stack, `tb_event_outcome WHERE event_id LIKE '${org}-%' AND payload IS NOT NULL`);
+  const stored = (org: string) =>
+    count(stack, `tb_event_outcome WHERE event_id LIKE '${org}-%' AND payload IS NOT NULL`);
   expect([await states('gone'), await stored('gone')]).toEqual([[], 0]);
   expect([await states('kept'), await stored('kept')]).toEqual([['kept-sent a unread', 'kept-sent b unread'], 2]);
   expect(await report(stack, 'trace', 'gone-later')).toMatchObject({ reason: 'Its tenant has been erased.' });
@@ -191,7 +209,10 @@ test("erasing a tenant deletes its rows and waiting events, stops later ones, an
   ]);
 
   expect(await report(stack, 'directory', 'forget', '--tenant', 'gone')).toEqual({ forgotten: true });
-  await deliver(snapshot('shop', 'unknown', { primary_account_id: 'a' }), ticket('gone-back', 'gone', 1, { to: ['a'] }));
+  await deliver(
+    snapshot('shop', 'unknown', { primary_account_id: 'a' }),
+    ticket('gone-back', 'gone', 1, { to: ['a'] }),
+  );
   await LOSSES['the consumer is deleted']?.(stack.nats);
   await deliver(ticket('gone-last', 'gone', 1, { to: ['b'] }));
   expect(await states('gone')).toEqual(['gone-back a unread', 'gone-last b unread']);

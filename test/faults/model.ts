@@ -15,7 +15,9 @@ function selectorsOf(committed: Planned[]): (planned: Planned, account_id: strin
     return [event_id, about?.target_id, about?.tenant]
       .flatMap((key) => byKey.get(key) ?? [])
       .filter((selector) => selector.event.data.event_id || place < selector.place)
-      .filter(({ event }) => Object.entries(event.data).every(([key, value]) => key === 'all_tenants' || row[key] === value))
+      .filter(({ event }) =>
+        Object.entries(event.data).every(([key, value]) => key === 'all_tenants' || row[key] === value),
+      )
       .map(({ event }) => event.type);
   };
 }

@@ -130,7 +130,10 @@ test('under every fault, the rows are exactly those of the committed events', {
   faults['PostgreSQL crashes'] = crash(postgres);
   async function erase(): Promise<void> {
     const [id, tenant] = [`a${random(500)}`, tenantOf(random(CONNECTIONS), random)];
-    await Promise.all([report(stack, 'erase', '--account', id, '--yes'), report(stack, 'erase', '--tenant', tenant, '--yes')]);
+    await Promise.all([
+      report(stack, 'erase', '--account', id, '--yes'),
+      report(stack, 'erase', '--tenant', tenant, '--yes'),
+    ]);
     erased.push(id, tenant);
     expect(await count(stack, `tb_notification WHERE recipient_id = '${id}' OR tenant = '${tenant}'`)).toBe(0);
   }

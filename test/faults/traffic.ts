@@ -125,12 +125,18 @@ export class Traffic {
     // A refund is used for a while and then left, so that some of its events are never withdrawn.
     const target_id = `R${publisher}-${Math.floor(place / 400)}`;
     if (kind < 370) {
-      return { event: refund(id, account, { refund_id: target_id }), recipients: [account], place, about: { target_id } };
+      return {
+        event: refund(id, account, { refund_id: target_id }),
+        recipients: [account],
+        place,
+        about: { target_id },
+      };
     }
     if (kind < 385) return { event: withdrawal(id, { type: 'refund.rejected', target_id }), recipients: [], place };
     const shop = lateShop(publisher);
     if (kind < 390) return { event: lowBalance(id, shop), recipients: [MUTING], place, about: { target_id: shop } };
-    if (kind < 391) return { event: withdrawal(id, { type: 'wallet.low_balance', target_id: shop }), recipients: [], place };
+    if (kind < 391)
+      return { event: withdrawal(id, { type: 'wallet.low_balance', target_id: shop }), recipients: [], place };
     if (kind >= 850) return { ...this.planForTicket(id, publisher, target_id), place };
     if (kind < 470 && this.changesRoles) return this.planForTeam(id, publisher, account);
     return { event: refund(id, account), recipients: [account] };

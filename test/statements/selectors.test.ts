@@ -60,7 +60,8 @@ const select = (action, selectors) =>
       await session.query(`SET LOCAL enable_seqscan = ${!fixedPlan}`);
       await session.query(text, [jsonOf(action, selectors)]);
     }
-    const counted = "SELECT sum(coalesce(detail -> 'rows', detail -> 'notifications')::int)::int AS rows FROM tb_audit_event";
+    const counted =
+      "SELECT sum(coalesce(detail -> 'rows', detail -> 'notifications')::int)::int AS rows FROM tb_audit_event";
     return (await session.query(counted)).rows[0].rows;
   });
 
@@ -101,7 +102,8 @@ test('500 withdrawals of one target read its rows as often as one does', async (
 test('a write reads none of the selectors that are older than its events', async () => {
   const lookUp = (earliest) =>
     measure(async (session) => {
-      const found = "SELECT jsonb_array_length(belfry_selectors('{tenant big,event e1}', $1) -> 'tenant big') AS length";
+      const found =
+        "SELECT jsonb_array_length(belfry_selectors('{tenant big,event e1}', $1) -> 'tenant big') AS length";
       return (await session.query(found, [earliest])).rows[0].length;
     });
   expect(await lookUp('2019-01-01')).toMatchObject({ result: 5000 });

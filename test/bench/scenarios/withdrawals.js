@@ -49,7 +49,9 @@ export async function selectors(lab, table) {
     }
     const ofPage = { type: 'system.alert', target_id: page };
     const ofTicket = { target_type: 'ticket', target_id: 1, tenant };
-    const ticketRows = await database.value(`SELECT count(*)::int FROM tb_notification WHERE tenant = '${tenant}' AND ref_id = '1'`);
+    const ticketRows = await database.value(
+      `SELECT count(*)::int FROM tb_notification WHERE tenant = '${tenant}' AND ref_id = '1'`,
+    );
     const [withdrawn, resolved] = ['notification.withdrawn', 'notification.resolved'];
     const target = `one target of ${figure(members)} rows`;
     const ofMember = (n) => ({ ...ofPage, account_id: 2 * (n + 1) });
@@ -57,7 +59,9 @@ export async function selectors(lab, table) {
     await measure(`${REPEATS} withdrawals of ${target}`, members, withdrawn, () => ofPage, REPEATS);
     await measure("resolving a tenant's target", ticketRows, resolved, () => ofTicket);
     await measure('a person leaves a tenant', tenantRows / 200, withdrawn, () => ({ tenant, account_id: 'agent-7' }));
-    await measure(`erasing a tenant of ${figure(tenantRows)} rows`, tenantRows, 'directory.tenant.erased', () => ({ tenant }));
+    await measure(`erasing a tenant of ${figure(tenantRows)} rows`, tenantRows, 'directory.tenant.erased', () => ({
+      tenant,
+    }));
     return times;
   });
   for (const name of Object.keys(runs[0])) table.row(name, each(runs, name), 'ms', { atMost: 1000 });

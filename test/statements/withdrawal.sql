@@ -1,0 +1,134 @@
+BEGIN;
+SET LOCAL enable_seqscan = off;
+
+PREPARE remember AS
+WITH unfinished AS MATERIALIZED (
+  SELECT n, event_id, digest, type, attempts, action, selector.*,
+    -- A repeat of an event that is being retried has the place of the first.
+    coalesce(known.published_at, to_timestamp(published_ms / 1000)) AS published_at,
+    coalesce(known.published_seq, given.published_seq) AS published_seq,
+    concat(
+      coalesce('event ' || of_event,
+        'target ' || of_type || ' ' || target_id,
+        'target * ' || target_id,
+        'tenant ' || tenant),
+      -- A withdrawal that nothing narrows has the subject under which release 0.2.0 stores it and looks for it.
+      CASE WHEN action <> 'withdrawal' OR num_nonnulls(target_type, tenant, recipient_id) > 0
+        THEN chr(127) || json_build_array(action, target_type, tenant, recipient_kind, recipient_id) END
+    ) COLLATE "C" AS subject
+  FROM json_to_recordset($1) AS given (
+    n int, event_id text, digest uuid, type text, attempts int, published_ms float, published_seq bigint,
+    action text, fields json
+  ) CROSS JOIN json_to_record(fields) AS selector (
+    of_event text COLLATE "C", of_type text COLLATE "C", target_type text COLLATE "C", target_id text COLLATE "C",
+    tenant text COLLATE "C", recipient_kind text COLLATE "C", recipient_id text COLLATE "C"
+  ) LEFT JOIN LATERAL (
+    SELECT outcome, published_at, published_seq FROM tb_event_outcome
+    WHERE event_id = given.event_id AND digest = given.digest OFFSET 0
+  ) AS known ON true
+  WHERE outcome IS NULL OR outcome = 'retrying'
+), selector AS MATERIALIZED (
+  SELECT DISTINCT ON (subject) * FROM unfinished ORDER BY subject, published_at DESC, published_seq DESC
+), remembered AS (
+  INSERT INTO tb_withdrawal AS known
+    (subject, action, target_type, tenant, recipient_kind, recipient_id, published_at, published_seq)
+  SELECT subject, action, target_type, tenant, recipient_kind, recipient_id, published_at, published_seq FROM selector
+  ON CONFLICT (subject) DO UPDATE
+    SET published_at = excluded.published_at, published_seq = excluded.published_seq, recorded_at = now()
+    WHERE (excluded.published_at, excluded.published_seq) > (known.published_at, known.published_seq)
+)
+SELECT coalesce(sum(CASE
+  WHEN of_event IS NOT NULL THEN (SELECT sum(recipients) FROM tb_event_outcome WHERE event_id = of_event)
+  WHEN target_id IS NULL THEN (SELECT count(*) FROM tb_notification WHERE tenant = selector.tenant)
+END), 0)::float AS expected_rows
+FROM selector WHERE recipient_id IS NULL;
+
+EXECUTE remember('[{"n":0,"event_id":"s0","digest":"00000000000000000000000000000000","type":"notification.withdrawn","attempts":1,"published_ms":1798761600000,"published_seq":0,"action":"withdrawal","fields":{"tenant":"7","recipient_kind":"account","recipient_id":"350"}}]');
+DEALLOCATE remember;
+
+PREPARE apply AS
+WITH unfinished AS MATERIALIZED (
+  SELECT n, event_id, digest, type, attempts, action, selector.*,
+    -- A repeat of an event that is being retried has the place of the first.
+    coalesce(known.published_at, to_timestamp(published_ms / 1000)) AS published_at,
+    coalesce(known.published_seq, given.published_seq) AS published_seq,
+    concat(
+      coalesce('event ' || of_event,
+        'target ' || of_type || ' ' || target_id,
+        'target * ' || target_id,
+        'tenant ' || tenant),
+      -- A withdrawal that nothing narrows has the subject under which release 0.2.0 stores it and looks for it.
+      CASE WHEN action <> 'withdrawal' OR num_nonnulls(target_type, tenant, recipient_id) > 0
+        THEN chr(127) || json_build_array(action, target_type, tenant, recipient_kind, recipient_id) END
+    ) COLLATE "C" AS subject
+  FROM json_to_recordset($1) AS given (
+    n int, event_id text, digest uuid, type text, attempts int, published_ms float, published_seq bigint,
+    action text, fields json
+  ) CROSS JOIN json_to_record(fields) AS selector (
+    of_event text COLLATE "C", of_type text COLLATE "C", target_type text COLLATE "C", target_id text COLLATE "C",
+    tenant text COLLATE "C", recipient_kind text COLLATE "C", recipient_id text COLLATE "C"
+  ) LEFT JOIN LATERAL (
+    SELECT outcome, published_at, published_seq FROM tb_event_outcome
+    WHERE event_id = given.event_id AND digest = given.digest OFFSET 0
+  ) AS known ON true
+  WHERE outcome IS NULL OR outcome = 'retrying'
+), recorded AS (
+    INSERT INTO tb_event_outcome AS known (event_id, digest, type, outcome, attempts, published_at, published_seq)
+    SELECT event_id, digest, type, 'delivered', attempts, published_at, published_seq FROM unfinished
+    ORDER BY event_id COLLATE "C", digest
+    ON CONFLICT (event_id, digest) DO UPDATE SET 
+  outcome = excluded.outcome, attempts = greatest(known.attempts + 1, excluded.attempts), crashes = 0,
+  reason = excluded.reason, due_at = NULL, subject = excluded.subject, payload = excluded.payload, recorded_at = now() WHERE known.outcome = 'retrying'
+    RETURNING event_id, digest
+), fresh AS MATERIALIZED (
+  SELECT * FROM unfinished WHERE ((event_id, digest) IN (SELECT event_id COLLATE "default", digest FROM recorded)) IS TRUE
+), selected AS MATERIALIZED (
+  -- A row counts for one selector, however many select it.
+  SELECT id, min(n) AS n FROM (SELECT DISTINCT ON (subject) * FROM fresh ORDER BY subject, published_at DESC, published_seq DESC) AS selector, LATERAL (
+    SELECT id FROM (
+      SELECT * FROM tb_notification WHERE event_id = selector.of_event AND recipient_kind = selector.recipient_kind AND recipient_id = selector.recipient_id
+      UNION ALL
+      SELECT * FROM tb_notification WHERE event_id = selector.of_event AND selector.recipient_id IS NULL
+      UNION ALL
+      SELECT * FROM tb_notification WHERE coalesce(ref_id, ref_key) COLLATE "C" = selector.target_id AND tenant = selector.tenant
+      UNION ALL
+      SELECT * FROM tb_notification WHERE coalesce(ref_id, ref_key) COLLATE "C" = selector.target_id AND selector.tenant IS NULL
+      UNION ALL
+      SELECT * FROM tb_notification WHERE recipient_kind = selector.recipient_kind AND recipient_id = selector.recipient_id AND num_nonnulls(selector.of_event, selector.target_id) = 0
+      UNION ALL
+      SELECT * FROM tb_notification WHERE tenant = selector.tenant AND num_nonnulls(selector.of_event, selector.target_id, selector.recipient_id) = 0
+    ) AS notification
+    WHERE withdrawn_at IS NULL
+      AND (selector.recipient_id IS NULL OR selector.recipient_id = notification.recipient_id)
+        AND (selector.recipient_kind IS NULL OR selector.recipient_kind = notification.recipient_kind)
+      AND split_part(selector.subject, chr(127), 1) IN ('', 'event ' || notification.event_id,
+        'target ' || notification.type || ' ' || coalesce(notification.ref_id, notification.ref_key),
+        'target * ' || coalesce(notification.ref_id, notification.ref_key),
+        'tenant ' || notification.tenant)
+        AND (selector.target_type IS NULL OR selector.target_type = notification.ref_type)
+        AND (selector.tenant IS NULL OR selector.tenant = notification.tenant)
+        AND (selector.action = 'erasure' OR starts_with(selector.subject, 'event ')
+          OR coalesce((
+            SELECT (published_at, published_seq) FROM tb_event_outcome
+            WHERE event_id = notification.event_id AND recorded_at = notification.created_at AND published_at IS NOT NULL LIMIT 1
+          ), (notification.created_at, 0::bigint)) < (selector.published_at, selector.published_seq))
+    -- Keeps each selector an index look-up, however many rows the planner expects of it.
+    OFFSET 0
+  ) AS found GROUP BY id
+), hidden AS (
+  -- Readers leave out what has expired, from their indexes alone.
+  UPDATE tb_notification SET withdrawn_at = now(), expires_at = least(expires_at, now()) WHERE id = ANY (ARRAY(SELECT id FROM selected))
+), audited AS (
+  INSERT INTO tb_audit_event (action, event_id, type, detail, actor)
+  SELECT type, coalesce(of_event, event_id), of_type, jsonb_strip_nulls(jsonb_build_object(
+    action || '_id', event_id, 'target_type', target_type, 'target_id', target_id, 'tenant', tenant,
+    'kind', recipient_kind, 'id', recipient_id, 'rows', rows)), 'notification-writer'
+  FROM (SELECT n, count(*) AS found FROM selected GROUP BY n) AS counted RIGHT JOIN fresh USING (n),
+    coalesce(found, 0) AS rows
+  ORDER BY n
+)
+SELECT coalesce(json_agg(n), '[]') AS delivered, '[]'::json AS no_recipient FROM fresh;
+
+EXECUTE apply('[{"n":0,"event_id":"s0","digest":"00000000000000000000000000000000","type":"notification.withdrawn","attempts":1,"published_ms":1798761600000,"published_seq":0,"action":"withdrawal","fields":{"tenant":"7","recipient_kind":"account","recipient_id":"350"}}]');
+DEALLOCATE apply;
+ROLLBACK;

@@ -4,8 +4,7 @@ WITH input AS MATERIALIZED (
     $5::int AS max_rows, $6::json[] AS requests, belfry_origin() AS origin, pg_current_snapshot() AS snapshot,
     to_json(clock_timestamp() AT TIME ZONE 'UTC') AS taken_at
 )
-SELECT tally.large, tally.total, unread.passing AS unread, unread.badge AS unread_count,
-  origin, snapshot, taken_at, page.*
+SELECT tally.large, tally.total, tally.unread, tally.unread_count, origin, snapshot, taken_at, page.*
 FROM input CROSS JOIN unnest(recipients, tenants, requests) WITH ORDINALITY AS batch (recipient, held_to, request, position),
 json_to_record(request) AS asked (
   category text[], is_read boolean, archived boolean, tenant text,
@@ -13,44 +12,27 @@ json_to_record(request) AS asked (
   size int, skip bigint, after_at timestamptz, after_id bigint
 ),
 
--- The unread rows, from ix_notification_unread.
+-- This also finds the categories, which the catalog may no longer have.
 LATERAL (
-  SELECT count(*) AS scanned, count(*) FILTER (WHERE shown)::int AS badge,
-    count(*) FILTER (WHERE shown AND passes)::int AS passing
+  SELECT sum(scanned) = max_rows AS large, coalesce(sum(unread), 0)::int AS unread,
+  coalesce(sum(on_badge), 0)::int AS unread_count,
+    coalesce(sum(listed), 0)::int AS total, array_agg(category) AS categories, array_agg(listed) AS counts
   FROM (
-    SELECT (own.expires_at IS NULL OR own.expires_at > now())
-      AND (visible IS NULL OR own.category = ANY (visible))
-      AND (held_to IS NULL OR own.tenant IS NULL OR own.tenant = held_to)
-      AND (asked.tenant IS NULL OR own.tenant IS NULL OR own.tenant = asked.tenant) AS shown,
-      (asked.category IS NULL OR own.category = ANY (asked.category))
-      AND (asked.is_read IS NULL OR own.is_read = asked.is_read)
-      AND ((own.archived_at IS NOT NULL AND own.is_read) = (asked.archived IS TRUE))
-      AND (asked.tenant IS NULL OR own.tenant IS NULL OR own.tenant = asked.tenant) AS passes
-    FROM tb_notification own WHERE own.recipient_kind = kind AND own.recipient_id = recipient AND NOT own.is_read
-    -- The order of ix_notification_unread, so that no other plan is cheaper.
-    ORDER BY created_at DESC LIMIT max_rows
-  ) own
-) unread,
-
--- All rows, from ix_notification_category. This also finds the categories, which the catalog may no longer have.
-LATERAL (
-  SELECT greatest(sum(scanned), unread.scanned) = max_rows AS large,
-    CASE WHEN asked.is_read IS FALSE THEN unread.passing
-      ELSE coalesce(sum(listed), 0)::int END AS total,
-    array_agg(category) AS categories, array_agg(listed) AS counts
-  FROM (
-    SELECT category, count(*) AS scanned, count(*) FILTER (WHERE listed) AS listed
+    SELECT category, count(*) FILTER (WHERE listed) AS listed,
+      count(*) AS scanned, count(*) FILTER (WHERE listed AND NOT is_read) AS unread,
+      count(*) FILTER (WHERE listed IS NOT NULL AND NOT is_read) AS on_badge
     FROM (
-      SELECT category, (own.expires_at IS NULL OR own.expires_at > now())
-        AND (visible IS NULL OR own.category = ANY (visible))
-        AND (held_to IS NULL OR own.tenant IS NULL OR own.tenant = held_to)
-        AND (asked.category IS NULL OR own.category = ANY (asked.category))
-        AND (asked.is_read IS NULL OR own.is_read = asked.is_read)
-        AND ((own.archived_at IS NOT NULL AND own.is_read) = (asked.archived IS TRUE))
-        AND (asked.tenant IS NULL OR own.tenant IS NULL OR own.tenant = asked.tenant) AS listed
+      SELECT category, is_read,
+        CASE WHEN (own.expires_at IS NULL OR own.expires_at > now())
+          AND (visible IS NULL OR own.category = ANY (visible))
+          AND (held_to IS NULL OR own.tenant IS NULL OR own.tenant = held_to)
+          AND (asked.tenant IS NULL OR own.tenant IS NULL OR own.tenant = asked.tenant)
+        THEN ((asked.category IS NULL OR own.category = ANY (asked.category))
+          AND (asked.is_read IS NULL OR own.is_read = asked.is_read)
+          AND ((own.archived_at IS NOT NULL AND own.is_read) = (asked.archived IS TRUE))) IS TRUE END AS listed
       FROM tb_notification own WHERE own.recipient_kind = kind AND own.recipient_id = recipient
-      -- A list of unread rows needs nothing from here.
-      ORDER BY category LIMIT CASE WHEN asked.is_read IS FALSE THEN 0 ELSE max_rows END
+      -- The order of ix_notification_category, so that no other plan is cheaper.
+      ORDER BY category LIMIT max_rows
     ) own
     GROUP BY category
   ) by_category
@@ -82,33 +64,21 @@ LATERAL (
   FROM (
     SELECT *, row_number() OVER () AS place FROM (
       SELECT * FROM (
-        -- Only one of these two runs. Each category is newest first in its index, so few keys are read and sorted.
+        -- Each category is newest first in its index, so few keys are read and sorted.
         SELECT newest.* FROM unnest(tally.categories, tally.counts) AS wanted (name, listed), LATERAL (
           SELECT created_at, id FROM tb_notification own
-          WHERE own.recipient_kind = kind AND own.recipient_id = recipient AND category = wanted.name
-            AND (created_at, id) < (after_at, after_id) AND (own.expires_at IS NULL OR own.expires_at > now())
-              AND (visible IS NULL OR own.category = ANY (visible))
-              AND (held_to IS NULL OR own.tenant IS NULL OR own.tenant = held_to)
-              AND (asked.category IS NULL OR own.category = ANY (asked.category))
-              AND (asked.is_read IS NULL OR own.is_read = asked.is_read)
-              AND ((own.archived_at IS NOT NULL AND own.is_read) = (asked.archived IS TRUE))
-              AND (asked.tenant IS NULL OR own.tenant IS NULL OR own.tenant = asked.tenant)
+          WHERE category = wanted.name AND own.recipient_kind = kind AND own.recipient_id = recipient
+            AND (created_at, id) < (after_at, after_id)
+            AND (own.expires_at IS NULL OR own.expires_at > now())
+            AND (visible IS NULL OR own.category = ANY (visible))
+            AND (held_to IS NULL OR own.tenant IS NULL OR own.tenant = held_to)
+            AND (asked.category IS NULL OR own.category = ANY (asked.category))
+            AND (asked.is_read IS NULL OR own.is_read = asked.is_read)
+            AND ((own.archived_at IS NOT NULL AND own.is_read) = (asked.archived IS TRUE))
+            AND (asked.tenant IS NULL OR own.tenant IS NULL OR own.tenant = asked.tenant)
           -- It stops at the category's last listed row, and does not search the expired ones behind that.
           ORDER BY created_at DESC, id DESC LIMIT least(skip + size + 1, wanted.listed)
         ) newest
-        UNION ALL (
-          SELECT created_at, id FROM tb_notification own
-          WHERE asked.is_read IS FALSE AND own.recipient_kind = kind AND own.recipient_id = recipient AND NOT own.is_read
-            AND (created_at, id) < (after_at, after_id)
-            AND (own.expires_at IS NULL OR own.expires_at > now())
-              AND (visible IS NULL OR own.category = ANY (visible))
-              AND (held_to IS NULL OR own.tenant IS NULL OR own.tenant = held_to)
-              AND (asked.category IS NULL OR own.category = ANY (asked.category))
-              AND (asked.is_read IS NULL OR own.is_read = asked.is_read)
-              AND ((own.archived_at IS NOT NULL AND own.is_read) = (asked.archived IS TRUE))
-              AND (asked.tenant IS NULL OR own.tenant IS NULL OR own.tenant = asked.tenant)
-          ORDER BY created_at DESC, id DESC LIMIT skip + size + 1
-        )
       ) candidates
       WHERE tally.large IS NOT TRUE AND tally.total > skip
       -- One key more than the page holds tells whether another page follows.

@@ -11,56 +11,41 @@ json_to_record(request) AS asked (
   threaded boolean, since belfry_as_of, first_page belfry_as_of,
   size int, skip bigint, after_at timestamptz, after_id bigint
 ),
-LATERAL (SELECT asked.is_read IS FALSE AND first_page IS NULL AS only_unread) needs,
 LATERAL (
   WITH threads AS MATERIALIZED (
-    -- The rows that stand alone are one group too. The keys go into arrays, which are cheaper to read again than rows.
-    SELECT thread, count(*) AS scanned,
-      max(created_at) FILTER (WHERE listed) AS newest_at,
-      array_agg(created_at) FILTER (WHERE listed) AS times, array_agg(id) FILTER (WHERE listed) AS ids,
-      max(created_at) FILTER (WHERE was_listed) AS first_at,
-      array_agg(created_at) FILTER (WHERE was_listed) AS first_times,
-      array_agg(id) FILTER (WHERE was_listed) AS first_ids,
-      count(*) FILTER (WHERE listed AND NOT is_read) AS unread,
+    -- The rows that stand alone are one group too.
+    SELECT thread, count(*) AS scanned, count(*) FILTER (WHERE listed AND NOT is_read) AS unread,
+    count(*) FILTER (WHERE listed IS NOT NULL AND NOT is_read) AS on_badge,
       max(CASE severity WHEN 'info' THEN 1 WHEN 'warning' THEN 2 WHEN 'error' THEN 3 WHEN 'critical' THEN 4 END)
         FILTER (WHERE listed AND NOT is_read AND thread IS NOT NULL) AS rank,
-      count(*) FILTER (WHERE arrived) AS arrived, count(*) FILTER (WHERE on_badge) AS on_badge
+      max(created_at) FILTER (WHERE listed) AS listed_at,
+      array_agg(created_at) FILTER (WHERE listed) AS listed_times, array_agg(id) FILTER (WHERE listed) AS listed_ids
     FROM (
       SELECT created_at, id, is_read, severity, CASE WHEN threaded THEN thread END AS thread,
-        (own.expires_at IS NULL OR own.expires_at > now())
+        CASE WHEN (own.expires_at IS NULL OR own.expires_at > now())
           AND (visible IS NULL OR own.category = ANY (visible))
           AND (held_to IS NULL OR own.tenant IS NULL OR own.tenant = held_to)
-          AND (asked.category IS NULL OR own.category = ANY (asked.category))
+          AND (asked.tenant IS NULL OR own.tenant IS NULL OR own.tenant = asked.tenant)
+        THEN ((asked.category IS NULL OR own.category = ANY (asked.category))
           AND (asked.is_read IS NULL OR own.is_read = asked.is_read)
-          AND ((own.archived_at IS NOT NULL AND own.is_read) = (asked.archived IS TRUE))
-          AND (asked.tenant IS NULL OR own.tenant IS NULL OR own.tenant = asked.tenant) AS listed,
-        NOT is_read
-          AND (own.expires_at IS NULL OR own.expires_at > now())
-          AND (visible IS NULL OR own.category = ANY (visible))
-          AND (held_to IS NULL OR own.tenant IS NULL OR own.tenant = held_to)
-          AND (asked.tenant IS NULL OR own.tenant IS NULL OR own.tenant = asked.tenant) AS on_badge,
-        false AS arrived,
-        false AS was_listed
-      FROM (
-        -- Only one of these two runs. The first reads ix_notification_unread, and so none of the rows that are read.
-        SELECT * FROM tb_notification own WHERE only_unread AND own.recipient_kind = kind AND own.recipient_id = recipient AND NOT own.is_read
-        UNION ALL
-        SELECT * FROM tb_notification own WHERE NOT only_unread AND own.recipient_kind = kind AND own.recipient_id = recipient
-      ) own
-      LIMIT max_rows
+          AND ((own.archived_at IS NOT NULL AND own.is_read) = (asked.archived IS TRUE))) IS TRUE END AS listed
+      FROM tb_notification own WHERE own.recipient_kind = kind AND own.recipient_id = recipient
+      -- The order of ix_notification_category, so that no other plan is cheaper.
+      ORDER BY category LIMIT max_rows
     ) own
     GROUP BY thread
   ), keys AS (
     SELECT *, row_number() OVER () AS place FROM (
       SELECT * FROM (
-        -- A thread's newest row stands for it. On later pages it keeps the place that it had on the first.
-        SELECT CASE WHEN first_page IS NULL THEN newest_at ELSE first_at END AS created_at,
-          CASE WHEN first_page IS NULL THEN item_id ELSE (SELECT max(first_ids[i]) FROM unnest(array_positions(first_times, first_at)) i) END AS id,
-          item_id, thread, cardinality(ids) AS count, unread, rank
-        FROM threads, LATERAL (SELECT (SELECT max(ids[i]) FROM unnest(array_positions(times, newest_at)) i) AS item_id OFFSET 0) newest
-        WHERE thread IS NOT NULL AND ids IS NOT NULL
+        -- A thread's newest row stands for it.
+        SELECT
+          listed_at AS created_at, item_id AS id,
+          item_id, thread, cardinality(listed_ids) AS count, unread, rank
+        FROM threads, LATERAL (SELECT (SELECT max(listed_ids[i]) FROM unnest(array_positions(listed_times, listed_at)) i) AS item_id OFFSET 0) newest
+        WHERE thread IS NOT NULL AND listed_at IS NOT NULL
         UNION ALL
-        SELECT unnest(times), unnest(ids), unnest(ids), NULL, NULL, NULL, NULL FROM threads WHERE thread IS NULL
+        SELECT unnest(listed_times), unnest(listed_ids), unnest(listed_ids), NULL, NULL, NULL, NULL
+        FROM threads WHERE thread IS NULL
       ) candidates
       WHERE (created_at, id) < (after_at, after_id)
       -- One key more than the page holds tells whether another page follows.
@@ -69,11 +54,10 @@ LATERAL (
   )
   SELECT tally.*, page.*
   FROM (
-    SELECT sum(scanned) = max_rows AS large,
-      coalesce(sum(CASE WHEN thread IS NULL THEN cardinality(ids) WHEN ids IS NOT NULL THEN 1 END), 0)::int AS total,
-      coalesce(sum(unread), 0)::int AS unread,
-      coalesce(sum(arrived), 0)::int AS arrived,
-      coalesce(sum(on_badge), 0)::int AS unread_count
+    SELECT sum(scanned) = max_rows AS large, coalesce(sum(unread), 0)::int AS unread,
+    coalesce(sum(on_badge), 0)::int AS unread_count,
+      coalesce(sum(CASE WHEN thread IS NULL THEN cardinality(listed_ids) WHEN listed_at IS NOT NULL THEN 1 END), 0)::int
+        AS total
     FROM threads
   ) tally, (
     SELECT string_agg((

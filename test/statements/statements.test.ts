@@ -29,9 +29,9 @@ const STATEMENTS = {
   'count-unread': [countUnread(), `'account', NULL, '{7,8}', NULL, 2000`],
   'count-unread-by-category': [countUnreadBy('category'), `'account', NULL, '{7,8}', NULL, 2000`],
   'count-unread-by-tenant': [countUnreadBy('tenant'), `'account', NULL, '{7,8}', NULL, 2000`],
-  'list-by-index': [LIST_BY_INDEX, `'account', NULL, '{7}', NULL, 2000, ${PAGE}`],
-  'list-threads': [LIST_THREADS, `'account', NULL, '{7}', NULL, 2000, ${PAGE}`],
-  'list-by-rows': [LIST_BY_ROWS, `'account', NULL, '{7}', NULL, 2000, ${PAGE}`],
+  'list-by-index': [LIST_BY_INDEX.all, `'account', NULL, '{7}', NULL, 2000, ${PAGE}`],
+  'list-threads': [LIST_THREADS.all, `'account', NULL, '{7}', NULL, 2000, ${PAGE}`],
+  'list-by-rows': [LIST_BY_ROWS.all, `'account', NULL, '{7}', NULL, 2000, ${PAGE}`],
   'find-reference': [FIND_REFERENCE, `'account', NULL, '{7,8}', NULL, '{1001,1002}'`],
   'mark-read': [MARK_ONE.read, `'account', NULL, '{7,8}', NULL, '{1001,1002}'`],
   'read-all': [MARK_ALL['read-all'].mark, `'account', NULL, '7', NULL, '{"category": ["sync"]}'`],
@@ -79,11 +79,13 @@ describe('the indexes hold all that these read', () => {
     expect(await scansOf([countUnread(INDEXED_FILTERS), values])).toEqual([UNREAD]);
   });
 
-  test.each(['list-by-index', 'list-threads'])("%s, but for the page's own rows", async (name) => {
-    expect(await scansOf(STATEMENTS[name])).toEqual([
-      'Index Only Scan using ix_notification_category',
-      UNREAD,
-      'Index Scan using tb_notification_pkey',
-    ]);
+  test.each([
+    ['list-by-index', LIST_BY_INDEX],
+    ['list-threads', LIST_THREADS],
+  ])("%s, but for the page's own rows", async (name, { all, unread }) => {
+    const [, values] = STATEMENTS[name];
+    const ITEMS = 'Index Scan using tb_notification_pkey';
+    expect(await scansOf([all, values])).toEqual(['Index Only Scan using ix_notification_category', ITEMS]);
+    expect(await scansOf([unread, values])).toEqual([UNREAD, ITEMS]);
   });
 });

@@ -1,12 +1,12 @@
 import type { ListQuery } from '../../../shared/contract/http.js';
 import { HTTP_LIMITS } from '../../../shared/contract/http-codes.js';
 import type { Recipient } from './family-scope.js';
-import { areIndexed, checkTargets, filterValues } from './filters.js';
-import type { InboxReader } from './inbox-reader.js';
+import { areIndexed, checkTargets, filterValues, type SqlValues } from './filters.js';
+import type { InboxReader, Read } from './inbox-reader.js';
 import { type Cursor, decodeAsOf, decodeCursor, encodeAsOf, encodeCursor } from './opaque-values.js';
 import { LIST_BY_INDEX } from './sql/list-by-index.js';
 import { LIST_BY_ROWS, LIST_THREADS } from './sql/list-by-rows.js';
-import type { PageRequest, PageRow } from './sql/page.js';
+import type { PageRequest, PageRow, Reading } from './sql/page.js';
 
 const LIMITS = { concurrency: 2, batchSize: 32 };
 const BEFORE_EVERY_ROW: Cursor = { after_at: 'infinity', after_id: '0' };
@@ -27,17 +27,26 @@ function toPageRequest(query: ListQuery, { after_at, after_id, firstPage }: Curs
 
 /** Gives one page of a recipient's list, as the JSON text of a `NotificationPage`. */
 export function createList(reader: InboxReader): (recipient: Recipient, query: ListQuery) => Promise<string> {
-  const readByIndex = reader.batched<PageRow>(LIST_BY_INDEX, LIMITS);
-  const readThreads = reader.batched<PageRow>(LIST_THREADS, LIMITS);
-  const readByRows = reader.batched<PageRow>(LIST_BY_ROWS, LIMITS);
+  const readsOf = (reading: Reading) => ({
+    byIndex: reader.batched<PageRow>(LIST_BY_INDEX[reading], LIMITS),
+    threads: reader.batched<PageRow>(LIST_THREADS[reading], LIMITS),
+    byRows: reader.batched<PageRow>(LIST_BY_ROWS[reading], LIMITS),
+  });
+  const reads = { all: readsOf('all'), unread: readsOf('unread') };
+
+  /** The cheapest statement that can answer the request. */
+  function readFor(request: PageRequest & SqlValues): Read<PageRow> {
+    // A later page of threads also needs the rows that have been read since the first.
+    const { byIndex, threads, byRows } = request.is_read === false && !request.first_page ? reads.unread : reads.all;
+    if (request.since || request.first_page || !areIndexed(request)) return byRows;
+    return request.threaded ? threads : byIndex;
+  }
 
   return async (recipient, query) => {
     checkTargets(query);
     const cursor = query.cursor ? decodeCursor(query.cursor) : BEFORE_EVERY_ROW;
     const request = Object.assign(filterValues(query, recipient), toPageRequest(query, cursor));
-    const needsTable = request.since || request.first_page || !areIndexed(request);
-    const readIndexes = query.threaded ? readThreads : readByIndex;
-    const row = await (needsTable ? readByRows : readIndexes)(recipient, JSON.stringify(request));
+    const row = await readFor(request)(recipient, JSON.stringify(request));
     const readAsOf = encodeAsOf(row, recipient);
     const firstPage = query.threaded ? (cursor.firstPage ?? readAsOf) : undefined;
     const otherFields = JSON.stringify({

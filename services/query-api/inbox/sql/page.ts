@@ -1,10 +1,12 @@
 // What the statements of the list have in common.
 import { COLUMNS, type Column } from '../../../../shared/contract/columns.js';
 import type { FilterName } from '../../../../shared/contract/http-filters.js';
+import { prepared, type Statement } from '../../../../shared/postgres/client/database.js';
 import { allOf, sql } from '../../../../shared/postgres/sql.js';
 import { filterColumns, passes } from '../filters.js';
 import type { AsOf, SnapshotRow } from '../opaque-values.js';
-import { eachRequest, SHOWN, withInput } from './scope.js';
+import { unreadRows } from './count-unread.js';
+import { eachRequest, IN_INBOX, SHOWN, withInput } from './scope.js';
 
 /** What a request says beside its filters: which page it wants, and in which form. */
 export interface PageRequest {
@@ -37,8 +39,40 @@ export const WITH_PAGE_INPUT = withInput(sql`
   $5::int AS max_rows, $6::json[] AS requests, belfry_origin() AS origin, pg_current_snapshot() AS snapshot,
   to_json(clock_timestamp() AT TIME ZONE 'UTC') AS taken_at`);
 
-/** The row counts in `unread_count` if it is unread. That obeys the tenant, and no other filter. */
-export const FOR_BADGE = allOf(SHOWN, passes(['tenant']));
+/** Which of an inbox's rows a statement reads. A list of unread rows need not read those that are read. */
+export type Reading = 'all' | 'unread';
+
+/** Both forms of a statement. Choosing between them in SQL would cost each row a fifth more. */
+export function forEachReading(text: (reading: Reading) => string): Record<Reading, Statement> {
+  return { all: prepared(text('all')), unread: prepared(text('unread')) };
+}
+
+/**
+ * These columns of the recipient's rows, up to `max_rows` of them, and `listed`: whether the row is shown and passes the
+ * filters. That is null if the row is not for the badge either, which obeys the tenant and no other filter.
+ */
+export function inboxRows(reading: Reading, filters: readonly FilterName[], columns: string): string {
+  const withListed = sql`
+    ${columns},
+      CASE WHEN ${allOf(SHOWN, passes(['tenant']))}
+      THEN (${allOf(passes(filters.filter((name) => name !== 'tenant')))}) IS TRUE END AS listed`;
+  if (reading === 'unread') return unreadRows(withListed);
+  return sql`
+    SELECT ${withListed}
+    FROM tb_notification own WHERE ${IN_INBOX}
+    -- The order of ix_notification_category, so that no other plan is cheaper.
+    ORDER BY category LIMIT max_rows`;
+}
+
+/** What every statement counts in a group of those rows. */
+export const GROUP_COUNTS = sql`
+  count(*) AS scanned, count(*) FILTER (WHERE listed AND NOT is_read) AS unread,
+  count(*) FILTER (WHERE listed IS NOT NULL AND NOT is_read) AS on_badge`;
+
+/** Those counts over all groups, as a `PageRow` has them. */
+export const PAGE_COUNTS = sql`
+  sum(scanned) = max_rows AS large, coalesce(sum(unread), 0)::int AS unread,
+  coalesce(sum(on_badge), 0)::int AS unread_count`;
 
 /** A row for each request, which is the record `asked`: these filters, and a `PageRequest`. */
 export function eachPageRequest(filters: readonly FilterName[]): string {

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { ITEM_FIELDS } from './columns.js';
 import { about } from './http-fields.js';
 
+export type { FilterValues as Filters } from './http-filters.js';
 export type { CountsQuery, ListQuery, LocaleQuery, Preferences, ReadAllQuery, UndoRequest } from './http-requests.js';
 
 const count = z.int().min(0);

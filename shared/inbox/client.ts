@@ -2,10 +2,12 @@ import { FAMILY_PATHS, type Family } from '../contract/constants.js';
 import type {
   ApiEnvelope,
   CategoryInfo,
+  CountsQuery,
+  Filters,
+  KeyCount,
   ListQuery,
   NotificationPage,
   Preferences,
-  ReadAllQuery,
   ReadAllResult,
   Target,
   TypeInfo,
@@ -26,17 +28,22 @@ export interface ClientOptions extends TokenOptions {
 
 /** One method for each route. The last two exist in the `admin` family only. */
 export interface InboxClient {
-  unreadCount(): Promise<UnreadCount>;
+  unreadCount(filters?: Filters): Promise<UnreadCount>;
+  unreadCounts(query: CountsQuery): Promise<KeyCount[]>;
   list(query?: ListQuery): Promise<NotificationPage>;
   markRead(id: string): Promise<null>;
   markUnread(id: string): Promise<null>;
-  readAll(scope?: ReadAllQuery): Promise<ReadAllResult>;
+  archive(id: string): Promise<null>;
+  unarchive(id: string): Promise<null>;
+  readAll(filters?: Filters): Promise<ReadAllResult>;
   undoReadAll(undo: string): Promise<UndoResult>;
+  archiveAll(filters?: Filters): Promise<ReadAllResult>;
+  undoArchiveAll(undo: string): Promise<UndoResult>;
   categories(locale?: string): Promise<CategoryInfo[]>;
   types(locale?: string): Promise<TypeInfo[]>;
   preferences(): Promise<Preferences>;
   setPreferences(preferences: Preferences): Promise<Preferences>;
-  unreadSummary(): Promise<UnreadSummary>;
+  unreadSummary(filters?: Filters): Promise<UnreadSummary>;
   target(id: string): Promise<Target>;
 }
 
@@ -65,7 +72,7 @@ export function noToken(): InboxError {
   return new InboxError('getToken returned no token.', 401);
 }
 
-// Read-all and its undo may have very many rows to update.
+// Read-all, archive-all and their undos may have very many rows to update.
 const BULK_TIMEOUT_MS = 60_000;
 
 interface RequestOptions {
@@ -112,7 +119,8 @@ export function clientWith({ baseUrl, family }: ClientOptions, tokens: TokenSour
     path: string,
     { query = {}, body, timeout }: RequestOptions = {},
   ): Promise<Data> {
-    const search = toSearch(query);
+    // An empty filter is sent too. Read-all refuses an empty tenant or target, and without it would mark everything.
+    const search = toSearch(query, (value) => value !== undefined);
     return withTimeout(async (signal) => {
       const response = await authorized((token) =>
         fetch(base + path + (search && `?${search}`), {
@@ -126,18 +134,29 @@ export function clientWith({ baseUrl, family }: ClientOptions, tokens: TokenSour
     }, timeout);
   }
 
+  const markOne = (mark: string) => (id: string) => request<null>('PUT', `/${encodeURIComponent(id)}/${mark}`);
+  const markAll = (mark: string) => (query?: Filters) =>
+    request<ReadAllResult>('PUT', `/${mark}`, { query, timeout: BULK_TIMEOUT_MS });
+  const undoAll = (mark: string) => (undo: string) =>
+    request<UndoResult>('PUT', `/undo-${mark}`, { body: { undo }, timeout: BULK_TIMEOUT_MS });
+
   return {
-    unreadCount: () => request('GET', '/unread-count'),
+    unreadCount: (query) => request('GET', '/unread-count', { query }),
+    unreadCounts: (query) => request('GET', '/unread-counts', { query }),
     list: (query) => request('GET', '', { query }),
-    markRead: (id) => request('PUT', `/${encodeURIComponent(id)}/read`),
-    markUnread: (id) => request('PUT', `/${encodeURIComponent(id)}/unread`),
-    readAll: (query) => request('PUT', '/read-all', { query, timeout: BULK_TIMEOUT_MS }),
-    undoReadAll: (undo) => request('PUT', '/undo-read-all', { body: { undo }, timeout: BULK_TIMEOUT_MS }),
+    markRead: markOne('read'),
+    markUnread: markOne('unread'),
+    archive: markOne('archive'),
+    unarchive: markOne('unarchive'),
+    readAll: markAll('read-all'),
+    undoReadAll: undoAll('read-all'),
+    archiveAll: markAll('archive-all'),
+    undoArchiveAll: undoAll('archive-all'),
     categories: (locale) => request('GET', '/categories', { query: { locale } }),
     types: (locale) => request('GET', '/types', { query: { locale } }),
     preferences: () => request('GET', '/preferences'),
     setPreferences: (body) => request('PUT', '/preferences', { body }),
-    unreadSummary: () => request('GET', '/unread-summary'),
+    unreadSummary: (query) => request('GET', '/unread-summary', { query }),
     target: (id) => request('GET', `/${encodeURIComponent(id)}/target`),
   };
 }

@@ -1,6 +1,9 @@
 export type { Family, Severity } from '../contract/constants.js';
 export type {
   CategoryInfo,
+  CountsQuery,
+  Filters,
+  KeyCount,
   ListQuery,
   NotificationItem,
   NotificationPage,

@@ -60,7 +60,7 @@ export async function readMemberships(
   of: 'group' | 'shop',
   limit: number,
 ): Promise<{ names: string[]; total: number }> {
-  const { raw } = await import('@mikro-orm/postgresql');
+  const { raw } = await import('../../shared/postgres/orm.js');
   const { DirectoryMember } = await loadEntities();
   const prefix = `${of}:`;
   // As a plain LIKE, this could make PostgreSQL walk the members of every group instead of the groups of this person.

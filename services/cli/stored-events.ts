@@ -1,8 +1,9 @@
 // Dead letters and events that reached nobody keep their message in their outcome, so that they can be replayed.
-import { type EntityData, type EntityManager, type ObjectQuery, raw } from '@mikro-orm/postgresql';
+import type { EntityData, EntityManager, ObjectQuery } from '@mikro-orm/postgresql';
 import { UsageError } from '../../shared/contract/errors.js';
 import { recordedId } from '../../shared/contract/message.js';
 import { EventOutcome } from '../../shared/postgres/entities/index.js';
+import { raw } from '../../shared/postgres/orm.js';
 import type { Operator } from './operator.js';
 import { counted } from './terminal.js';
 

@@ -1,8 +1,8 @@
-import { raw } from '@mikro-orm/postgresql';
 import type { Catalog } from '../../shared/catalog/catalog.js';
 import { loadCatalog } from '../../shared/catalog/load.js';
 import type { Database } from '../../shared/postgres/client/database.js';
 import { CategoryRetention, JanitorRun } from '../../shared/postgres/entities/index.js';
+import { raw } from '../../shared/postgres/orm.js';
 import type { Settings } from '../../shared/runtime/settings.js';
 import { listChores } from './chores.js';
 import { combineRetention } from './retention.js';

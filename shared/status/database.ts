@@ -1,4 +1,4 @@
-import { type EntityManager, raw } from '@mikro-orm/postgresql';
+import type { EntityManager } from '@mikro-orm/postgresql';
 import type { Backlog, Outbox } from '../outbox/outbox.js';
 import type { Database } from '../postgres/client/database.js';
 import {
@@ -9,6 +9,7 @@ import {
   ReplayableEvent,
   StreamCheckpoint,
 } from '../postgres/entities/index.js';
+import { raw } from '../postgres/orm.js';
 
 /** A relay, or the writers, that have not been heard from for this long are reported as silent. */
 const SILENT_SECONDS = 10;

@@ -31,7 +31,7 @@ function checkEnabled(person: Person, snapshot: DirectoryRecipient | null): Dire
 }
 
 async function readSubject(options: Options): Promise<Subject> {
-  const { LockMode } = await import('@mikro-orm/postgresql');
+  const { LockMode } = await import('../../../shared/postgres/orm.js');
   const { DirectoryMember, DirectoryRecipient, DirectoryShop } = await loadEntities();
   // Locked, so that a snapshot which disables the person cannot arrive between the check and the delete.
   const locked = { lockMode: LockMode.PESSIMISTIC_WRITE } as const;

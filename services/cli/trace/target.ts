@@ -1,7 +1,8 @@
-import { type EntityManager, type ObjectQuery, raw } from '@mikro-orm/postgresql';
+import type { EntityManager, ObjectQuery } from '@mikro-orm/postgresql';
 import { UsageError } from '../../../shared/contract/errors.js';
 import { toTargetId } from '../../../shared/contract/ids.js';
 import { EventOutcome, Notification } from '../../../shared/postgres/entities/index.js';
+import { raw } from '../../../shared/postgres/orm.js';
 import { describeDetails, describeOutcome, findWithdrawn, mainOutcome, toVersion, type Version } from './outcome.js';
 
 /** A page that notifications lead to. */

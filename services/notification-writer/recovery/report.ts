@@ -1,6 +1,7 @@
-import { type EntityManager, raw } from '@mikro-orm/postgresql';
+import type { EntityManager } from '@mikro-orm/postgresql';
 import type { Database } from '../../../shared/postgres/client/database.js';
 import { AuditEvent, DatabaseRewind } from '../../../shared/postgres/entities/index.js';
+import { raw } from '../../../shared/postgres/orm.js';
 import type { ServiceContext } from '../../../shared/runtime/service.js';
 import type { Attempt } from '../attempt.js';
 

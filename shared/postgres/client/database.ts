@@ -1,8 +1,9 @@
 import { hash } from 'node:crypto';
-import { type EntityManager, MikroORM } from '@mikro-orm/postgresql';
+import type { EntityManager, MikroORM as Orm } from '@mikro-orm/postgresql';
 import type pg from 'pg';
 import type { Settings } from '../../runtime/settings.js';
 import { ENTITIES } from '../entities/index.js';
+import { MikroORM } from '../orm.js';
 import { classify, classifyOrmError, DatabaseUnavailableError, isDataError, PreparedStatementError } from './errors.js';
 import { closeIdleConnections, connectionOptions, createPool, type DatabaseSetting } from './pool.js';
 import { applySettings, type Guard, queryWithSettings } from './transaction-settings.js';
@@ -41,7 +42,7 @@ export function prepared(text: string, { fixedPlan = false } = {}): Statement {
  */
 export class Database {
   readonly setting: DatabaseSetting;
-  readonly orm: MikroORM;
+  readonly orm: Orm;
   /** For the few checks and commands that need a connection of their own. */
   readonly connectionOptions: pg.ClientConfig;
   usesPreparedStatements: boolean;

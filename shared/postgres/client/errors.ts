@@ -1,5 +1,5 @@
-import { DriverException } from '@mikro-orm/core';
 import pg from 'pg';
+import { DriverException } from '../orm.js';
 
 /** The database cannot do the work now. No event or request is to blame, and trying again later is right. */
 export class DatabaseUnavailableError extends Error {

@@ -1,5 +1,6 @@
-import { defineEntity, type InferEntity, p } from '@mikro-orm/postgresql';
+import type { InferEntity } from '@mikro-orm/postgresql';
 import type { RecipientKind } from '../../contract/constants.js';
+import { defineEntity, p } from '../orm.js';
 
 /** The latest snapshot of an account or a customer. */
 export const DirectoryRecipient = defineEntity({

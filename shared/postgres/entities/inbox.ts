@@ -1,5 +1,6 @@
-import { defineEntity, type InferEntity, p } from '@mikro-orm/postgresql';
+import type { InferEntity } from '@mikro-orm/postgresql';
 import type { RecipientKind } from '../../contract/constants.js';
+import { defineEntity, p } from '../orm.js';
 
 /** What one recipient is told of one event. */
 export const Notification = defineEntity({

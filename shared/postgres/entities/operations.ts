@@ -1,4 +1,4 @@
-import { defineEntity, p } from '@mikro-orm/postgresql';
+import { defineEntity, p } from '../orm.js';
 
 /** A failure, a system alert or an operator's action. */
 export const AuditEvent = defineEntity({

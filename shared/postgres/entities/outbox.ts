@@ -1,4 +1,4 @@
-import { defineEntity, p } from '@mikro-orm/postgresql';
+import { defineEntity, p } from '../orm.js';
 
 // These tables are in the business database. A query gives their schema, `OUTBOX_SCHEMA`, as its `schema` option.
 

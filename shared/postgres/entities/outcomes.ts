@@ -1,5 +1,6 @@
-import { defineEntity, type InferEntity, p } from '@mikro-orm/postgresql';
+import type { InferEntity } from '@mikro-orm/postgresql';
 import type { RecipientKind } from '../../contract/constants.js';
+import { defineEntity, p } from '../orm.js';
 
 /** How each content of an event ended, or that it is being retried. */
 export const EventOutcome = defineEntity({

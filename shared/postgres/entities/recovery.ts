@@ -1,4 +1,4 @@
-import { defineEntity, p } from '@mikro-orm/postgresql';
+import { defineEntity, p } from '../orm.js';
 
 /** Where an outbox is, seen from Belfry's database. */
 export const OutboxLocation = defineEntity({

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { closeSync, createReadStream, openSync, writeFileSync } from 'node:fs';
+import { closeSync, constants, createReadStream, openSync, writeFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { recipientsOf, refund } from '../support/events.js';
@@ -15,14 +15,14 @@ async function startWithOutput(path: string) {
     for (const descriptor of descriptors) closeSync(descriptor);
     await stack.stop();
   });
-  const start = async (...names: string[]) => {
+  const start = async (output: string, ...names: string[]) => {
     for (const name of names) {
-      descriptors.push(openSync(path, 'r+'));
+      descriptors.push(openSync(output, 'r+'));
       stack.services[name] = spawnService(name, stack.env, { stdout: descriptors.at(-1) });
     }
     await Promise.all(names.map((name) => stack.services[name].ready()));
   };
-  await start('query-api');
+  await start(path, 'query-api');
   const headers = { authorization: `Bearer ${await stack.token('account', 7)}`, 'x-request-id': 'r'.repeat(64) };
   const request = async () => {
     const signal = AbortSignal.timeout(20_000);
@@ -30,12 +30,27 @@ async function startWithOutput(path: string) {
     await response.arrayBuffer();
     expect(response.status).toBeLessThan(500);
   };
-  const expectDelivery = async () => {
-    await start('outbox-relay', 'notification-writer');
+  const expectDelivery = async (output = path) => {
+    await start(output, 'outbox-relay', 'notification-writer');
     await stack.publish(refund('event'));
     await expect.poll(() => recipientsOf(stack, 'event')).toEqual(['7']);
   };
   return { stack, api: stack.services['query-api'], request, expectDelivery };
+}
+
+function newPipe() {
+  const pipe = join(tempFolder(), 'pipe');
+  execFileSync('mkfifo', [pipe]);
+  return pipe;
+}
+
+function fullPipe() {
+  const pipe = newPipe();
+  const descriptor = openSync(pipe, constants.O_RDWR | constants.O_NONBLOCK);
+  onTestFinished(() => closeSync(descriptor));
+  writeSync(descriptor, Buffer.alloc(16 * 1024 * 1024));
+  expect(() => writeSync(descriptor, 'x')).toThrow('EAGAIN');
+  return pipe;
 }
 
 async function droppedLines({ opsUrl }: ServiceProcess) {
@@ -53,11 +68,11 @@ test('standard output is a full disk: work goes on, and each lost line is counte
 });
 
 test('standard output is a stalled pipe: work goes on, lost lines are counted, and the rest arrive whole', async () => {
-  const pipe = join(tempFolder(), 'pipe');
-  execFileSync('mkfifo', [pipe]);
+  const pipe = newPipe();
   const { stack, api, request, expectDelivery } = await startWithOutput(pipe);
   while ((await droppedLines(api)) === 0) await Promise.all(Array.from({ length: 100 }, request));
-  await expectDelivery();
+  // In query-api's pipe, their lines could land inside one that it has half written.
+  await expectDelivery(fullPipe());
   for (const name of ['outbox-relay', 'notification-writer']) expect((await stack.services[name].stop()).code).toBe(0);
 
   let log = '';

@@ -1,7 +1,8 @@
-import { type EntityManager, raw } from '@mikro-orm/postgresql';
+import type { EntityManager } from '@mikro-orm/postgresql';
 import { recordedId } from '../../../shared/contract/message.js';
 import { isMissingTable } from '../../../shared/postgres/client/errors.js';
 import { AuditEvent, EventOutcome, Notification, OutboxEvent } from '../../../shared/postgres/entities/index.js';
+import { raw } from '../../../shared/postgres/orm.js';
 import type { Operator } from '../operator.js';
 import { describeDetails, describeOutcome, mainOutcome, toVersion, type Version } from './outcome.js';
 import { describeState, type EventState, findWithdrawn, ROW_TOTALS, type RowTotals, stateOfEvent } from './state.js';

@@ -38,8 +38,9 @@ test('every route of the OpenAPI document needs a token of its own family', asyn
     const [own, foreign] = path.startsWith(FAMILY_PATHS.admin) ? [admin, customer] : [customer, admin];
     const ask = async (token) =>
       (await call(api.stack.apiUrl + path.replace('{id}', '987654'), token, { method })).code;
-    const needsBody = paths[path][method].requestBody?.required;
-    expect(await Promise.all([own, foreign, undefined].map(ask)), path).toEqual([needsBody ? 40001 : 0, 40101, 40101]);
+    const { requestBody, parameters = [] } = paths[path][method];
+    const needsInput = requestBody?.required || parameters.some((one) => one.in === 'query' && one.required);
+    expect(await Promise.all([own, foreign, undefined].map(ask)), path).toEqual([needsInput ? 40001 : 0, 40101, 40101]);
   }
 });
 

@@ -17,18 +17,3 @@ BEGIN
   RETURN set_config('belfry.holder', own_holder::text, true) IS NOT NULL;
 END
 $$;
-
--- As before, and it checks the lease again once it has the lock. So when a withdrawal or an erasure has waited for the
--- lock's holders, no earlier writer can add a row, however long its statement was held up on the way.
-CREATE OR REPLACE FUNCTION belfry_withdrawals(subjects text[]) RETURNS jsonb LANGUAGE plpgsql VOLATILE
-SET plan_cache_mode = force_custom_plan AS $$
-BEGIN
-  PERFORM pg_advisory_xact_lock_shared(hashtext('belfry.withdrawals'));
-  IF current_setting('belfry.holder', true) <> '' THEN
-    PERFORM belfry_check_lease(current_setting('belfry.holder')::uuid, NULL);
-  END IF;
-  RETURN (
-    SELECT jsonb_object_agg(subject, jsonb_build_array(extract(epoch FROM published_at), published_seq))
-    FROM unnest(subjects) AS asked (subject) JOIN tb_withdrawal USING (subject));
-END
-$$;

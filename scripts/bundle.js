@@ -9,11 +9,10 @@ const LICENSE = '/*! Includes Lit: Copyright 2017 Google LLC, SPDX-License-Ident
 
 // Members that only the inbox's own files use, and that may therefore be renamed. None is in the manual.
 const INTERNAL_NAMES =
-  `afterOpen announce beforeEnd began cell connect control createFeed currentId end expirePreferences
-  fail feeds forgetUser getQuery hasFilters hideItems isClosed isScrolled load mutedFrom openRow pin scrollToTop send
-  session setCurrent showPage showRead showsPreferences showsTop stop succeeded togglePreferences watch write`.split(
-    /\s+/,
-  );
+  `afterOpen announce beforeEnd beforeNavigate began blockedHref cell connect control createFeed currentId end
+  expirePreferences fail feeds forgetUser getQuery hasFilters hideItems isClosed isScrolled load mutedFrom openRow
+  pin scrollToTop send session setCurrent showPage showRead showsPreferences showsTop stop succeeded
+  togglePreferences watch write`.split(/\s+/);
 
 /** Minifies a style sheet. An interpolated list of declarations passes through as a custom property. */
 function minifyCss(css) {
@@ -55,9 +54,7 @@ const ORDER = [
   'lit',
   'lit/directives/repeat.js',
   './store/inbox.ts',
-  './controllers/feed.ts',
-  './controllers/place.ts',
-  './second-click.ts',
+  ...filesIn('controllers'),
   './messages.ts',
   ...filesIn('templates'),
   ...filesIn('styles'),
@@ -80,7 +77,7 @@ const { outputFiles } = await build({
 const { code } = await minify(outputFiles[0].text, {
   module: true,
   ecma: 2020,
-  compress: { passes: 3, keep_fargs: false, lhs_constants: false, pure_getters: true },
+  compress: { passes: 3, keep_fargs: false, lhs_constants: false, pure_getters: true, reduce_funcs: false },
   mangle: { nth_identifier: { get: nthName } },
   format: { comments: false, preamble: LICENSE },
 });

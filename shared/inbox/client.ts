@@ -120,7 +120,7 @@ export function clientWith({ baseUrl, family }: ClientOptions, tokens: TokenSour
     { query = {}, body, timeout }: RequestOptions = {},
   ): Promise<Data> {
     // An empty filter is sent too. Read-all refuses an empty tenant or target, and without it would mark everything.
-    const search = toSearch(query, (value) => value !== undefined);
+    const search = toSearch(query);
     return withTimeout(async (signal) => {
       const response = await authorized((token) =>
         fetch(base + path + (search && `?${search}`), {

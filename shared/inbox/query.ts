@@ -15,10 +15,10 @@ export interface FeedQuery extends FeedFilters {
 /** A query as a host may give it: an object, or the search part of a URL. */
 export type QueryInput = FeedQuery | URLSearchParams | string;
 
-/** The search part of a URL, without the `?`. By default it has no empty values. */
-export function toSearch(values: object, keeps = (value: unknown): unknown => String(value ?? '')): string {
-  const kept = Object.entries(values).filter(([, value]) => keeps(value));
-  return String(new URLSearchParams(kept.map(([name, value]) => [name, String(value ?? '')])));
+/** The search part of a URL, without the `?`. It has a key for each value that is not undefined, even an empty one. */
+export function toSearch(values: object): string {
+  const kept = Object.entries(values).filter(([, value]) => value !== undefined);
+  return String(new URLSearchParams(kept.map(([name, value]) => [name, value ?? ''])));
 }
 
 /**

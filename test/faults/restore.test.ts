@@ -167,7 +167,8 @@ test("a copy's writer and relay refuse to work while the original's are alive, a
   expect(await count(copy, 'tb_notification')).toBe(1);
 
   await stopAll(stack);
-  await expect.poll(() => count(copy, 'tb_notification WHERE withdrawn_at IS NULL')).toBe(121);
+  await expect.poll(() => written(copy, 'direct-')).toBe(120);
+  await expect.poll(() => count(copy, 'tb_notification WHERE withdrawn_at IS NOT NULL')).toBe(1);
 });
 
 test('services with a new DATABASE_URL work at once, while those that lost their database still run', async () => {

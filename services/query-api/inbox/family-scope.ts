@@ -34,11 +34,16 @@ export function scopeOf(family: Family, catalog: Catalog): FamilyScope {
   return { kind, visible: forCustomers.map(([name]) => name) };
 }
 
+/** Whether the family sees a category. `IN_REACH` asks the same of a row. */
+export function isVisible({ visible }: FamilyScope, category: string): boolean {
+  return visible === null || visible.includes(category);
+}
+
 /** The types that a family is offered: those that are listed for it, in the categories that it sees. */
-export function entriesFor({ kind, visible }: FamilyScope, catalog: Catalog): [type: string, entry: Entry][] {
-  const family = kind === 'account' ? 'accounts' : 'customers';
+export function entriesFor(scope: FamilyScope, catalog: Catalog): [type: string, entry: Entry][] {
+  const family = scope.kind === 'account' ? 'accounts' : 'customers';
   return [...catalog.entries].filter(
-    ([, { category, listedFor = family }]) => listedFor === family && (visible?.includes(category) ?? true),
+    ([, { category, listedFor = family }]) => listedFor === family && isVisible(scope, category),
   );
 }
 

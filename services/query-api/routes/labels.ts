@@ -5,15 +5,17 @@ import { CategoryInfo, TypeInfo } from '../../../shared/contract/http.js';
 import { about } from '../../../shared/contract/http-fields.js';
 import { LocaleQuery } from '../../../shared/contract/http-requests.js';
 import { succeed } from '../http/envelope.js';
-import { entriesFor } from '../inbox/family-scope.js';
+import { entriesFor, isVisible } from '../inbox/family-scope.js';
 import type { FamilyApp, FamilyContext } from './family.js';
 import { operation, responses } from './family.js';
 
-/** The categories in which a family can receive a type. */
+/** The categories that a family sees, but for those whose types are all for the other. One without types may have rows. */
 function categoriesOf(family: FamilyContext, locale?: string): CategoryInfo[] {
-  const offered = new Set(entriesFor(family.scope, family.catalog).map(([, entry]) => entry.category));
-  return [...family.catalog.categories]
-    .filter(([category]) => offered.has(category))
+  const { scope, catalog } = family;
+  const withOwnType = new Set(entriesFor(scope, catalog).map(([, entry]) => entry.category));
+  const withAnyType = new Set([...catalog.entries.values()].map((entry) => entry.category));
+  return [...catalog.categories]
+    .filter(([category]) => (withAnyType.has(category) ? withOwnType.has(category) : isVisible(scope, category)))
     .map(([category, { label, icon, tab }]) => ({
       category,
       label: inLocale(label, locale, family.defaultLocale),

@@ -20,9 +20,9 @@ END $$;
 GRANT SELECT ON belfry_migration TO belfry_relay, belfry_writer, belfry_query_api, belfry_janitor;
 
 -- These three answer belfry.ops.status.
-GRANT SELECT ON tb_outbox_relay, tb_janitor_run, tb_stream_checkpoint, tb_database_rewind, belfry_replayable_event
-  TO belfry_relay, belfry_writer, belfry_query_api;
-GRANT SELECT (outcome) ON tb_event_outcome TO belfry_query_api;
+GRANT SELECT ON tb_outbox_relay, tb_janitor_run, tb_stream_checkpoint, tb_database_rewind, belfry_replayable_event,
+  tb_hold TO belfry_relay, belfry_writer, belfry_query_api;
+GRANT SELECT (outcome, type, due_at) ON tb_event_outcome TO belfry_query_api;
 
 -- outbox-relay
 GRANT INSERT, UPDATE, DELETE ON tb_outbox_relay TO belfry_relay;
@@ -66,6 +66,7 @@ GRANT SELECT
     belfry_replayable_event, tb_erased_tenant
   TO belfry_operator;
 GRANT INSERT ON tb_audit_event TO belfry_operator;
+GRANT SELECT, INSERT, DELETE ON tb_hold TO belfry_operator;
 GRANT UPDATE ON tb_event_outcome TO belfry_operator;
 GRANT INSERT, UPDATE, DELETE ON tb_directory_recipient, tb_directory_member TO belfry_operator;
 GRANT UPDATE, DELETE ON tb_directory_shop TO belfry_operator;

@@ -60,7 +60,7 @@ const OUTCOME_CUTOFF = `least(
 
 // OFFSET 0 keeps this one index probe for each outcome, and never a join with the whole table.
 const dueOutcomeUnless = (keptNotification: string): string => `
-  recorded_at < (SELECT ${OUTCOME_CUTOFF}) AND outcome IN ('delivered', 'no_recipient', 'discarded')
+  recorded_at < (SELECT ${OUTCOME_CUTOFF}) AND outcome IN ('delivered', 'no_recipient', 'cancelled', 'discarded')
   AND NOT EXISTS (
     SELECT FROM tb_notification WHERE event_id = tb_event_outcome.event_id AND ${keptNotification} OFFSET 0)`;
 
@@ -88,7 +88,7 @@ const DUE_WITHDRAWAL = `
     SELECT FROM tb_event_outcome
     WHERE starts_with(${ANCHOR}, 'event ') AND event_id = substr(${ANCHOR}, length('event ') + 1)
     OFFSET 0)
-  -- No earlier event of a type that it may select can be retried or replayed. Its target and tenant may not be known.
+  -- No earlier event of a type that it may select waits, or can be replayed. Its target and tenant may not be known.
   AND NOT EXISTS (
     SELECT FROM (
       SELECT type, min(coalesce(published_at, '-infinity')) AS published_at

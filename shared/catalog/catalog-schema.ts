@@ -51,6 +51,8 @@ const entry = z.strictObject({
   targetTypes: z.array(name).optional(),
   tenant: aFunction.optional(),
   details: aFunction.optional(),
+  deliverAt: aFunction.optional(),
+  bulk: z.boolean().optional(),
   severityOf: aFunction.optional(),
   thread: aFunction.optional(),
   canMute: z.boolean().optional(),

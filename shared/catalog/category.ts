@@ -1,6 +1,6 @@
 import { InvalidEventError } from '../contract/errors.js';
 import type { ByLocale } from './locale.js';
-import { DAY, parseTime, toStorableTime } from './time.js';
+import { DAY, toInstant, toStorableTime } from './time.js';
 
 /** A group of types: its name in the inbox, who sees it, and how long its notifications last. */
 export interface CategoryDefinition {
@@ -29,7 +29,7 @@ export function expiryOf(category: CategoryDefinition, given: unknown): string |
   if (given === undefined || category.expiresAt === 'ignored') {
     return category.shownDays === undefined ? null : toStorableTime(Date.now() + category.shownDays * DAY);
   }
-  const time = typeof given === 'string' ? parseTime(given) : given;
-  if (time instanceof Date && !Number.isNaN(time.getTime())) return toStorableTime(time.getTime());
+  const instant = toInstant(given);
+  if (instant !== undefined) return toStorableTime(instant);
   throw new InvalidEventError('data.expires_at must be an RFC 3339 time with an offset.');
 }

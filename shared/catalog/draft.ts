@@ -1,4 +1,4 @@
-import { SEVERITIES, type Severity } from '../contract/constants.js';
+import { LIMITS, SEVERITIES, type Severity } from '../contract/constants.js';
 import { toRecipientId, toTargetId } from '../contract/ids.js';
 import { clean } from '../contract/text.js';
 import { createMasker, type MaskedData } from '../masking/fields.js';
@@ -20,6 +20,7 @@ import {
 import { formatFor } from './format.js';
 import { languageChooser } from './locale.js';
 import { checkMistakenFields } from './mistaken-fields.js';
+import { DAY, toInstant } from './time.js';
 import { toTimeZone } from './time-zone.js';
 
 /** The page that a notification leads to, as it is stored. */
@@ -40,6 +41,9 @@ export interface Draft extends StoredTarget {
   tenant: string | null;
   /** Masked, like the text. */
   details: Details | null;
+  /** When it is to be written, in milliseconds since the epoch. */
+  deliverAt: number | null;
+  bulk: boolean;
   /** Whether a recipient's preferences apply: never to a critical notification. */
   canMute: boolean;
   audited: boolean;
@@ -85,6 +89,14 @@ function readTenant(given: unknown): string | null {
   throw entryFault('gave a tenant that is neither an id nor null');
 }
 
+function readDeliverAt(given: unknown): number | null {
+  if (given === undefined || given === null) return null;
+  const instant = toInstant(given);
+  if (instant === undefined) throw entryFault('gave a deliverAt that is neither a Date nor a time with an offset');
+  if (instant <= Date.now() + LIMITS.reminderDays * DAY) return instant;
+  throw entryFault(`gave a deliverAt that is over ${LIMITS.reminderDays} days ahead`);
+}
+
 function readSeverity(severity: Severity): Severity {
   if (SEVERITIES.includes(severity)) return severity;
   throw entryFault(`gave a severity other than ${SEVERITIES.join(', ')}`);
@@ -108,8 +120,16 @@ export function createDrafter(entry: Entry, catalog: Catalog, defaults: Defaults
     return entry.tenant ? readTenant(callEntry('tenant', () => entry.tenant?.(data))) : null;
   }
 
-  // A misspelt field that leaves a row without its tenant would show it in every other.
-  const reachOf = entry.tenant ? (data: Values) => ({ ...audienceOf(data), tenant: tenantOf(data) }) : audienceOf;
+  function deliverAtOf(data: Values): number | null {
+    return entry.deliverAt ? readDeliverAt(callEntry('deliverAt', () => entry.deliverAt?.(data))) : null;
+  }
+
+  // A misspelt field could also leave a row without its tenant, and so in every other, or deliver a reminder at once.
+  const reachOf = (data: Values): Audience & Pick<Draft, 'tenant' | 'deliverAt'> => ({
+    ...audienceOf(data),
+    tenant: tenantOf(data),
+    deliverAt: deliverAtOf(data),
+  });
 
   function textOf(data: Values, masked: MaskedData | undefined): Draft['text'] {
     return (wantedLocale, wantedZone) => {
@@ -127,8 +147,8 @@ export function createDrafter(entry: Entry, catalog: Catalog, defaults: Defaults
     const data = read(sent);
     const audience = audienceOf(data);
     const tenant = tenantOf(data);
-    const reach = entry.tenant ? { ...audience, tenant } : audience;
-    checkMistakenFields({ fields: entry.data, sent, data, audience: reach, audienceOf: reachOf });
+    const deliverAt = deliverAtOf(data);
+    checkMistakenFields({ fields: entry.data, sent, data, audienceOf: reachOf });
     const masked = entry.details && maskFields(data);
     const severity = readSeverity(callEntry('severityOf', () => entry.severityOf?.(data)) ?? entry.severity);
     const target = callEntry('target', () => entry.target?.(data));
@@ -144,6 +164,8 @@ export function createDrafter(entry: Entry, catalog: Catalog, defaults: Defaults
       thread: readThread(callEntry('thread', () => entry.thread?.(data))),
       tenant,
       details: masked ? composeDetails((values) => entry.details?.(values), masked) : null,
+      deliverAt,
+      bulk: entry.bulk === true,
       canMute: entry.canMute === true && severity !== 'critical',
       audited: entry.audited === true,
       audience,

@@ -70,6 +70,10 @@ export interface Entry<Fields extends Shape = Shape> {
   tenant?(data: Data<NoInfer<Fields>>): string | number | null;
   /** Values for the host's own rendering. It gets the fields with their secrets masked. Absent values are left out. */
   details?(data: Data<NoInfer<Fields>>): Record<string, Details[string] | null | undefined> | null | undefined;
+  /** When the notification is written, at most 400 days ahead. Nothing, or a time that has passed, means now. */
+  deliverAt?(data: Data<NoInfer<Fields>>): Date | string | null | undefined;
+  /** Whether its events are written in the background, so that other events do not wait for them. */
+  bulk?: boolean;
   /** A severity for this one event, instead of the default. */
   severityOf?(data: Data<NoInfer<Fields>>): Severity | undefined;
   /** A key of at most 128 characters. Notifications of one type and key are shown as one thread. */

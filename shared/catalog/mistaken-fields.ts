@@ -15,7 +15,6 @@ interface Reading {
   sent: Values;
   /** The data as the entry reads it. */
   data: Values;
-  audience: Audience;
   audienceOf(data: Values): Audience;
 }
 
@@ -29,12 +28,13 @@ function audienceIf({ data, audienceOf }: Reading, name: string, value: unknown)
 }
 
 function checkMisspellings(reading: Reading): void {
-  const { fields, sent, data, audience } = reading;
+  const { fields, sent, data, audienceOf } = reading;
   for (const key in sent) {
     const value = sent[key];
     if (key in fields || !value) continue;
     const name = Object.keys(fields).find((each) => data[each] === undefined && isMisspelling(key, each));
     if (name === undefined) continue;
+    const audience = audienceOf(data);
     // "account_id": 7 may stand for "account_ids": [7].
     const meant = Array.isArray(value) ? [value] : [value, [value]];
     if (meant.some((each) => !isDeepStrictEqual(audienceIf(reading, name, each), audience))) throw misspelt(key, name);
@@ -48,12 +48,12 @@ function reachesOthers(audience: Audience, intended: Audience): boolean {
 
 /** A list like `[0]` or `[null]` was meant to name someone. It must not send the event to others in their place. */
 function checkEmptiedLists(reading: Reading): void {
-  const { sent, data, audience } = reading;
+  const { sent, data, audienceOf } = reading;
   for (const name in data) {
     const [given, read] = [sent[name], data[name]];
     if (!Array.isArray(read) || read.length > 0 || !Array.isArray(given) || given.length === 0) continue;
     const intended = audienceIf(reading, name, ['someone']);
-    if (intended && reachesOthers(audience, intended)) {
+    if (intended && reachesOthers(audienceOf(data), intended)) {
       throw new InvalidEventError(`data.${name} names nobody: each of its items is 0, null or empty.`);
     }
   }

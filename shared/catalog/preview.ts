@@ -9,6 +9,7 @@ import { type Audience, createInterpreter, type Draft, type Interpreter, type Me
 import { LOCALE_RULE, toLocale } from './locale.js';
 import type { Action, Selector } from './selector.js';
 import type { Snapshot } from './snapshot.js';
+import { toStorableTime } from './time.js';
 import { TimeLimitError, withTimeLimit } from './time-limit.js';
 import { TIME_ZONE_RULE, toTimeZone } from './time-zone.js';
 
@@ -23,6 +24,9 @@ export interface NotificationPreview extends Text, StoredTarget, Omit<Audience, 
   /** These two only if the row would have them. */
   tenant?: string;
   details?: Details;
+  /** These two only if it would wait. */
+  deliver_at?: string;
+  bulk?: true;
 }
 
 /** What the writer would make of an event: a `notification`, a `snapshot`, a selector under its action, or else a `reason`. */
@@ -54,7 +58,7 @@ const TIME_LIMIT_MS = 3000;
 const EVERYONE = { account: 'accounts', personal_customer: 'customers' } as const;
 
 function describeDraft(draft: Draft): NotificationPreview {
-  const { category, severity, ref_type, ref_id, ref_key, expires_at, thread, tenant, details } = draft;
+  const { category, severity, ref_type, ref_id, ref_key, expires_at, thread, tenant, details, deliverAt, bulk } = draft;
   const { everyone, visibleToCustomers: _, ...named } = draft.audience;
   return {
     category,
@@ -70,6 +74,8 @@ function describeDraft(draft: Draft): NotificationPreview {
     can_mute: draft.canMute,
     ...(tenant && { tenant }),
     ...(details && { details }),
+    ...(deliverAt !== null && { deliver_at: toStorableTime(deliverAt) }),
+    ...(bulk && { bulk }),
   };
 }
 

@@ -41,6 +41,12 @@ export function parseTime(text: string): Date | undefined {
   return time;
 }
 
+/** Reads a `Date`, or a time with an offset, as milliseconds since the epoch. */
+export function toInstant(given: unknown): number | undefined {
+  const time = typeof given === 'string' ? parseTime(given) : given;
+  return time instanceof Date && !Number.isNaN(time.getTime()) ? time.getTime() : undefined;
+}
+
 /** Reads a calendar day like `2031-05-20` as its first instant in UTC. */
 export function parseDay(text: string): Date | undefined {
   return /^\d{4}-\d\d-\d\d$/.test(text) ? parseTime(`${text}T00:00Z`) : undefined;

@@ -38,6 +38,7 @@ export const LIMITS = {
   bodyLength: 2000,
   detailsValues: 16,
   detailsBytes: 1024,
+  reminderDays: 400,
 } as const;
 
 /** An event of type T travels on this prefix followed by T. */

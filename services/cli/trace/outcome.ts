@@ -2,6 +2,8 @@ import type { EventOutcome } from '../../../shared/postgres/entities/index.js';
 
 const OUTCOME_NAMES = {
   retrying: 'pending',
+  waiting: 'scheduled',
+  cancelled: 'cancelled',
   delivered: 'delivered',
   no_recipient: 'no_recipient',
   dead_letter: 'dead_letter',

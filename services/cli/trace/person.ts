@@ -132,6 +132,7 @@ const REASONS = {
   disabled: 'the directory had them as disabled',
   deleted: 'the directory had them as deleted',
   excepted: "the event's entry excepted them",
+  cancelled: 'the reminder was withdrawn, resolved or expired before its time',
 };
 
 /** One of a person's events, for people. */

@@ -1,6 +1,6 @@
 import { DirectoryMember, DirectoryRecipient, DirectoryShop, ErasedTenant } from './directory.js';
 import { Notification, Preference, Withdrawal } from './inbox.js';
-import { AuditEvent, CategoryRetention, JanitorRun } from './operations.js';
+import { AuditEvent, CategoryRetention, Hold, JanitorRun } from './operations.js';
 import { OutboxEvent, OutboxIdentity } from './outbox.js';
 import { EventOutcome, OutboxReceipt, OutboxRelay, ReplayableEvent, SkippedRecipient } from './outcomes.js';
 import { DatabaseRewind, OutboxLocation, StreamCheckpoint } from './recovery.js';
@@ -27,6 +27,7 @@ export const ENTITIES = [
   DirectoryMember,
   ErasedTenant,
   AuditEvent,
+  Hold,
   JanitorRun,
   CategoryRetention,
   OutboxEvent,

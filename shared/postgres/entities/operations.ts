@@ -15,6 +15,17 @@ export const AuditEvent = defineEntity({
   },
 });
 
+/** A type whose events an operator has made to wait. */
+export const Hold = defineEntity({
+  name: 'Hold',
+  tableName: 'tb_hold',
+  properties: {
+    type: p.text().primary(),
+    actor: p.text(),
+    held_at: p.datetime().defaultRaw('now()'),
+  },
+});
+
 /** A finished pass of the janitor, and how much it deleted of each thing. */
 export const JanitorRun = defineEntity({
   name: 'JanitorRun',

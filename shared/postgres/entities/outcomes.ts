@@ -2,7 +2,10 @@ import type { InferEntity } from '@mikro-orm/postgresql';
 import type { RecipientKind } from '../../contract/constants.js';
 import { defineEntity, p } from '../orm.js';
 
-/** How each content of an event ended, or that it is being retried. */
+/** How an event ended. It is unfinished while `retrying`, or `waiting` as a reminder, a bulk event or a held one. */
+export type Outcome = 'retrying' | 'waiting' | 'delivered' | 'no_recipient' | 'cancelled' | 'dead_letter' | 'discarded';
+
+/** The outcome of each content of an event. */
 export const EventOutcome = defineEntity({
   name: 'EventOutcome',
   tableName: 'tb_event_outcome',
@@ -10,7 +13,7 @@ export const EventOutcome = defineEntity({
     event_id: p.text().primary(),
     digest: p.uuid().primary(),
     type: p.text().nullable(),
-    outcome: p.text().$type<'retrying' | 'delivered' | 'no_recipient' | 'dead_letter' | 'discarded'>(),
+    outcome: p.text().$type<Outcome>(),
     attempts: p.integer(),
     crashes: p.integer().default(0),
     recipients: p.integer().default(0),
@@ -21,6 +24,8 @@ export const EventOutcome = defineEntity({
     target_type: p.text().nullable(),
     target_id: p.text().nullable(),
     tenant: p.text().nullable(),
+    only_recipient: p.text().nullable(),
+    written_up_to: p.text().nullable(),
     reason: p.text().nullable(),
     subject: p.text().nullable(),
     // Up to a megabyte, so it is read only with `populate: ['payload']`.
@@ -40,7 +45,7 @@ export const ReplayableEvent = defineEntity({
   properties: {
     event_id: p.text().primary(),
     digest: p.uuid().primary(),
-    outcome: p.text().$type<EventOutcome['outcome']>(),
+    outcome: p.text().$type<Outcome>(),
     empty_roles: p.array().nullable(),
     recorded_at: p.datetime(),
   },
@@ -54,7 +59,7 @@ export const SkippedRecipient = defineEntity({
     recipient_kind: p.text().$type<RecipientKind>().primary(),
     recipient_id: p.text().primary(),
     event_id: p.text().primary(),
-    reason: p.text().$type<'disabled' | 'deleted' | 'excepted'>(),
+    reason: p.text().$type<'disabled' | 'deleted' | 'excepted' | 'cancelled'>(),
     created_at: p.datetime().defaultRaw('now()'),
   },
 });

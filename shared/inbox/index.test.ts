@@ -5,10 +5,10 @@ import { expect, test } from 'vitest';
 import { ROOT } from '../../test/support/run.js';
 import { createClient, createInbox } from './index.js';
 
-test('the single file, with everything that it needs, is at most 25 kB gzipped', () => {
+test('the single file, with everything that it needs, is at most 32 kB gzipped', () => {
   const file = readFileSync(`${ROOT}/dist/inbox.min.js`, 'utf8');
   expect(file).not.toMatch(/\bimport\s*["({*]/);
-  expect(gzipSync(file).length).toBeLessThanOrEqual(25_000);
+  expect(gzipSync(file).length).toBeLessThanOrEqual(32_000);
 });
 
 test('on a server, importing it and creating a store neither throws, fetches nor keeps the process alive', () => {

@@ -111,6 +111,18 @@ test('the language switch also applies to events from outside the demo', async (
   await expect.poll(newest).toBe('Your refund request for CNY 12.50 was approved.');
 });
 
+test('Back and Forward close the drawer', async () => {
+  const { page, bell, drawer } = await visit();
+  await page.getByRole('link', { name: 'Choose what to mute' }).click();
+  for (const go of ['goBack', 'goForward'] as const) {
+    await bell.click();
+    await drawer.waitFor();
+    await page[go]();
+    await expect.poll(() => drawer.isVisible()).toBe(false);
+    await expect.poll(() => hasFocus(bell)).toBe(true);
+  }
+});
+
 describe('a flood', () => {
   test('a sync outage takes one line, and leaves its alert on the first screen of the drawer', async () => {
     const { drawer, bell, titles, drawerTitles, press } = await visit('operator');

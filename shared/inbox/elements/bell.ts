@@ -113,11 +113,19 @@ export class BelfryBell extends InboxElement {
   }
 
   #enter(state: DrawerState): void {
-    if (state === 'open') this.#drawer?.showModal();
-    else this.#drawer?.close();
+    if (state === 'open') {
+      this.#drawer?.showModal();
+      addEventListener('popstate', this.#onPopState);
+    } else {
+      this.#drawer?.close();
+      removeEventListener('popstate', this.#onPopState);
+    }
     this.#state = state;
     this.requestUpdate();
   }
+
+  /** Back and Forward show another page, which the drawer would cover. */
+  readonly #onPopState = (): void => this.close();
 
   /** The event comes a moment late, by when the drawer may be open again. */
   #onClose(): void {

@@ -1,3 +1,5 @@
-// The entry `belfry/channel`: the writer's own recipients and text, for a consumer that sends SMS or e-mail.
+// The entry `belfry/channel`: recipients, text and unread rows, for a program that sends SMS or e-mail.
 export { InvalidEventError } from '../contract/errors.js';
-export { type Channel, type ChannelOptions, createChannel, type Delivery } from './channel.js';
+export { createChannel } from './channel.js';
+export { NotDueError } from './errors.js';
+export type { Channel, ChannelOptions, Delivery, Span, Unread, UnreadItem } from './types.js';

@@ -1,3 +1,4 @@
+import { categoriesSeenBy } from '../../../shared/audience/shown.js';
 import type { Catalog } from '../../../shared/catalog/catalog.js';
 import type { Entry } from '../../../shared/catalog/entry.js';
 import type { Family, RecipientKind } from '../../../shared/contract/constants.js';
@@ -29,9 +30,7 @@ export interface FamilyScope {
 /** The scope of a family under this catalog. */
 export function scopeOf(family: Family, catalog: Catalog): FamilyScope {
   const kind = KIND_OF_FAMILY[family];
-  if (family === 'admin') return { kind, visible: null };
-  const forCustomers = [...catalog.categories].filter(([, category]) => category.customers);
-  return { kind, visible: forCustomers.map(([name]) => name) };
+  return { kind, visible: categoriesSeenBy(kind, catalog) };
 }
 
 /** Whether the family sees a category. `IN_REACH` asks the same of a row. */

@@ -20,6 +20,7 @@ import {
   threaded,
 } from './reads.js';
 import { newProviderTokens, newTokens, providerTokens } from './tokens.js';
+import { unread } from './unread.js';
 import { selectors, withdrawals } from './withdrawals.js';
 
 const MAIN = ['main'];
@@ -68,6 +69,7 @@ export const SCENARIOS = [
   ['heavy-search', MAIN, heavySearch, 'a search in a very large inbox'],
   ['busy-inboxes', MAIN, busyInboxes, 'the count of 2,100 rows, beside twelve very large inboxes'],
   ['janitor', MAIN, janitor, 'a pass that deletes half of the table'],
+  ['unread', MAIN, unread, "belfry/channel's unread rows of very many people, and of one very large inbox"],
   ['memory', MAIN, memory, 'the memory of each service under load'],
   ['idle', MAIN, idle, 'the CPU that idle services use'],
   ['target', ALSO, target, 'the target route, with its access check'],

@@ -1,3 +1,4 @@
+import { unexpiredAt } from '../../../../shared/audience/shown.js';
 import { SEVERITIES } from '../../../../shared/contract/constants.js';
 import { FILTER_NAMES, type FilterName, INDEXED_FILTERS } from '../../../../shared/contract/http-filters.js';
 import { allOf, sql } from '../../../../shared/postgres/sql.js';
@@ -12,7 +13,7 @@ import {
   selectPage,
   WITH_PAGE_INPUT,
 } from './page.js';
-import { IN_REACH, SHOWN, unexpiredAt } from './scope.js';
+import { IN_REACH, SHOWN } from './scope.js';
 
 const SEVERITY_RANK = `CASE severity ${SEVERITIES.map((name, i) => `WHEN '${name}' THEN ${i + 1}`).join(' ')} END`;
 

@@ -1,3 +1,4 @@
+import { unexpiredAt } from '../../../../shared/audience/shown.js';
 import { showsInTenant } from '../../../../shared/contract/http-filters.js';
 import { allOf, sql } from '../../../../shared/postgres/sql.js';
 
@@ -35,11 +36,6 @@ export const IN_INBOX = 'own.recipient_kind = kind AND own.recipient_id = recipi
 
 /** The token reaches a row of its recipient: the family sees its category, and it shows in the token's tenant. */
 export const IN_REACH = allOf('(visible IS NULL OR own.category = ANY (visible))', `(${showsInTenant('held_to')})`);
-
-/** The row had not expired at this time. A withdrawal ends `expires_at`, so this hides withdrawn rows too. */
-export function unexpiredAt(time: string): string {
-  return `(own.expires_at IS NULL OR own.expires_at > ${time})`;
-}
 
 /** A row of the inbox is listed, counted, and marked by read-all and archive-all. */
 export const SHOWN = allOf(unexpiredAt('now()'), IN_REACH);

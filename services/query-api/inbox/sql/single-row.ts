@@ -1,7 +1,8 @@
+import { unexpiredAt } from '../../../../shared/audience/shown.js';
 import { prepared, type Statement } from '../../../../shared/postgres/client/database.js';
 import { sql } from '../../../../shared/postgres/sql.js';
 import { SET_UNARCHIVED, setArchived, setRead, setUnreadIf } from './changes.js';
-import { eachRequest, IS_ASKED_ROW, unexpiredAt, withInput } from './scope.js';
+import { eachRequest, IS_ASKED_ROW, withInput } from './scope.js';
 
 const EACH_ROW_ID = eachRequest({ ids: 'row_id' });
 

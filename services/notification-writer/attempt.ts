@@ -3,7 +3,7 @@ import type { Text } from '../../shared/catalog/entry.js';
 import type { DirectoryChange, Draft, Selection } from '../../shared/catalog/interpret.js';
 import type { Published, ReadableMessage, UnreadableMessage } from '../../shared/contract/message.js';
 
-/** One attempt at one event, from the stream or from the retries. */
+/** One attempt at one event, from the stream or from the waiting room. */
 export interface Attempt<Message = ReadableMessage | UnreadableMessage> {
   message: Message;
   published: Published;
@@ -11,8 +11,15 @@ export interface Attempt<Message = ReadableMessage | UnreadableMessage> {
   number: number;
   /** How often a writer may have died of it. Above 0, the event is a suspect, and is tried alone. */
   crashes: number;
-  /** Whether it comes from the stream, or has waited in PostgreSQL. */
-  from: 'stream' | 'retries';
+  /** Whether it comes from the stream, has failed before, or has waited on purpose and is due. */
+  from: 'stream' | 'retries' | 'waiting';
+  /** If earlier parts of it have been written: the key at which the last one ended, and their rows. */
+  written?: { upTo: string; rows: number } | undefined;
+}
+
+/** Whether an event was published ahead of its time. */
+export function isReminder({ published }: Attempt, { deliverAt }: Draft): boolean {
+  return deliverAt !== null && deliverAt > published.at;
 }
 
 /** An event that changes the directory. */
@@ -35,8 +42,16 @@ export interface NotificationEvent {
   text: Text;
 }
 
+/** A notification that has to wait: a reminder, a bulk event, or one whose type is held. */
+export interface PostponedEvent {
+  attempt: Attempt<ReadableMessage>;
+  draft: Draft;
+  /** A reminder's time. Any other event is due at once. */
+  dueAt: number | null;
+}
+
 /** Any event that has been interpreted. */
-export type InterpretedEvent = DirectoryEvent | SelectionEvent | NotificationEvent;
+export type InterpretedEvent = DirectoryEvent | SelectionEvent | NotificationEvent | PostponedEvent;
 
 /** A notification with its recipients. */
 export interface AddressedEvent extends NotificationEvent {

@@ -15,7 +15,7 @@ export class WriterMetrics {
   ) {
     this.outcomes = new Counter({
       name: 'belfry_events_total',
-      help: 'Attempts at events, by how they ended: delivered, no_recipient, retrying or dead_letter.',
+      help: 'Attempts at events, by how they ended: delivered, no_recipient, waiting, cancelled, retrying or dead_letter.',
       labelNames: ['type', 'outcome'],
       registers: [registry],
     });
@@ -53,7 +53,7 @@ export class WriterMetrics {
   }
 
   /** Counts attempts that have just given their events an outcome, and times the first attempts that delivered. */
-  countFinished(outcome: 'delivered' | 'no_recipient', attempts: Attempt[]): void {
+  countFinished(outcome: string, attempts: Attempt[]): void {
     const types = attempts.map((attempt) => attempt.message.type);
     this.count(outcome, types);
     if (outcome !== 'delivered') return;

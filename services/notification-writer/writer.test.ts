@@ -27,8 +27,9 @@ test('only a few statements of a batch are translated ahead of the one that is b
     .map((zone) => ({ kind: 'account', variant: `de ${zone}`, size: 1 }));
   const database = {
     async query(statement, values) {
+      if (statement.text?.includes('tb_hold')) return [];
       if (!(statement.text ?? statement).includes('INSERT INTO tb_notification'))
-        return [{ group_key: 'group:world', tallies, members: null }];
+        return [{ group_key: 'group:world', tallies, members: tallies }];
       mostAhead = Math.max(mostAhead, translated - written);
       written += members * new Set(JSON.stringify(values).match(/comment-\d+/g)).size;
       return [{ delivered: [], no_recipient: [] }];

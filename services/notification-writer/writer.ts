@@ -3,18 +3,19 @@ import { ACTIONS } from '../../shared/catalog/selector.js';
 import type { Queryable } from '../../shared/postgres/client/database.js';
 import { type Failure, recordFailures } from '../../shared/postgres/record-failures.js';
 import type { Logger } from '../../shared/runtime/log.js';
-import type { AddressedEvent, Attempt } from './attempt.js';
+import type { Attempt } from './attempt.js';
 import { Failures } from './failures.js';
 import type { WriterMetrics } from './metrics.js';
 import { changeDirectory } from './sql/change-directory.js';
-import { setCrashes } from './sql/retries.js';
+import { postpone, readHolds } from './sql/postpone.js';
 import { applySelectors } from './sql/select.js';
+import { setCrashes } from './sql/take-due.js';
 import { writeNotifications } from './sql/write-notifications.js';
 import { interpret } from './steps/1-interpret.js';
 import { cut } from './steps/2-cut.js';
 import { address } from './steps/3-audience.js';
 import { translate } from './steps/4-translate.js';
-import { type Destination, store } from './steps/5-store.js';
+import { store } from './steps/5-store.js';
 
 /** One statement keeps one of PostgreSQL's cores busy, so many rows go through two connections. */
 const WRITES_AT_ONCE = 2;
@@ -32,8 +33,10 @@ export interface WriterParts {
 
 /** A batch whose last write has begun. */
 export interface StartedBatch {
-  /** Settles when each of its events has an outcome in PostgreSQL, or waits there for a retry. */
+  /** Settles when each of its events has an outcome in PostgreSQL, or waits there. */
   finished: Promise<void>;
+  /** How many events from the waiting room did not fit into one statement, and stay there. */
+  left: number;
 }
 
 /**
@@ -41,7 +44,7 @@ export interface StartedBatch {
  * failed, so does every later batch, since it would overtake that one.
  */
 export class Writer {
-  /** The latest writes of notifications. The next ones are prepared meanwhile, and nothing overtakes them. */
+  /** The latest writes of notifications and of events that wait. The next ones are prepared meanwhile, and nothing overtakes them. */
   private writing: Promise<void>[] = [];
 
   constructor(private readonly parts: WriterParts) {}
@@ -52,8 +55,10 @@ export class Writer {
     const failures = new Failures({ maxAttempts, delays: retryDelays });
     const destination = { database, metrics, failures };
 
-    const events = await this.watchForCrash(attempts, () => interpret(interpreter, attempts, failures));
-    for (const { changes, selections, notifications } of await cut(database, events)) {
+    const reading = { interpreter, heldTypes: attempts.length > 0 ? await readHolds(database) : [] };
+    const events = await this.watchForCrash(attempts, () => interpret(reading, attempts, failures));
+    let left = 0;
+    for (const { changes, selections, postponed, notifications } of await cut(database, events)) {
       if (changes.length > 0 || selections.some(({ action }) => action === 'erasure')) await this.awaitWrites(0);
       await store(destination, changeDirectory, changes);
       metrics.countUnusable(changes);
@@ -61,16 +66,23 @@ export class Writer {
         const ofAction = selections.filter((event) => event.action === action);
         await store(destination, applySelectors, ofAction);
       }
-      // The first part waits for every earlier write, which may be of the same event ids.
+      // The first write waits for every earlier one, which may be of the same event ids.
       let alongside = 0;
-      for (const part of await address(database, notifications, failures)) {
+      if (postponed.length > 0) {
+        await this.awaitWrites(alongside);
+        this.track(store(destination, postpone, postponed));
+        alongside = WRITES_AT_ONCE - 1;
+      }
+      const addressed = await address(database, notifications, failures);
+      left += addressed.left;
+      for (const part of addressed.parts) {
         const translated = await this.watchForCrash(attempts, () => translate(part, failures));
         await this.awaitWrites(alongside);
-        this.startWrite(destination, translated);
+        this.track(store(destination, writeNotifications, translated));
         alongside = WRITES_AT_ONCE - 1;
       }
     }
-    return { finished: Promise.all(this.writing).then(() => this.recordFailures(failures.all)) };
+    return { finished: Promise.all(this.writing).then(() => this.recordFailures(failures.all)), left };
   }
 
   /**
@@ -98,8 +110,7 @@ export class Writer {
     }
   }
 
-  private startWrite(destination: Destination, events: AddressedEvent[]): void {
-    const write = store(destination, writeNotifications, events);
+  private track(write: Promise<void>): void {
     write.catch(() => undefined);
     this.writing.push(write);
   }

@@ -3,8 +3,16 @@ import type { Draft } from '../catalog/interpret.js';
 import type { RecipientKind } from '../contract/constants.js';
 import { arrayParameter } from '../postgres/client/array-parameter.js';
 import type { Queryable } from '../postgres/client/database.js';
-import { type Group, lookUpGroups } from './sql/look-up-groups.js';
+import { countMembers, listMembers, type Member, type Tally } from './sql/look-up-groups.js';
 import { lookUpPeople, type Person } from './sql/look-up-people.js';
+
+/** A role, a shop, a group or everyone. */
+export interface Group {
+  /** Null if there are too many to list. */
+  members: Member[] | null;
+  /** For such a group, if it has been counted. */
+  tallies?: Tally[];
+}
 
 /** What the directory says about all whom some events name. */
 export interface Directory {
@@ -17,7 +25,7 @@ export interface Directory {
 }
 
 /** A larger group is left to PostgreSQL, so that its size costs no memory here. */
-const MAX_LISTED_MEMBERS = 100;
+export const MAX_LISTED_MEMBERS = 100;
 /** The most members that are listed for one batch, however many groups its events name. */
 const MAX_LISTED_IN_BATCH = 200_000;
 /** A shop is always listed, since it is traced like the people whom an event names. */
@@ -38,16 +46,21 @@ export function groupKeys({ roles, shops, groups, everyone }: Audience): string[
   ];
 }
 
-async function readGroups(database: Queryable, drafts: Draft[]): Promise<Directory['groups']> {
-  const audiences = drafts.map((draft) => draft.audience).filter(namesGroups);
-  if (audiences.length === 0) return new Map();
-  const keys = audiences.flatMap(groupKeys);
+async function readGroups(database: Queryable, drafts: Draft[], countsLarge: boolean): Promise<Directory['groups']> {
+  const groups: Directory['groups'] = new Map();
+  const keys = drafts.flatMap(({ audience }) => (namesGroups(audience) ? groupKeys(audience) : []));
+  if (keys.length === 0) return groups;
   const shareOfBatch = Math.floor(MAX_LISTED_IN_BATCH / keys.length);
-  return lookUpGroups(database, {
-    keys: [...new Set(keys)],
-    shops: [...new Set(audiences.flatMap((audience) => audience.shops))],
-    listUpTo: Math.max(Math.min(shareOfBatch, MAX_LISTED_MEMBERS), SHOP_MEMBERS),
-  });
+  const listUpTo = Math.max(Math.min(shareOfBatch, MAX_LISTED_MEMBERS), SHOP_MEMBERS);
+  const large: string[] = [];
+  for (const [key, members] of await listMembers(database, [...new Set(keys)], { limit: listUpTo + 1 })) {
+    groups.set(key, { members: members.length > listUpTo ? null : members });
+    if (members.length > listUpTo) large.push(key);
+  }
+  if (!countsLarge || large.length === 0) return groups;
+  const tallies = await countMembers(database, large);
+  for (const key of large) groups.set(key, { members: null, tallies: tallies.get(key) ?? [] });
+  return groups;
 }
 
 async function readErasedTenants(database: Queryable, drafts: Draft[]): Promise<string[]> {
@@ -61,9 +74,12 @@ async function readErasedTenants(database: Queryable, drafts: Draft[]): Promise<
   return erased.map(({ tenant }) => tenant);
 }
 
-/** Asks the directory about a whole batch: one statement for its people, and one each for any groups and tenants. */
-export async function readDirectory(database: Queryable, drafts: Draft[]): Promise<Directory> {
-  const groups = await readGroups(database, drafts);
+/** Looks up the people whom some drafts name by id, and the listed members of some groups. */
+export async function readPeople(
+  database: Queryable,
+  drafts: Draft[],
+  groups: Directory['groups'],
+): Promise<Directory['people']> {
   const ids = new Set<string>();
   for (const { audience } of drafts) {
     for (const id of audience.accounts) ids.add(id);
@@ -76,5 +92,16 @@ export async function readDirectory(database: Queryable, drafts: Draft[]): Promi
   for (const person of await lookUpPeople(database, [...ids], withPreferences)) {
     people[person.kind].set(person.id, person);
   }
+  return people;
+}
+
+/** Asks the directory about a whole batch, in a few statements. Only an event that is written whole needs counting. */
+export async function readDirectory(
+  database: Queryable,
+  drafts: Draft[],
+  { countsLargeGroups = true } = {},
+): Promise<Directory> {
+  const groups = await readGroups(database, drafts, countsLargeGroups);
+  const people = await readPeople(database, drafts, groups);
   return { groups, people, erasedTenants: await readErasedTenants(database, drafts) };
 }

@@ -3,6 +3,7 @@ import type { Draft } from '../catalog/interpret.js';
 import { RECIPIENT_KINDS, type RecipientKind } from '../contract/constants.js';
 import { InvalidEventError } from '../contract/errors.js';
 import { type Directory, groupKeys, namesGroups } from './directory.js';
+import { personKey } from './sql/look-up-groups.js';
 
 /** Someone who gets a row. */
 export interface Recipient {
@@ -17,7 +18,7 @@ export interface Recipient {
 export interface Skipped {
   kind: RecipientKind;
   id: string;
-  reason: 'disabled' | 'deleted' | 'excepted';
+  reason: 'disabled' | 'deleted' | 'excepted' | 'cancelled';
 }
 
 /** The groups that are too large to list, as the arguments with which `belfry_recipients` expands them. */
@@ -43,6 +44,10 @@ export interface Recipients {
   size: number;
   /** Set if it reaches nobody because its tenant has been erased. */
   isTenantErased?: true;
+  /** For a reminder of which some or all recipients have been taken out: why. */
+  cancelledBecause?: string;
+  /** If these are only a part of the recipients, and more may follow: the key at which the part ends. */
+  upTo?: string | undefined;
 }
 
 /** Who is considered for a row. Only one who is `named`, by id or through a shop, is traced when skipped. */
@@ -94,8 +99,8 @@ class RecipientList {
       for (const [id, { named }] of candidates[kind]) this.add(kind, id, named);
     }
     this.addLargeGroups(keys.filter((key) => directory.groups.get(key)?.members === null));
-    recipients.emptyRoles = audience.roles.filter((role) => this.talliesOf(`role:${role}`).length === 0);
-    recipients.emptyGroups = audience.groups.filter((group) => this.talliesOf(`group:${group}`).length === 0);
+    recipients.emptyRoles = audience.roles.filter((role) => this.isEmpty(`role:${role}`));
+    recipients.emptyGroups = audience.groups.filter((group) => this.isEmpty(`group:${group}`));
   }
 
   private findCandidates(keys: string[]): Candidates {
@@ -126,13 +131,20 @@ class RecipientList {
   private addLargeGroups(keys: string[]): void {
     if (keys.length === 0) return;
     const { recipients, kinds, mutableType } = this;
-    const leftOut = [...recipients.listed, ...recipients.skipped].map(({ kind, id }) => `${kind} ${id}`);
+    const leftOut = [...recipients.listed, ...recipients.skipped].map(personKey);
     recipients.large = { keys, kinds, leftOut, mutableType };
     for (const key of keys) for (const { variant, size } of this.talliesOf(key)) this.count(variant, size);
   }
 
   private talliesOf(key: string): { variant: string | null; size: number }[] {
-    return this.directory.groups.get(key)?.tallies.filter(({ kind }) => this.kinds.includes(kind)) ?? [];
+    return this.directory.groups.get(key)?.tallies?.filter(({ kind }) => this.kinds.includes(kind)) ?? [];
+  }
+
+  /** Whether a group is known to have no active member who can get the event. */
+  private isEmpty(key: string): boolean {
+    const { members = [], tallies } = this.directory.groups.get(key) ?? {};
+    if (members === null) return tallies !== undefined && this.talliesOf(key).length === 0;
+    return !members.some(({ kind, id }) => this.kinds.includes(kind) && !this.directory.people[kind].get(id)?.inactive);
   }
 
   private count(variant: string | null, people: number): void {
@@ -157,4 +169,12 @@ export function findRecipients(type: string, draft: Draft, directory: Directory)
   if (namesGroups(audience) || hasExceptions) list.addAll();
   else list.addNamed();
   return list.recipients;
+}
+
+/** The key of the one person whom an audience names, or null if it may reach anybody else. */
+export function onlyRecipientOf(audience: Audience): string | null {
+  const { accounts, customers } = audience;
+  if (accounts.length + customers.length !== 1 || namesGroups(audience)) return null;
+  const kind = accounts.length > 0 ? 'account' : 'personal_customer';
+  return personKey({ kind, id: idsOf(audience, kind)[0] as string });
 }

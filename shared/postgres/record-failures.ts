@@ -28,6 +28,9 @@ export interface RecordedFailure {
   reason: string;
 }
 
+/** SQL: an attempt may change the outcome `known`. An event that waits is left alone until it is due. */
+export const IS_UNFINISHED = "(known.outcome = 'retrying' OR known.outcome = 'waiting' AND known.due_at <= now())";
+
 const RECORD_FAILURES = `
   WITH recorded AS (
     INSERT INTO tb_event_outcome AS known (event_id, digest, type, outcome, attempts, crashes, reason, subject, payload,
@@ -48,7 +51,7 @@ const RECORD_FAILURES = `
         published_at = coalesce(known.published_at, excluded.published_at),
         target_type = excluded.target_type, target_id = excluded.target_id, tenant = excluded.tenant
       -- A finished event keeps its outcome, and a repeat neither resets nor speeds up the retries.
-      WHERE known.outcome = 'retrying' AND known.attempts < excluded.attempts
+      WHERE ${IS_UNFINISHED} AND known.attempts < excluded.attempts
     RETURNING event_id, type, outcome, attempts, reason
   ), audited AS (
     INSERT INTO tb_audit_event (action, event_id, type, actor, detail)

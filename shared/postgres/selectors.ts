@@ -1,5 +1,5 @@
 // What a selector selects, in SQL. `selector` is a row like those of tb_withdrawal.
-import { allOf } from './sql.js';
+import { allOf, sql } from './sql.js';
 
 /** The SQL for each of the values of an event, or of one of its rows, that a selector may ask for. */
 export interface Values {
@@ -53,3 +53,20 @@ export function selectsEvent(values: Values, place: string): string {
 export function selectsPerson(kind: string, id: string): string {
   return allOf(narrowedTo('recipient_id', id), narrowedTo('recipient_kind', kind));
 }
+
+/** SQL: the query `stored` of a WITH clause. It has the selectors that may select the rows of the query `event`. */
+export const storedSelectors = (earliest: string): string => sql`
+  stored AS MATERIALIZED (
+    SELECT belfry_selectors(ARRAY(SELECT unnest(ARRAY[
+      ${anchorsOf(valuesOf('event'))}
+    ]) FROM event), ${earliest}) AS by_anchor
+  )`;
+
+/** SQL: an array of those in `stored` that select some or all rows of one `event`. It is usually null. */
+export const selectorsOfEvent = (place: string): string => sql`
+  CASE WHEN (SELECT by_anchor IS NOT NULL FROM stored) THEN (
+    SELECT array_agg(selector) FROM unnest(ARRAY[
+      ${anchorsOf(valuesOf('event'))}
+    ]) AS anchor, jsonb_populate_recordset(NULL::tb_withdrawal, (SELECT by_anchor -> anchor FROM stored)) AS selector
+    WHERE ${selectsEvent(valuesOf('event'), place)}
+  ) END`;

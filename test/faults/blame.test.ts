@@ -33,7 +33,7 @@ test.each(['tb_notification', 'tb_directory_shop'])(
     await stack.publish(lowBalance('patient', 'late'), snapshot('shop', 'late', { primary_account_id: 'owner' }));
     await stack.drained();
     const { waiters, release } = await lock(stack, table);
-    // Stands for the time that passes until the retry is due, or its claim has run out.
+    // Stands for the time that passes until the retry is due.
     const makeDue = () => stack.database.query("UPDATE tb_event_outcome SET due_at = now() WHERE outcome = 'retrying'");
     for (let ended = 0; ended < 5; ended++) {
       await makeDue();

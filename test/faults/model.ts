@@ -22,23 +22,27 @@ function selectorsOf(committed: Planned[]): (planned: Planned, account_id: strin
   };
 }
 
-/** A line for each row and each dead letter that the committed events must have led to. `erased` has people and tenants. */
-function expectedLines(committed: Planned[], erased: string[]): Set<string> {
+/**
+ * A line for each row and each dead letter that the committed events lead to, and whether it must be there. A selected
+ * reminder has a row only if the selector came after its time. `erased` has people and tenants.
+ */
+function expectedLines(committed: Planned[], erased: string[]): Map<string, boolean> {
   const selectedBy = selectorsOf(committed);
-  const lines = new Set<string>();
+  const lines = new Map<string, boolean>();
   const members = new Set<string>();
   for (const planned of committed) {
     const { event, recipients, deadLetter, about, teammate } = planned;
     if (teammate?.becomes === 'member') members.add(teammate.id);
     if (teammate?.becomes === 'removed') members.delete(teammate.id);
     const throughRole = teammate && !teammate.becomes && members.has(teammate.id) ? [teammate.id] : [];
-    if (deadLetter) lines.add(`${event.event_id} (dead letter)`);
+    if (deadLetter) lines.set(`${event.event_id} (dead letter)`, true);
     if (erased.includes(about?.tenant)) continue;
     for (const recipient of [...recipients, ...throughRole].filter((id) => !erased.includes(id))) {
       const types = selectedBy(planned, recipient);
       const isHidden = types.includes('notification.withdrawn');
       const isRead = recipient === MUTING || types.includes('notification.resolved');
-      lines.add(`${event.event_id} ${recipient} ${isHidden ? 'hidden' : 'shown'} ${isRead ? 'read' : 'unread'}`);
+      const line = `${event.event_id} ${recipient} ${isHidden ? 'hidden' : 'shown'} ${isRead ? 'read' : 'unread'}`;
+      lines.set(line, !event.data.remind_at || types.length === 0);
     }
   }
   return lines;
@@ -58,11 +62,16 @@ export async function reconcile(database: TestDatabase, committed: Planned[], er
   const expected = expectedLines(committed, erased);
   const rows = await database.query(FOUND);
   const found = new Set(rows.map((row) => row.line));
+  const times = new Map(committed.map(({ event }) => [event.event_id, event.data.remind_at]));
+  const reminders = await database.query(
+    "SELECT event_id, created_at FROM tb_notification WHERE type = 'ticket.reminder'",
+  );
   const [outbox] = await database.query('SELECT count(*)::int FROM tb_outbox_event');
   return {
-    lost: [...expected].filter((line) => !found.has(line)).length,
+    lost: [...expected].filter(([line, isRequired]) => isRequired && !found.has(line)).length,
     duplicated: rows.length - found.size,
     extra: [...found].filter((line) => !expected.has(line)).length,
+    early: reminders.filter((row) => row.created_at < times.get(row.event_id)).length,
     outbox: outbox?.count,
   };
 }

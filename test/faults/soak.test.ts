@@ -32,7 +32,7 @@ async function startWorld() {
   const env = {
     DATABASE_URL: links.PostgreSQL.url,
     NATS_URL: links.NATS.url,
-    CATALOG: join(ROOT, 'test/support/tickets-catalog.mjs'),
+    CATALOG: join(ROOT, 'test/support/waiting-catalog.mjs'),
     JANITOR_SCHEDULE: '* * * * * *',
     RETRY_DELAYS: '0.5',
     LEASE_SECONDS,
@@ -154,12 +154,14 @@ test('under every fault, the rows are exactly those of the committed events', {
     while (left.length > 0) {
       const [[name, fault]] = left.splice(random(left.length), 1) as [[string, Fault]];
       await pause(random(500));
+      if (random(2)) await stack.database.query("INSERT INTO tb_hold (type, actor) VALUES ('ticket.due', 'soak')");
       try {
         const seconds = (await fault()) ?? (await recovered());
         recoveries[name] = [...(recoveries[name] ?? []), Number(seconds)];
       } catch (cause) {
         throw new Error(`No recovery after "${name}":\n${await evidence(world)}`, { cause });
       }
+      await stack.database.query('DELETE FROM tb_hold');
     }
   }
 
@@ -192,12 +194,12 @@ test('under every fault, the rows are exactly those of the committed events', {
 
   await stack.publish(...publishers.map((_, n) => snapshot('shop', lateShop(n), { primary_account_id: MUTING })));
   await stack.drained();
-  await expect.poll(() => count(stack, "tb_event_outcome WHERE outcome = 'retrying'")).toBe(0);
+  await expect.poll(() => count(stack, "tb_event_outcome WHERE outcome IN ('retrying', 'waiting')")).toBe(0);
   const { replayed } = await report(stack, 'replay', '--type', 'wallet.low_balance');
 
   await expect
     .poll(() => reconcile(stack.database, committed, erased), { interval: 2000, timeout: 60_000 })
-    .toEqual({ lost: 0, duplicated: 0, extra: 0, outbox: 0 });
+    .toEqual({ lost: 0, duplicated: 0, extra: 0, early: 0, outbox: 0 });
   expect(Object.values(fleet).flatMap((replicas) => replicas.deaths)).toEqual([]);
   expect(await count(stack, 'tb_database_rewind')).toBe(recoveries[REWIND]?.length);
   console.log({
@@ -208,6 +210,7 @@ test('under every fault, the rows are exactly those of the committed events', {
     withdrawnRows: await count(stack, 'tb_notification WHERE withdrawn_at IS NOT NULL'),
     resolvedRows: await count(stack, 'tb_notification WHERE resolved_at IS NOT NULL'),
     mutedRows: await count(stack, 'tb_notification WHERE muted'),
+    cancelledReminders: await count(stack, "tb_event_outcome WHERE outcome = 'cancelled'"),
     replayed,
     ...traffic.counts,
   });

@@ -3,7 +3,7 @@ import type { NatsConnection } from '@nats-io/transport-node';
 import pg from 'pg';
 import { pause } from '../../shared/runtime/time.js';
 import type { TestDatabase } from '../support/database.js';
-import { alert, lowBalance, refund, resolution, snapshot, ticket, withdrawal } from '../support/events.js';
+import { alert, lowBalance, membership, refund, resolution, snapshot, ticket, withdrawal } from '../support/events.js';
 import type { TestEvent } from '../support/stack.js';
 
 /** A seeded source of whole numbers below a bound. */
@@ -15,7 +15,15 @@ export function seeded(seed: number): (below: number) => number {
   };
 }
 
+/** A group that takes two parts to write. */
+const CROWD = Array.from({ length: 2600 }, (_, n) => `crowd-${n}`);
+
+const EVENTS_PER_CROWD = 2500;
+
+const TICKET_TYPES = ['ticket.replied', 'ticket.due', 'ticket.reminder', 'ticket.survey'];
+
 export const DIRECTORY = [
+  ...CROWD.map((account_id) => membership('crowd', { account_id })),
   snapshot('account', 'ops-1', { roles: ['ops'] }),
   snapshot('account', 'ops-2', { roles: ['ops'] }),
   snapshot('account', 'ops-off', { roles: ['ops'], enabled: false }),
@@ -46,7 +54,7 @@ export interface Planned {
 
 /** Publishes as business services do, and keeps its own account of what was committed. */
 export class Traffic {
-  readonly counts = { sent: 0, rolledBack: 0, repeated: 0, direct: 0, removals: 0 };
+  readonly counts = { sent: 0, rolledBack: 0, repeated: 0, direct: 0, removals: 0, reminders: 0, crowds: 0 };
   /** Whether people join and leave roles. A lost message is published again after later ones, which changes the order. */
   changesRoles = true;
   /** The events of each transaction that was asked to commit, by the id of its business row, in each publisher's order. */
@@ -103,6 +111,10 @@ export class Traffic {
     const [account, other] = [`a${this.random(500)}`, `b${this.random(500)}`];
     const kind = this.random(1000);
     const repeat = this.recent[this.random(this.recent.length)];
+    if (this.counts.sent >= this.counts.crowds * EVENTS_PER_CROWD) {
+      this.counts.crowds++;
+      return { event: ticket(id, null, id, { group: 'crowd' }, 'ticket.survey'), recipients: CROWD };
+    }
     if (kind < 30 && repeat) {
       this.counts.repeated++;
       return repeat;
@@ -153,12 +165,15 @@ export class Traffic {
   /** Several tenants have a ticket with this id, and so has a refund. Agents leave the tenants, and come back. */
   private planForTicket(id: string, publisher: number, target_id: string): Planned {
     const tenant = tenantOf(publisher, this.random);
-    const type = this.random(2) ? 'ticket.replied' : 'ticket.due';
+    const type = TICKET_TYPES[this.random(TICKET_TYPES.length)];
     const kind = this.random(100);
     if (kind < 75) {
       const to = ['agent-0', `agent-${1 + this.random(2)}`];
       const about = { target_type: 'ticket', target_id, tenant: kind < 10 ? undefined : tenant };
-      return { event: ticket(id, about.tenant, target_id, { to, agent_name: 'Agent' }, type), recipients: to, about };
+      const remind_at = type === 'ticket.reminder' ? new Date(Date.now() + this.random(4000)) : undefined;
+      if (remind_at) this.counts.reminders++;
+      const event = ticket(id, about.tenant, target_id, { to, agent_name: 'Agent', remind_at }, type);
+      return { event, recipients: to, about };
     }
     if (kind < 77) return { event: withdrawal(id, { tenant, account_id: `agent-${this.random(3)}` }), recipients: [] };
     const selector = {

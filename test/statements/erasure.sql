@@ -80,8 +80,10 @@ WITH unfinished AS MATERIALIZED (
     SELECT event_id, digest, type, 'delivered', attempts, published_at, published_seq FROM unfinished
     ORDER BY event_id COLLATE "C", digest
     ON CONFLICT (event_id, digest) DO UPDATE SET 
-  outcome = excluded.outcome, attempts = greatest(known.attempts + 1, excluded.attempts), crashes = 0,
-  reason = excluded.reason, due_at = NULL, subject = excluded.subject, payload = excluded.payload, recorded_at = now() WHERE known.outcome = 'retrying'
+  outcome = excluded.outcome, crashes = 0, recorded_at = now(),
+  attempts = CASE excluded.outcome WHEN 'waiting' THEN known.attempts ELSE greatest(known.attempts + 1, excluded.attempts) END,
+  due_at = CASE excluded.outcome WHEN 'waiting' THEN known.due_at END,
+  reason = excluded.reason, subject = excluded.subject, payload = excluded.payload WHERE known.outcome = 'retrying'
     RETURNING event_id, digest
 ), fresh AS MATERIALIZED (
   SELECT * FROM unfinished WHERE ((event_id, digest) IN (SELECT event_id COLLATE "default", digest FROM recorded)) IS TRUE
@@ -113,7 +115,9 @@ WITH unfinished AS MATERIALIZED (
         AND (selector.action = 'erasure' OR starts_with(selector.subject, 'event ')
           OR coalesce((
             SELECT (published_at, published_seq) FROM tb_event_outcome
-            WHERE event_id = notification.event_id AND recorded_at = notification.created_at AND published_at IS NOT NULL LIMIT 1
+            WHERE event_id = notification.event_id AND recorded_at >= notification.created_at AND recipients > 0
+              AND published_at IS NOT NULL
+            ORDER BY recorded_at LIMIT 1
           ), (notification.created_at, 0::bigint)) < (selector.published_at, selector.published_seq))
     -- Keeps each selector an index look-up, however many rows the planner expects of it.
     OFFSET 0
@@ -134,12 +138,16 @@ WITH unfinished AS MATERIALIZED (
   -- The shops stay. A trigger takes erased accounts out of any shop that is written.
   UPDATE tb_directory_shop SET updated_at = now() WHERE id = ANY (ARRAY(
     SELECT substr(key, length('shop:') + 1) FROM person, unnest(group_keys) AS key WHERE starts_with(key, 'shop:')))
-), waiting AS (
-  -- A tenant's stored events lose their bytes. Their outcomes stay, so that reading them again writes nothing.
+), events_of_tenants AS (
   UPDATE tb_event_outcome
-  SET outcome = CASE outcome WHEN 'dead_letter' THEN 'discarded' ELSE 'no_recipient' END, reason = 'Its tenant has been erased.',
-    subject = NULL, payload = NULL, due_at = NULL
-  WHERE payload IS NOT NULL AND tenant = ANY (ARRAY(SELECT tenant FROM fresh WHERE tenant IS NOT NULL))
+  SET outcome = CASE outcome WHEN 'dead_letter' THEN 'discarded' WHEN 'waiting' THEN 'cancelled' ELSE 'no_recipient' END,
+    reason = 'Its tenant has been erased.', subject = NULL, payload = NULL, due_at = NULL, only_recipient = NULL
+  WHERE EXISTS (SELECT tenant FROM fresh WHERE tenant IS NOT NULL) AND payload IS NOT NULL AND tenant = ANY (ARRAY(SELECT tenant FROM fresh WHERE tenant IS NOT NULL))
+), events_of_people AS (
+  UPDATE tb_event_outcome
+  SET outcome = CASE outcome WHEN 'dead_letter' THEN 'discarded' WHEN 'waiting' THEN 'cancelled' ELSE 'no_recipient' END,
+    reason = 'Its only recipient has been erased.', subject = NULL, payload = NULL, due_at = NULL, only_recipient = NULL
+  WHERE only_recipient = ANY (ARRAY(SELECT person_kind || ' ' || person_id FROM person))
 ), audited AS (
   INSERT INTO tb_audit_event (action, event_id, type, detail, actor)
   SELECT CASE WHEN tenant IS NULL THEN 'person.erased' ELSE 'tenant.erased' END, event_id, type, jsonb_strip_nulls(
@@ -148,7 +156,7 @@ WITH unfinished AS MATERIALIZED (
     coalesce(found, 0) AS rows
   ORDER BY n
 )
-SELECT coalesce(json_agg(n), '[]') AS delivered, '[]'::json AS no_recipient FROM fresh;
+SELECT json_agg(n) AS delivered FROM fresh;
 
 EXECUTE apply('[{"n":0,"event_id":"s0","digest":"00000000000000000000000000000000","type":"notification.withdrawn","attempts":1,"published_ms":1798761600000,"published_seq":0,"action":"erasure","fields":{"tenant":"7"}}]');
 DEALLOCATE apply;

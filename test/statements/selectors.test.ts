@@ -74,7 +74,7 @@ test.each(ACTIONS)('%s.sql has the statements that are sent, and runs as it is',
   );
   const script = `BEGIN;\nSET LOCAL enable_seqscan = off;\n\n${statements.join('\n')}ROLLBACK;\n`;
   await expect(script).toMatchFileSnapshot(`${action}.sql`);
-  expect((await database.pool.query(script)).at(-3).rows).toEqual([{ delivered: [0], no_recipient: [] }]);
+  expect((await database.pool.query(script)).at(-3).rows).toEqual([{ delivered: [0] }]);
 });
 
 test.each([

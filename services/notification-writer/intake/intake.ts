@@ -10,8 +10,8 @@ import { withoutDeadLetters, withoutOutcome } from '../sql/outcome.js';
 import type { Writer } from '../writer.js';
 import { type Done, Progress } from './progress.js';
 import { Puller, readStream } from './puller.js';
-import { Retries } from './retries.js';
 import { type StreamAttempt, type StreamMessage, toAttempt } from './stream-message.js';
+import { WaitingRoom } from './waiting-room.js';
 
 const WATCH_MS = 2000;
 /** For a consumer whose `max_deliver` is unlimited: a bad event must still end. */
@@ -32,17 +32,22 @@ export interface IntakeParts {
 const isSystemEvent = ({ message }: StreamAttempt): boolean => isSystemType(message.type ?? '');
 
 /**
- * Feeds the writer for as long as it holds the lease: every message of the stream in its order, and the retries in
- * between. Messages usually come from the consumer. Those that it gave to anyone else, as to a writer that died, are
+ * Feeds the writer for as long as it holds the lease: every message of the stream in its order, and those of the
+ * waiting room in between. Messages usually come from the consumer. Those that it gave to anyone else, as to a writer that died, are
  * read from the stream before any later one. Any error ends the intake, and the next one starts at the checkpoint.
  */
 export class Intake {
   private readonly puller: Puller;
   private readonly progress: Progress;
   private readonly recovery: Recovery;
-  private readonly retries: Retries;
+  private readonly waitingRoom: WaitingRoom;
   /** The last sequence that has been given to the writer. */
   private position: number;
+  /**
+   * The time up to which the stream has been read; Infinity if it has no more. A waiting event takes its place in the
+   * stream at its due time, so a reminder never overtakes the withdrawal that cancels it.
+   */
+  private readUpTo: number;
   private suspectsLeft: number;
   private watchAt = performance.now() + WATCH_MS;
 
@@ -56,10 +61,11 @@ export class Intake {
     const { consumer } = found;
     // A consumer that is behind the checkpoint delivers those messages again, or others under the same sequences.
     this.position = consumerCreated === consumer.created ? Math.min(seq, consumer.delivered.stream_seq) : 0;
+    this.readUpTo = consumer.num_pending > 0 ? 0 : Infinity;
     this.suspectsLeft = deaths >= DEATHS_BEFORE_SUSPICION ? MAX_SUSPECTS : 0;
     this.puller = new Puller(parts.context, parts.bus, consumer);
     this.recovery = new Recovery(parts, lease, found);
-    this.retries = new Retries(lease, writer);
+    this.waitingRoom = new WaitingRoom(lease, writer);
     this.progress = new Progress(lease, parts.bus, consumer.created);
   }
 
@@ -87,8 +93,8 @@ export class Intake {
   /** One step of the work. It returns false if the consumer has been replaced or has gone back, which takes a new intake. */
   async step(): Promise<boolean> {
     this.progress.throwIfFailed();
-    await this.retries.work(this.maxAttempts);
-    await this.takePulled(this.retries.dueIn);
+    await this.waitingRoom.takeTurn(this.readUpTo, this.maxAttempts);
+    await this.takePulled(this.waitingRoom.dueIn);
     if (performance.now() < this.watchAt) return true;
 
     const { consumer } = await this.parts.topology.ensure();
@@ -98,13 +104,14 @@ export class Intake {
     // The newest messages may have gone to somebody else, and then no later one shows the gap.
     await this.takePulled(0);
     await this.catchUp(consumer.delivered.stream_seq);
+    if (consumer.num_pending === 0) this.readUpTo = Infinity;
     return true;
   }
 
   /** Writes what is here or on its way, once the service has been asked to stop. */
   async drain(): Promise<void> {
     while (this.puller.isBusy) await this.takePulled(WATCH_MS);
-    await this.progress.allWritten();
+    await Promise.all([this.progress.allWritten(), this.waitingRoom.allWritten()]);
   }
 
   /** Records what has been written, and gives up the lease. */
@@ -116,8 +123,10 @@ export class Intake {
 
   private async takePulled(waitMs: number): Promise<void> {
     const pulled = await this.puller.next(waitMs);
-    if (pulled.length === 0) return;
-    const acks = { replies: pulled.map((message) => message.reply), deliveries: pulled.at(-1)?.consumerSeq };
+    const last = pulled.at(-1);
+    if (!last) return;
+    this.readUpTo = last.isLast ? Infinity : last.storedAt;
+    const acks = { replies: pulled.map((message) => message.reply), deliveries: last.consumerSeq };
     // A first delivery counts even if it is behind the position, since a stream that has lost its end reuses sequences.
     const messages = pulled.filter(({ redelivered, streamSeq }) => !redelivered || streamSeq > this.position);
     for (const { streamSeq } of messages) this.position = Math.min(this.position, streamSeq - 1);

@@ -67,7 +67,7 @@ const CHANGE_DIRECTORY = `
         published_at = excluded.published_at, published_seq = excluded.published_seq
       WHERE ${IS_NEWER}
   )
-  SELECT coalesce(json_agg(n), '[]') AS delivered, '[]'::json AS no_recipient FROM fresh WHERE is_first`;
+  SELECT json_agg(n) AS delivered FROM fresh WHERE is_first`;
 
 /** Records directory events, and applies those that are newer than what the directory has. */
 export async function changeDirectory(database: Queryable, events: DirectoryEvent[]): Promise<Finished> {

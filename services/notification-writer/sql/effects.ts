@@ -47,6 +47,17 @@ const STORE_MARKERS = sql`
 /** Why an event of an erased tenant has no rows. */
 export const TENANT_ERASED = 'Its tenant has been erased.';
 
+const PERSON_ERASED = 'Its only recipient has been erased.';
+
+/** Stored events lose their bytes. Their outcomes stay, so that reading them again writes nothing. */
+const dropEvents = (reason: string, where: string): string => sql`
+  UPDATE tb_event_outcome
+  SET outcome = CASE outcome WHEN 'dead_letter' THEN 'discarded' WHEN 'waiting' THEN 'cancelled' ELSE 'no_recipient' END,
+    reason = '${reason}', subject = NULL, payload = NULL, due_at = NULL, only_recipient = NULL
+  WHERE ${where}`;
+
+const ERASED_TENANTS = 'SELECT tenant FROM fresh WHERE tenant IS NOT NULL';
+
 const deleteAll = (isSelected: string): string => sql`
   notifications AS (
     DELETE FROM tb_notification WHERE ${isSelected}
@@ -64,12 +75,10 @@ const deleteAll = (isSelected: string): string => sql`
     -- The shops stay. A trigger takes erased accounts out of any shop that is written.
     UPDATE tb_directory_shop SET updated_at = now() WHERE id = ANY (ARRAY(
       SELECT substr(key, length('shop:') + 1) FROM person, unnest(group_keys) AS key WHERE starts_with(key, 'shop:')))
-  ), waiting AS (
-    -- A tenant's stored events lose their bytes. Their outcomes stay, so that reading them again writes nothing.
-    UPDATE tb_event_outcome
-    SET outcome = CASE outcome WHEN 'dead_letter' THEN 'discarded' ELSE 'no_recipient' END, reason = '${TENANT_ERASED}',
-      subject = NULL, payload = NULL, due_at = NULL
-    WHERE payload IS NOT NULL AND tenant = ANY (ARRAY(SELECT tenant FROM fresh WHERE tenant IS NOT NULL))
+  ), events_of_tenants AS (
+    ${dropEvents(TENANT_ERASED, `EXISTS (${ERASED_TENANTS}) AND payload IS NOT NULL AND tenant = ANY (ARRAY(${ERASED_TENANTS}))`)}
+  ), events_of_people AS (
+    ${dropEvents(PERSON_ERASED, "only_recipient = ANY (ARRAY(SELECT person_kind || ' ' || person_id FROM person))")}
   )`;
 
 /** What each action does. */

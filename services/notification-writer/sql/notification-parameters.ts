@@ -8,14 +8,22 @@ import { TENANT_ERASED } from './effects.js';
 const unlessEmpty = <Item>(list: readonly Item[]): readonly Item[] | undefined => (list.length > 0 ? list : undefined);
 
 /** Rarely used fields as JSON, or null if there are none. */
-function extrasOf({ attempt: { message }, translations, recipients }: AddressedEvent): string | null {
-  const { listed, large, skipped, isTenantErased } = recipients;
-  const mayBeReplayed = listed.length === 0 && !isTenantErased;
+function extrasOf({ attempt: { message, written }, translations, recipients }: AddressedEvent): string | null {
+  const { listed, large, skipped, isTenantErased, upTo } = recipients;
+  const hasNoRows = listed.length === 0 && !written?.rows && upTo === undefined;
+  const cancelledBecause = hasNoRows ? recipients.cancelledBecause : undefined;
+  const keepsBytes = upTo !== undefined || (hasNoRows && !isTenantErased && !cancelledBecause);
   const extras = JSON.stringify({
-    subject: mayBeReplayed ? message.subject : undefined,
-    payload: mayBeReplayed ? Buffer.from(message.payload).toString('base64') : undefined,
-    reason: isTenantErased && TENANT_ERASED,
+    subject: keepsBytes ? message.subject : undefined,
+    payload: keepsBytes ? Buffer.from(message.payload).toString('base64') : undefined,
+    reason: isTenantErased ? TENANT_ERASED : cancelledBecause,
+    is_cancelled: cancelledBecause && true,
     translations,
+
+    // For an event that is written in parts.
+    earlier_rows: written?.rows,
+    written_after: written?.upTo,
+    written_up_to: upTo,
 
     // Each has an item for every listed recipient.
     kinds: listed.some(({ kind }) => kind !== 'account') ? listed.map(({ kind }) => kind) : undefined,
@@ -28,7 +36,7 @@ function extrasOf({ attempt: { message }, translations, recipients }: AddressedE
     mutable_type: large?.mutableType,
 
     skipped: unlessEmpty(skipped),
-    inactive: skipped.filter(({ reason }) => reason !== 'excepted').length || undefined,
+    inactive: skipped.filter(({ reason }) => reason === 'disabled' || reason === 'deleted').length || undefined,
     empty_roles: unlessEmpty(recipients.emptyRoles),
     empty_groups: unlessEmpty(recipients.emptyGroups),
   });

@@ -1,12 +1,10 @@
 import type { Queryable } from '../../../shared/postgres/client/database.js';
 import { planBySize } from '../../../shared/postgres/client/plan-by-size.js';
+import type { Outcome } from '../../../shared/postgres/entities/index.js';
 import type { Attempt } from '../attempt.js';
 
-/** The indexes, in the batch, of the events that a statement finished. The others had an outcome already. */
-export interface Finished {
-  delivered: number[];
-  no_recipient: number[];
-}
+/** By outcome: the indexes, in the batch, of the events that a statement gave it to. The others had one already. */
+export type Finished = Partial<Record<Outcome, number[] | null>>;
 
 /** What every statement is told of an event. `n` is its index in the batch. */
 export function outcomeFields({ message, published, number }: Attempt, n: number): Record<string, unknown> {
@@ -21,10 +19,12 @@ export function outcomeFields({ message, published, number }: Attempt, n: number
   };
 }
 
-/** SQL: the assignments that turn a retrying outcome, `known`, into a finished one. It keeps its place. */
+/** SQL: the assignments that give an unfinished event, `known`, its outcome. One that has parts left waits on. */
 export const FINISH_RETRY = `
-  outcome = excluded.outcome, attempts = greatest(known.attempts + 1, excluded.attempts), crashes = 0,
-  reason = excluded.reason, due_at = NULL, subject = excluded.subject, payload = excluded.payload, recorded_at = now()`;
+  outcome = excluded.outcome, crashes = 0, recorded_at = now(),
+  attempts = CASE excluded.outcome WHEN 'waiting' THEN known.attempts ELSE greatest(known.attempts + 1, excluded.attempts) END,
+  due_at = CASE excluded.outcome WHEN 'waiting' THEN known.due_at END,
+  reason = excluded.reason, subject = excluded.subject, payload = excluded.payload`;
 
 /** SQL: the event is among the rows of `recorded`. `IS TRUE` makes it a hash look-up, whatever the planner expects. */
 export const WAS_RECORDED = '((event_id, digest) IN (SELECT event_id COLLATE "default", digest FROM recorded)) IS TRUE';

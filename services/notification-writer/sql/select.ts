@@ -63,10 +63,12 @@ const CANDIDATES = [
   `${OF_TENANT} AND num_nonnulls(selector.of_event, selector.target_id, selector.recipient_id) = 0`,
 ].map((condition) => `SELECT * FROM tb_notification WHERE ${condition}`);
 
-/** A row and its outcome are written at one instant. An imported row, or one of 0.1.0, has only its own time. */
+/** An outcome is recorded with its event's last rows. An imported row, or one of 0.1.0, has only its own time. */
 const PLACE_OF_ROW = `coalesce((
       SELECT (published_at, published_seq) FROM tb_event_outcome
-      WHERE event_id = notification.event_id AND recorded_at = notification.created_at AND published_at IS NOT NULL LIMIT 1
+      WHERE event_id = notification.event_id AND recorded_at >= notification.created_at AND recipients > 0
+        AND published_at IS NOT NULL
+      ORDER BY recorded_at LIMIT 1
     ), (notification.created_at, 0::bigint))`;
 
 /** Changes the rows that exist, audits that, and gives the events their outcome. */
@@ -95,7 +97,7 @@ const apply = ({ applies, change, audit }: Effect): string => sql`
       coalesce(found, 0) AS rows
     ORDER BY n
   )
-  SELECT coalesce(json_agg(n), '[]') AS delivered, '[]'::json AS no_recipient FROM fresh`;
+  SELECT json_agg(n) AS delivered FROM fresh`;
 
 /** The two statements of an action. Neither scans a table, even where one tenant or one event has most of its rows. */
 export function statementsOf(action: Action): Record<'remember' | 'apply', { text: string; fixedPlan: true }> {

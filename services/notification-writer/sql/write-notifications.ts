@@ -1,6 +1,7 @@
 import type { Queryable } from '../../../shared/postgres/client/database.js';
 import { planBySize } from '../../../shared/postgres/client/plan-by-size.js';
-import { anchorsOf, selectsEvent, selectsPerson, valuesOf } from '../../../shared/postgres/selectors.js';
+import { IS_UNFINISHED } from '../../../shared/postgres/record-failures.js';
+import { selectorsOfEvent, selectsPerson, storedSelectors } from '../../../shared/postgres/selectors.js';
 import { sql } from '../../../shared/postgres/sql.js';
 import type { AddressedEvent } from '../attempt.js';
 import { deadlineFor } from '../lease.js';
@@ -20,6 +21,14 @@ const READ_AS_GIVEN = [
   'audited',
   'extras',
 ];
+
+const KEPT_UNLESS_DELIVERED = [
+  'subject',
+  "decode(payload, 'base64')",
+  'ref_type',
+  'coalesce(ref_id, ref_key)',
+  'tenant',
+].map((value) => `CASE WHEN outcome <> 'delivered' THEN ${value} END`);
 
 const WHEN_WITHDRAWN = "CASE WHEN 'withdrawal' = ANY (actions) THEN now() END";
 const IS_RESOLVED = "'resolution' = ANY (actions)";
@@ -66,10 +75,17 @@ export const WRITE_NOTIFICATIONS = sql`
       CASE WHEN group_keys IS NOT NULL THEN belfry_recipients(group_keys, group_kinds, left_out, mutable_type) END AS members,
       -- Null unless the event id has come before. Only the index on event_id has this order, so even a plan that is
       -- made for an empty table uses it. With "=" the planner would drop the order.
-      (SELECT true FROM tb_notification WHERE event_id BETWEEN given.event_id AND given.event_id
-       ORDER BY event_id LIMIT 1) AS has_rows
+      CASE WHEN written_after IS NULL THEN (
+        SELECT true FROM tb_notification WHERE event_id BETWEEN given.event_id AND given.event_id ORDER BY event_id LIMIT 1
+      ) ELSE (
+        -- The event's own earlier parts do not count.
+        SELECT recipient_kind || ' ' || recipient_id > written_after OR NULL
+        FROM tb_notification WHERE event_id BETWEEN given.event_id AND given.event_id
+        ORDER BY event_id DESC, recipient_kind DESC, recipient_id DESC LIMIT 1
+      ) END AS has_rows
     FROM given, jsonb_to_record(extras) AS extra (
-      subject text, payload text, reason text, translations jsonb, kinds text[], variants text[], muted boolean[],
+      subject text, payload text, reason text, is_cancelled boolean, translations jsonb,
+      earlier_rows int, written_after text, written_up_to text, kinds text[], variants text[], muted boolean[],
       group_keys text[], group_kinds text[], left_out text[], mutable_type text,
       skipped jsonb, inactive int, empty_roles text[], empty_groups text[]
     )
@@ -78,46 +94,41 @@ export const WRITE_NOTIFICATIONS = sql`
     -- Makes each of these be worked out once.
     OFFSET 0
   ), event AS MATERIALIZED (
-    SELECT *, cardinality(ids) + coalesce(cardinality(members), 0) AS recipients,
+    SELECT *,
+      CASE WHEN written_up_to IS NOT NULL THEN 'waiting' WHEN recipients > 0 THEN 'delivered'
+        WHEN is_cancelled THEN 'cancelled' ELSE 'no_recipient' END AS outcome,
       CASE WHEN has_rows THEN (
         SELECT nullif(count(*), 0) FROM tb_notification
         WHERE event_id = expanded.event_id AND ((recipient_kind, recipient_id) IN (
           SELECT coalesce(kind, 'account') COLLATE "C", id COLLATE "C" FROM unnest(kinds, ids) AS listed (kind, id)
           UNION ALL SELECT kind, id FROM unnest(members))) IS TRUE
       ) END AS left_alone
-    FROM expanded
+    FROM expanded,
+      LATERAL (SELECT coalesce(earlier_rows, 0) + cardinality(ids) + coalesce(cardinality(members), 0)) AS total (recipients)
   ), recorded AS (
     INSERT INTO tb_event_outcome AS known (event_id, digest, type, outcome, attempts, published_at, published_seq,
       recipients, skipped, left_alone, empty_roles, empty_groups, reason, subject, payload, target_type, target_id,
-      tenant)
-    SELECT event_id, digest, type, CASE WHEN recipients > 0 THEN 'delivered' ELSE 'no_recipient' END, attempts,
+      tenant, written_up_to)
+    SELECT event_id, digest, type, outcome, attempts,
       published_at, published_seq, recipients, coalesce(inactive, 0), left_alone, empty_roles, empty_groups, reason,
-      -- An event that reached nobody keeps what is needed to find it and to replay it.
-      CASE WHEN recipients = 0 THEN subject END, CASE WHEN recipients = 0 THEN decode(payload, 'base64') END,
-      CASE WHEN recipients = 0 THEN ref_type END, CASE WHEN recipients = 0 THEN coalesce(ref_id, ref_key) END,
-      CASE WHEN recipients = 0 THEN tenant END
+      -- Any other event than a delivered one keeps what is needed to find it, and to go on with it.
+      ${KEPT_UNLESS_DELIVERED.join(',\n')},
+      written_up_to
     FROM event
     -- Outcomes are locked in key order, so two writers with the same events take turns instead of deadlocking.
     ORDER BY event_id COLLATE "C", digest
     ON CONFLICT (event_id, digest) DO UPDATE
       SET ${FINISH_RETRY}, recipients = excluded.recipients, skipped = excluded.skipped,
-        left_alone = excluded.left_alone, empty_roles = excluded.empty_roles, empty_groups = excluded.empty_groups,
+        written_up_to = excluded.written_up_to, only_recipient = NULL,
+        left_alone = nullif(coalesce(known.left_alone, 0) + coalesce(excluded.left_alone, 0), 0),
+        empty_roles = excluded.empty_roles, empty_groups = excluded.empty_groups,
         target_type = excluded.target_type, target_id = excluded.target_id, tenant = excluded.tenant
       -- An event that has finished is not returned, which makes its repeat change nothing.
-      WHERE known.outcome = 'retrying'
+      WHERE ${IS_UNFINISHED}
     RETURNING event_id, digest, published_at
-  ), stored AS MATERIALIZED (
-    SELECT belfry_selectors(ARRAY(SELECT unnest(ARRAY[
-      ${anchorsOf(valuesOf('event'))}
-    ]) FROM event), (SELECT min(coalesce(published_at, '-infinity')) FROM recorded)) AS by_anchor
-  ), fresh AS (
-    -- The withdrawals and resolutions that came first, and select some or all of the event's rows. Usually null.
-    SELECT *, CASE WHEN (SELECT by_anchor IS NOT NULL FROM stored) THEN (
-      SELECT array_agg(selector) FROM unnest(ARRAY[
-        ${anchorsOf(valuesOf('event'))}
-      ]) AS anchor, jsonb_populate_recordset(NULL::tb_withdrawal, (SELECT by_anchor -> anchor FROM stored)) AS selector
-      WHERE ${selectsEvent(valuesOf('event'), PLACE_OF_EVENT)}
-    ) END AS selectors
+  ), ${storedSelectors("(SELECT min(coalesce(published_at, '-infinity')) FROM recorded)")}, fresh AS (
+    -- With the withdrawals and resolutions that came first.
+    SELECT *, ${selectorsOfEvent(PLACE_OF_EVENT)} AS selectors
     FROM event WHERE ${WAS_RECORDED}
   ), written AS (
     -- Rows are inserted in the order of publishing, so their ids follow it.
@@ -151,17 +162,19 @@ export const WRITE_NOTIFICATIONS = sql`
     ON CONFLICT (recipient_kind, recipient_id, event_id) DO UPDATE SET reason = excluded.reason
   ), audit AS (
     INSERT INTO tb_audit_event (action, event_id, type, actor, detail)
-    SELECT CASE WHEN recipients = 0 THEN 'event.no_recipient' ELSE 'system.alert' END, event_id, type, 'notification-writer',
+    SELECT CASE outcome WHEN 'delivered' THEN 'system.alert' ELSE 'event.no_recipient' END, event_id, type,
+      'notification-writer',
       jsonb_build_object('recipients', recipients, 'skipped', coalesce(inactive, 0), 'empty_roles', empty_roles,
         'empty_groups', empty_groups)
-    FROM fresh WHERE recipients = 0 OR audited OR severity = 'critical'
+    FROM fresh WHERE outcome = 'no_recipient' OR outcome = 'delivered' AND (audited OR severity = 'critical')
     UNION ALL
     SELECT 'event.recipients_left_alone', event_id, type, 'notification-writer',
       jsonb_build_object('digest', digest, 'left_alone', left_alone)
     FROM fresh WHERE left_alone > 0
   )
-  SELECT coalesce(json_agg(n) FILTER (WHERE recipients > 0), '[]') AS delivered,
-    coalesce(json_agg(n) FILTER (WHERE recipients = 0), '[]') AS no_recipient
+  SELECT json_agg(n) FILTER (WHERE outcome = 'delivered') AS delivered,
+    json_agg(n) FILTER (WHERE outcome = 'no_recipient') AS no_recipient,
+    json_agg(n) FILTER (WHERE outcome = 'cancelled') AS cancelled
   FROM fresh`;
 
 const statementFor = planBySize(WRITE_NOTIFICATIONS);

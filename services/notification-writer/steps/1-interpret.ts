@@ -1,26 +1,55 @@
-import type { Interpreter } from '../../../shared/catalog/interpret.js';
+import type { Draft, Interpreter } from '../../../shared/catalog/interpret.js';
 import { InvalidEventError } from '../../../shared/contract/errors.js';
 import type { ReadableMessage } from '../../../shared/contract/message.js';
-import type { Attempt, InterpretedEvent } from '../attempt.js';
+import {
+  type Attempt,
+  type InterpretedEvent,
+  isReminder,
+  type NotificationEvent,
+  type PostponedEvent,
+} from '../attempt.js';
 import type { Failures } from '../failures.js';
 import { runEntries } from '../run-entries.js';
 
-function interpretOne(interpreter: Interpreter, unchecked: Attempt): InterpretedEvent {
+/** What a batch is read with. */
+export interface Reading {
+  interpreter: Interpreter;
+  heldTypes: string[];
+}
+
+function nowOrLater(
+  attempt: Attempt<ReadableMessage>,
+  draft: Draft,
+  heldTypes: string[],
+): NotificationEvent | PostponedEvent {
+  if (attempt.from !== 'waiting') {
+    if (isReminder(attempt, draft)) {
+      // A template that fails should do so today, and not on the reminder's day.
+      draft.text();
+      return { attempt, draft, dueAt: draft.deliverAt };
+    }
+    if (draft.bulk || attempt.written || heldTypes.includes(attempt.message.type))
+      return { attempt, draft, dueAt: null };
+  }
+  return { attempt, draft, text: draft.text() };
+}
+
+function interpretOne({ interpreter, heldTypes }: Reading, unchecked: Attempt): InterpretedEvent {
   if ('reason' in unchecked.message) throw new InvalidEventError(unchecked.message.reason);
   const attempt = unchecked as Attempt<ReadableMessage>;
   const meaning = interpreter(attempt.message.type, attempt.message.data);
-  if (meaning.kind === 'notification') return { attempt, draft: meaning, text: meaning.text() };
+  if (meaning.kind === 'notification') return nowOrLater(attempt, meaning, heldTypes);
   if (meaning.kind === 'sync') return { attempt, changes: meaning.changes };
   return meaning.kind === 'selection' ? { attempt, ...meaning } : { attempt, changes: [meaning] };
 }
 
-/** Finds out what each message means, and writes a notification's text in the default language. */
+/** Finds out what each message means and whether it waits, and writes a notification's text in the default language. */
 export async function interpret(
-  interpreter: Interpreter,
+  reading: Reading,
   attempts: Attempt[],
   failures: Failures,
 ): Promise<InterpretedEvent[]> {
-  const results = await runEntries(attempts, (attempt) => interpretOne(interpreter, attempt));
+  const results = await runEntries(attempts, (attempt) => interpretOne(reading, attempt));
   const events: InterpretedEvent[] = [];
   for (const [index, result] of results.entries()) {
     if ('value' in result) events.push(result.value);

@@ -3,13 +3,20 @@ import type { Audience } from '../../../shared/catalog/audience.js';
 import type { DirectoryChange, RecipientChange } from '../../../shared/catalog/interpret.js';
 import type { Published } from '../../../shared/contract/message.js';
 import type { Queryable } from '../../../shared/postgres/client/database.js';
-import type { DirectoryEvent, InterpretedEvent, NotificationEvent, SelectionEvent } from '../attempt.js';
+import type {
+  DirectoryEvent,
+  InterpretedEvent,
+  NotificationEvent,
+  PostponedEvent,
+  SelectionEvent,
+} from '../attempt.js';
 import { lookUpChanged, type StoredPerson } from '../sql/look-up-changed.js';
 
 /** Events that can be stored kind by kind, in this order, as if each had been stored in its turn. No id occurs twice. */
 export interface Segment {
   changes: DirectoryEvent[];
   selections: SelectionEvent[];
+  postponed: PostponedEvent[];
   notifications: NotificationEvent[];
 }
 
@@ -37,7 +44,7 @@ class ChangeTracker {
   static async open(database: Queryable, events: InterpretedEvent[]): Promise<ChangeTracker> {
     const changes = events.flatMap((event) => ('changes' in event ? event.changes : []));
     const snapshots = changes.filter((change) => change.kind === 'recipient');
-    const audiences = events.flatMap((event) => ('draft' in event ? [event.draft.audience] : []));
+    const audiences = events.flatMap((event) => ('text' in event ? [event.draft.audience] : []));
     const isNeeded = snapshots.length > 0 && audiences.length > 0;
     const stored = isNeeded ? await lookUpChanged(database, snapshots, [...new Set(audiences.flatMap(groupKeys))]) : [];
     return new ChangeTracker(new Map(snapshots.map((snapshot, index) => [snapshot, stored[index]])));
@@ -81,6 +88,7 @@ const isLater = (one: Published, other: Published): boolean =>
 class OpenSegment {
   private readonly byId = new Map<string, InterpretedEvent>();
   private readonly notifications: NotificationEvent[] = [];
+  private readonly postponed: PostponedEvent[] = [];
   /** The keys that the first `keyed` notifications read. Most batches have no change, and so never need them. */
   private readonly keys = new Set<string>();
   private keyed = 0;
@@ -91,7 +99,7 @@ class OpenSegment {
     const { event_id, digest } = event.attempt.message;
     const sameId = this.byId.get(event_id);
     if (sameId && sameId.attempt.message.digest !== digest) return false;
-    if ('action' in event && event.action === 'erasure') return this.notifications.length === 0;
+    if ('action' in event && event.action === 'erasure') return this.notifications.length + this.postponed.length === 0;
     if (!touched) return true;
     for (const { draft } of this.notifications.slice(this.keyed)) {
       for (const key of keysRead(draft.audience)) this.keys.add(key);
@@ -106,7 +114,8 @@ class OpenSegment {
     const earlier = this.byId.get(event_id);
     if (earlier && !('changes' in event && isLater(event.attempt.published, earlier.attempt.published))) return;
     this.byId.set(event_id, event);
-    if ('draft' in event) this.notifications.push(event);
+    if ('text' in event) this.notifications.push(event);
+    else if ('dueAt' in event) this.postponed.push(event);
   }
 
   close(): Segment {
@@ -114,6 +123,7 @@ class OpenSegment {
     return {
       changes: events.filter((event) => 'changes' in event),
       selections: events.filter((event) => 'action' in event),
+      postponed: this.postponed,
       notifications: this.notifications,
     };
   }
@@ -124,7 +134,7 @@ class OpenSegment {
  * erasure, and before another content of an earlier event id. Other selectors go by the events' times instead.
  */
 export async function cut(database: Queryable, events: InterpretedEvent[]): Promise<Segment[]> {
-  const isMixed = events.some((event) => 'changes' in event) && events.some((event) => 'draft' in event);
+  const isMixed = events.some((event) => 'changes' in event) && events.some((event) => 'text' in event);
   const tracker = isMixed ? await ChangeTracker.open(database, events) : undefined;
   const segments: Segment[] = [];
   let open = new OpenSegment();

@@ -31,9 +31,10 @@ export async function store<Event extends { attempt: Attempt; draft?: Draft }>(
   if (!first) return;
   try {
     const finished = await statement(destination.database, events);
-    const attemptsAt = (indexes: number[]): Attempt[] => indexes.map((index) => (events[index] as Event).attempt);
-    destination.metrics.countFinished('delivered', attemptsAt(finished.delivered));
-    destination.metrics.countFinished('no_recipient', attemptsAt(finished.no_recipient));
+    const attemptAt = (index: number): Attempt => (events[index] as Event).attempt;
+    for (const [outcome, indexes] of Object.entries(finished)) {
+      if (indexes) destination.metrics.countFinished(outcome, indexes.map(attemptAt));
+    }
   } catch (error) {
     if (!isDataError(error)) throw error;
     if (events.length === 1) return destination.failures.add(first.attempt, describeDataError(error), first.draft);

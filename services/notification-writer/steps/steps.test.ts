@@ -28,6 +28,8 @@ const ping = entry({
 });
 const interpreter = createInterpreter(buildCatalog({ entries: { ping } }), { locale: 'en', timeZone: 'UTC' });
 
+const reading = { interpreter, heldTypes: [] };
+
 const attempt = (event_id, type, data, number = 1) => ({
   message: readMessage(`belfry.events.${type}`, Buffer.from(JSON.stringify({ event_id, type, data }))),
   published: { at: 0, seq: 0 },
@@ -39,7 +41,7 @@ const pingTo = (id, ...to) => attempt(id, 'ping', { to });
 const account = (id, account_id, more = {}) =>
   attempt(id, 'directory.account.changed', { account_id, version: 1, enabled: true, ...more });
 const newFailures = () => new Failures({ maxAttempts: 4, delays: [1, 5] });
-const interpreted = (...attempts) => interpret(interpreter, attempts, newFailures());
+const interpreted = (...attempts) => interpret(reading, attempts, newFailures());
 const ids = (events) => events.map((event) => event.attempt.message.event_id);
 const failed = (failures) => failures.all.map(({ message, retryIn }) => [message.event_id, retryIn]);
 
@@ -56,7 +58,7 @@ describe('interpret', () => {
   test('retries a bad event by the delays, but not at its last attempt, nor an unreadable one', async () => {
     const failures = newFailures();
     const unknown = [1, 2, 3, 4].map((number) => attempt(`try-${number}`, 'no.such', {}, number));
-    const events = await interpret(interpreter, [...unknown, attempt('list', 'ping', []), pingTo('good', 1)], failures);
+    const events = await interpret(reading, [...unknown, attempt('list', 'ping', []), pingTo('good', 1)], failures);
     expect(ids(events)).toEqual(['good']);
     expect(failed(failures)).toEqual([
       ['try-1', 1],
@@ -70,7 +72,7 @@ describe('interpret', () => {
   test('stops an entry that loops, and goes on with its neighbours', async () => {
     const failures = newFailures();
     const attempts = [pingTo('before', 1), attempt('loops', 'ping', { loop: true }), pingTo('after', 1)];
-    expect(ids(await interpret(interpreter, attempts, failures))).toEqual(['before', 'after']);
+    expect(ids(await interpret(reading, attempts, failures))).toEqual(['before', 'after']);
     expect(failed(failures)).toEqual([['loops', undefined]]);
   });
 });
@@ -138,7 +140,9 @@ describe('audience and translate', () => {
 
   test('skip the inactive, and keep only the texts that differ from the default', async () => {
     const failures = newFailures();
-    const [addressed] = await address(database, await interpreted(pingTo('n', 'de', 'gb', 'off', 'plain')), failures);
+    const {
+      parts: [addressed],
+    } = await address(database, await interpreted(pingTo('n', 'de', 'gb', 'off', 'plain')), failures);
     const [{ recipients, translations }] = await translate(addressed, failures);
     expect(recipients.listed.map(({ id }) => id)).toEqual(['de', 'gb', 'plain']);
     expect(recipients.skipped).toEqual([{ kind: 'account', id: 'off', reason: 'disabled' }]);
@@ -148,17 +152,15 @@ describe('audience and translate', () => {
   test('bound the rows of a statement without dividing an event', async () => {
     const people = (count) => Array.from({ length: count }, (_, n) => n + 1);
     const attempts = [1000, 1000, 600, 1, 1].map((count, n) => pingTo(`n${n}`, ...people(count)));
-    const parts = await address(database, await interpreted(...attempts), newFailures());
+    const { parts } = await address(database, await interpreted(...attempts), newFailures());
     expect(Array.from(parts, (part) => part.length)).toEqual([3, 2]);
   });
 
   test('fail only the event that needs a broken template', async () => {
     const failures = newFailures();
-    const [addressed] = await address(
-      database,
-      await interpreted(pingTo('bad', 'fr', 'de'), pingTo('good', 'de')),
-      failures,
-    );
+    const {
+      parts: [addressed],
+    } = await address(database, await interpreted(pingTo('bad', 'fr', 'de'), pingTo('good', 'de')), failures);
     expect(ids(await translate(addressed, failures))).toEqual(['good']);
     expect(failed(failures)).toEqual([['bad', 1]]);
   });

@@ -1,5 +1,12 @@
 import type { RecipientKind } from '../../contract/constants.js';
-import type { Queryable } from '../../postgres/client/database.js';
+import { arrayParameter } from '../../postgres/client/array-parameter.js';
+import { prepared, type Queryable } from '../../postgres/client/database.js';
+
+/** Someone in a role, a shop, a group or "everyone", whether active or not. */
+export interface Member {
+  kind: RecipientKind;
+  id: string;
+}
 
 /** How many active members of one kind a group has, and in which languages and time zones. */
 export interface Tally {
@@ -8,47 +15,55 @@ export interface Tally {
   size: number;
 }
 
-/** A role, a shop, a group or everyone. */
-export interface Group {
-  tallies: Tally[];
-  /** All of its members, active or not; null if there are too many to list. */
-  members: { kind: RecipientKind; id: string }[] | null;
-}
+/** `KIND ID`. The bytes of these are in the order of the directory's indexes. */
+export const personKey = ({ kind, id }: Member): string => `${kind} ${id}`;
 
-/** Which groups are wanted. */
-export interface GroupQuery {
-  keys: string[];
-  /** The ids of the shops among them. */
-  shops: string[];
-  /** The size up to which a group's members are listed. */
-  listUpTo: number;
-}
-
-const LOOK_UP_GROUPS = `
-  WITH tally AS (
-    SELECT group_key, kind, variant, count(*) AS members, count(*) FILTER (WHERE active) AS size
-    FROM belfry_member WHERE group_key = ANY ($1::text[]) GROUP BY group_key, kind, variant
-  ), found AS (
-    SELECT group_key, sum(members) <= $3 AS listed,
-      json_agg(json_build_object('kind', kind, 'variant', variant, 'size', size)) FILTER (WHERE size > 0) AS tallies
-    FROM tally GROUP BY group_key
-  )
-  SELECT group_key, coalesce(tallies, '[]') AS tallies,
-    -- Not "everyone": the planner would then expect each of these sub-selects to read the whole directory.
-    CASE WHEN listed AND group_key NOT LIKE 'everyone:%' THEN (
-      SELECT json_agg(member) FROM (
-        SELECT kind, id FROM tb_directory_member WHERE group_key = found.group_key AND member ORDER BY kind, id LIMIT $3
+const LIST_MEMBERS = prepared(
+  `
+  SELECT group_key, coalesce(members, '[]') AS members
+  FROM unnest($1::text[]) AS asked (group_key),
+    split_part($2, ' ', 1) AS after_kind, substr($2, length(after_kind) + 2) AS after_id,
+    LATERAL (
+      SELECT json_agg(member) AS members FROM (
+        (SELECT kind, id FROM tb_directory_member
+         WHERE group_key = asked.group_key AND (kind, id) > (after_kind, after_id) AND member
+         ORDER BY kind, id LIMIT $3)
+        UNION ALL
+        (SELECT kind, id FROM tb_directory_recipient
+         WHERE starts_with(group_key, 'everyone:') AND split_part(group_key, ':', 2) >= after_kind COLLATE "C"
+           AND kind = split_part(group_key, ':', 2)
+           AND id > CASE after_kind WHEN split_part(group_key, ':', 2) THEN after_id ELSE '' END
+         ORDER BY kind, id LIMIT $3)
       ) AS member
-    ) END AS members
-  FROM found
-  UNION ALL
+    ) AS listed
   -- A shop without accounts reaches nobody, but unlike an unknown one it is not waited for.
-  SELECT 'shop:' || id, '[]', '[]' FROM tb_directory_shop
-  WHERE id = ANY ($2::text[]) AND primary_account_id IS NULL AND salesperson_id IS NULL`;
+  WHERE members IS NOT NULL OR starts_with(group_key, 'shop:') AND EXISTS (
+    SELECT FROM tb_directory_shop WHERE id = substr(group_key, length('shop:') + 1) OFFSET 0)`,
+  { fixedPlan: true },
+);
 
-/** Counts the members of each group, and lists those of the small ones. */
-export async function lookUpGroups(database: Queryable, query: GroupQuery): Promise<Map<string, Group>> {
-  const values = [query.keys, query.shops, query.listUpTo];
-  const rows = await database.query<Group & { group_key: string }>(LOOK_UP_GROUPS, values);
-  return new Map(rows.map((row) => [row.group_key, row]));
+/**
+ * The first members of each group, in order, or those that come `after` a person's key. It leaves out a role or group
+ * that has none, and a shop that the directory does not have.
+ */
+export async function listMembers(
+  database: Queryable,
+  keys: string[],
+  { limit, after = '' }: { limit: number; after?: string },
+): Promise<Map<string, Member[]>> {
+  const values = [arrayParameter(keys), after, limit];
+  const rows = await database.query<{ group_key: string; members: Member[] }>(LIST_MEMBERS, values);
+  return new Map(rows.map((row) => [row.group_key, row.members]));
+}
+
+const COUNT_MEMBERS = `
+  SELECT group_key, json_agg(json_build_object('kind', kind, 'variant', variant, 'size', size)) AS tallies FROM (
+    SELECT group_key, kind, variant, count(*) AS size
+    FROM belfry_member WHERE group_key = ANY ($1::text[]) AND active GROUP BY group_key, kind, variant
+  ) AS tally GROUP BY group_key`;
+
+/** Counts the active members of each group. It leaves out a group that has none. */
+export async function countMembers(database: Queryable, keys: string[]): Promise<Map<string, Tally[]>> {
+  const rows = await database.query<{ group_key: string; tallies: Tally[] }>(COUNT_MEMBERS, [keys]);
+  return new Map(rows.map((row) => [row.group_key, row.tallies]));
 }

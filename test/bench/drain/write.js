@@ -72,7 +72,7 @@ export async function renderStatements({ pool }, events) {
       return [{ delivered: [], no_recipient: [] }];
     },
   };
-  for (const part of await address(reader, events.map(toNotification))) {
+  for (const part of (await address(reader, events.map(toNotification))).parts) {
     await writeNotifications(recorder, part);
   }
   return statements;

@@ -1,0 +1,87 @@
+import { readMessage } from '../../../shared/contract/message.js';
+import type { Attempt } from '../attempt.js';
+import type { Lease } from '../lease.js';
+import { type DueEvent, findDueQueues, type Queue, readDue } from '../sql/take-due.js';
+import type { Writer } from '../writer.js';
+
+const POLL_MS = 500;
+/** A queue's batches start small, since each event may be for thousands of people, and double while they fit. */
+const FIRST_BATCH = 16;
+const LARGEST_BATCH = 1000;
+
+/** After one crash an event is tried alone, perhaps for a neighbour's fault. The next three are its own. */
+const MAX_CRASHES = 4;
+const KILLS_THE_WRITER = 'The writer died each time that it tried this event; look at the catalog entry for its type.';
+
+function toAttempt(event: DueEvent, from: Attempt['from']): Attempt {
+  const { event_id, digest, subject, payload, attempts, crashes, reason, written_up_to } = event;
+  const message = Object.assign(readMessage(subject, payload), { event_id, digest });
+  const published = { at: event.published_at, seq: event.published_seq };
+  const written = written_up_to === null ? undefined : { upTo: written_up_to, rows: event.recipients };
+  const attempt = { message, published, number: attempts + 1, crashes, from, written };
+  // What is unreadable stays so. Its first reason stands, since the relay saw the row as it was written.
+  if ('reason' in message) return { ...attempt, message: { ...message, reason } };
+  if (crashes < MAX_CRASHES) return attempt;
+  return { ...attempt, message: { ...message, reason: KILLS_THE_WRITER }, number: attempts + crashes };
+}
+
+/**
+ * Feeds a writer the events that wait in PostgreSQL, when they are due: retries, replays, reminders, bulk events and
+ * released ones. The retries are one queue, and each type is another. Queues take turns of one batch.
+ */
+export class WaitingRoom {
+  private turns: Queue[] = [];
+  private readonly batchSizes = new Map<Queue, number>();
+  private inHand = { ids: [] as string[], finished: Promise.resolve() };
+  private dueAt = 0;
+  /** If the last writer died, one of the events that it had in hand may be the cause. */
+  private suspectsLeft: number;
+
+  constructor(
+    private readonly lease: Lease,
+    private readonly writer: Writer,
+  ) {
+    this.suspectsLeft = lease.takeover.deaths > 0 ? LARGEST_BATCH : 0;
+  }
+
+  /** Milliseconds until the next turn. */
+  get dueIn(): number {
+    return Math.max(this.dueAt - performance.now(), 0);
+  }
+
+  /** Gives the next queue its turn, with the events that are due by a time. */
+  async takeTurn(dueBy: number, maxAttempts: number): Promise<void> {
+    if (this.dueIn > 0) return;
+    if (this.turns.length === 0) this.turns = await findDueQueues(this.lease, dueBy);
+    const queue = this.turns.shift();
+    if (queue === undefined) {
+      this.dueAt = performance.now() + POLL_MS;
+      this.batchSizes.clear();
+      if (dueBy === Infinity) this.suspectsLeft = 0;
+    }
+    const attempts = queue === undefined ? [] : await this.read(queue, dueBy);
+    const { finished, left } = await this.writer.start(attempts, maxAttempts);
+    finished.catch(() => undefined);
+    if (queue !== undefined && attempts.length > 0) {
+      this.batchSizes.set(queue, left > 0 ? attempts.length - left : Math.min(attempts.length * 2, LARGEST_BATCH));
+    }
+    await this.allWritten();
+    this.inHand = { ids: attempts.map(({ message }) => message.event_id), finished };
+  }
+
+  /** Waits until the last turn's events have been written. */
+  allWritten(): Promise<void> {
+    return this.inHand.finished;
+  }
+
+  /** A suspect comes alone, so that if it kills the writer, no other event shares the blame. */
+  private async read(queue: Queue, dueBy: number): Promise<Attempt[]> {
+    const limit = this.suspectsLeft > 0 ? 1 : (this.batchSizes.get(queue) ?? FIRST_BATCH);
+    const events = await readDue(this.lease, queue, { dueBy, limit, inHand: this.inHand.ids });
+    const suspect = this.suspectsLeft > 0 ? events[0] : events.find(({ crashes }) => crashes > 0);
+    const from = queue === null ? 'retries' : 'waiting';
+    if (!suspect) return events.map((event) => toAttempt(event, from));
+    this.suspectsLeft--;
+    return [toAttempt({ ...suspect, crashes: Math.max(suspect.crashes, 1) }, from)];
+  }
+}

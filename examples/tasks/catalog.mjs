@@ -88,6 +88,27 @@ export default defineCatalog({
         }),
       },
     }),
+    // It waits until `remind_at`. To cancel it, withdraw this type for the task, as completing the task does.
+    'task.reminder': entry({
+      category: 'task',
+      severity: 'info',
+      label: { en: 'Reminder', de: 'Erinnerung', zh: '任务提醒' },
+      data: {
+        org_id: task.org_id,
+        task_id: task.task_id,
+        task_title: task.task_title,
+        account_id: field.id(),
+        remind_at: field.time(),
+      },
+      recipients: (data) => ({ accounts: [data.account_id] }),
+      ...taskPage,
+      deliverAt: (data) => data.remind_at,
+      text: {
+        en: (data) => ({ title: `Reminder: “${data.task_title}”`, body: null }),
+        de: (data) => ({ title: `Erinnerung: „${data.task_title}“`, body: null }),
+        zh: (data) => ({ title: `提醒：“${data.task_title}”`, body: null }),
+      },
+    }),
     'comment.mentioned': entry({
       category: 'mention',
       severity: 'info',

@@ -1,18 +1,10 @@
 // The second half of `npm run build`: what runs in a browser without the host's own bundler.
-import { readdirSync } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
 import { build, transformSync } from 'esbuild';
 import { minify } from 'terser';
 
 const OLDEST_BROWSERS = ['chrome86', 'safari15.4'];
 const LICENSE = '/*! Includes Lit: Copyright 2017 Google LLC, SPDX-License-Identifier: BSD-3-Clause */';
-
-// Members that only the inbox's own files use, and that may therefore be renamed. None is in the manual.
-const INTERNAL_NAMES =
-  `afterOpen announce beforeEnd beforeNavigate began blockedHref cell connect control createFeed currentId end
-  expirePreferences fail feeds forgetUser getQuery hasFilters hideItems isClosed isScrolled load mutedFrom openRow
-  pin scrollToTop send session setCurrent showPage showRead showsPreferences showsTop stop succeeded
-  togglePreferences watch write`.split(/\s+/);
 
 /** Minifies a style sheet. An interpolated list of declarations passes through as a custom property. */
 function minifyCss(css) {
@@ -48,37 +40,17 @@ const forBrowsers = {
   logLevel: 'warning',
 };
 
-// Text gzips best beside text of its kind. Loading the modules in this order saves about 1.5%.
-const filesIn = (folder) => readdirSync(`shared/inbox/${folder}`).map((file) => `./${folder}/${file}`);
-const ORDER = [
-  'lit',
-  'lit/directives/repeat.js',
-  './store/inbox.ts',
-  ...filesIn('controllers'),
-  './messages.ts',
-  ...filesIn('templates'),
-  ...filesIn('styles'),
-];
-const entry = `${ORDER.map((module) => `import '${module}';`).join('')} export * from './index.ts';`;
-
-// Names made of the letters that the rest of the file has most of save another 0.5%.
-const LETTERS = 'etirsanoldchupm';
-const nthName = (n) =>
-  LETTERS[n % LETTERS.length] + (n < LETTERS.length ? '' : nthName(Math.floor(n / LETTERS.length) - 1));
-
 // The inbox with Lit, as one file for a plain <script type="module">. After terser it gzips about 3% smaller.
 const { outputFiles } = await build({
   ...forBrowsers,
-  stdin: { contents: entry, resolveDir: 'shared/inbox' },
+  entryPoints: ['shared/inbox/index.ts'],
   plugins: [minifyTemplates],
-  mangleProps: new RegExp(`^(${INTERNAL_NAMES.join('|')})$`),
   write: false,
 });
 const { code } = await minify(outputFiles[0].text, {
   module: true,
   ecma: 2020,
   compress: { passes: 3, keep_fargs: false, lhs_constants: false, pure_getters: true, reduce_funcs: false },
-  mangle: { nth_identifier: { get: nthName } },
   format: { comments: false, preamble: LICENSE },
 });
 await writeFile('dist/inbox.min.js', code);

@@ -1,4 +1,4 @@
-// This file imports nothing, so that the browser bundle can use it.
+// This file imports nothing and computes nothing, so that a browser bundle can take only what it uses.
 
 /** Whose inbox a row belongs to: a back-office account or a personal customer. */
 export const RECIPIENT_KINDS = ['account', 'personal_customer'] as const;
@@ -25,11 +25,11 @@ export type Family = keyof typeof FAMILY_PATHS;
 export const NO_RECIPIENT_REPLAY_DAYS = 30;
 
 /** The version of an erased person's snapshot. It is higher than any that an event can carry. */
-export const ERASED_VERSION = Number.MAX_SAFE_INTEGER + 1;
+export const ERASED_VERSION = 9_007_199_254_740_992;
 
 /** Bounds on what producers send and on what is stored. Lengths count code points. */
 export const LIMITS = {
-  eventBytes: 256 * 1024,
+  eventBytes: 262_144,
   eventDepth: 64,
   eventIdLength: 200,
   namedIds: 1000,

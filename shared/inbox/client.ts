@@ -15,7 +15,6 @@ import type {
   UnreadCount,
   UnreadSummary,
 } from '../contract/http.js';
-import { toSearch } from './query.js';
 import { createTokenSource, type TokenOptions, type TokenSource, withTimeout } from './tokens.js';
 
 /** Where query-api is, and whose inbox to read. */
@@ -72,13 +71,24 @@ export function noToken(): InboxError {
   return new InboxError('getToken returned no token.', 401);
 }
 
-// Read-all, archive-all and their undos may have very many rows to update.
-const BULK_TIMEOUT_MS = 60_000;
+// The server gives read-all, archive-all and their undos 30 s to wait and 120 s to run, and only its answer has the Undo.
+const BULK_TIMEOUT_MS = 160_000;
 
 interface RequestOptions {
   query?: object;
   body?: object;
   timeout?: number;
+}
+
+/**
+ * The search part of a URL, without the `?`. It has a key for each value that is not undefined, even an empty one.
+ * React Native has only a part of `URLSearchParams`.
+ */
+export function toSearch(values: object): string {
+  return Object.entries(values)
+    .filter(([, value]) => value !== undefined)
+    .map(([name, value]) => `${name}=${encodeURIComponent(value ?? '')}`)
+    .join('&');
 }
 
 async function unwrap<Data>(response: Response): Promise<Data> {
@@ -119,9 +129,9 @@ export function clientWith({ baseUrl, family }: ClientOptions, tokens: TokenSour
     path: string,
     { query = {}, body, timeout }: RequestOptions = {},
   ): Promise<Data> {
-    // An empty filter is sent too. Read-all refuses an empty tenant or target, and without it would mark everything.
-    const search = toSearch(query);
     return withTimeout(async (signal) => {
+      // An empty filter is sent too. Read-all refuses an empty tenant or target, and without it would mark everything.
+      const search = toSearch(query);
       const response = await authorized((token) =>
         fetch(base + path + (search && `?${search}`), {
           method,
@@ -134,6 +144,10 @@ export function clientWith({ baseUrl, family }: ClientOptions, tokens: TokenSour
     }, timeout);
   }
 
+  const get =
+    <Data>(path: string) =>
+    (query?: object) =>
+      request<Data>('GET', path, { query });
   const markOne = (mark: string) => (id: string) => request<null>('PUT', `/${encodeURIComponent(id)}/${mark}`);
   const markAll = (mark: string) => (query?: Filters) =>
     request<ReadAllResult>('PUT', `/${mark}`, { query, timeout: BULK_TIMEOUT_MS });
@@ -141,9 +155,9 @@ export function clientWith({ baseUrl, family }: ClientOptions, tokens: TokenSour
     request<UndoResult>('PUT', `/undo-${mark}`, { body: { undo }, timeout: BULK_TIMEOUT_MS });
 
   return {
-    unreadCount: (query) => request('GET', '/unread-count', { query }),
-    unreadCounts: (query) => request('GET', '/unread-counts', { query }),
-    list: (query) => request('GET', '', { query }),
+    unreadCount: get('/unread-count'),
+    unreadCounts: get('/unread-counts'),
+    list: get(''),
     markRead: markOne('read'),
     markUnread: markOne('unread'),
     archive: markOne('archive'),
@@ -156,7 +170,7 @@ export function clientWith({ baseUrl, family }: ClientOptions, tokens: TokenSour
     types: (locale) => request('GET', '/types', { query: { locale } }),
     preferences: () => request('GET', '/preferences'),
     setPreferences: (body) => request('PUT', '/preferences', { body }),
-    unreadSummary: (query) => request('GET', '/unread-summary', { query }),
+    unreadSummary: get('/unread-summary'),
     target: (id) => request('GET', `/${encodeURIComponent(id)}/target`),
   };
 }

@@ -1,9 +1,12 @@
 import { matchLanguage } from '../contract/language.js';
 
+/** A number with its thousands apart, which English and Chinese write alike. */
+const grouped = (count: number): string => count.toLocaleString('en');
+
 const en = {
   title: 'Notifications',
   withUnread: (name: string, count: string): string => `${name}, ${count} unread`,
-  unreadCount: (count: number): string => `${count} unread`,
+  unreadCount: (count: number): string => `${grouped(count)} unread`,
   close: 'Close',
   viewAll: 'View all notifications',
   all: 'All',
@@ -23,12 +26,28 @@ const en = {
   readAllIn: (category: string, count: number): string => `Mark ${category} read${inBrackets(count)}`,
   readThese: (count: number): string => `Mark these read${inBrackets(count)}`,
   readThread: (count: number): string => `Mark read${inBrackets(count)}`,
-  readAllDone: (count: number): string => `${count} marked as read.`,
+  readAllDone: (count: number): string => `${grouped(count)} marked as read.`,
   readAllFailed: 'These could not be marked as read. Please try again.',
   undo: 'Undo',
-  undone: (count: number): string => `${count} marked as unread.`,
-  arrived: (count: number): string => `${count} new notification${count === 1 ? '' : 's'}`,
-  threadCount: (count: number): string => `${count} notifications`,
+  undone: (count: number): string => `${grouped(count)} marked as unread.`,
+  arrived: (count: number): string => `${grouped(count)} new notification${count === 1 ? '' : 's'}`,
+  threadCount: (count: number): string => `${grouped(count)} notifications`,
+  search: 'Search notifications',
+  inbox: 'Inbox',
+  archived: 'Archived',
+  archive: 'Archive',
+  unarchive: 'Move to inbox',
+  archiveAll: 'Archive all',
+  archiveThese: 'Archive these',
+  archiveDone: (count: number): string => `${grouped(count)} archived.`,
+  unarchiveDone: 'Moved to the inbox.',
+  done: 'Done.',
+  emptyArchive: 'Nothing is archived',
+  moreActions: 'More actions',
+  showMore: 'Show more',
+  showLess: 'Show less',
+  removed: 'This notification has been removed.',
+  unconfirmed: 'No answer came, so the change may not have been saved.',
   mute: 'Mute this type',
   muted: 'Muted: new ones will arrive as read.',
   preferences: 'Preferences',
@@ -45,6 +64,9 @@ const en = {
   loadFailed: 'Notifications could not be loaded',
   stale: 'Not up to date: the last refresh failed.',
   signedOut: 'You are signed out. Sign in to see new notifications.',
+  /** Under the bell, where there is room for two short words. */
+  staleShort: 'Not updated',
+  signedOutShort: 'Signed out',
   retry: 'Try again',
   unavailable: 'The related page is not available.',
   openFailed: 'The related page could not be opened.',
@@ -54,8 +76,8 @@ const en = {
   previous: 'Previous page',
   next: 'Next page',
   goToPage: 'Go to page',
-  pageOf: (page: number, count: number): string => `Page ${page} of ${count}`,
-  total: (count: number): string => `${count} in total`,
+  pageOf: (page: number, count: number): string => `Page ${page} of ${grouped(count)}`,
+  total: (count: number): string => `${grouped(count)} in total`,
 };
 
 /** Every word that the components show or announce. The names of categories and types come from the server. */
@@ -64,7 +86,7 @@ export type Messages = typeof en;
 const zh: Messages = {
   title: '通知',
   withUnread: (name, count) => `${name}，${count} 条未读`,
-  unreadCount: (count) => `${count} 条未读`,
+  unreadCount: (count) => `${grouped(count)} 条未读`,
   close: '关闭',
   viewAll: '查看全部通知',
   all: '全部',
@@ -84,12 +106,28 @@ const zh: Messages = {
   readAllIn: (category, count) => `${category}类全部已读${inBrackets(count)}`,
   readThese: (count) => `这些标为已读${inBrackets(count)}`,
   readThread: (count) => `标为已读${inBrackets(count)}`,
-  readAllDone: (count) => `${count} 条已标为已读。`,
+  readAllDone: (count) => `${grouped(count)} 条已标为已读。`,
   readAllFailed: '未能标为已读，请重试。',
   undo: '撤销',
-  undone: (count) => `${count} 条已标为未读。`,
-  arrived: (count) => `${count} 条新通知`,
-  threadCount: (count) => `共 ${count} 条`,
+  undone: (count) => `${grouped(count)} 条已标为未读。`,
+  arrived: (count) => `${grouped(count)} 条新通知`,
+  threadCount: (count) => `共 ${grouped(count)} 条`,
+  search: '搜索通知',
+  inbox: '收件箱',
+  archived: '已归档',
+  archive: '归档',
+  unarchive: '移回收件箱',
+  archiveAll: '全部归档',
+  archiveThese: '归档这些',
+  archiveDone: (count) => `${grouped(count)} 条已归档。`,
+  unarchiveDone: '已移回收件箱。',
+  done: '已完成。',
+  emptyArchive: '没有已归档的通知',
+  moreActions: '更多操作',
+  showMore: '展开',
+  showLess: '收起',
+  removed: '这条通知已被移除。',
+  unconfirmed: '未收到应答，更改可能没有保存。',
   mute: '此类通知免打扰',
   muted: '已免打扰：新通知将直接标为已读。',
   preferences: '通知设置',
@@ -106,6 +144,8 @@ const zh: Messages = {
   loadFailed: '通知加载失败',
   stale: '刷新失败，内容可能不是最新的。',
   signedOut: '未登录，请登录后查看新通知。',
+  staleShort: '未更新',
+  signedOutShort: '未登录',
   retry: '重试',
   unavailable: '相关页面不可访问。',
   openFailed: '暂时无法打开相关页面。',
@@ -115,12 +155,12 @@ const zh: Messages = {
   previous: '上一页',
   next: '下一页',
   goToPage: '跳至页码',
-  pageOf: (page, count) => `第 ${page} / ${count} 页`,
-  total: (count) => `共 ${count} 条`,
+  pageOf: (page, count) => `第 ${page} / ${grouped(count)} 页`,
+  total: (count) => `共 ${grouped(count)} 条`,
 };
 
 function inBrackets(count: number): string {
-  return count ? ` (${count})` : '';
+  return count ? ` (${grouped(count)})` : '';
 }
 
 /** The built-in messages for a language: Chinese if that suits its readers, or else English. */

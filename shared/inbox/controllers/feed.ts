@@ -1,13 +1,16 @@
 import type { NotificationItem } from '../../contract/http.js';
 import type { InboxElement } from '../elements/element.js';
 import type { FeedQuery } from '../query.js';
-import type { Feed, FeedOptions, Inbox, OpenOutcome } from '../store/types.js';
+import { afterSecondClick } from '../second-click.js';
+import type { Feed, FeedOptions, OpenOutcome } from '../store/feed-types.js';
+import type { Inbox } from '../store/types.js';
 import { fire } from './events.js';
+import { hostContentController, type ItemContent, type RenderItem } from './host-content.js';
 import { focusNewPage } from './scrolling.js';
 import { keepSubscribed } from './subscription.js';
 
 /** An element that shows a feed. */
-export type FeedHost = InboxElement & { flat?: boolean };
+export type FeedHost = InboxElement & { flat?: boolean; renderItem?: RenderItem };
 
 /** What holds a list, and so what differs between the drawer and a panel in the page. */
 export interface Frame {
@@ -34,6 +37,8 @@ export interface FeedController {
   showsPreferences?: boolean;
   /** The row whose mute button was pressed last, until a row is opened or marked. */
   mutedFrom?: string;
+  /** What the host's `renderItem` gave for a row. */
+  contentOf(id: string): ItemContent | undefined;
   /** What a click on a notification does. */
   openRow(item: NotificationItem, newTab: boolean): Promise<void>;
   /** Loads another page, and then shows its top: a page is read from there, by eye and by keyboard. */
@@ -43,13 +48,18 @@ export interface FeedController {
 
 /** Keeps an element's feed for as long as it is on show, and looks after the focus in it. */
 export function feedController(host: FeedHost, frame: Frame): FeedController {
-  const list: FeedController = { openRow, showPage, togglePreferences };
+  const contentOf = hostContentController(host, () => list.feed);
+  const list: FeedController = { contentOf, openRow, showPage, togglePreferences };
   let focused: Element | null | undefined;
 
   async function openRow(item: NotificationItem, newTab: boolean): Promise<void> {
     if (list.feed?.getState().status !== 'ready') return;
     list.mutedFrom = undefined;
-    const outcome = await list.feed.open(item, { newTab, beforeNavigate: () => frame.beforeNavigate(item) });
+    const outcome = await list.feed.open(item, {
+      newTab,
+      beforeLoad: afterSecondClick,
+      beforeNavigate: () => frame.beforeNavigate(item),
+    });
     if (outcome === 'cancelled') return;
     fire(host, 'belfry-open', { item, outcome, newTab });
     if (newTab) return;
@@ -75,7 +85,8 @@ export function feedController(host: FeedHost, frame: Frame): FeedController {
 
   /** An arrival waits if it would go unseen, or would move what the keyboard is on. */
   function holdsStill(): boolean {
-    return Boolean(frame.isScrolled() || list.showsPreferences || host.renderRoot.querySelector('li :focus-visible'));
+    const focusedInRow = host.renderRoot.querySelector('li :focus-visible') ?? host.querySelector(':focus-visible');
+    return Boolean(frame.isScrolled() || list.showsPreferences || focusedInRow);
   }
 
   /** Starts a feed if one is on show, and returns the function that ends it. */

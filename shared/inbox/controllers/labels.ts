@@ -5,10 +5,14 @@ import type { View } from '../templates/common.js';
 import { keepSubscribed } from './subscription.js';
 
 /**
- * Follows an element's language, and has the names of categories and types loaded in it unless `isClosed`. It returns
- * the function that gives what the templates are drawn from.
+ * Follows an element's language, and has the names of categories and types loaded in it unless `isClosed`. While it
+ * `showsPreferences`, those are polled. It returns the function that gives what the templates are drawn from.
  */
-export function labelsController(host: InboxElement, isClosed?: () => boolean): () => View {
+export function labelsController(
+  host: InboxElement,
+  showsPreferences: () => boolean | undefined,
+  isClosed?: () => boolean,
+): () => View {
   function getLocale(): string {
     const pageTag = host.closest('[lang]')?.getAttribute('lang') || document.documentElement.lang;
     return toLanguageTag(host.locale || pageTag || navigator.language) ?? 'en';
@@ -16,9 +20,9 @@ export function labelsController(host: InboxElement, isClosed?: () => boolean): 
 
   keepSubscribed(
     host,
-    () => [host.inbox, isClosed?.(), getLocale()],
+    () => [host.inbox, isClosed?.(), getLocale(), showsPreferences()],
     () => {
-      const unwatch = isClosed?.() ? undefined : host.inbox?.watchLabels(getLocale());
+      const unwatch = isClosed?.() ? undefined : host.inbox?.watchLabels(getLocale(), showsPreferences());
       const pageLanguage = new MutationObserver(() => host.requestUpdate());
       pageLanguage.observe(document.documentElement, { attributeFilter: ['lang'] });
       return () => {

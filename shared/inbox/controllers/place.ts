@@ -1,6 +1,6 @@
 import type { InboxElement } from '../elements/element.js';
-import { type FeedQuery, parseQuery, type QueryInput, searchOf } from '../query.js';
-import type { Feed, FeedPlace } from '../store/types.js';
+import { type FeedQuery, parseQuery, type QueryInput, searchOf, urlWith } from '../query.js';
+import type { Feed, FeedPlace } from '../store/feed-types.js';
 import { fire } from './events.js';
 import type { Frame } from './feed.js';
 import { reveal, scrollTopTo } from './scrolling.js';
@@ -102,7 +102,7 @@ export function placeController(host: InboxElement): PlaceController {
       const search = searchOf(query);
       if (search === announced) return;
       announced = search;
-      fire(host, 'belfry-query', { query, search });
+      fire(host, 'belfry-query', { query, search, url: urlWith(query) });
     },
   });
 

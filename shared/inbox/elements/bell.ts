@@ -1,9 +1,11 @@
 import { type CSSResultGroup, html, nothing, type PropertyDeclarations, type TemplateResult } from 'lit';
 import { displayCount } from '../../contract/constants.js';
 import { feedController } from '../controllers/feed.js';
+import type { RenderItem } from '../controllers/host-content.js';
 import { labelsController } from '../controllers/labels.js';
 import { forgetPlaces } from '../controllers/place.js';
 import { focusNewPage } from '../controllers/scrolling.js';
+import { afterSecondClick } from '../second-click.js';
 import { bellStyles } from '../styles/bell.js';
 import { connectionWarning } from '../templates/common.js';
 import { renderBars, renderFeed, renderHeaderButtons } from '../templates/feed.js';
@@ -22,6 +24,7 @@ type DrawerState = 'closed' | 'open' | 'navigating';
 export class BelfryBell extends InboxElement {
   static override properties: PropertyDeclarations = {
     flat: { type: Boolean },
+    renderItem: { attribute: false },
     centerUrl: { attribute: 'center-url' },
   };
   static override styles: CSSResultGroup = [sharedStyles, bellStyles];
@@ -30,6 +33,8 @@ export class BelfryBell extends InboxElement {
   declare centerUrl?: string;
   /** Lists every notification by itself, where a thread would otherwise be one row. */
   declare flat?: boolean;
+  /** Gives a row nodes of the host's own: an avatar in place of the icon, and buttons under the text. */
+  declare renderItem?: RenderItem;
   #state: DrawerState = 'closed';
   #pressed: EventTarget | null = null;
 
@@ -44,7 +49,11 @@ export class BelfryBell extends InboxElement {
       if (this.#state === 'navigating') this.#enter(outcome === 'failed' ? 'open' : 'closed');
     },
   });
-  readonly #getView = labelsController(this, () => this.#state === 'closed');
+  readonly #getView = labelsController(
+    this,
+    () => this.#list.showsPreferences,
+    () => this.#state === 'closed',
+  );
 
   /** A modal dialog, so that the browser traps the focus, closes on Escape and gives the focus back. */
   get #drawer(): HTMLDialogElement | null | undefined {
@@ -144,7 +153,7 @@ export class BelfryBell extends InboxElement {
     this.close();
     // "All" must not lead to the filters of an earlier visit.
     forgetPlaces();
-    await this.inbox.navigate(this.centerUrl ?? CENTER_URL);
+    await this.inbox.navigate(this.centerUrl ?? CENTER_URL, afterSecondClick);
     focusNewPage();
   }
 }

@@ -1,5 +1,6 @@
 // What the four elements have in common: their properties and styles, and the store that they watch.
 import { type CSSResultGroup, LitElement, type PropertyDeclarations } from 'lit';
+import type { RenderItem } from '../controllers/host-content.js';
 import { revealFocus } from '../controllers/scrolling.js';
 import { keepSubscribed } from '../controllers/subscription.js';
 import type { Messages } from '../messages.js';
@@ -55,11 +56,14 @@ export abstract class InboxElement extends LitElement {
 /** What a template may set on every element. */
 export type CommonProperties = Pick<InboxElement, 'inbox' | 'locale' | 'theme' | 'messages'>;
 
+/** What a template may set on every element that has a list. */
+export type ListProperties = CommonProperties & { flat?: boolean; renderItem?: RenderItem };
+
 /** What a template may set on `<belfry-bell>`. */
-export type BellProperties = CommonProperties & { flat?: boolean; centerUrl?: string; 'center-url'?: string };
+export type BellProperties = ListProperties & { centerUrl?: string; 'center-url'?: string };
 
 /** What a template may set on `<belfry-center>` and `<belfry-list>`. */
-export type PanelProperties = CommonProperties & { flat?: boolean; query?: QueryInput };
+export type PanelProperties = ListProperties & { query?: QueryInput };
 
 /** Registers an element, unless another copy of this package has done so or there is no registry. */
 export function define(name: string, element: CustomElementConstructor): void {

@@ -1,6 +1,7 @@
 // The three elements that are a panel in the host's page.
 import { type CSSResultGroup, html, type PropertyDeclarations, type TemplateResult } from 'lit';
 import { feedController } from '../controllers/feed.js';
+import type { RenderItem } from '../controllers/host-content.js';
 import { labelsController } from '../controllers/labels.js';
 import { placeController } from '../controllers/place.js';
 import type { FeedQuery, QueryInput } from '../query.js';
@@ -11,15 +12,21 @@ import { define, InboxElement, sharedStyles } from './element.js';
 
 /** `<belfry-list>`: the customers' simple list, with read-all and pages but no filters. */
 export class BelfryList extends InboxElement {
-  static override properties: PropertyDeclarations = { flat: { type: Boolean }, query: {} };
+  static override properties: PropertyDeclarations = {
+    flat: { type: Boolean },
+    query: {},
+    renderItem: { attribute: false },
+  };
   static override styles: CSSResultGroup = [sharedStyles, panelStyles];
 
   /** Lists every notification by itself, where a thread would otherwise be one row. */
   declare flat?: boolean;
+  /** Gives a row nodes of the host's own: an avatar in place of the icon, and buttons under the text. */
+  declare renderItem?: RenderItem;
   protected readonly hasFilters: boolean = false;
   readonly #place = placeController(this);
   readonly #list = feedController(this, this.#place);
-  readonly #getView = labelsController(this);
+  readonly #getView = labelsController(this, () => this.#list.showsPreferences);
 
   /** The filters and the page. It also takes them as the search part of a URL. */
   get query(): FeedQuery {
@@ -44,7 +51,7 @@ export class BelfryCenter extends BelfryList {
 export class BelfryPreferences extends InboxElement {
   static override styles: CSSResultGroup = [sharedStyles, panelStyles];
 
-  readonly #getView = labelsController(this);
+  readonly #getView = labelsController(this, () => true);
 
   protected override render(): TemplateResult {
     const view = this.#getView();

@@ -1,16 +1,17 @@
-// What a user does in a feed: open a row, mark one, mark all, undo.
+// What a user does in a feed: open a row or mark it. Read-all and archiving are in `bulk.ts`.
 import type { NotificationItem } from '../../contract/http.js';
+import { createBulkActions } from './bulk.js';
 import { setRead } from './changes.js';
 import type { FeedModel } from './feed.js';
+import type { Feed, Opened, OpenOptions, OpenOutcome } from './feed-types.js';
 import { hrefOf, navigate, openTab, routeTo } from './links.js';
-import { afterReadAll } from './pages.js';
 import { hasTarget } from './row-state.js';
 import type { Sync } from './sync.js';
-import type { Feed, InboxOptions, Opened, OpenOptions, OpenOutcome } from './types.js';
+import type { InboxOptions } from './types.js';
 
 /** The feed that a host or an element gets. */
 export function createFeed(model: FeedModel, sync: Sync, options: InboxOptions): Feed {
-  const { set, setCurrent, ...feed } = model;
+  const { set, setCurrent, setAction, getFilters, ...feed } = model;
   const { getState } = feed;
 
   function mark(id: string, read: boolean): Promise<boolean> {
@@ -31,7 +32,7 @@ export function createFeed(model: FeedModel, sync: Sync, options: InboxOptions):
         if (!openTab(href)) return { outcome: 'failed', blockedHref: href };
       } else {
         how.beforeNavigate?.();
-        await navigate(route, options);
+        await navigate(route, options, how.beforeLoad);
       }
       return { outcome: 'navigated' };
     } catch (error) {
@@ -56,44 +57,8 @@ export function createFeed(model: FeedModel, sync: Sync, options: InboxOptions):
     return result.outcome as OpenOutcome;
   }
 
-  async function readAll({ thread }: { thread?: string } = {}): Promise<void> {
-    const { status, unread, query } = getState();
-    // Until the feed has loaded, the user has seen nothing that could be marked.
-    if (status !== 'ready' || getState().readAll === 'pending' || unread === 0) return;
-    const scope = {
-      category: query.category,
-      type: query.type,
-      severity: query.severity,
-      thread,
-      as_of: feed.getPlace().asOf,
-    };
-    const isSameUser = sync.session.pin();
-    setCurrent();
-    set({ readAll: 'pending', opened: null });
-    try {
-      // Unlike a click, it is shown only once it has happened: nobody would notice it being taken back.
-      const { updated_count: count, undo: token } = await sync.write('all', (client) => client.readAll(scope));
-      sync.cell.set({ count: Math.max(0, (sync.cell.getState().count ?? 0) - count) });
-      if (getState().query === query) set(afterReadAll(getState(), count, thread));
-      set({ readAll: 'done', undo: token ? { count, token, status: 'idle' } : null });
-    } catch {
-      if (isSameUser()) set({ readAll: 'failed' });
-    }
-  }
-
-  async function undo(): Promise<void> {
-    const offer = getState().undo;
-    if (!offer || offer.status === 'pending' || offer.status === 'done') return;
-    set({ readAll: 'idle', undo: { ...offer, status: 'pending' } });
-    const result = await sync.write('all', (client) => client.undoReadAll(offer.token)).catch(() => undefined);
-    if (getState().undo?.token !== offer.token) return;
-    set({
-      undo: result ? { ...offer, count: result.updated_count, status: 'done' } : { ...offer, status: 'failed' },
-    });
-  }
-
   const showNew = (): Promise<void> => feed.setQuery({});
   // A host may pass `reload` as a listener, whose event is no change of state.
   const reload = (): Promise<void> => feed.reload();
-  return Object.freeze({ ...feed, reload, showNew, setRead: mark, open, readAll, undo });
+  return Object.freeze({ ...feed, ...createBulkActions(model, sync), reload, showNew, setRead: mark, open });
 }

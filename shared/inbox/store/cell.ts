@@ -11,10 +11,11 @@ export interface Cell<State> extends Watchable<State> {
   set(change: Partial<State>): void;
 }
 
-/** `onWatched` hears when the first listener comes and when the last one goes. */
-export function createCell<State>(initial: State, onWatched: (watched: boolean) => void): Cell<State> {
+/** `start` is called when the first listener comes, and what it returns when the last one goes. */
+export function createCell<State>(initial: State, start: () => () => void): Cell<State> {
   const listeners = new Set<() => void>();
   let state = initial;
+  let stop: () => void;
   return {
     getState: () => state,
     set(change) {
@@ -30,9 +31,9 @@ export function createCell<State>(initial: State, onWatched: (watched: boolean) 
     },
     subscribe(listener) {
       const notify = (): void => listener(state);
-      if (listeners.add(notify).size === 1) onWatched(true);
+      if (listeners.add(notify).size === 1) stop = start();
       return () => {
-        if (listeners.delete(notify) && listeners.size === 0) onWatched(false);
+        if (listeners.delete(notify) && listeners.size === 0) stop();
       };
     },
   };

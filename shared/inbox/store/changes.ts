@@ -3,6 +3,11 @@ import { hasStatus } from '../client.js';
 import type { Sync } from './sync.js';
 import type { Change } from './types.js';
 
+/** Whether a request that failed is sure to have changed nothing. */
+export function cannotHaveArrived(error: unknown): boolean {
+  return hasStatus(error, 401) || globalThis.navigator?.onLine === false;
+}
+
 /** Records how far a change has got. No `change` says that it is over. */
 function record(sync: Sync, kind: 'marks' | 'mutes', subject: string, change?: Change): void {
   const changes = new Map(sync.cell.getState()[kind]);
@@ -24,8 +29,7 @@ export async function setRead(sync: Sync, id: string, read: boolean): Promise<bo
     // It is sent even if it changes nothing here, since this window may be out of date.
     await sync.write(id, (client) => (read ? client.markRead(id) : client.markUnread(id)));
   } catch (error) {
-    const cannotHaveArrived = hasStatus(error, 401) || globalThis.navigator?.onLine === false;
-    if (isChange) failure = { value: read, status: cannotHaveArrived ? 'failed' : 'unconfirmed' };
+    if (isChange) failure = { value: read, status: cannotHaveArrived(error) ? 'failed' : 'unconfirmed' };
   }
   // A later mark, or another user, may have taken its place.
   if (sync.cell.getState().marks.get(id) === pending) {
@@ -47,7 +51,6 @@ export async function setMuted(sync: Sync, type: string, muted: boolean): Promis
   const pending: Change = { value: muted, status: 'pending' };
   let failure: Change | undefined;
   show(muted, pending);
-  sync.labels.expirePreferences();
   try {
     await sync.write('preferences', async (client) => {
       // The server replaces the whole list, so it is read first: another device may have changed it.

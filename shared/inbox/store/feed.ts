@@ -1,14 +1,35 @@
-import type { NotificationItem, NotificationPage } from '../../contract/http.js';
-import { hasStatus, type InboxClient } from '../client.js';
-import { type FeedQuery, searchOf } from '../query.js';
+import type { Filters, NotificationItem, NotificationPage } from '../../contract/http.js';
+import { hasStatus, type InboxClient, toSearch } from '../client.js';
+import type { FeedQuery } from '../query.js';
 import { type Cell, createCell } from './cell.js';
-import { afterMark, countPages, keepCurrent, loadPage, loadThread, rowsOf } from './pages.js';
-import type { Accept, ShowCount, WatchedFeed } from './refresh.js';
+import type { Action, Feed, FeedOptions, FeedPlace, FeedState, ThreadState } from './feed-types.js';
+import {
+  afterMark,
+  checkAction,
+  countPages,
+  hasRows,
+  isThread,
+  keepCurrent,
+  loadPage,
+  loadThread,
+  rowsOf,
+} from './pages.js';
+import type { Accept, Source } from './source.js';
 import type { Sync } from './sync.js';
-import type { Feed, FeedOptions, FeedPlace, FeedState, ThreadState } from './types.js';
 
-const LOADING = { status: 'loading', opened: null, thread: null, readAll: 'idle' } as const;
+const LOADING = { status: 'loading', opened: null, removedId: null, thread: null } as const;
 const NO_ITEMS = { items: [], total: 0, pageCount: 1, unread: 0, arrived: 0 };
+
+/** The action, with what follows from it. */
+function withAction(action: Action | null = null): Pick<FeedState, 'action' | 'readAll' | 'undo'> {
+  const status = action?.kind === 'read' ? action.status : 'idle';
+  const canUndo = action?.status === 'done' && (action.token || action.rows);
+  return {
+    action,
+    readAll: status === 'unconfirmed' ? 'failed' : status,
+    undo: canUndo ? { count: action.count ?? 0, status: action.undo } : null,
+  };
+}
 
 const threadAt = (key: string, page: number): ThreadState => ({
   key,
@@ -18,10 +39,25 @@ const threadAt = (key: string, page: number): ThreadState => ({
   items: [],
 });
 
+/** The state of a feed that has yet to load this place. */
+function stateAt({ query, openedId, thread, action }: FeedPlace): FeedState {
+  return {
+    ...LOADING,
+    ...NO_ITEMS,
+    ...withAction(action),
+    query,
+    opened: openedId ? { id: openedId, outcome: 'navigated' } : null,
+    thread: thread ? threadAt(thread.key, thread.page) : null,
+  };
+}
+
 /** The state of one list, and its loading. What a user does to its rows is in `actions.ts`. */
 export interface FeedModel extends Cell<FeedState>, Pick<Feed, 'getPlace' | 'setQuery' | 'reload' | 'showThread'> {
   /** Names the row that was opened or marked last, which stays listed. */
   setCurrent(id?: string): void;
+  setAction(action: Action | null): void;
+  /** The query's filters and the tenant, as the server takes them. */
+  getFilters(): Filters;
 }
 
 /** A list that loads with each refresh of `sync`, for as long as it has a subscriber. */
@@ -30,27 +66,26 @@ export function createFeedModel(sync: Sync, initialQuery: FeedQuery, options: Fe
   // `asOf` is the list's `as_of` when its top was last shown, and `userHash` says whose that and the query are.
   let { asOf, userHash, openedId: currentId } = place;
   let hasLoaded = false;
-  let release: (() => void) | undefined;
-  const watchedFeed: WatchedFeed = { load, fail, hideItems, showRead, forgetUser };
-  const initial: FeedState = {
-    ...LOADING,
-    ...NO_ITEMS,
-    query: place.query,
-    opened: currentId ? { id: currentId, outcome: 'navigated' } : null,
-    thread: place.thread ? threadAt(place.thread.key, place.thread.page) : null,
-    undo: null,
+  let isWatched = false;
+  const source: Source = {
+    load,
+    forget,
+    hasCount: true,
+    snapshot() {
+      const { query, items, total, unread, arrived, thread } = getState();
+      return [{ page: 1, ...query }, items, total, unread, arrived, thread];
+    },
+    rows: { get: () => (getState().status === 'ready' ? rowsOf(getState()) : undefined), fail, showRead },
   };
-  const cell = createCell(initial, (watched) => {
-    if (watched) {
-      sync.feeds.add(watchedFeed);
-      // The inbox polls for as long as it has a subscriber.
-      release = sync.cell.subscribe(() => undefined);
-      void sync.refresh();
-    } else {
-      sync.feeds.delete(watchedFeed);
-      clear(getState().query);
-      release?.();
-    }
+  const cell = createCell<FeedState>(stateAt(place), () => {
+    isWatched = true;
+    const release = sync.watch(source);
+    return () => {
+      // No text is kept, and nothing is still being opened. The place stays, for the same user's return.
+      isWatched = hasLoaded = false;
+      cell.set(stateAt(getPlace()));
+      release();
+    };
   });
   const { getState } = cell;
 
@@ -58,15 +93,31 @@ export function createFeedModel(sync: Sync, initialQuery: FeedQuery, options: Fe
     currentId = id;
   }
 
-  function getPlace(): FeedPlace {
-    const { query, opened, thread } = getState();
-    const place = { query, userHash, asOf, openedId: opened?.id };
-    return thread ? { ...place, thread: { key: thread.key, page: thread.page } } : place;
+  function setAction(action: Action | null): void {
+    cell.set(withAction(action));
   }
 
-  /** Before the first answer the place is kept, since it may be that user's. */
-  function forgetUser(): void {
-    if (hasLoaded) clear();
+  function getPlace(): FeedPlace {
+    const { query, opened, thread, action } = getState();
+    return {
+      query,
+      userHash,
+      asOf,
+      openedId: opened?.id,
+      action,
+      thread: thread && { key: thread.key, page: thread.page },
+    };
+  }
+
+  function getFilters(): Filters {
+    const { page, page_size, threaded, q, ...filters } = getState().query;
+    // A list takes an empty search for none, but read-all refuses it.
+    return { ...filters, q: q?.trim() || undefined, tenant: sync.cell.getState().tenant };
+  }
+
+  /** Before the first answer the place is kept, since it may be the next user's. Another tenant keeps the filters. */
+  function forget(isSameUser?: boolean): void {
+    if (hasLoaded) clear({ ...(isSameUser ? getState().query : initialQuery), page: 1 });
     else cell.set({ status: 'loading' });
   }
 
@@ -74,15 +125,17 @@ export function createFeedModel(sync: Sync, initialQuery: FeedQuery, options: Fe
   function clear(query = initialQuery): void {
     hasLoaded = false;
     asOf = currentId = userHash = undefined;
-    cell.set({ ...LOADING, ...NO_ITEMS, query, undo: null });
+    cell.set(stateAt({ query }));
   }
 
   /** Loads another query. Only a later page of the same list stays at `asOf`: anything else shows the top. */
   function setQuery(change: FeedQuery): Promise<void> {
     const before = getState().query;
     const query = { ...before, page: 1, ...change };
-    const isLaterPage = (query.page ?? 1) > 1 && searchOf({ ...before, page: query.page }) === searchOf(query);
+    const isLaterPage = (query.page ?? 1) > 1 && toSearch({ ...before, page: query.page }) === toSearch(query);
     if (!isLaterPage) asOf = undefined;
+    // It speaks of "these" rows.
+    if (getState().action?.status === 'failed') setAction(null);
     return reload({ query, arrived: isLaterPage ? getState().arrived : 0 });
   }
 
@@ -100,20 +153,35 @@ export function createFeedModel(sync: Sync, initialQuery: FeedQuery, options: Fe
     await sync.refresh();
   }
 
-  async function load(client: InboxClient, accept: Accept, showCount: ShowCount): Promise<void> {
-    const currentHash = sync.session.userHash();
-    if ((userHash ?? currentHash) !== currentHash) clear();
-    const { query, thread } = getState();
+  async function load(client: InboxClient, accept: Accept): Promise<void> {
+    if (userHash !== undefined && userHash !== sync.ownerHash()) clear();
+    const { query, thread, action } = getState();
+    const filters = getFilters();
     const showsTop = (query.page ?? 1) === 1 && !thread && !holdsStill?.();
-    const loadBoth = async (): Promise<[NotificationPage, NotificationPage | null]> => {
-      const page = await loadPage(client, query, { asOf, showsTop, currentId });
-      return [page, thread && (await loadThread(client, query, thread, page.as_of))];
-    };
+    const current = rowsOf(getState()).find(({ id }) => id === currentId);
+
+    async function ask(): Promise<() => void> {
+      const checkedAction = await checkAction(client, action);
+      const page = await loadPage(client, { ...query, ...filters }, asOf, showsTop, currentId);
+      const threadPage = thread && (await loadThread(client, filters, thread, page.as_of));
+      const rows = [...page.items, ...(threadPage?.items ?? [])];
+      const isMissing = current && !rows.some(({ id }) => id === current.id);
+      const isRemoved =
+        isMissing && !(await hasRows(client, { type: current.type, archived: query.archived }, current.id));
+      return () => {
+        sync.showCount(page.unread_count, rows);
+        if (!isWatched) return;
+        if (isRemoved) {
+          currentId = undefined;
+          cell.set({ removedId: current.id });
+        }
+        if (getState().action === action) setAction(checkedAction);
+        show(page, threadPage);
+      };
+    }
+
     try {
-      await accept(loadBoth(), ([page, threadPage]) => {
-        showCount(page.unread_count, [...page.items, ...(threadPage?.items ?? [])]);
-        if (sync.feeds.has(watchedFeed)) show(page, threadPage);
-      });
+      await accept(ask(), (showAnswers) => showAnswers());
     } catch (error) {
       // A remembered `as_of` that the server no longer takes must not fail every later refresh too.
       if (!asOf || !hasStatus(error, 400)) throw error;
@@ -121,14 +189,11 @@ export function createFeedModel(sync: Sync, initialQuery: FeedQuery, options: Fe
     }
   }
 
-  function fail(): void {
+  function fail(isSignedOut?: boolean): void {
     const { status, thread } = getState();
-    if (status === 'loading') hideItems();
+    if (isSignedOut || status === 'loading')
+      cell.set({ status: 'error', items: [], unread: 0, arrived: 0, thread: null });
     else if (thread?.status === 'loading') cell.set({ thread: { ...thread, status: 'error', items: [] } });
-  }
-
-  function hideItems(): void {
-    cell.set({ status: 'error', items: [], unread: 0, arrived: 0, thread: null });
   }
 
   function showRead(id: string, read: boolean): NotificationItem | undefined {
@@ -138,17 +203,17 @@ export function createFeedModel(sync: Sync, initialQuery: FeedQuery, options: Fe
   }
 
   function show(answer: NotificationPage, threadAnswer: NotificationPage | null): void {
-    const { query, readAll } = getState();
+    const { query } = getState();
     const items = keepCurrent(getState().items, answer.items, query, currentId);
     const pageCount = countPages(answer);
     asOf = answer.as_of;
-    userHash = sync.session.userHash();
+    userHash = sync.ownerHash();
     hasLoaded = true;
     if (items.length === 0 && answer.page > pageCount) {
-      void reload({ query: { ...query, page: pageCount }, readAll });
+      void reload({ query: { ...query, page: pageCount } });
       return;
     }
-    const isListed = items.some(({ thread }) => thread && thread.count > 1 && thread.key === getState().thread?.key);
+    const isListed = items.some((item) => isThread(item) && item.thread?.key === getState().thread?.key);
     cell.set({
       status: 'ready',
       items,
@@ -169,5 +234,5 @@ export function createFeedModel(sync: Sync, initialQuery: FeedQuery, options: Fe
     return thread && { ...thread, status: 'ready', items, pageCount: countPages(answer) };
   }
 
-  return { ...cell, getPlace, setQuery, reload, showThread, setCurrent };
+  return { ...cell, getPlace, setQuery, reload, showThread, setCurrent, setAction, getFilters };
 }

@@ -1,56 +1,53 @@
-import type { InboxClient } from '../client.js';
 import type { Cell } from './cell.js';
-import { type Accept, settle } from './refresh.js';
-import type { InboxState } from './types.js';
+import { type Rows, type Source, settle } from './source.js';
+import type { Inbox, InboxState } from './types.js';
 
 const SERVER_LOCALE = '';
 
-/** Loads what seldom changes, and so is left out of most refreshes: categories, types and the muted types. */
-export interface LabelLoader {
-  /** Wants the labels in a language, until the returned function is called. */
-  watch(locale: string): () => void;
-  /** Has the next refresh load the muted types again. */
-  expirePreferences(): void;
-  /** Requests whatever is wanted and missing. A feed for which no language was named gets the server's. */
-  load(client: InboxClient, accept: Accept, hasFeeds: boolean): Promise<void>[];
+/** The categories and types, which load once for each language, and the muted types. */
+export interface LabelSource extends Source {
+  watch: Inbox['watchLabels'];
 }
 
-/** A loader that keeps what it gets in `cell`. */
-export function createLabelLoader(cell: Cell<InboxState>): LabelLoader {
-  const watchers = new Set<{ locale: string }>();
-  let preferencesExpired = false;
+/** Keeps what it gets in `cell`. A feed for which no language was named gets the server's. */
+export function createLabels(cell: Cell<InboxState>, getFeeds: () => Rows[]): LabelSource {
+  const watchers = new Set<{ locale: string; showsMutes?: boolean }>();
 
-  function expirePreferences(): void {
-    preferencesExpired = true;
-  }
-
-  function watch(locale: string): () => void {
-    const watcher = { locale };
-    watchers.add(watcher);
-    // They may have been changed on another device.
-    expirePreferences();
-    return () => void watchers.delete(watcher);
-  }
-
-  function load(client: InboxClient, accept: Accept, hasFeeds: boolean): Promise<void>[] {
-    const locales = new Set([...watchers].map(({ locale }) => locale));
-    if (locales.size === 0 && hasFeeds) locales.add(SERVER_LOCALE);
-    const missing = [...locales].filter((locale) => !cell.getState().labels[locale]);
-    const requests = missing.map((locale) =>
-      accept(Promise.all([client.categories(locale), client.types(locale)]), ([categories, types]) =>
-        cell.set({ categories, types, labels: { ...cell.getState().labels, [locale]: { categories, types } } }),
-      ),
+  /** Another device may change them, so they are polled while a switch or a row that can be muted is on show. */
+  function needsMutes(): unknown {
+    const { types, mutes, mutedTypes } = cell.getState();
+    const canMute = (row: { type: string }): unknown => types?.some((info) => info.type === row.type && info.can_mute);
+    return (
+      mutes.size ||
+      [...watchers].some(({ showsMutes }) => showsMutes || !mutedTypes) ||
+      getFeeds().some((feed) => feed.get()?.some(canMute) ?? true)
     );
-    if (locales.size > 0 && (preferencesExpired || !cell.getState().mutedTypes)) {
-      const request = accept(client.preferences(), ({ muted_types }) => {
-        preferencesExpired = false;
-        const mutes = settle(cell.getState().mutes, (type) => muted_types.includes(type));
-        cell.set({ mutedTypes: muted_types, mutes });
-      });
-      requests.push(request);
-    }
-    return requests;
   }
 
-  return { watch, expirePreferences, load };
+  return {
+    watch(locale, showsMutes) {
+      const watcher = { locale, showsMutes };
+      watchers.add(watcher);
+      return () => void watchers.delete(watcher);
+    },
+    load(client, accept) {
+      const locales = new Set([...watchers].map(({ locale }) => locale));
+      if (locales.size === 0 && getFeeds().length > 0) locales.add(SERVER_LOCALE);
+      const missing = [...locales].filter((locale) => !cell.getState().labels[locale]);
+      const requests = missing.map((locale) =>
+        accept(Promise.all([client.categories(locale), client.types(locale)]), ([categories, types]) =>
+          cell.set({ categories, types, labels: { ...cell.getState().labels, [locale]: { categories, types } } }),
+        ),
+      );
+      if (needsMutes()) {
+        const request = accept(client.preferences(), ({ muted_types }) => {
+          const mutes = settle(cell.getState().mutes, (type) => muted_types.includes(type));
+          cell.set({ mutedTypes: muted_types, mutes });
+        });
+        requests.push(request);
+      }
+      return Promise.all(requests);
+    },
+    snapshot: () => needsMutes() && cell.getState().mutedTypes,
+  };
 }

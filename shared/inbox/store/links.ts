@@ -1,5 +1,4 @@
 import type { Target } from '../../contract/http.js';
-import { afterSecondClick } from '../second-click.js';
 
 /** Turns a target into a route of the host's. Returning nothing goes nowhere. */
 export type RouteBuilder = (target: Target) => string | null | undefined;
@@ -25,11 +24,11 @@ export function hrefOf(route: string, options: LinkOptions): string {
   return options.href?.(route) ?? route;
 }
 
-/** Goes to a route in the host's way. */
-export async function navigate(route: string, options: LinkOptions): Promise<void> {
+/** Goes to a route in the host's way. `beforeLoad` is waited for if that is to load another document. */
+export async function navigate(route: string, options: LinkOptions, beforeLoad?: () => unknown): Promise<void> {
   if (options.navigate) await options.navigate(route);
   else {
-    await afterSecondClick();
+    await beforeLoad?.();
     location.assign(hrefOf(route, options));
   }
 }

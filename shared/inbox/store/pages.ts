@@ -1,42 +1,60 @@
 // What a feed asks the server for, and how the answers meet the rows that are on show.
-import type { NotificationItem, NotificationPage } from '../../contract/http.js';
+import type { Filters, ListQuery, NotificationItem, NotificationPage } from '../../contract/http.js';
 import type { InboxClient } from '../client.js';
 import type { FeedQuery } from '../query.js';
-import type { FeedState, ThreadState } from './types.js';
+import type { Action, FeedState, ThreadState } from './feed-types.js';
 
 const THREAD_PAGE_SIZE = 10;
-
-/** What a reader has in front of them. */
-interface Reading {
-  /** The list's `as_of` when its top was last shown. */
-  asOf: string | undefined;
-  /** Whether the top is on show now, so that arrivals may be put there. */
-  showsTop: boolean;
-  /** The row that was opened or marked last, which arrivals must not push away. */
-  currentId: string | undefined;
-}
 
 /**
  * The query's page. A list stays as it was at `asOf`, and only counts what has `arrived`, unless the reader would see
  * the arrivals and would keep their current row. Read-all goes as far as the `as_of` that this returns.
  */
-export async function loadPage(client: InboxClient, query: FeedQuery, reading: Reading): Promise<NotificationPage> {
-  const { asOf, showsTop, currentId } = reading;
+export async function loadPage(
+  client: InboxClient,
+  query: ListQuery,
+  asOf: string | undefined,
+  showsTop: boolean,
+  currentId?: string,
+): Promise<NotificationPage> {
   if (!asOf || (showsTop && !currentId)) return client.list(query);
   const held = { ...(await client.list({ ...query, as_of: asOf, since: asOf })), as_of: asOf };
-  if (!showsTop || !held.arrived) return held;
+  if (!held.arrived) return held;
   const latest = await client.list(query);
-  return latest.items.some(({ id }) => id === currentId) ? latest : held;
+  if (showsTop && latest.items.some(({ id }) => id === currentId)) return latest;
+  // What arrives as read, as a muted row does, is no news.
+  return { ...held, arrived: Math.max(0, latest.unread - held.unread) };
 }
 
 /** A page of a thread's rows, under the same filters and `as_of` as the list around it. */
 export function loadThread(
   client: InboxClient,
-  query: FeedQuery,
+  filters: Filters,
   { key, page }: ThreadState,
   asOf: string,
 ): Promise<NotificationPage> {
-  return client.list({ ...query, threaded: undefined, thread: key, page, page_size: THREAD_PAGE_SIZE, as_of: asOf });
+  return client.list({ ...filters, thread: key, page, page_size: THREAD_PAGE_SIZE, as_of: asOf });
+}
+
+/** Whether any row passes the filters, or the one with this `id` does. No route takes an id, so two counts tell. */
+export async function hasRows(client: InboxClient, filters: Filters, id?: string): Promise<boolean> {
+  const countUpTo = async (up_to_id?: string): Promise<number> =>
+    (await client.list({ ...filters, up_to_id, page_size: 1 })).total;
+  return (await countUpTo(id)) > (id ? await countUpTo(`${BigInt(id) - 1n}`) : 0);
+}
+
+/** The action as it stands now. A failure may have been only a lost answer, or may have been made good since. */
+export async function checkAction(client: InboxClient, action: Action | null): Promise<Action | null> {
+  const isDone = action?.status === 'done';
+  if (!action || (isDone && (action.undo === 'idle' || action.undo === 'done'))) return action;
+  const hasRowsLeft = await hasRows(client, action.filters, action.id);
+  // An undo has happened if the rows are back.
+  return { ...action, [isDone ? 'undo' : 'status']: hasRowsLeft === isDone ? 'done' : 'failed' };
+}
+
+/** Whether an item stands for several rows. */
+export function isThread({ thread }: NotificationItem): boolean {
+  return Boolean(thread && thread.count > 1);
 }
 
 /** How many pages the answer's list has. An empty list has one. */
@@ -58,7 +76,7 @@ export function keepCurrent(
   const successor = after.find(({ thread }) => thread && thread.key === current.thread?.key);
   const thread = successor?.thread ? { ...successor.thread, count: successor.thread.count + 1 } : null;
   const items = after.filter((item) => item !== successor);
-  items.splice(index, 0, current.thread ? { ...current, thread } : current);
+  items.splice(index, 0, current.thread ? { ...current, thread, severity: (successor ?? current).severity } : current);
   return items;
 }
 
@@ -67,18 +85,13 @@ export function rowsOf({ items, thread }: FeedState): NotificationItem[] {
   return [...items, ...(thread?.items ?? [])];
 }
 
-/** The item as it is once it has been marked. */
-function marked(item: NotificationItem, read: boolean): NotificationItem {
-  return item.is_read === read ? item : { ...item, is_read: read, read_at: read ? new Date().toISOString() : null };
-}
-
 /** What changes in a feed when one of its rows is marked as read or unread. */
 export function afterMark(state: FeedState, id: string, read: boolean): Partial<FeedState> {
   const { thread } = state;
   const adjust = (unread: number): number => Math.max(0, unread + (read ? -1 : 1));
   const expandedKey = thread?.items.some((item) => item.id === id) && thread.key;
   const mark = (item: NotificationItem): NotificationItem => {
-    const result = item.id === id ? marked(item, read) : item;
+    const result = item.id === id ? { ...item, is_read: read, read_at: read ? new Date().toISOString() : null } : item;
     if (!item.thread || (item.id !== id && item.thread.key !== expandedKey)) return result;
     return { ...result, thread: { ...item.thread, unread: adjust(item.thread.unread) } };
   };
@@ -87,19 +100,5 @@ export function afterMark(state: FeedState, id: string, read: boolean): Partial<
     thread: thread && { ...thread, items: thread.items.map(mark) },
     // Under this filter, read-all has nothing to mark.
     unread: state.query.is_read ? 0 : adjust(state.unread),
-  };
-}
-
-/** What changes in a feed when read-all has marked `count` rows: all of them, or those of one thread. */
-export function afterReadAll(state: FeedState, count: number, key: string | undefined): Partial<FeedState> {
-  const { thread } = state;
-  const mark = (item: NotificationItem): NotificationItem => ({
-    ...marked(item, true),
-    ...(item.thread && { thread: { ...item.thread, unread: 0 } }),
-  });
-  return {
-    items: state.items.map((item) => (!key || item.thread?.key === key ? mark(item) : item)),
-    thread: thread && (!key || thread.key === key) ? { ...thread, items: thread.items.map(mark) } : thread,
-    unread: key ? Math.max(0, state.unread - count) : 0,
   };
 }

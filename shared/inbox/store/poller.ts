@@ -1,52 +1,87 @@
-const INTERVAL_MS = 30_000;
 const FIRST_RETRY_MS = 5_000;
+/** A longer delay overflows, and `setTimeout` then fires at once. */
+const LONGEST_DELAY_MS = 2e9;
+
+/** How often the store asks the server. */
+export interface PollOptions {
+  /** The seconds between two polls: 30 by default, and at least 2. */
+  pollSeconds?: number;
+  /** Whether to go on polling while the page is hidden. */
+  pollWhenHidden?: boolean;
+}
+
+/**
+ * Gives a hash of each thing that is on show, or of those that matter while the page is hidden. It gives nothing if
+ * nobody is signed in.
+ */
+export type GetFingerprints = (isHidden?: boolean) => Promise<number[] | undefined>;
 
 /** Decides when the next refresh is due. */
 export interface Poller {
-  /** A refresh has begun. The next one is due in 30 s, even if this one never ends. */
   began(): void;
-  succeeded(): void;
-  /** Tries again after 5, 10 and 20 s, and then at the usual pace. */
+  succeeded(fingerprints: number[]): void;
+  /** Tries again after 5, 10 and 20 s, or at the usual pace if that is sooner. */
   failed(): void;
-  /** Tells the site's other windows that something has changed, and whether that was the preferences. */
-  announce(preferencesChanged: boolean): void;
+  /** Tells the site's other windows that something has changed. */
+  announce(): void;
   stop(): void;
 }
 
 /**
  * Starts polling. It also refreshes at once when the page is shown again, the network is back, or another window
- * announces a change on `channelName`, and never while the page is hidden. Outside a browser there is only the timer.
+ * announces a change on `channelName`. Outside a browser there is only the timer.
+ *
+ * Windows share a poll with no leader, and pass each other no text. One that has refreshed sends its fingerprints, and
+ * those that show the same put off their own poll until just after the sender's next one.
  */
-export function startPoller(channelName: string, refresh: () => unknown, expirePreferences: () => void): Poller {
+export function startPoller(
+  channelName: string,
+  refresh: () => unknown,
+  getFingerprints: GetFingerprints,
+  options: PollOptions,
+): Poller {
+  const interval = Math.min((options.pollSeconds ?? 30) * 1000, LONGEST_DELAY_MS);
   const page = globalThis.document as Document | undefined;
-  const otherWindows = page && new BroadcastChannel(channelName);
+  const otherWindows = page && globalThis.BroadcastChannel && new BroadcastChannel(channelName);
+  const isHidden = (): boolean => page?.visibilityState === 'hidden';
   let timer: ReturnType<typeof setTimeout> | undefined;
   let failures = 0;
+  let isRefreshing = false;
 
   function pollNow(): void {
-    clearTimeout(timer);
-    if (page?.visibilityState !== 'hidden') refresh();
+    if (options.pollWhenHidden || !isHidden()) refresh();
   }
 
   function schedule(delay: number): void {
     clearTimeout(timer);
-    timer = setTimeout(pollNow, delay);
+    // A poll drops the refresh before it, so on a slow network no answer would ever be shown.
+    timer = setTimeout(() => (isRefreshing ? schedule(interval) : pollNow()), delay);
   }
 
   page?.addEventListener('visibilitychange', pollNow);
   page?.defaultView?.addEventListener('online', pollNow);
-  otherWindows?.addEventListener('message', ({ data: preferencesChanged }) => {
-    if (preferencesChanged) expirePreferences();
-    pollNow();
+  otherWindows?.addEventListener('message', async ({ data }) => {
+    if (!Array.isArray(data)) return pollNow();
+    const isConfirmed = (await getFingerprints(isHidden()))?.every((fingerprint) => data.includes(fingerprint));
+    // The random part lets one window go first when the sender has gone.
+    if (isConfirmed && !failures) schedule(interval + 300 + Math.random() * 700);
   });
 
   return {
-    began: () => schedule(INTERVAL_MS),
-    succeeded() {
-      failures = 0;
+    began() {
+      isRefreshing = true;
+      schedule(interval);
     },
-    failed: () => schedule(Math.min(FIRST_RETRY_MS * 2 ** failures++, INTERVAL_MS)),
-    announce: (preferencesChanged) => otherWindows?.postMessage(preferencesChanged),
+    succeeded(fingerprints) {
+      isRefreshing = false;
+      failures = 0;
+      otherWindows?.postMessage(fingerprints);
+    },
+    failed() {
+      isRefreshing = false;
+      schedule(Math.min(FIRST_RETRY_MS * 2 ** failures++, interval));
+    },
+    announce: () => otherWindows?.postMessage(null),
     stop() {
       clearTimeout(timer);
       page?.removeEventListener('visibilitychange', pollNow);

@@ -1,6 +1,7 @@
 import type { Family } from '../../contract/constants.js';
 import type { NotificationItem } from '../../contract/http.js';
-import type { Change, Inbox, Opened } from './types.js';
+import type { Opened } from './feed-types.js';
+import type { Change, Inbox } from './types.js';
 
 /** What a row has to tell. It is worked out anew from the present state, so a notice ends when its cause does. */
 export type RowState =

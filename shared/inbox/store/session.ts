@@ -26,15 +26,10 @@ function lastingClaims(token: string): string | undefined {
   }
 }
 
-/** A short number that stands for a text. It keeps tokens and claims out of the browser's storage. */
-function hash(text: string): number {
-  return [...text].reduce((sum, character) => Math.imul(sum ^ character.charCodeAt(0), 16_777_619), 0);
-}
-
 /** Notices when the host's token starts to belong to somebody else. */
 export interface Session {
-  /** Tells users apart without naming them. */
-  userHash(): number;
+  /** What tells the present user from others. It may be a token. */
+  getUser(): string | undefined;
   /**
    * Returns a check that the present user is still signed in. An opaque token that was given as a renewal is taken for
    * the same user's, unless `needsProof`.
@@ -92,5 +87,5 @@ export function createSession(options: SessionOptions, onEnd: () => void): Sessi
     return clientWith(options, async () => [usableToken(), renewForUser]);
   }
 
-  return { userHash: () => hash(user ?? ''), pin, end, connect };
+  return { getUser: () => user, pin, end, connect };
 }

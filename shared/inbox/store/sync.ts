@@ -1,13 +1,13 @@
-import type { UnreadSummary } from '../../contract/http.js';
+import type { NotificationItem, UnreadSummary } from '../../contract/http.js';
 import { hasStatus, type InboxClient, noToken } from '../client.js';
 import { type Cell, createCell } from './cell.js';
-import { createLabelLoader, type LabelLoader } from './labels.js';
+import { createLabels, type LabelSource } from './labels.js';
 import { type Poller, startPoller } from './poller.js';
-import { type Accept, type ShowCount, settle, type WatchedFeed } from './refresh.js';
-import { createSession, type Session, type SessionOptions } from './session.js';
-import type { InboxState } from './types.js';
+import { createSession, type Session } from './session.js';
+import { type Accept, type Rows, type Source, settle } from './source.js';
+import type { InboxOptions, InboxState } from './types.js';
 
-const UNKNOWN: InboxState = {
+const UNKNOWN: Omit<InboxState, 'tenant'> = {
   count: null,
   summary: null,
   categories: null,
@@ -23,16 +23,26 @@ const UNKNOWN: InboxState = {
 /** What a request is about: `all` notifications, the `preferences`, or one notification's id. */
 type Subject = 'all' | 'preferences' | (string & {});
 
-/** Keeps the count and the watched feeds in step with the server. */
+/** A short number that stands for a value. It keeps tokens and text out of the browser's storage and other windows. */
+function hash(value: unknown): number {
+  return [...JSON.stringify(value)].reduce((sum, character) => Math.imul(sum ^ character.charCodeAt(0), 16_777_619), 0);
+}
+
+/** Keeps the count and the watched sources in step with the server. */
 export interface Sync {
   cell: Cell<InboxState>;
-  feeds: Set<WatchedFeed>;
-  labels: LabelLoader;
+  labels: LabelSource;
   session: Session;
+  /** Loads a source now and with each refresh, until the returned function is called. */
+  watch(source: Source): () => void;
+  /** Stands for the present user and tenant, without naming them. */
+  ownerHash(): number;
   /** Refreshes, and waits for any refresh that replaces this one. */
   refresh(): Promise<void>;
-  /** Forgets the user, and loads the next one's inbox if anything is watching. */
-  reset(): void;
+  /** Drops all that was loaded, and every answer that is on its way. */
+  forget(isSameUser?: boolean): void;
+  /** Shows the unread count, and settles the marks by the rows that came with it. */
+  showCount(count: number, rows: NotificationItem[]): void;
   /** Shows a notification as read or unread in every feed and count, and returns whether that changed anything. */
   showRead(id: string, read: boolean): boolean;
   /** Sends for the user whose inbox is on show, after earlier writes to `subject`. It rejects if that user has gone. */
@@ -45,17 +55,18 @@ export interface Sync {
  * Two rules keep a late answer from overwriting a newer state: a refresh waits for the writes before it, and is dropped
  * once a later refresh or write has begun.
  */
-export function createSync(options: SessionOptions): Sync {
-  const feeds = new Set<WatchedFeed>();
-  const cell = createCell(UNKNOWN, onWatched);
-  const labels = createLabelLoader(cell);
+export function createSync(options: InboxOptions): Sync {
+  const cell = createCell<InboxState>({ ...UNKNOWN, tenant: undefined }, startPolling);
+  const getFeeds = (): Rows[] => [...sources].flatMap(({ rows }) => rows ?? []);
+  const labels = createLabels(cell, getFeeds);
+  const sources: Set<Source> = new Set([labels]);
   /** By subject, the end of the last write that is under way. */
   const writes = new Map<string, Promise<void>>();
   const session = createSession(options, () => {
     writes.clear();
-    cell.set(UNKNOWN);
-    for (const feed of feeds) feed.forgetUser();
+    forget();
   });
+  const ownerHash = (): number => hash([session.getUser(), cell.getState().tenant]);
   /** Set while anything is watching. */
   let poller: Poller | undefined;
   let version = 0;
@@ -70,14 +81,33 @@ export function createSync(options: SessionOptions): Sync {
     } while (awaited !== latestRefresh);
   }
 
-  function reset(): void {
+  function forget(isSameUser?: boolean): void {
     version++;
-    session.end();
+    cell.set(UNKNOWN);
+    for (const source of sources) source.forget?.(isSameUser);
     refreshIfWatched();
   }
 
+  function watch(source: Source): () => void {
+    sources.add(source);
+    // The inbox polls for as long as it has a subscriber.
+    const unsubscribe = cell.subscribe(() => undefined);
+    void refresh();
+    return () => {
+      sources.delete(source);
+      source.forget?.(true);
+      unsubscribe();
+    };
+  }
+
+  function showCount(count: number, rows: NotificationItem[]): void {
+    cell.set({ count, marks: settle(cell.getState().marks, (id) => rows.find((row) => row.id === id)?.is_read) });
+  }
+
   function showRead(id: string, read: boolean): boolean {
-    const item = [...feeds].map((feed) => feed.showRead(id, read)).find(Boolean);
+    const item = getFeeds()
+      .map((feed) => feed.showRead(id, read))
+      .find(Boolean);
     if (!item) return false;
     const adjust = (unread = 0): number => Math.max(0, unread + (read ? -1 : 1));
     const { count, summary } = cell.getState();
@@ -115,7 +145,7 @@ export function createSync(options: SessionOptions): Sync {
     version++;
     const result = send(subject, requests);
     const onSaved = (): void => {
-      poller?.announce(subject === 'preferences');
+      poller?.announce();
       refreshIfWatched();
     };
     const ended: Promise<void> = result
@@ -129,13 +159,30 @@ export function createSync(options: SessionOptions): Sync {
     if (poller) void refresh();
   }
 
-  function onWatched(watched: boolean): void {
-    const channelName = `belfry ${options.family} ${options.baseUrl}`;
-    poller?.stop();
-    poller = watched ? startPoller(channelName, refresh, labels.expirePreferences) : undefined;
-    // An inbox that nothing shows keeps nothing: by the time it is shown again, the user may be another.
-    if (watched) void refresh();
-    else reset();
+  function fingerprints(isHidden?: boolean): number[] {
+    const needed = [...sources].filter((source) => !isHidden || source.inBackground);
+    const snapshots = [[cell.getState().count], ...needed.map((source) => source.snapshot())];
+    return snapshots.filter(Boolean).map((snapshot) => hash([ownerHash(), snapshot]));
+  }
+
+  /** Stands in for a poll, which another window may have made. */
+  async function checkFingerprints(isHidden?: boolean): Promise<number[] | undefined> {
+    // This window's user may have changed, or signed out, since its last request.
+    const client = await session.connect().catch(() => undefined);
+    // Times such as "2 minutes ago" move on.
+    cell.set({});
+    return poller && client && fingerprints(isHidden);
+  }
+
+  function startPolling(): () => void {
+    poller = startPoller(`belfry ${options.family} ${options.baseUrl}`, refresh, checkFingerprints, options);
+    void refresh();
+    return () => {
+      poller?.stop();
+      poller = undefined;
+      // An inbox that nothing shows keeps nothing: by the time it is shown again, the user may be another.
+      forget();
+    };
   }
 
   async function refreshOnce(): Promise<void> {
@@ -144,53 +191,46 @@ export function createSync(options: SessionOptions): Sync {
     poller?.began();
     await Promise.all(writes.values());
     if (!isLatest()) return;
-    const errors = await load(isLatest).catch((error) => [error]);
+    let error: unknown = null;
+    // The host's `getToken` may reject with nothing.
+    const onError = (cause: unknown): unknown => (error ||= cause || new Error());
+    await load(isLatest, onError).catch(onError);
     if (!isLatest()) return;
-    const [error = null] = errors;
-    if (errors.length === 0) poller?.succeeded();
+    if (!error) poller?.succeeded(fingerprints());
     else {
       poller?.failed();
       const { marks } = cell.getState();
       for (const [id, { value, status }] of marks) if (status === 'unconfirmed') showRead(id, !value);
       cell.set({ marks: settle(marks, () => undefined) });
-      for (const feed of feeds) feed.fail();
+      for (const feed of getFeeds()) feed.fail();
     }
-    cell.set({ error, connection: hasStatus(error, 401) ? 'signed-out' : errors.length ? 'stale' : 'ok' });
+    cell.set({ error, connection: hasStatus(error, 401) ? 'signed-out' : error ? 'stale' : 'ok' });
   }
 
-  /** Shows each answer as it comes, so that one slow route holds up no other, and returns the failures. */
-  async function load(isLatest: () => boolean): Promise<unknown[]> {
+  /** Shows each answer as it comes, so that one slow route holds up no other. */
+  async function load(isLatest: () => boolean, onError: (error: unknown) => unknown): Promise<void> {
     const client = await session.connect();
-    if (!isLatest()) return [];
+    if (!isLatest()) return;
     if (!client) {
       // The count stays, but a user who has signed out leaves no text on the screen.
-      for (const feed of feeds) feed.hideItems();
+      for (const feed of getFeeds()) feed.fail(true);
       throw noToken();
     }
-    const isSameUser = session.pin();
     const accept: Accept = async (request, show) => {
       const answer = await request;
-      if (isLatest() && isSameUser()) show(answer);
+      if (isLatest()) show(answer);
     };
-    const showCount: ShowCount = (count, rows) => {
-      const marks = settle(cell.getState().marks, (id) => rows.find((row) => row.id === id)?.is_read);
-      cell.set({ count, marks });
-    };
-
-    // A list's answer has the count too.
-    const requests = [...feeds].map((feed) => feed.load(client, accept, showCount));
-    if (feeds.size === 0) {
-      cell.set({ summary: null });
-      requests.push(accept(client.unreadCount(), ({ count }) => showCount(count, [])));
-    } else if (options.family === 'admin') {
-      requests.push(accept(client.unreadSummary(), (summary) => cell.set({ summary })));
+    const { tenant } = cell.getState();
+    const requests = [...sources].map((source) => source.load(client, accept));
+    if (![...sources].some(({ hasCount }) => hasCount)) {
+      requests.push(accept(client.unreadCount({ tenant }), ({ count }) => showCount(count, [])));
     }
-    requests.push(...labels.load(client, accept, feeds.size > 0));
-    const results = await Promise.allSettled(requests);
-    // A renewed token was another user's, and these answers were dropped.
-    if (!isSameUser()) refreshIfWatched();
-    return results.flatMap((result) => (result.status === 'rejected' ? [result.reason] : []));
+    if (getFeeds().length === 0) cell.set({ summary: null });
+    else if (options.family === 'admin') {
+      requests.push(accept(client.unreadSummary({ tenant }), (summary) => cell.set({ summary })));
+    }
+    await Promise.all(requests.map((request) => request.catch(onError)));
   }
 
-  return { cell, feeds, labels, session, refresh, reset, showRead, send, write };
+  return { cell, labels, session, watch, ownerHash, refresh, forget, showCount, showRead, send, write };
 }

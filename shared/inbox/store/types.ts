@@ -2,11 +2,22 @@ import type { Family } from '../../contract/constants.js';
 import type { CategoryInfo, NotificationItem, TypeInfo, UnreadSummary } from '../../contract/http.js';
 import type { FeedQuery } from '../query.js';
 import type { Watchable } from './cell.js';
+import type { Feed, FeedOptions } from './feed-types.js';
 import type { LinkOptions } from './links.js';
+import type { PollOptions } from './poller.js';
 import type { SessionOptions } from './session.js';
 
+/** The id of a tenant or a target. */
+export type Id = string | number;
+
 /** What `createInbox` takes. */
-export interface InboxOptions extends SessionOptions, LinkOptions {}
+export interface InboxOptions extends SessionOptions, LinkOptions, PollOptions {
+  /** Shows only this tenant's notifications, and those without a tenant. */
+  tenant?: Id | null;
+}
+
+/** The number of unread notifications of each target, by its id. It is 0 until it is known. */
+export type TargetCounts = Readonly<Record<string, number>>;
 
 /** The server's categories and types, named in one language. */
 export interface Labels {
@@ -27,6 +38,8 @@ export type Changes = ReadonlyMap<string, Change>;
 
 /** What is known of the whole inbox. */
 export interface InboxState {
+  /** The tenant that the count and every list are held to, if any. */
+  tenant: string | undefined;
   /** The exact unread count, or null before the first answer. A failure leaves it as it was. */
   count: number | null;
   /** Unread counts by category. They are loaded only while an `admin` feed is watched. */
@@ -60,101 +73,23 @@ export interface Inbox extends Watchable<InboxState> {
   markUnread(id: string): Promise<void>;
   /** Mutes a type or unmutes it, and resolves to whether that was saved. */
   setMuted(type: string, muted: boolean): Promise<boolean>;
-  /** Has `labels[locale]` and `mutedTypes` loaded, until the returned function is called. */
-  watchLabels(locale: string): () => void;
+  /** Has `labels[locale]` and `mutedTypes` loaded until the returned function is called. `showsMutes` polls the latter. */
+  watchLabels(locale: string, showsMutes?: boolean): () => void;
+  /** Holds the count and every list to another tenant, or with `null` to none. */
+  setTenant(id: Id | null | undefined): void;
+  /**
+   * Calls `listener` with each batch of new unread notifications, the newest 50 at most, until the returned function is
+   * called. What was there at the first load, for this user and tenant, is not new.
+   */
+  onArrive(listener: (items: NotificationItem[]) => void): () => void;
+  /** Marks every notification about a target as read, and resolves to whether that was saved. */
+  markTargetRead(type: string, id: Id): Promise<boolean>;
+  /** The unread counts of these targets. They are polled while they have a subscriber. */
+  watchTargets(type: string, ids: readonly Id[]): Watchable<TargetCounts>;
   /** Forgets everything and loads again. Call it when somebody signs in or out. */
   reset(): void;
-  /** Goes to a route through the host's `navigate`. */
-  navigate(route: string): Promise<void>;
+  /** Goes to a route through the host's `navigate`. Without one, it waits for `beforeLoad` and loads the route. */
+  navigate(route: string, beforeLoad?: () => unknown): Promise<void>;
   /** The URL of a route, through the host's `href`. */
   href(route: string): string;
-}
-
-/** Where a user was in a feed. It is plain JSON, and holds neither a notification's text nor the user's id. */
-export interface FeedPlace {
-  query: FeedQuery;
-  userHash?: number;
-  asOf?: string;
-  openedId?: string;
-  thread?: { key: string; page: number };
-}
-
-/** What a view can tell its feed. */
-export interface FeedOptions {
-  /** A place to return to, from `getPlace`. It is ignored if it was another user's. */
-  place?: FeedPlace;
-  /** Whether the rows must stay where they are, as when the top is scrolled away. Arrivals then wait in `arrived`. */
-  holdsStill?(): boolean;
-}
-
-/**
- * How opening a notification ended: `read` if it has no target, `unavailable` if its target is gone, denied or
- * unknown to the host, `failed` if trying again may help, `cancelled` if the user had moved on.
- */
-export type OpenOutcome = 'navigated' | 'read' | 'unavailable' | 'failed' | 'cancelled';
-
-/** How to open a notification. */
-export interface OpenOptions {
-  newTab?: boolean;
-  /** Called just before the host's `navigate`. */
-  beforeNavigate?(): void;
-}
-
-/** The notification that was opened last. */
-export interface Opened {
-  id: string;
-  outcome: OpenOutcome | 'pending';
-  /** The URL of a new tab that the browser blocked. */
-  blockedHref?: string;
-}
-
-/** One page of the thread that is expanded. */
-export interface ThreadState {
-  key: string;
-  page: number;
-  pageCount: number;
-  status: FeedState['status'];
-  items: NotificationItem[];
-}
-
-/** One page of notifications. */
-export interface FeedState {
-  query: FeedQuery;
-  /** While `loading`, `items` are still those of the query before. A failed poll leaves a `ready` feed as it is. */
-  status: 'loading' | 'ready' | 'error';
-  items: NotificationItem[];
-  /** How many items match the filters, on all pages. */
-  total: number;
-  pageCount: number;
-  /** How many notifications `readAll` would mark. */
-  unread: number;
-  /** How many have arrived that are not listed, counted or marked until `showNew`. */
-  arrived: number;
-  /** It stays in `items` even under `is_read: false`. */
-  opened: Opened | null;
-  thread: ThreadState | null;
-  readAll: 'idle' | 'pending' | 'done' | 'failed';
-  /** The last read-all that can be undone: how many it marked, and how far its undoing has got. */
-  undo: { count: number; token: string; status: FeedState['readAll'] } | null;
-}
-
-/** A list of notifications. It loads while it has a subscriber. */
-export interface Feed extends Watchable<FeedState> {
-  /** Changes the given filters or the page. Without a `page` it returns to the first. */
-  setQuery(change: FeedQuery): Promise<void>;
-  /** Loads again, showing `loading` meanwhile. */
-  reload(): Promise<void>;
-  /** Goes to the top of the list, with everything that has arrived. */
-  showNew(): Promise<void>;
-  /** Expands a thread to one of its pages, or with no key collapses it. */
-  showThread(key?: string, page?: number): Promise<void>;
-  /** What a click does: marks it read, then asks for its target, then navigates. */
-  open(item: NotificationItem, options?: OpenOptions): Promise<OpenOutcome>;
-  /** Marks one as read or unread without opening it, and resolves to whether that was saved. */
-  setRead(id: string, read: boolean): Promise<boolean>;
-  /** Marks what `unread` counts, or only one thread of it. The result is in `readAll` and `undo`. */
-  readAll(scope?: { thread?: string }): Promise<void>;
-  /** Makes unread again what the last read-all marked. */
-  undo(): Promise<void>;
-  getPlace(): FeedPlace;
 }

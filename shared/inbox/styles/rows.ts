@@ -11,6 +11,8 @@ export const rowStyles: CSSResult = css`
     display: grid; flex: none; place-items: center; width: 34px; height: 34px;
     border-radius: 50%; background: var(--_subtle); color: var(--_muted);
   }
+  [part='item-leading'] { display: grid; flex: none; place-items: flex-start center; min-width: 34px; }
+  [part='item-actions'] { display: block; width: fit-content; margin-top: 8px; cursor: auto; }
   li[aria-busy='true'] { cursor: progress; }
   li[aria-busy='true'] [part='item-icon'] { animation: pulse 0.6s 0.2s infinite alternate; }
   /* A quick answer ends before its "Opening…" is seen. */

@@ -7,6 +7,8 @@ import type { View } from './common.js';
 import { icon } from './icons.js';
 
 const MIDDLE_BUTTON = 1;
+/** A click on one of these does not open the row. */
+const OWN_CONTROLS = 'a,.actions,.thread-controls,[part=item-actions]';
 
 /** The line under a row that says what came of opening or changing it. */
 function renderNotice({ messages }: View, state: RowState, blockedHref?: string): unknown {
@@ -65,12 +67,14 @@ export function renderRow(
   const isBusy = state === 'opening' || state === 'saving';
   const isUrgent = severity === 'error' || severity === 'critical';
   const category = view.labels?.categories.find((info) => info.category === item.category);
+  const content = list.contentOf(id);
   const exact = exactTime(created_at, locale);
   const parts = ['item', item.is_read ? 'read' : 'unread', severity, opened && 'opened'];
 
   function onClick(event: MouseEvent): void {
     const target = event.target as Element;
-    if (event.button > MIDDLE_BUTTON || target.closest('a,.actions,.thread-controls')) return;
+    const isOnControl = event.composedPath().some((node) => (node as Element).matches?.(OWN_CONTROLS));
+    if (event.button > MIDDLE_BUTTON || isOnControl) return;
     // Dragging across the text to copy an order number is not a click.
     if (!event.button && !target.closest('button') && String(getSelection())) return;
     // The retry button is about to go, and would take the focus with it.
@@ -83,7 +87,7 @@ export function renderRow(
 
   return html`<li part=${parts.filter(Boolean).join(' ')} ?data-urgent=${isUrgent} aria-busy=${isBusy}
     @click=${onClick} @auxclick=${onClick} @mousedown=${onMouseDown}>
-    <span part="item-icon">${icon(isUrgent ? 'alert' : category?.icon)}</span>
+    ${content?.leading ? html`<slot part="item-leading" name="leading-${id}"></slot>` : html`<span part="item-icon">${icon(isUrgent ? 'alert' : category?.icon)}</span>`}
     <div class="text">
       <button part="item-title" aria-describedby="${body && `body-${id} `}meta-${id}">
         ${item.is_read ? nothing : html`<span class="visually-hidden">${messages.unread}: </span>`}
@@ -97,6 +101,7 @@ export function renderRow(
         <span role="status">${isBusy ? messages[state] : nothing}</span>
       </p>
       <div role="status">${renderNotice(view, state, opened?.blockedHref)}</div>
+      ${content?.actions ? html`<slot part="item-actions" name="actions-${id}"></slot>` : nothing}
       ${threadControls}
     </div>
     ${renderActions(view, list, item)}

@@ -3,7 +3,7 @@ import { repeat } from 'lit/directives/repeat.js';
 import type { NotificationItem, Thread } from '../../contract/http.js';
 import type { FeedController } from '../controllers/feed.js';
 import { reveal } from '../controllers/scrolling.js';
-import type { Feed, ThreadState } from '../store/types.js';
+import type { Feed, ThreadState } from '../store/feed-types.js';
 import { linkButton, renderLoadError, renderLoading, type View } from './common.js';
 import { icon } from './icons.js';
 import { renderPager } from './pager.js';

@@ -6,6 +6,7 @@ import { findNats } from '../../shared/local-servers/programs.js';
 import { createTemplate } from './database.js';
 import { ROOT } from './run.js';
 import { initPostgres, QUICK } from './servers.js';
+import { bundleServices } from './service-bundle.js';
 
 /** Builds dist/, and starts the PostgreSQL that test files share. It returns the teardown. */
 export default async function setup(): Promise<(() => Promise<void>) | undefined> {
@@ -22,7 +23,7 @@ export default async function setup(): Promise<(() => Promise<void>) | undefined
   await findNats();
   const postgres = await initPostgres({ settings: { ...QUICK, max_connections: 300 } });
   process.env.BELFRY_TEST_POSTGRES = postgres.url;
-  await createTemplate(postgres.url);
+  await Promise.all([createTemplate(postgres.url), bundleServices()]);
   return async () => {
     await postgres.kill();
     await rm(folder, { recursive: true, force: true, maxRetries: 3 });

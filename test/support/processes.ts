@@ -9,6 +9,7 @@ import { freePort, LOOPBACK } from '../../shared/local-servers/ports.js';
 import { SETTINGS } from '../../shared/runtime/setting-schemas.js';
 import { pause } from '../../shared/runtime/time.js';
 import { fromSetup, ROOT } from './run.js';
+import { bundledBelfry } from './service-bundle.js';
 
 const READY_WITHIN_MS = 90_000;
 
@@ -30,20 +31,28 @@ export interface ServiceProcess {
   stop(): Promise<Exit>;
 }
 
-/** A command sees none of the developer's own settings, nor their `belfry dev`. */
+/** A command sees none of the developer's own settings and certificates, nor their `belfry dev`. */
 function environment(env: Env = {}): Env {
-  const inherited = Object.entries(process.env).filter(([name]) => !(name in SETTINGS));
+  const inherited = Object.entries(process.env).filter(
+    ([name]) => !(name in SETTINGS) && name !== 'NODE_EXTRA_CA_CERTS',
+  );
   return { ...Object.fromEntries(inherited), XDG_STATE_HOME: fromSetup('BELFRY_TEST_FOLDER'), ...env };
 }
 
+/** Where a process runs, and the descriptor that it prints to. */
+export interface SpawnOptions {
+  env?: Env;
+  cwd?: string;
+  stdout?: number;
+}
+
+function spawnNode(args: string[], { env, cwd = ROOT, stdout }: SpawnOptions): Child {
+  return new Child(process.execPath, args, { cwd, env: environment(env), stdio: ['pipe', stdout ?? 'pipe', 'pipe'] });
+}
+
 /** Starts the built `belfry` command. */
-export function spawnCli(args: string[], options: { env?: Env; cwd?: string; stdout?: number } = {}): Child {
-  const { env, cwd = ROOT, stdout = 'pipe' } = options;
-  return new Child(process.execPath, [join(ROOT, 'dist/services/cli/main.js'), ...args], {
-    cwd,
-    env: environment(env),
-    stdio: ['pipe', stdout, 'pipe'],
-  });
+export function spawnCli(args: string[], options: SpawnOptions = {}): Child {
+  return spawnNode([join(ROOT, 'dist/services/cli/main.js'), ...args], options);
 }
 
 /** What a command is given. */
@@ -109,7 +118,7 @@ function takePort(): string {
 /** Starts a service on loopback, on free ports unless `env` names them. It does not wait for it. */
 export function spawnService(name: string, env: Env = {}, { stdout }: { stdout?: number } = {}): ServiceProcess {
   const settings = { HOST: LOOPBACK, PORT: takePort(), OPS_PORT: takePort(), ...env };
-  const child = spawnCli([name], { env: settings, stdout });
+  const child = spawnNode([...bundledBelfry(env.CATALOG !== undefined), name], { env: settings, stdout });
   const opsUrl = `http://${LOOPBACK}:${settings.OPS_PORT}`;
   return {
     pid: child.pid,

@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { defineConfig } from 'vitest/config';
+import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
 /** A unit test sits beside its source and imports nothing from test/support, so it needs no server and no build. */
 const unitTests = ['shared', 'services']
@@ -11,16 +12,31 @@ const testTimeout = 120_000;
 /** The options of tests that need the build and real servers. */
 export const withServers = {
   globalSetup: 'test/support/global-setup.ts',
-  setupFiles: 'test/support/worker-setup.ts',
+  setupFiles: 'test/support/file-setup.ts',
+  // The files of one worker share its modules, which take a second to load.
+  isolate: false,
   testTimeout,
   hookTimeout: 180_000,
   expect: { poll: { timeout: 45_000, interval: 50 } },
 };
 
+const SLOW_FILES = /test\/(faults\/|deploy\/image|e2e\/dev)/;
+
+/** Starts each project's slow files first, so that a run does not end with one of them alone. */
+class SlowFilesFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
+    const isSlow = (file: TestSpecification): number => Number(SLOW_FILES.test(file.moduleId));
+    return (await super.sort(files)).sort(
+      (a, b) => a.project.name.localeCompare(b.project.name) || isSlow(b) - isSlow(a),
+    );
+  }
+}
+
 export default defineConfig({
   test: {
-    // Files wait for servers about half of the time, so four keep two cores busy. worker-setup.ts has ports for four.
-    maxWorkers: 4,
+    // Files wait for servers over half of the time, so five keep two cores busy. worker-setup.ts has ports for five.
+    maxWorkers: 5,
+    sequence: { sequencer: SlowFilesFirst },
     projects: [
       // Sharing a worker between files saves loading zod and the catalog for each.
       { test: { name: 'unit', include: unitTests, testTimeout, isolate: false } },
@@ -38,7 +54,6 @@ export default defineConfig({
           include: ['test/browser/*.test.ts'],
           ...withServers,
           // The files of one worker share its Chromium and its query-api.
-          isolate: false,
           setupFiles: 'test/browser/setup.ts',
         },
       },

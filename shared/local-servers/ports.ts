@@ -16,6 +16,7 @@ export function localPorts(range = process.env.LOCAL_PORTS || DEFAULT_RANGE): [f
   throw new UsageError(`LOCAL_PORTS must be a range of ports from 1 to 65535, like ${DEFAULT_RANGE}.`);
 }
 
+/** Ports whose server may not listen yet, or may be down for a while. The oldest come first. */
 const handedOut = new Set<number>();
 
 /** Whether a server could listen on this loopback port now. */
@@ -34,6 +35,11 @@ export async function isFree(port: number): Promise<boolean> {
 export async function freePort(preferred?: number): Promise<number> {
   const [first, last] = localPorts();
   if (preferred && (await isFree(preferred))) return preferred;
+  // However many a process has asked for, half of the range stays on offer.
+  for (const oldest of handedOut) {
+    if (handedOut.size <= (last - first) / 2) break;
+    handedOut.delete(oldest);
+  }
   for (let tries = 0; tries < 1000; tries++) {
     const port = randomInt(first, last + 1);
     if (handedOut.has(port)) continue;

@@ -4,7 +4,7 @@ import { localPorts } from '../../shared/local-servers/ports.js';
 process.once('disconnect', () => process.kill(process.pid, 'SIGKILL'));
 
 // A port is unbound while its server starts or is down, so each worker keeps to a share that no other one takes.
-const SHARES = 4;
+const SHARES = 5;
 const [first, last] = localPorts();
 const share = Math.floor((last - first + 1) / SHARES);
 const lowest = first + (Number(process.env.VITEST_POOL_ID) % SHARES) * share;

@@ -1,0 +1,93 @@
+// `belfry/inbox/messages/fr`. The words are model-written. It loads no other file, so a page can use a plain copy.
+import type { Messages } from '../messages.js';
+
+const grouped = (count: number): string => count.toLocaleString('fr');
+const inBrackets = (count: number): string => (count ? ` (${grouped(count)})` : '');
+const plurals = new Intl.PluralRules('fr');
+const counted = (count: number, forms: Record<string, string>): string =>
+  `${grouped(count)} ${forms[plurals.select(count)] ?? forms.other}`;
+
+/** The inbox's words in French. */
+const messages: Messages = {
+  title: 'Notifications',
+  withUnread: (name, count) => `${name}, ${count} ${count === '1' ? 'non lue' : 'non lues'}`,
+  unreadCount: (count) => counted(count, { one: 'non lue', other: 'non lues' }),
+  close: 'Fermer',
+  viewAll: 'Voir toutes les notifications',
+  all: 'Tout',
+  category: 'Catégorie',
+  type: 'Type',
+  severity: 'Gravité',
+  status: 'État',
+  info: 'Information',
+  warning: 'Avertissement',
+  error: 'Erreur',
+  critical: 'Critique',
+  unread: 'Non lue',
+  read: 'Lue',
+  markRead: 'Marquer comme lue',
+  markUnread: 'Marquer comme non lue',
+  readAll: (count) => `Tout marquer lu${inBrackets(count)}`,
+  readAllIn: (category, count) => `${category}\u00a0: marquer lu${inBrackets(count)}`,
+  readThese: (count) => `Marquer ceci comme lu${inBrackets(count)}`,
+  readThread: (count) => `Marquer comme lu${inBrackets(count)}`,
+  readAllDone: (count) => counted(count, { one: 'marquée comme lue.', other: 'marquées comme lues.' }),
+  readAllFailed: 'Impossible de les marquer comme lues. Veuillez réessayer.',
+  undo: 'Annuler',
+  undone: (count) => counted(count, { one: 'marquée comme non lue.', other: 'marquées comme non lues.' }),
+  arrived: (count) =>
+    counted(count, {
+      one: 'nouvelle notification',
+      many: 'de nouvelles notifications',
+      other: 'nouvelles notifications',
+    }),
+  threadCount: (count) => counted(count, { one: 'notification', many: 'de notifications', other: 'notifications' }),
+  search: 'Rechercher des notifications',
+  inbox: 'Boîte de réception',
+  archived: 'Archivées',
+  archive: 'Archiver',
+  unarchive: 'Remettre dans la boîte de réception',
+  archiveAll: 'Tout archiver',
+  archiveThese: 'Archiver celles-ci',
+  archiveDone: (count) => counted(count, { one: 'archivée.', other: 'archivées.' }),
+  unarchiveDone: 'Retour dans la boîte de réception effectué.',
+  done: 'Terminé.',
+  emptyArchive: 'Aucune notification archivée',
+  moreActions: 'Plus d’actions',
+  showMore: 'Afficher plus',
+  showLess: 'Afficher moins',
+  removed: 'Cette notification a été retirée.',
+  unconfirmed: 'Aucune réponse reçue. La modification n’a peut-être pas été enregistrée.',
+  mute: 'Mettre ce type en sourdine',
+  muted: 'En sourdine\u00a0: les prochaines arriveront déjà lues.',
+  preferences: 'Préférences',
+  preferencesHint:
+    'Les notifications d’un type désactivé arrivent déjà lues. Les notifications critiques ne sont jamais mises en sourdine.',
+  nothingToMute: 'Aucun type ne peut être mis en sourdine',
+  saving: 'Enregistrement…',
+  saveFailed: 'La modification n’a pas pu être enregistrée.',
+  loading: 'Chargement…',
+  opening: 'Ouverture…',
+  empty: 'Aucune notification pour l’instant',
+  emptyHint: 'Les nouvelles notifications apparaîtront ici.',
+  noMatch: 'Aucune notification correspondante',
+  clearFilters: 'Effacer les filtres',
+  loadFailed: 'Impossible de charger les notifications',
+  stale: 'Pas à jour\u00a0: la dernière actualisation a échoué.',
+  signedOut: 'Votre session est fermée. Connectez-vous pour voir les nouvelles notifications.',
+  staleShort: 'Pas à jour',
+  signedOutShort: 'Déconnecté',
+  retry: 'Réessayer',
+  unavailable: 'La page associée n’est pas disponible.',
+  openFailed: 'Impossible d’ouvrir la page associée.',
+  newTab: 'Ouvrir dans un nouvel onglet',
+  justNow: 'à l’instant',
+  pages: 'Pages',
+  previous: 'Page précédente',
+  next: 'Page suivante',
+  goToPage: 'Aller à la page',
+  pageOf: (page, count) => `Page ${page} sur ${grouped(count)}`,
+  total: (count) => `${grouped(count)} au total`,
+};
+
+export default messages;

@@ -2,7 +2,7 @@ import { jetstream, jetstreamManager } from '@nats-io/jetstream';
 import { connect, type NatsConnection } from '@nats-io/transport-node';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { publishDirect } from '../../shared/producer/index.js';
-import { count, recipientsOf, refund, report, snapshot } from '../support/events.js';
+import { apiData, count, recipientsOf, refund, report, snapshot } from '../support/events.js';
 import { type GuardedStack, startGuardedStack } from './secure-servers.js';
 
 const CONSUMER = 'BELFRY_EVENTS.notification-writer';
@@ -26,9 +26,7 @@ test('a business service publishes events and answers access checks', async () =
   await publishDirect(jetstream(business), refund('direct'));
   await delivered('direct');
   const [{ id }] = await stack.database.query(`SELECT id FROM tb_notification WHERE event_id = 'direct'`);
-  const headers = { authorization: `Bearer ${await stack.token('account', 7)}` };
-  const response = await fetch(`${stack.apiUrl}/api/admin/notifications/${id}/target`, { headers });
-  expect((await response.json()).data).toMatchObject({ target_id: 'R1', available: true });
+  expect(await apiData(stack, 7, `/${id}/target`)).toMatchObject({ target_id: 'R1', available: true });
   checks.unsubscribe();
 });
 

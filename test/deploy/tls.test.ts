@@ -7,7 +7,7 @@ import { service as queryApi } from '../../services/query-api/service.js';
 import { UsageError } from '../../shared/contract/errors.js';
 import { startService } from '../../shared/runtime/service.js';
 import { Settings } from '../../shared/runtime/settings.js';
-import { refund } from '../support/events.js';
+import { apiData, refund } from '../support/events.js';
 import { type Env, runCli, spawnService } from '../support/processes.js';
 import { type LocalServer, startNats } from '../support/servers.js';
 import { startStack } from '../support/stack.js';
@@ -47,10 +47,7 @@ test.each([
   try {
     const { event_id, type, data } = refund(how);
     await client.query('SELECT belfry_publish($1, $2, $3::json)', [event_id, type, data]);
-    const headers = { authorization: `Bearer ${await stack.token('account', 7)}` };
-    const count = async () =>
-      (await (await fetch(`${stack.apiUrl}/api/admin/notifications`, { headers })).json()).data.items.length;
-    await expect.poll(count).toBe(1);
+    await expect.poll(async () => (await apiData(stack, 7)).items).toHaveLength(1);
     await client.query('DELETE FROM tb_notification');
   } finally {
     await Promise.all([client.end(), stack.stop()]);

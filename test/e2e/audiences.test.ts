@@ -5,7 +5,7 @@ import { LOSSES } from '../faults/broker.js';
 import { alert, count, lowBalance, membership, note, recipientsOf, snapshot } from '../support/events.js';
 import catalog from '../support/notes-catalog.mjs';
 import { ROOT } from '../support/run.js';
-import { type Stack, startStack, type TestEvent } from '../support/stack.js';
+import { type Stack, startStack } from '../support/stack.js';
 
 let stack: Stack;
 beforeAll(async () => {
@@ -13,11 +13,6 @@ beforeAll(async () => {
   stack = await startStack({ services: ['outbox-relay', 'notification-writer'], env });
 });
 afterAll(() => stack.stop());
-
-async function deliver(...events: TestEvent[]) {
-  await stack.publish(...events);
-  await stack.drained();
-}
 
 const outcomeOf = async (eventId: string) =>
   (await stack.database.query('SELECT * FROM tb_event_outcome WHERE event_id = $1', [eventId]))[0];
@@ -49,7 +44,7 @@ describe.each([
   beforeAll(async () => {
     const names = ['author', 'berlin', 'left', 'muting', 'off', 'plain', 'tokyo'];
     await stack.database.query("INSERT INTO tb_preference VALUES ($1, 'account', '{note.open}')", [id('muting')]);
-    await deliver(
+    await stack.deliver(
       ...names.map((name) => membership(group, { account_id: id(name) })),
       ...Array.from({ length: fillers }, (_, n) => membership(group, { account_id: id(`filler-${n}`) })),
       membership(group, { customer_id: id('buyer') }),
@@ -103,14 +98,17 @@ describe.each([
   });
 
   test('counts those who have a row from another content of the event id', async () => {
-    await deliver(note(id('twice'), { accounts: [id('plain'), 'other'] }), note(id('twice'), { groups: [group] }));
+    await stack.deliver(
+      note(id('twice'), { accounts: [id('plain'), 'other'] }),
+      note(id('twice'), { groups: [group] }),
+    );
     const outcomes = 'SELECT left_alone FROM tb_event_outcome WHERE event_id = $1 ORDER BY published_seq';
     expect(await stack.database.query(outcomes, [id('twice')])).toEqual([{ left_alone: null }, { left_alone: 1 }]);
   });
 });
 
 test('everyone is all that the directory has as enabled, of one kind', async () => {
-  await deliver(
+  await stack.deliver(
     snapshot('customer', 'c1'),
     snapshot('customer', 'c2', { locale: 'de' }),
     snapshot('customer', 'c3', { deleted: true }),
@@ -125,21 +123,21 @@ test('everyone is all that the directory has as enabled, of one kind', async () 
 });
 
 test('an event whose only recipient is excepted ends as no_recipient, with its target', async () => {
-  await deliver(note('own', { accounts: ['me'], except: { accounts: ['me'] } }, { task: 'T1' }));
+  await stack.deliver(note('own', { accounts: ['me'], except: { accounts: ['me'] } }, { task: 'T1' }));
   expect(await outcomeOf('own')).toMatchObject({ outcome: 'no_recipient', target_type: 'task', target_id: 'T1' });
 });
 
 test('a membership applies to the events published after it, and to no earlier one', async () => {
   const to = { groups: ['turns'], accounts: ['witness'] };
   const joiner = (version: number, member: boolean) => membership('turns', { account_id: 'j', version, member });
-  await deliver(note('turn-1', to), joiner(1, true), note('turn-2', to), joiner(2, false), note('turn-3', to));
+  await stack.deliver(note('turn-1', to), joiner(1, true), note('turn-2', to), joiner(2, false), note('turn-3', to));
   const rows = await stack.database.query("SELECT event_id FROM tb_notification WHERE recipient_id = 'j'");
   expect(rows).toEqual([{ event_id: 'turn-2' }]);
 });
 
 test('a shop stops reaching its former owner, and a deleted one reaches nobody', async () => {
   const both = { primary_account_id: 'owner', salesperson_id: 'seller' };
-  await deliver(
+  await stack.deliver(
     snapshot('shop', 'sold', both),
     snapshot('shop', 'sold', { ...both, version: 2, primary_account_id: null }),
     lowBalance('ownerless', 'sold'),
@@ -155,11 +153,11 @@ test('of snapshots under one id and version the last published wins, also after 
     ...snapshot('account', id, { roles: names }),
     event_id: `${id}-v1`,
   });
-  await deliver(roles('back', 'finance'), roles('back'), roles('back', 'finance'));
-  await deliver(roles('away'), roles('away', 'finance'));
-  await deliver(roles('away'), alert('before', { roles: ['finance'] }));
+  await stack.deliver(roles('back', 'finance'), roles('back'), roles('back', 'finance'));
+  await stack.deliver(roles('away'), roles('away', 'finance'));
+  await stack.deliver(roles('away'), alert('before', { roles: ['finance'] }));
   await LOSSES['the consumer is deleted']?.(stack.nats);
-  await deliver(alert('after', { roles: ['finance'] }));
+  await stack.deliver(alert('after', { roles: ['finance'] }));
   expect(await recipientsOf(stack, 'before')).toEqual(['back']);
   expect(await recipientsOf(stack, 'after')).toEqual(['back']);
 });

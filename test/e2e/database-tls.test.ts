@@ -48,9 +48,13 @@ test("sslrootcert=system checks the certificate and the host's name against the 
   const { code, stderr } = await migrate('sslrootcert=system');
   expect([code, stderr]).toEqual([1, expect.stringMatching(/DATABASE_URL.*self.signed.*sslrootcert=PATH/)]);
 
+  const migrateTrusting = (certFile: string, { url }) =>
+    runCliProcess(['migrate'], { env: { DATABASE_URL: `${url}?sslrootcert=system`, NODE_EXTRA_CA_CERTS: certFile } });
+  const misnamed = await migrateTrusting(ca, postgres.server);
+  expect([misnamed.code, misnamed.stderr]).toEqual([1, expect.stringMatching(/DATABASE_URL.*addressed by IP/)]);
+
   const certificate = await newCertificate();
   const { server } = await startTlsPostgres(certificate);
   onTestFinished(() => server.kill());
-  const env = { DATABASE_URL: `${server.url}?sslrootcert=system`, NODE_EXTRA_CA_CERTS: certificate.certFile };
-  expect(await runCliProcess(['migrate'], { env })).toMatchObject({ code: 0, stderr: '' });
+  expect(await migrateTrusting(certificate.certFile, server)).toMatchObject({ code: 0, stderr: '' });
 });

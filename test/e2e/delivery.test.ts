@@ -1,7 +1,7 @@
 import pg from 'pg';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { createDatabase } from '../support/database.js';
-import { alert, count, lowBalance, recipientsOf, refund, report, snapshot } from '../support/events.js';
+import { alert, apiData, count, lowBalance, recipientsOf, refund, report, snapshot } from '../support/events.js';
 import { runCli, spawnService } from '../support/processes.js';
 import { type Stack, startStack, type TestEvent } from '../support/stack.js';
 
@@ -11,22 +11,14 @@ beforeAll(async () => {
 });
 afterAll(() => stack.stop());
 
-async function deliver(...events: TestEvent[]) {
-  await stack.publish(...events);
-  await stack.drained();
-}
-
-async function inbox(id: string) {
-  const headers = { authorization: `Bearer ${await stack.token('account', id)}` };
-  return (await (await fetch(`${stack.apiUrl}/api/admin/notifications`, { headers })).json()).data;
-}
+const inbox = (account: string) => apiData(stack, account);
 
 const audited = (eventId: string, action: string) =>
   count(stack, `tb_audit_event WHERE event_id = '${eventId}' AND action = '${action}'`);
 
 test("a shop's event reaches its two accounts, with the shop's name as typed", async () => {
   const name = "O'Brien & <b>Co</b> {{x}} $& ?";
-  await deliver(
+  await stack.deliver(
     snapshot('shop', 's1', { primary_account_id: 'p1', salesperson_id: 'p2' }),
     lowBalance('shop', 's1', name),
   );
@@ -37,25 +29,25 @@ test("a shop's event reaches its two accounts, with the shop's name as typed", a
 });
 
 test('a primary account that is also the salesperson gets one row', async () => {
-  await deliver(snapshot('shop', 's2', { primary_account_id: 5, salesperson_id: '5' }), lowBalance('same', 's2'));
+  await stack.deliver(snapshot('shop', 's2', { primary_account_id: 5, salesperson_id: '5' }), lowBalance('same', 's2'));
   expect(await recipientsOf(stack, 'same')).toEqual(['5']);
 });
 
 test('an account named directly and through two roles gets one row, however often the event comes', async () => {
   const event = alert('thrice', { account_ids: ['a1'], roles: ['r1', 'r2'] });
-  await deliver(snapshot('account', 'a1', { roles: ['r1', 'r2'] }), event, event);
+  await stack.deliver(snapshot('account', 'a1', { roles: ['r1', 'r2'] }), event, event);
   const rows = () => stack.database.query("SELECT id, read_at FROM tb_notification WHERE event_id = 'thrice'");
   await stack.database.query("UPDATE tb_notification SET is_read = true, read_at = now() WHERE event_id = 'thrice'");
   const before = await rows();
   const reordered = '{ "roles": ["r1","r2"], "account_ids": ["a1"], "message": "Nearly full", "title": "Disk" }';
-  await deliver(snapshot('account', 'a2', { roles: ['r1'] }), { ...event, data: reordered });
+  await stack.deliver(snapshot('account', 'a2', { roles: ['r1'] }), { ...event, data: reordered });
   expect(before).toHaveLength(1);
   expect(await rows()).toEqual(before);
   expect(await audited('thrice', 'system.alert')).toBe(1);
 });
 
 test('other content under the same id adds only new recipients, and says so', async () => {
-  await deliver(
+  await stack.deliver(
     alert('edited', { account_ids: ['1', '2'] }),
     alert('edited', { account_ids: ['2', '3'], title: 'New' }),
   );
@@ -75,7 +67,7 @@ test('other content under the same id adds only new recipients, and says so', as
 });
 
 test('disabled and deleted recipients are skipped, strangers are not, and an empty role is named', async () => {
-  await deliver(
+  await stack.deliver(
     snapshot('account', 'off', { enabled: false, roles: ['idle'] }),
     snapshot('account', 'gone', { deleted: true, roles: ['idle'] }),
     snapshot('customer', 'stranger', { enabled: false }),
@@ -91,8 +83,8 @@ test('disabled and deleted recipients are skipped, strangers are not, and an emp
 
 test('an event that reaches nobody ends as no_recipient, and only a replay sends it again', async () => {
   const event = alert('nobody', { roles: ['night'] });
-  await deliver(event, snapshot('account', 'n1', { roles: ['night'] }));
-  await deliver(event);
+  await stack.deliver(event, snapshot('account', 'n1', { roles: ['night'] }));
+  await stack.deliver(event);
   expect(await report(stack, 'trace', 'nobody')).toMatchObject({ outcome: 'no_recipient', empty_roles: ['night'] });
   expect(await audited('nobody', 'event.no_recipient')).toBe(1);
   expect(await report(stack, 'replay', 'nobody')).toEqual({ replayed: 1 });
@@ -101,7 +93,7 @@ test('an event that reaches nobody ends as no_recipient, and only a replay sends
 });
 
 test('each event sees the directory as it was when published, within one transaction', async () => {
-  await deliver(
+  await stack.deliver(
     snapshot('account', 'o1'),
     refund('order-1', 'o1'),
     snapshot('account', 'o1', { version: 2, enabled: false }),
@@ -134,8 +126,8 @@ test('a directory event does not overtake a notification of its transaction, whe
 });
 
 test('an event that was corrected under its id is delivered, though the bad content fails later', async () => {
-  await deliver(refund('corrected'));
-  await deliver({ ...refund('corrected'), data: [] });
+  await stack.deliver(refund('corrected'));
+  await stack.deliver({ ...refund('corrected'), data: [] });
   expect(await report(stack, 'trace', 'corrected')).toMatchObject({
     outcome: 'delivered',
     versions: [{ outcome: 'delivered' }, { outcome: 'dead_letter' }],
@@ -144,7 +136,7 @@ test('an event that was corrected under its id is delivered, though the bad cont
 });
 
 test('forget undoes a snapshot with a wrong version', async () => {
-  await deliver(
+  await stack.deliver(
     snapshot('account', 'f1', { version: 1e15, roles: ['wrong'] }),
     snapshot('account', 'f1', { version: 2 }),
   );
@@ -154,30 +146,30 @@ test('forget undoes a snapshot with a wrong version', async () => {
   });
   expect(await report(stack, 'directory', 'forget', '--account', 'f1')).toEqual({ forgotten: true });
   expect(await report(stack, 'directory', 'show', '--account', 'f1')).toEqual({ known: false });
-  await deliver(snapshot('account', 'f1', { version: 3 }), snapshot('shop', 'f1', { primary_account_id: 9 }));
+  await stack.deliver(snapshot('account', 'f1', { version: 3 }), snapshot('shop', 'f1', { primary_account_id: 9 }));
   expect(await report(stack, 'directory', 'show', '--account', 'f1')).toMatchObject({ version: 3, roles: [] });
   expect((await stack.cli(['directory', 'show', '--shop', 'f1'])).stdout).toContain('primary_account_id: "9"');
 });
 
 test('a shop whose snapshot comes late is waited for', async () => {
-  await deliver(lowBalance('early', 'late'));
+  await stack.deliver(lowBalance('early', 'late'));
   expect(await report(stack, 'trace', 'early')).toMatchObject({
     outcome: 'pending',
     reason: expect.stringContaining('shop_id'),
   });
-  await deliver(snapshot('shop', 'late', { primary_account_id: 'l1' }));
+  await stack.deliver(snapshot('shop', 'late', { primary_account_id: 'l1' }));
   await expect.poll(() => recipientsOf(stack, 'early')).toEqual(['l1']);
   expect(await report(stack, 'trace', 'early')).toMatchObject({ outcome: 'delivered', reason: null });
 });
 
 test('a batch is listed in the order in which it was published', async () => {
-  await deliver(...['z', 'a', 'm'].map((name) => refund(`sorted-${name}`, 'sorted', { refund_id: name })));
+  await stack.deliver(...['z', 'a', 'm'].map((name) => refund(`sorted-${name}`, 'sorted', { refund_id: name })));
   expect((await inbox('sorted')).items.map((item) => item.ref_id)).toEqual(['m', 'a', 'z']);
 });
 
 test('a NUL, half an emoji and an emoji across the limit all arrive well formed', async () => {
   const reasons = ['fine', 'a\0b', 'cut \ud83d', '😀'.repeat(2500), 'fine too'];
-  await deliver(...reasons.map((reason, i) => refund(`odd-${i}`, 'odd', { reason })));
+  await stack.deliver(...reasons.map((reason, i) => refund(`odd-${i}`, 'odd', { reason })));
   const { items } = await inbox('odd');
   expect(items).toHaveLength(5);
   for (const { body } of items) expect([body.isWellFormed(), [...body].length <= 2000]).toEqual([true, true]);
@@ -185,7 +177,7 @@ test('a NUL, half an emoji and an emoji across the limit all arrive well formed'
 
 test('quotes, braces, backslashes and the word NULL stay as typed, in ids and in text', async () => {
   for (const word of ['NULL', '{a,b}', 'say "\\n"']) {
-    await deliver(alert(word, { account_ids: [word, `${word} `], title: word }));
+    await stack.deliver(alert(word, { account_ids: [word, `${word} `], title: word }));
     const rows = await stack.database.query('SELECT recipient_id, title FROM tb_notification WHERE event_id = $1', [
       word,
     ]);
@@ -194,12 +186,12 @@ test('quotes, braces, backslashes and the word NULL stay as typed, in ids and in
 });
 
 test('ids that differ only beyond 2^53 are two inboxes', async () => {
-  await deliver(alert('big', { account_ids: ['9007199254740992', '9007199254740993'] }));
+  await stack.deliver(alert('big', { account_ids: ['9007199254740992', '9007199254740993'] }));
   expect(await recipientsOf(stack, 'big')).toEqual(['9007199254740992', '9007199254740993']);
 });
 
 test('an expired event is stored with its time, and not shown', async () => {
-  await deliver(alert('expired', { account_ids: ['x1'], expires_at: '2020-01-01T08:00:00+08:00' }));
+  await stack.deliver(alert('expired', { account_ids: ['x1'], expires_at: '2020-01-01T08:00:00+08:00' }));
   const [row] = await stack.database.query("SELECT expires_at FROM tb_notification WHERE event_id = 'expired'");
   expect(row?.expires_at).toEqual(new Date('2020-01-01T00:00:00Z'));
   expect((await inbox('x1')).total).toBe(0);
@@ -218,7 +210,7 @@ test('a transaction that commits late is delivered, and one that rolls back is n
       JSON.stringify(refund(id, 'tx').data),
     ]);
   }
-  await deliver(refund('tx-b', 'tx'));
+  await stack.deliver(refund('tx-b', 'tx'));
   await a.query('COMMIT').finally(() => a.release());
   await c.query('ROLLBACK').finally(() => c.release());
   await stack.drained();

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { createChannel } from '../../shared/channel/index.js';
 import { scrape } from '../ops/scrape.js';
-import { membership, snapshot } from '../support/events.js';
+import { apiData, membership, snapshot } from '../support/events.js';
 import { ROOT } from '../support/run.js';
 import { type Stack, startStack } from '../support/stack.js';
 
@@ -60,9 +60,7 @@ test.each([
   ['ja-JP', 'Tasks'],
   ['zh-HK', '任务'],
 ])('locale=%s gives the label %s', async (locale, label) => {
-  const headers = { authorization: `Bearer ${await stack.token('account', 'plain')}` };
-  const response = await fetch(`${stack.apiUrl}/api/admin/notifications/categories?locale=${locale}`, { headers });
-  expect((await response.json()).data[0].label).toBe(label);
+  expect((await apiData(stack, 'plain', `/categories?locale=${locale}`))[0].label).toBe(label);
 });
 
 test('what is unusable is in the trace, a metric and the directory, until a snapshot corrects it', async () => {

@@ -14,7 +14,7 @@ import {
   withdrawal,
 } from '../support/events.js';
 import { ROOT } from '../support/run.js';
-import { type Stack, startStack, type TestEvent } from '../support/stack.js';
+import { type Stack, startStack } from '../support/stack.js';
 import catalog from '../support/tickets-catalog.mjs';
 
 let stack: Stack;
@@ -23,11 +23,6 @@ beforeAll(async () => {
   stack = await startStack({ env, services: ['outbox-relay', 'notification-writer'] });
 });
 afterAll(() => stack.stop());
-
-async function deliver(...events: TestEvent[]) {
-  await stack.publish(...events);
-  await stack.drained();
-}
 
 const STATES = `
   SELECT concat_ws(' ', event_id, recipient_id,
@@ -40,7 +35,7 @@ const states = async (prefix: string) => (await stack.database.query(STATES, [pr
 test('a row has its tenant and masked details, as a channel has, and a thread spans no tenants', async () => {
   const agent_name = 'Zoë "Z" password=Kp4vXw82q';
   const events = [7, '7', 8, undefined].map((org, n) => ticket(`own-${n}`, org, 55, { to: ['a'], agent_name }));
-  await deliver(...events, ticket('own-plain', null, 55, { to: ['a'] }));
+  await stack.deliver(...events, ticket('own-plain', null, 55, { to: ['a'] }));
   const rows = await stack.database.query(`
     SELECT tenant, details, thread, thread = hashtextextended('ticket.replied 55', 0) AS is_as_released
     FROM tb_notification WHERE event_id LIKE 'own-%' ORDER BY id`);
@@ -120,19 +115,19 @@ test.each([
   const steps = fc.array(fc.oneof(anyTicket, anySelector), { minLength: 8, maxLength: 8 });
   const rounds = fc.sample(steps, { seed: 1, numRuns: 150 }).map((each, n) => toEvents(each, firstRound + n));
   await stack.database.query("DELETE FROM tb_notification WHERE event_id LIKE 'r%'");
-  for (const batch of toBatches(rounds)) await deliver(...batch);
+  for (const batch of toBatches(rounds)) await stack.deliver(...batch);
   const expected = rounds.flatMap(expectedStates).sort();
   expect(new Set(expected.map((line) => line.split(' ')[2])).size).toBe(3);
   expect(await states('r')).toEqual(expected);
 });
 
 test('a resolution keeps the time of an earlier reading, is audited and traced, and reaches a large group', async () => {
-  await deliver(...Array.from({ length: 120 }, (_, n) => membership('desk', { account_id: `agent-${n}` })));
-  await deliver(ticket('handled', 'acme', 9, { to: ['reader', 'other'] }));
+  await stack.deliver(...Array.from({ length: 120 }, (_, n) => membership('desk', { account_id: `agent-${n}` })));
+  await stack.deliver(ticket('handled', 'acme', 9, { to: ['reader', 'other'] }));
   await stack.database.query(
     "UPDATE tb_notification SET is_read = true, read_at = '2020-01-01Z' WHERE recipient_id = 'reader'",
   );
-  await deliver(
+  await stack.deliver(
     resolution('done', { target_type: 'ticket', target_id: 9, tenant: 'acme' }),
     resolution('seen', { event_id: 'wide', account_id: 'agent-7' }),
     withdrawal('not-the-customer', { event_id: 'wide', customer_id: 'agent-8' }),
@@ -159,12 +154,12 @@ test('a resolution keeps the time of an earlier reading, is audited and traced, 
 });
 
 test('a narrowed withdrawal is traced as such, and a writer of 0.2.0 finds only those that nothing narrows', async () => {
-  await deliver(
+  await stack.deliver(
     ticket('part', 'p', 1, { to: ['a', 'b'] }),
     ticket('nobody-p', 'p', 3, {}),
     ticket('nobody-q', 'q', 3, {}),
   );
-  await deliver(
+  await stack.deliver(
     withdrawal('w-part', { event_id: 'part', account_id: 'a' }),
     resolution('w-read', { event_id: 'part' }),
     withdrawal('w-p', { type: 'ticket.replied', target_id: 3, tenant: 'p' }),
@@ -191,14 +186,17 @@ test('erasing a tenant deletes its rows and waiting events, stops later ones, an
     ticket(`${org}-waits`, org, 1, { shop: 'unknown' }),
     ticket(`${org}-nobody`, org, 1, {}),
   ];
-  await deliver(...about('gone'), ...about('kept'));
+  await stack.deliver(...about('gone'), ...about('kept'));
   expect((await stack.cli(['erase', '--tenant', 'gone'])).stderr).toMatch(
     /2 notifications and 2 waiting events.*--yes/,
   );
   expect((await stack.cli(['erase', '--tenant', '', '--yes'])).stderr).toContain('An id is');
   expect((await stack.cli(['erase', '--tenant', 'gone', '--account', 'a', '--yes'])).stderr).toContain('Give one of');
   expect(await report(stack, 'erase', '--tenant', 'gone', '--yes')).toMatchObject({ deleted: { notifications: 2 } });
-  await deliver(ticket('gone-later', 'gone', 1, { to: ['a'] }), ticket('gone-shop', 'gone', 1, { shop: 'unknown' }));
+  await stack.deliver(
+    ticket('gone-later', 'gone', 1, { to: ['a'] }),
+    ticket('gone-shop', 'gone', 1, { shop: 'unknown' }),
+  );
   const stored = (org: string) =>
     count(stack, `tb_event_outcome WHERE event_id LIKE '${org}-%' AND payload IS NOT NULL`);
   expect([await states('gone'), await stored('gone')]).toEqual([[], 0]);
@@ -209,12 +207,12 @@ test('erasing a tenant deletes its rows and waiting events, stops later ones, an
   ]);
 
   expect(await report(stack, 'directory', 'forget', '--tenant', 'gone')).toEqual({ forgotten: true });
-  await deliver(
+  await stack.deliver(
     snapshot('shop', 'unknown', { primary_account_id: 'a' }),
     ticket('gone-back', 'gone', 1, { to: ['a'] }),
   );
   await LOSSES['the consumer is deleted']?.(stack.nats);
-  await deliver(ticket('gone-last', 'gone', 1, { to: ['b'] }));
+  await stack.deliver(ticket('gone-last', 'gone', 1, { to: ['b'] }));
   expect(await states('gone')).toEqual(['gone-back a unread', 'gone-last b unread']);
   expect(await recipientsOf(stack, 'kept-waits')).toEqual(['a']);
 });

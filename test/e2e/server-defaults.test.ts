@@ -3,7 +3,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { Database, prepared } from '../../shared/postgres/client/database.js';
 import { Settings } from '../../shared/runtime/settings.js';
 import { createDatabase, type TestDatabase } from '../support/database.js';
-import { recipientsOf, refund, report } from '../support/events.js';
+import { apiData, recipientsOf, refund, report } from '../support/events.js';
 import { runCli } from '../support/processes.js';
 import { startStack } from '../support/stack.js';
 
@@ -73,8 +73,7 @@ test('under those formats an event is delivered, listed with its time, and the s
   await database.query('SELECT belfry_publish($1, $2, $3::json)', [event_id, type, data]);
   await expect.poll(() => recipientsOf(stack, 'first')).toEqual(['7']);
 
-  const headers = { authorization: `Bearer ${await stack.token('account', 7)}` };
-  const { items } = (await (await fetch(`${stack.apiUrl}/api/admin/notifications`, { headers })).json()).data;
+  const { items } = await apiData(stack, 7);
   expect(Math.abs(Date.now() - Date.parse(items[0].created_at))).toBeLessThan(10 * 60_000);
   await expect.poll(async () => (await report(stack, 'status')).problems).toEqual([]);
 });

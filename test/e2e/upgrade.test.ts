@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { createDatabase } from '../support/database.js';
-import { count, recipientsOf, report } from '../support/events.js';
+import { apiData, count, locksOn, recipientsOf, report } from '../support/events.js';
 import { startPgBouncer } from '../support/pgbouncer.js';
 import { runCli, spawnCli } from '../support/processes.js';
 import { ROOT } from '../support/run.js';
@@ -51,15 +51,11 @@ async function upgrade(version: string, env = {}) {
   await expect.poll(() => count(stack, 'tb_outbox_event')).toBe(0);
   // The outbox has a new id here, and its old one is not left behind as a silent outbox.
   expect((await report(stack, 'status')).outboxes).toMatchObject([{ relay: 'alive' }]);
-  const get = async (account: number, path = '') => {
-    const headers = { authorization: `Bearer ${await stack.token('account', account)}` };
-    return (await (await fetch(`${stack.apiUrl}/api/admin/notifications${path}`, { headers })).json()).data;
-  };
-  return { stack, get };
+  return stack;
 }
 
 test('what 0.1.0 stored migrates whole, and its backlog, retry and dead letter are then delivered', async () => {
-  const { stack, get } = await upgrade('0.1.0');
+  const stack = await upgrade('0.1.0');
   expect(await stack.cli(['replay', 'dead'])).toMatchObject({ code: 0 });
   const expected = {
     'in-stream': ['7'],
@@ -72,11 +68,11 @@ test('what 0.1.0 stored migrates whole, and its backlog, retry and dead letter a
   for (const [eventId, recipients] of Object.entries(expected)) {
     await expect.poll(() => recipientsOf(stack, eventId), { message: eventId }).toEqual(recipients);
   }
-  expect((await get(7)).items.map((item) => item.is_read).sort()).toEqual([false, false, true]);
+  expect((await apiData(stack, 7)).items.map((item) => item.is_read).sort()).toEqual([false, false, true]);
 });
 
 test('what 0.2.0 stored migrates whole, and its threads, mutes, withdrawals, groups and erasure still hold', async () => {
-  const { stack, get } = await upgrade('0.2.0', { CATALOG: `${ROOT}/test/support/notes-catalog.mjs`, LOCALE: 'en' });
+  const stack = await upgrade('0.2.0', { CATALOG: `${ROOT}/test/support/notes-catalog.mjs`, LOCALE: 'en' });
   await expect.poll(() => count(stack, "tb_event_outcome WHERE outcome = 'retrying'")).toBe(0);
   const rows = await stack.database.query(`
     SELECT concat_ws(' ', event_id, recipient_id, title, CASE WHEN muted THEN 'muted' END,
@@ -90,8 +86,8 @@ test('what 0.2.0 stored migrates whole, and its threads, mutes, withdrawals, gro
     'in-stream 6 Note',
     'retry 5 Note',
   ]);
-  expect((await get(2, '?threaded=true')).items).toMatchObject([{ thread: { count: 3, unread: 0 } }]);
-  expect(await get(2, '/preferences')).toMatchObject({ muted_types: ['note.open'] });
+  expect((await apiData(stack, 2, '?threaded=true')).items).toMatchObject([{ thread: { count: 3, unread: 0 } }]);
+  expect(await apiData(stack, 2, '/preferences')).toMatchObject({ muted_types: ['note.open'] });
   expect(await report(stack, 'dead-letters', 'list')).toMatchObject([{ event_id: 'dead' }]);
   expect(await report(stack, 'directory', 'show', '--account', 'erased')).toMatchObject({ erased: true });
 });
@@ -100,7 +96,7 @@ test('a migration that waits behind a backup lets reads pass, says so, and ends 
   const database = await restored();
   const endBackup = await database.hold('LOCK tb_notification IN ACCESS SHARE MODE');
   const migrate = startMigrate(database.url);
-  const waiting = `pg_locks WHERE NOT granted AND relation = 'tb_notification'::regclass`;
+  const waiting = `${locksOn('tb_notification')} AND NOT granted`;
   await expect.poll(() => count({ database }, waiting)).toBe(1);
   // Behind a migration that keeps waiting, this would fail.
   await database.query(`SET lock_timeout = '20s'; SELECT FROM tb_notification`);

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { writeNotifications } from '../../services/notification-writer/sql/write-notifications.js';
 import { LOSSES, publishRaw } from '../faults/broker.js';
-import { alert, count, lowBalance, refund, report, snapshot, withdrawal } from '../support/events.js';
+import { alert, apiData, count, lowBalance, refund, report, snapshot, withdrawal } from '../support/events.js';
 import { type Stack, startStack, type TestEvent } from '../support/stack.js';
 
 let stack: Stack;
@@ -10,15 +10,7 @@ beforeAll(async () => {
 });
 afterAll(() => stack.stop());
 
-async function deliver(...events: TestEvent[]) {
-  await stack.publish(...events);
-  await stack.drained();
-}
-
-async function get(account: string, path = '') {
-  const headers = { authorization: `Bearer ${await stack.token('account', account)}` };
-  return (await (await fetch(`${stack.apiUrl}/api/admin/notifications${path}`, { headers })).json()).data;
-}
+const get = (account: string, path = '') => apiData(stack, account, path);
 
 /** The events that an account's list shows, the oldest first. */
 async function shownTo(account: string) {
@@ -33,9 +25,9 @@ const toppedUp = (eventId: string, shop: string) =>
   withdrawal(eventId, { type: 'wallet.low_balance', target_id: shop });
 
 test('a withdrawn event is not listed or counted for anybody, has no target, stays stored and is audited', async () => {
-  await deliver(alert('mistake', { account_ids: ['a', 'b'], integration_log_id: 5 }), refund('kept', 'a'));
+  await stack.deliver(alert('mistake', { account_ids: ['a', 'b'], integration_log_id: 5 }), refund('kept', 'a'));
   const [{ id }] = (await get('b')).items;
-  await deliver(withdrawal('oops', { event_id: 'mistake' }));
+  await stack.deliver(withdrawal('oops', { event_id: 'mistake' }));
   expect([await shownTo('a'), await shownTo('b')]).toEqual([['kept'], []]);
   expect((await get('b', '/unread-count')).count).toBe(0);
   expect(await get('b', `/${id}/target`)).toMatchObject({ available: false, target_id: null });
@@ -46,22 +38,22 @@ test('a withdrawn event is not listed or counted for anybody, has no target, sta
 });
 
 test('an event is hidden when it is written after its withdrawal, or replayed', async () => {
-  await deliver(alert('unheard', { roles: ['later'] }));
-  await deliver(withdrawal('w-early', { event_id: 'tardy' }), withdrawal('w-unheard', { event_id: 'unheard' }));
-  await deliver(refund('tardy', 'c'), snapshot('account', 'c', { roles: ['later'] }));
+  await stack.deliver(alert('unheard', { roles: ['later'] }));
+  await stack.deliver(withdrawal('w-early', { event_id: 'tardy' }), withdrawal('w-unheard', { event_id: 'unheard' }));
+  await stack.deliver(refund('tardy', 'c'), snapshot('account', 'c', { roles: ['later'] }));
   await report(stack, 'replay', 'unheard');
   await expect.poll(() => count(stack, "tb_notification WHERE recipient_id = 'c'")).toBe(2);
   expect(await shownTo('c')).toEqual([]);
 });
 
 test('a withdrawal by target hides what was published before it, within one transaction too', async () => {
-  await deliver(
+  await stack.deliver(
     snapshot('shop', 's1', { primary_account_id: 'd' }),
     snapshot('shop', 's2', { primary_account_id: 'd' }),
     lowBalance('old', 's1'),
     refund('other-type', 'd', { refund_id: 's1' }),
   );
-  await deliver(
+  await stack.deliver(
     lowBalance('just-before', 's1'),
     lowBalance('other-shop', 's2'),
     toppedUp('paid', 's1'),
@@ -70,31 +62,31 @@ test('a withdrawal by target hides what was published before it, within one tran
   const shown = ['other-type', 'other-shop', 'after'];
   expect(await shownTo('d')).toEqual(shown);
 
-  await deliver(toppedUp('paid', 's1'));
+  await stack.deliver(toppedUp('paid', 's1'));
   await LOSSES['the consumer is deleted']?.(stack.nats);
-  await deliver(lowBalance('latest', 's1'));
+  await stack.deliver(lowBalance('latest', 's1'));
   expect(await shownTo('d')).toEqual([...shown, 'latest']);
 });
 
 test('an event that was published before a withdrawal stays hidden through its retries and a replay', async () => {
-  await deliver(
+  await stack.deliver(
     lowBalance('stuck-before', 'unknown'),
     toppedUp('paid-2', 'unknown'),
     lowBalance('stuck-after', 'unknown'),
   );
   await expect.poll(() => count(stack, "tb_event_outcome WHERE outcome = 'dead_letter'")).toBe(2);
-  await deliver(snapshot('shop', 'unknown', { primary_account_id: 'e' }));
+  await stack.deliver(snapshot('shop', 'unknown', { primary_account_id: 'e' }));
   await report(stack, 'replay', '--all');
   await expect.poll(() => count(stack, "tb_notification WHERE recipient_id = 'e'")).toBe(2);
   expect(await shownTo('e')).toEqual(['stuck-after']);
 });
 
 test('an event that waits for its retry stays hidden when it is published again after the withdrawal', async () => {
-  await deliver(lowBalance('repeated', 'slow'), toppedUp('paid-3', 'slow'));
+  await stack.deliver(lowBalance('repeated', 'slow'), toppedUp('paid-3', 'slow'));
   const postpone = "UPDATE tb_event_outcome SET outcome = 'retrying', due_at = 'infinity' WHERE event_id = 'repeated'";
   await expect.poll(() => count(stack, "tb_event_outcome WHERE outcome = 'dead_letter'")).toBe(1);
   await stack.database.query(postpone);
-  await deliver(snapshot('shop', 'slow', { primary_account_id: 'h' }), lowBalance('repeated', 'slow'));
+  await stack.deliver(snapshot('shop', 'slow', { primary_account_id: 'h' }), lowBalance('repeated', 'slow'));
   expect([await count(stack, "tb_notification WHERE recipient_id = 'h'"), await shownTo('h')]).toEqual([1, []]);
 });
 
@@ -106,7 +98,7 @@ test('a withdrawal does not wait for a write whose connection went silent before
   await expect
     .poll(() => count(stack, `pg_locks WHERE pid = ${silent.processID} AND relation = 'tb_notification'::regclass`))
     .toBeGreaterThan(0);
-  await deliver(refund('beside-silence', 'i'), withdrawal('w-silence', { event_id: 'beside-silence' }));
+  await stack.deliver(refund('beside-silence', 'i'), withdrawal('w-silence', { event_id: 'beside-silence' }));
   expect(await shownTo('i')).toEqual([]);
 });
 
@@ -116,7 +108,7 @@ test('a direct withdrawal hides a target that is named by a key, and an imported
     type: 'wecom.config.invalid',
     data: { config_key: 'k', reason: 'r' },
   });
-  await deliver(snapshot('account', 'f', { roles: ['ops'] }), invalid('broken'));
+  await stack.deliver(snapshot('account', 'f', { roles: ['ops'] }), invalid('broken'));
   await stack.database.query(`
     INSERT INTO tb_notification (event_id, recipient_kind, recipient_id, category, type, severity, title, body, ref_type, ref_key)
     VALUES ('imported', 'account', 'f', 'system', 'wecom.config.invalid', 'critical', 't', 'b', 'system_config', 'k')`);
@@ -127,8 +119,8 @@ test('a direct withdrawal hides a target that is named by a key, and an imported
 });
 
 test('a withdrawal for one person leaves the others their rows, and a field that it does not know hides nothing', async () => {
-  await deliver(alert('for-three', { account_ids: ['j', 'k', 'l'] }));
-  await deliver(
+  await stack.deliver(alert('for-three', { account_ids: ['j', 'k', 'l'] }));
+  await stack.deliver(
     withdrawal('w-j', { event_id: 'for-three', account_id: 'j' }),
     withdrawal('w-k', { event_id: 'for-three', recipient_id: 'k' }),
   );
@@ -143,16 +135,16 @@ test("withdrawing a card's warning leaves that of the device with the same id", 
     type,
     data: { shop_id: 'assets', package_name: 'P', asset_type, asset_id: 5, expires_at: '2099-01-01T00:00:00Z' },
   });
-  await deliver(snapshot('shop', 'assets', { primary_account_id: 'm' }), expiring('card'), expiring('device'));
-  await deliver(withdrawal('w-either', { type, target_id: 5 }));
-  await deliver(withdrawal('w-card', { type, target_type: 'card_detail', target_id: 5 }));
+  await stack.deliver(snapshot('shop', 'assets', { primary_account_id: 'm' }), expiring('card'), expiring('device'));
+  await stack.deliver(withdrawal('w-either', { type, target_id: 5 }));
+  await stack.deliver(withdrawal('w-card', { type, target_type: 'card_detail', target_id: 5 }));
   expect(await shownTo('m')).toEqual(['device-5']);
   expect((await report(stack, 'trace', 'w-either')).reason).toContain('data.target_type is missing');
 });
 
 test('the audit counts a row once, however many withdrawals select it', async () => {
-  await deliver(alert('crowded', { account_ids: ['n', 'o', 'p'], integration_log_id: 'busy' }));
-  await deliver(
+  await stack.deliver(alert('crowded', { account_ids: ['n', 'o', 'p'], integration_log_id: 'busy' }));
+  await stack.deliver(
     ...Array.from({ length: 50 }, (_, n) => withdrawal(`many-${n}`, { type: 'system.alert', target_id: 'busy' })),
     withdrawal('many-by-id', { event_id: 'crowded' }),
   );
@@ -173,10 +165,10 @@ async function deliverAhead(...events: TestEvent[]) {
 }
 
 test('a withdrawal from a clock that is ahead hides what came before it, and no later warning', async () => {
-  await deliver(snapshot('shop', 'fast', { primary_account_id: 'q' }));
+  await stack.deliver(snapshot('shop', 'fast', { primary_account_id: 'q' }));
   await deliverAhead(lowBalance('ahead-before', 'fast'), toppedUp('paid-4', 'fast'), lowBalance('ahead-after', 'fast'));
-  await deliver(lowBalance('on-time', 'fast'));
+  await stack.deliver(lowBalance('on-time', 'fast'));
   expect(await shownTo('q')).toEqual(['ahead-after', 'on-time']);
-  await deliver(toppedUp('paid-5', 'fast'));
+  await stack.deliver(toppedUp('paid-5', 'fast'));
   expect(await shownTo('q')).toEqual([]);
 });

@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, test } from 'vitest';
-import { alert, count, publishMany, refund } from '../support/events.js';
+import { alert, count, locksOn, publishMany, refund } from '../support/events.js';
 import { spawnService } from '../support/processes.js';
 import { type Stack, startStack } from '../support/stack.js';
 import { consumerInfo, editStream, publishRaw, streamInfo } from './broker.js';
@@ -78,8 +78,7 @@ test('a role of 50,000 gets all its rows or none, also when the writer is killed
     SELECT 'account', n, 1, true, false, '{all}' FROM generate_series(1, 50000) AS n`);
   const writer = await startWriter('first');
   await stack.publish(alert('to-all', { roles: ['all'] }));
-  const inserting =
-    "pg_locks WHERE relation = 'tb_notification'::regclass AND mode = 'RowExclusiveLock' AND database = (SELECT oid FROM pg_database WHERE datname = current_database())";
+  const inserting = `${locksOn('tb_notification')} AND mode = 'RowExclusiveLock'`;
   await expect.poll(() => count(stack, inserting), { interval: 5 }).toBe(1);
   writer.signal('SIGKILL');
   const seen = new Set<number>();

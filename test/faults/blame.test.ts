@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { alert, count, lowBalance, recipientsOf, refund, snapshot } from '../support/events.js';
+import { alert, count, locksOn, lowBalance, recipientsOf, refund, snapshot } from '../support/events.js';
 import { startStack } from '../support/stack.js';
 import { editConsumer } from './broker.js';
 import { Replicas } from './fleet.js';
@@ -21,8 +21,7 @@ async function start({ prepare = '', maxDeliver = 1 }) {
 async function lock(stack, table: string) {
   const session = await stack.database.pool.connect();
   await session.query(`BEGIN; LOCK ${table}`);
-  const waiters = async () =>
-    (await session.query(`SELECT pid FROM pg_locks WHERE relation = '${table}'::regclass AND NOT granted`)).rows;
+  const waiters = async () => (await session.query(`SELECT pid FROM ${locksOn(table)} AND NOT granted`)).rows;
   return { waiters, release: () => session.query('COMMIT').finally(() => session.release()) };
 }
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { count, membership, note, recipientsOf, report, snapshot, withdrawal } from '../support/events.js';
+import { count, locksOn, membership, note, recipientsOf, report, snapshot, withdrawal } from '../support/events.js';
 import { spawnService } from '../support/processes.js';
 import { ROOT } from '../support/run.js';
 import { type Stack, startStack } from '../support/stack.js';
@@ -12,23 +12,15 @@ const ENV = { CATALOG: join(ROOT, 'test/support/notes-catalog.mjs'), LEASE_SECON
 /** A relay and the writer `first`, which is at work. */
 async function start(env = {}): Promise<Stack> {
   const stack = await startStack({ services: ['outbox-relay'], env: { ...ENV, ...env } });
-  onTestFinished(async () => {
-    for (const service of Object.values(stack.services)) service.signal('SIGKILL');
-    await stack.stop();
-  });
+  onTestFinished(() => stack.stop());
   await addWriter(stack, 'first');
-  await deliver(stack, membership('team', { account_id: 'leaver' }), membership('team', { account_id: 'stayer' }));
+  await stack.deliver(membership('team', { account_id: 'leaver' }), membership('team', { account_id: 'stayer' }));
   return stack;
 }
 
 function addWriter(stack: Stack, key: string) {
   stack.services[key] = spawnService('notification-writer', stack.env);
   return stack.services[key].ready();
-}
-
-async function deliver(stack: Stack, ...events) {
-  await stack.publish(...events);
-  await stack.drained();
 }
 
 /** Makes the write of the event `slow` wait, as a bulk does, until it is let go. */
@@ -62,7 +54,7 @@ test.each(['is busy', 'is killed', 'freezes'])(
     expect([await rowsOf(stack, 'leaver'), await rowsOf(stack, 'stayer')]).toEqual([1, 6]);
 
     stack.services.first.signal('SIGCONT');
-    await deliver(stack, toTeam('last'));
+    await stack.deliver(toTeam('last'));
     expect(await recipientsOf(stack, 'last')).toEqual(['stayer']);
     const alive = fate === 'is killed' ? [stack.services.second] : [stack.services.first, stack.services.second];
     const working = () => Promise.all(alive.map((writer) => metric(writer, 'belfry_writer_working')));
@@ -140,7 +132,7 @@ test('when erase returns, no row follows from the batch that was being written',
 
 test('erase says that nothing is erased while no writer works, and the erasure is applied when one does', async () => {
   const stack = await start();
-  await deliver(stack, toTeam('earlier'));
+  await stack.deliver(toTeam('earlier'));
   await stack.services.first.stop();
   await stack.database.query("UPDATE tb_stream_checkpoint SET recorded_at = now() - interval '1 minute'");
   expect(await stack.cli(['erase', '--account', 'leaver', '--yes'])).toMatchObject({
@@ -154,7 +146,7 @@ test('erase says that nothing is erased while no writer works, and the erasure i
 
 /** A retry has no place in the stream, so the next writer does not wait for it. */
 async function retrySlowEvent(stack: Stack) {
-  await deliver(stack, note('slow', { shops: ['late'] }), snapshot('shop', 'late', { primary_account_id: 'leaver' }));
+  await stack.deliver(note('slow', { shops: ['late'] }), snapshot('shop', 'late', { primary_account_id: 'leaver' }));
   return () => stack.database.query("UPDATE tb_event_outcome SET due_at = now() WHERE event_id = 'slow'");
 }
 
@@ -185,9 +177,7 @@ test('a write that was held up on its way is refused once its writer has been re
   const makeDue = await retrySlowEvent(stack);
   const unlock = await stack.database.hold('LOCK tb_notification IN SHARE MODE');
   await makeDue();
-  await expect
-    .poll(() => count(stack, "pg_locks WHERE relation = 'tb_notification'::regclass AND NOT granted"))
-    .toBe(1);
+  await expect.poll(() => count(stack, `${locksOn('tb_notification')} AND NOT granted`)).toBe(1);
   await stack.database.query(
     "UPDATE tb_stream_checkpoint SET holder = gen_random_uuid(), leased_until = now() + interval '1 hour'",
   );
@@ -198,13 +188,12 @@ test('a write that was held up on its way is refused once its writer has been re
 
 test('snapshots that alternate with events to a role are written in a few statements', async () => {
   const stack = await start();
-  await deliver(stack, snapshot('account', 'boss', { roles: ['admin'] }));
+  await stack.deliver(snapshot('account', 'boss', { roles: ['admin'] }));
   const pairs = Array.from({ length: 300 }, (_, n) => [
     n % 2 ? snapshot('account', `user-${n}`) : snapshot('account', 'boss', { roles: ['admin'], version: n + 2 }),
     note(`note-${n}`, { roles: ['admin'] }),
   ]);
-  await deliver(
-    stack,
+  await stack.deliver(
     ...pairs.flat(),
     snapshot('account', 'boss', { version: 999 }),
     note('none', { roles: ['admin'] }),

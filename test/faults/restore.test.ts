@@ -68,7 +68,10 @@ test("a restart keeps the order of another database's backlog, also if its relay
   await postgres.start();
   await stack.publish(refund('later', 'leaver'));
   await start(stack, 'notification-writer');
+  // The writer has the lease, and is given time to go wrong.
+  await expect.poll(() => metric(stack.services['notification-writer'], 'belfry_writer_working')).toBe(1);
   await pause(2000);
+  expect(await count(stack, 'tb_notification')).toBe(0);
   // Taken while the backlog is in doubt. The rows leave their outbox afterwards, and that does not make them undone.
   const dump = await copyOf(stack);
   await start(stack, 'neighbour-relay', 'outbox-relay', { OUTBOX_DATABASE_URL: neighbour.database.url });

@@ -29,11 +29,6 @@ afterEach(() => guarded.stop());
 const stop = (...names: string[]) => Promise.all(names.map((name) => stack.services[name].stop()));
 const settled = { num_pending: 0, num_ack_pending: 0 };
 const consumer = () => nats('consumer info').catch(String);
-async function deliver(...events): Promise<void> {
-  await stack.publish(...events);
-  await stack.drained();
-}
-
 test('the API calls behind the commands that look show services, lag and messages; a second consumer takes nothing away', async () => {
   const commands = read('docs/runbook.md').match(/(?<=^ *)nats .*?(?= *(#.*)?$)/gm);
   expect(new Set(commands)).toEqual(new Set(Object.keys(await apiEquivalents(operator))));
@@ -63,7 +58,7 @@ test('a running writer follows edits, which also survive its restart', async () 
   let sent = 0;
   const failOnce = async () => {
     const event_id = `unknown-${++sent}`;
-    await deliver({ event_id, type: 'not.in_the_catalog', data: {} });
+    await stack.deliver({ event_id, type: 'not.in_the_catalog', data: {} });
     return (
       await stack.database.query('SELECT outcome, attempts FROM tb_event_outcome WHERE event_id = $1', [event_id])
     )[0];
@@ -94,7 +89,7 @@ test('a removed consumer comes back and reads the stream again, and nothing is s
   await publishMany(stack, 'e', 200);
   await stack.drained();
   await nats('consumer rm');
-  await deliver(refund('after'));
+  await stack.deliver(refund('after'));
   await expect.poll(consumer).toMatchObject({ ...settled, delivered: { stream_seq: 201 } });
   expect(await count(stack, 'tb_notification')).toBe(201);
 });
@@ -103,10 +98,10 @@ test('a restored database keeps its read marks, and catches up from a restored s
   const { path, env } = await findPostgres();
   const run = (name: string, ...args: string[]) => execFileSync(join(dirname(realpathSync(path)), name), args, { env });
   const dump = join(tempFolder(), 'belfry.dump');
-  await deliver(refund('before'));
+  await stack.deliver(refund('before'));
   await stack.database.query('UPDATE tb_notification SET is_read = true, read_at = now()');
   run('pg_dump', '--format=custom', `--file=${dump}`, stack.database.url);
-  await deliver(refund('undone with the outbox'));
+  await stack.deliver(refund('undone with the outbox'));
   const since = refund('since');
   await jetstream(await guarded.connectAs('business')).publish(`belfry.events.${since.type}`, JSON.stringify(since));
   await expect.poll(() => recipientsOf(stack, 'since')).toEqual(['7']);

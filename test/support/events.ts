@@ -34,6 +34,18 @@ export async function count(stack: Pick<Stack, 'database'>, from: string): Promi
   return (await stack.database.query(`SELECT count(*)::int FROM ${from}`))[0]?.count;
 }
 
+/** The `data` of what query-api answers to an account's GET, at a path under the list's. */
+export async function apiData(stack: Stack, account: string | number, path = '') {
+  const headers = { authorization: `Bearer ${await stack.token('account', account)}` };
+  return (await (await fetch(`${stack.apiUrl}/api/admin/notifications${path}`, { headers })).json()).data;
+}
+
+/** SQL: the locks on a table of this database. In each clone of the template, the table has the same id. */
+export function locksOn(table: string): string {
+  return `pg_locks WHERE relation = '${table}'::regclass
+    AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`;
+}
+
 /** Commits `refund` events with the ids prefix1 to prefixN, and any padding, without sending them from here. */
 export async function publishMany(
   stack: Pick<Stack, 'database'>,

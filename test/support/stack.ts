@@ -34,6 +34,8 @@ export interface Stack {
   publish(...events: TestEvent[]): Promise<void>;
   /** Waits until the outbox is empty, so that every event in it has an outcome, which may be `retrying`. */
   drained(): Promise<void>;
+  /** Publishes the events, and waits until the outbox is empty. */
+  deliver(...events: TestEvent[]): Promise<void>;
   token(kind: RecipientKind | Family, id: string | number, tenant?: string): Promise<string>;
   cli(args: string[], input?: string | Buffer): ReturnType<typeof runCli>;
   stop(): Promise<void>;
@@ -77,6 +79,7 @@ export async function startStack(options: StackOptions = {}): Promise<Stack> {
         },
         { timeout: 90_000, interval: 25 },
       ),
+    deliver: (...events) => stack.publish(...events).then(stack.drained),
     token: (kind, id, tenant) =>
       signToken(new Settings(env), kind === 'account' || kind === 'admin' ? 'admin' : 'customer', String(id), {
         tenant,

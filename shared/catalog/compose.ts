@@ -1,59 +1,58 @@
 import { LIMITS } from '../contract/constants.js';
 import { clean, cut } from '../contract/text.js';
-import { type MaskedData, stringsOf, type Values } from '../masking/fields.js';
-import { maskWhole, maskWritten } from '../masking/written.js';
+import { type MaskedData, mapStrings, type Values } from '../masking/fields.js';
+import { maskWritten, rewrite, type Write } from '../masking/written.js';
 import { callEntry, type Details, entryFault, type TemplateText, type Text } from './entry.js';
 
 // What JavaScript prints for a value that is not there.
 const HOLE = /undefined|NaN|\[object [A-Z]|Invalid Date|(?<![A-Za-z])null(?![A-Za-z])/;
-const HOLE_IN_ANY_CASE = /undefined|nan|\[object |invalid date|null/i;
+const HOLES = new RegExp(HOLE, 'g');
+// What a template can make into one, by cutting a field or changing its case.
+const HOLE_WORD = /undefined|nan|object|invalid|null/gi;
+const LONGEST_HOLE = '[object Object]'.length;
 
-/** Whether the template printed a missing value. A user may type "undefined" too, and that is no hole. */
-function hasHole(text: string, data: MaskedData): boolean {
-  if (!HOLE.test(text)) return false;
-  const typed = [...new Set(stringsOf(data).map((string) => string.text))].filter((value) =>
-    HOLE_IN_ANY_CASE.test(value),
-  );
-  const printedWhole = typed.filter((value) => text.includes(value));
-  const rest = printedWhole.reduce((remaining, value) => remaining.replaceAll(value, ' '), text);
-  // The template may have shortened a field, or changed its case.
-  const reworked = typed
-    .filter((value) => !text.includes(value))
-    .join(' ')
-    .toLowerCase();
-  return (rest.match(new RegExp(HOLE, 'g')) ?? []).some((hole) => !reworked.includes(hole.toLowerCase()));
+/** Whether a hole is the template's. A user may type "undefined" too, but that goes when the field is disguised. */
+function hasHole(text: string, write: Write, { values, fields }: MaskedData): boolean {
+  // The template need not run again if it has only printed a user's sentence.
+  const isSentence = (value: unknown): value is string => typeof value === 'string' && value.length > LONGEST_HOLE;
+  if (Object.values(values).some((value) => isSentence(value) && !HOLE.test(text.replace(value, ' ')))) return false;
+
+  const holes = [...text.matchAll(HOLES)];
+  const printed = [...new Set(holes.map(([hole]) => hole.toLowerCase()))].join();
+  const disguise = (typed: string): string =>
+    typed.replace(HOLE_WORD, (word) => (printed.includes(word.toLowerCase()) ? 'x'.repeat(word.length) : word));
+  const disguised = fields.map(({ name, plan }) => [name, mapStrings(values[name], plan, disguise)]);
+  const other = rewrite(write, Object.fromEntries(disguised));
+  return holes.some(({ 0: hole, index }) => other.startsWith(hole, index));
 }
 
-function checked(written: TemplateText | undefined, part: keyof Text, data: MaskedData): string {
-  const raw = written?.[part];
+type WriteText = (values: Values) => TemplateText;
+
+function finishPart(raw: unknown, part: keyof Text, writeText: WriteText, data: MaskedData): string {
   if (typeof raw !== 'string') throw entryFault(`gave no ${part}`);
   const text = clean(raw);
   if (text.trim() === '') throw entryFault(`gave an empty ${part}`);
-  if (hasHole(text, data)) {
+  const write: Write = (values) => writeText(values)[part];
+  if (HOLE.test(text) && hasHole(text, write, data)) {
     throw entryFault(`left a hole in the ${part}: it printed a value that is absent, or is neither text nor a number`);
   }
-  return text;
+  return maskWritten(text, write, data);
 }
 
-type Write = (values: Values) => TemplateText;
-
-type MaskText = typeof maskWritten;
-
-function finishText(write: Write, data: MaskedData, maskText: MaskText): Text {
+function finishText(write: WriteText, data: MaskedData): Text {
   const written: TemplateText | undefined = callEntry('text', () => write(data.values));
-  const title = maskText(checked(written, 'title', data), (values) => write(values).title, data);
-  const body =
-    written?.body === null ? '' : maskText(checked(written, 'body', data), (values) => write(values).body, data);
+  const title = finishPart(written?.title, 'title', write, data);
+  const body = written?.body === null ? '' : finishPart(written?.body, 'body', write, data);
   return { title: cut(title, LIMITS.titleLength), body: cut(body, LIMITS.bodyLength) };
 }
 
 type WriteDetails = (values: Values) => Values | null | undefined;
 
-function finishDetails(write: WriteDetails, data: MaskedData, maskText: MaskText): Details | null {
+function finishDetails(write: WriteDetails, data: MaskedData): Details | null {
   const written = callEntry('details', () => write(data.values)) ?? {};
   if (Object.getPrototypeOf(written) !== Object.prototype) throw entryFault('gave details that are not a plain object');
   const finishValue = (key: string, value: unknown): Details[string] => {
-    if (typeof value === 'string') return maskText(clean(value), (values) => write(values)?.[key], data);
+    if (typeof value === 'string') return maskWritten(clean(value), (values) => write(values)?.[key], data);
     if (typeof value === 'boolean' || Number.isFinite(value)) return value as number | boolean;
     throw entryFault('gave details with a value that is not a string, a number or a boolean');
   };
@@ -68,14 +67,14 @@ function finishDetails(write: WriteDetails, data: MaskedData, maskText: MaskText
 }
 
 function composer<Writer, Result>(
-  finish: (write: Writer, data: MaskedData, maskText: MaskText) => Result,
+  finish: (write: Writer, data: MaskedData) => Result,
 ): (write: Writer, data: MaskedData) => Result {
   return (write, data) => {
     try {
-      return finish(write, data, maskWritten);
+      return finish(write, data);
     } catch {
       // The entry may parse a field that masking has broken, as in `new URL(data.link).hostname`.
-      return finish(write, { ...data, values: data.unmasked }, maskWhole);
+      return finish(write, { ...data, values: data.unmasked });
     }
   };
 }

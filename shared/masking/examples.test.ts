@@ -101,6 +101,10 @@ const MASKED = [
   'Forgot your password? Use «4008123» to sign in.',
   'password: «123» for admin',
   'Token: «48291» is yours',
+  "{'credentials': {«'user': 'a]b', 'key': 'swordfish'»}, 'n': 1}",
+  `{"secret":[«"a",${'["a",'.repeat(12)}"swordfish"${']'.repeat(13)}}»`,
+  'sqlplus scott/«tiger»@10.0.0.5:1521',
+  'sqlplus scott/«tiger»@«10.0.0.5:15210/orcl»',
 ];
 
 const KEPT = [
@@ -162,6 +166,12 @@ const KEPT = [
   'sshd[4008123]: bad password after 1048576 bytes',
   '(mod_auth.c.525) bad password at 08:50:04.634875Z in 0x7f8ecc0421f8',
   'SORT_KEY=created_at CACHE_KEY=user42x idempotency_key=a1b2c3d4 S3_KEY=reports/2027/a1.pdf',
+  'LOG C-0x55d0c1a2b3c0: shop/report@10.0.0.5:51234 closing because: client close request',
+  'LOG S-0x55d0c1a2b3c0: shop/report@10.0.0.5:5432 new connection to server',
+  "client 10.0.0.5#4795: query (cache) 'example.com/MX/IN' denied",
+  'error,relay=::ffff:10.0.0.5,from=<ops@example.com>,to=<sales@example.com>: 550 User unknown',
+  '"GET /reset-password HTTP/1.1" 404',
+  'pop3d[812]: AH01617: password mismatch, method=CRAM-MD5, TLS1.3 with ECDHE-RSA-AES256-GCM-SHA384',
   'rsync --delete failed for /srv/data2/logs (code 23)',
 ];
 

@@ -12,51 +12,31 @@ export type Kind = 'masked' | 'verbatim' | 'identifier' | 'reference';
 /** An event's fields by name. */
 export type Values = Record<string, unknown>;
 
-/** Copies a field's value with each of its strings changed, however deep. */
-type Walker = (value: unknown, change: (text: string, kind: Kind) => unknown) => unknown;
+/** The kind of all the strings in a value, or the schemas of an object's fields. */
+type Plan = Kind | z.core.$ZodShape;
 
-/** An event's fields as templates get them and as they were sent, and the way to the strings of each. */
-export interface MaskedData {
-  values: Values;
-  unmasked: Values;
-  fields: readonly { name: string; walk: Walker }[];
-}
-
-const isPlainObject = (value: unknown): value is Values =>
-  typeof value === 'object' && value !== null && Object.getPrototypeOf(value) === Object.prototype;
-
-const mapValues = (object: object, change: (value: unknown, key: string) => unknown): object =>
-  Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value, key)]));
-
-function walkerOf(kind: Kind): Walker {
-  return function walk(value, change): unknown {
-    if (typeof value === 'string') return change(value, kind);
-    if (Array.isArray(value)) return value.map((item) => walk(item, change));
-    return isPlainObject(value) ? mapValues(value, (item) => walk(item, change)) : value;
-  };
-}
-
-const asMasked = walkerOf('masked');
-const asVerbatim = walkerOf('verbatim');
+/** An event's fields as templates get them and as they were sent, and the plan of each. */
+export type MaskedData = { values: Values; unmasked: Values; fields: readonly { name: string; plan: Plan }[] };
 
 /** Follows a schema down to its fields. Whatever it cannot follow, such as a union, is masked throughout. */
-function walkerFor(schema: z.core.$ZodType | undefined): Walker {
+function planOf(schema: z.core.$ZodType | undefined): Plan {
   const exemption = schema && z.globalRegistry.get(schema)?.[EXEMPTION];
-  if (exemption === 'verbatim') return asVerbatim;
-  if (exemption) return walkerOf(exemption as Kind);
-  if (schema instanceof z.ZodEnum || schema instanceof z.ZodLiteral) return walkerOf('identifier');
-  if (schema instanceof z.ZodOptional || schema instanceof z.ZodNullable || schema instanceof z.ZodDefault) {
-    return walkerFor(schema.unwrap());
-  }
-  if (schema instanceof z.ZodPipe) return walkerFor(schema.in) === asVerbatim ? asVerbatim : asMasked;
-  if (schema instanceof z.ZodArray) {
-    const walkItem = walkerFor(schema.element);
-    return (value, change) => (Array.isArray(value) ? value.map((item) => walkItem(item, change)) : value);
-  }
-  if (!(schema instanceof z.ZodObject)) return asMasked;
+  if (exemption) return exemption as Kind;
+  if (schema instanceof z.ZodEnum || schema instanceof z.ZodLiteral) return 'identifier';
+  if (schema instanceof z.ZodOptional || schema instanceof z.ZodNullable) return planOf(schema.unwrap());
+  if (schema instanceof z.ZodDefault || schema instanceof z.ZodArray) return planOf(schema.unwrap());
+  if (schema instanceof z.ZodPipe && planOf(schema.in) === 'verbatim') return 'verbatim';
   // An object's schema may contain itself, so it is followed only as far as a value goes.
-  return (value, change) =>
-    isPlainObject(value) ? mapValues(value, (item, name) => walkerFor(schema.shape[name])(item, change)) : value;
+  return schema instanceof z.ZodObject ? schema.shape : 'masked';
+}
+
+/** Copies a field's value with each of its strings changed, however deep. */
+export function mapStrings(value: unknown, plan: Plan, change: (text: string, kind: Kind) => string): unknown {
+  if (typeof value === 'string') return change(value, typeof plan === 'string' ? plan : 'masked');
+  if (Array.isArray(value)) return value.map((item) => mapStrings(item, plan, change));
+  if (typeof value !== 'object' || value === null || Object.getPrototypeOf(value) !== Object.prototype) return value;
+  const planFor = (name: string): Plan => (typeof plan === 'string' ? plan : planOf(plan[name]));
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapStrings(item, planFor(key), change)]));
 }
 
 function prepare(text: string, kind: Kind): string {
@@ -67,17 +47,10 @@ function prepare(text: string, kind: Kind): string {
 
 /** Makes the function that masks each of these fields once, for all of an event's languages and zones. */
 export function createMasker(shape: Record<string, z.ZodType>): (data: Values) => MaskedData {
-  const fields = Object.entries(shape).map(([name, schema]) => ({ name, walk: walkerFor(schema) }));
+  const fields = Object.entries(shape).map(([name, schema]) => ({ name, plan: planOf(schema) }));
   return (unmasked) => {
     const values: Values = {};
-    for (const { name, walk } of fields) values[name] = walk(unmasked[name], prepare);
+    for (const { name, plan } of fields) values[name] = mapStrings(unmasked[name], plan, prepare);
     return { values, unmasked, fields };
   };
-}
-
-/** Every string that templates get. */
-export function stringsOf({ values, fields }: MaskedData): { text: string; kind: Kind }[] {
-  const strings: { text: string; kind: Kind }[] = [];
-  for (const { name, walk } of fields) walk(values[name], (text, kind) => strings.push({ text, kind }));
-  return strings;
 }

@@ -1,42 +1,49 @@
 // Masking has two rules. A secret is masked where its shape or its label shows it. And in a text that has any cue (a
 // label, a command line or a connection string), so is every word that looks like a credential. Both take linear time.
-import { spellOut } from './escapes.js';
-import { maskLabelled, mentionsPassword, mentionsSecret } from './labels.js';
-import { maskShapes, RESIDENT_ID_HINT } from './shapes.js';
-import { maskTokens } from './tokens.js';
+import { maskLabelled, PASSWORD, SECRET } from './labels.js';
+import { maskLinks, maskShapes } from './shapes.js';
 import { maskCredentials } from './words.js';
 
-// A flag, or a connection string whose password the first rule has masked.
-const COMMAND_OR_CONNECTION = /(?:^|[\s"'])(?:-[apuwPU]|--[a-z]{2}|-[a-z]{1,9}pass\b)|\*\*\*@\w/;
-// Words that are a cue but not a label: the word after them may well be a user's name.
-const LOGIN_WORD =
-  /\bauth\b|(?:licen[cs]e|subscription)[ _-]key|\bsk[=:]|identified with|zugangsdaten|schlüssel|\bclave\b|mật khẩu/i;
-
-// A part of every shape, label, cue and escape. They are apart because V8 is quick only with simple alternatives.
-const SIGN_HINT = /[码碼令钥鑰证證照パ밀пПＡ-ｚ@/\\]|%\w|素材|媒体|社保|\B-[-apuwPU]/;
-const WORD_HINTS = [
-  /pass|pw|psw|pin[:=：]|puk|secr|token|media[_ -]?id|auth|crede|sign[\\"'=>a]|key|sessi|[eir]_?ticket|encry|echos|cookie|bearer|basic/i,
-  /otp|verif|sk[=:]|_pin|salt|creds|zugang|schlü|clave|khẩu/i,
-  /id(?<![a-z]id)[_ -]?[cdn]|ident|national|citizen|ssn|socia|cert|drive|kennw|wachtw|contras|senha|hasł|lösen|parola|şifre/i,
-  /mailto:|javascript:|magnet:|tel:|www\./i,
+// A label that ends its word, unlike the one in "secretary".
+const PASSWORD_CUE = new RegExp(`${PASSWORD}(?!(?<=[a-z])(?:ed|less))`, 'i');
+const OTHER_CUES = [
+  new RegExp(`${SECRET}(?!ar[iy]|i[sz]|ly)`, 'i'),
+  // A flag, or a connection string whose password the first rule has masked.
+  /(?:^|[\s"'])(?:-[apuwPU]|--[a-z]{2}|-[a-z]{1,9}pass\b)|\*\*\*@\w/,
+  // Words that are no label, since the word after them may well be a user's name.
+  /\bauth\b|(?:licen[cs]e|subscription)[ _-]key|\bsk[=:]|identified with|zugangsdaten|schlüssel|\bclave\b|mật khẩu/i,
 ];
 
-/** A quick test that is true of any text in which a secret may begin. Most text fails it. */
+// A part of every shape, label, cue and escape. They are apart, and begin simply, because V8 is quick only with those.
+const HINTS = [
+  /[@/\\]|%\w|\B-[-apuwPU]|_[\w-]{10}/,
+  /[\u0400-\uffff](?<=[码碼令钥鑰证證照パ밀пПＡ-ｚ]|素材|媒体|社保)/,
+  /pass|pw|psw|puk|parola|secr|sessi|senha|sign|ssn|socia|schlü|token|tel:|crede|cookie|clave|cert|citizen|contras|key|kennw|khẩu/i,
+  /auth|encry|echos|bearer|basic|otp|verif|zugang|national|drive|wachtw|www\.|hasł|lösen|şifre|mailto:|magnet:|javascript:|xox/i,
+  /pin[:=：]|pat-|sk[-=:]|_(?:pin|pat|psk|salt|creds)|ticket(?<=[eir]_?ticket)|id(?:ent|(?<![a-z]id)[_ -]?[cdn]|(?<=media[_ -]?id))/i,
+  /[A-Z](?<=[a-z][\d_-]*.)(?:[\w.~+-]{7}|(?<=[\w.~+-]{10}))/,
+  /\w\w\w\w\w\w(?:\w{10}(?<!\d{16})|(?<=\d{6})[ -]?(?:19|20)\d\d)/,
+];
+
+/** A quick test that is true of any text in which a secret may begin. Most text fails it, and it allocates nothing. */
 export function mayHoldSecret(text: string): boolean {
-  return (
-    SIGN_HINT.test(text) ||
-    (/[a-z][a-z]/i.test(text) && WORD_HINTS.some((hint) => hint.test(text))) ||
-    (text.length >= 18 && /\d\d\d\d/.test(text) && RESIDENT_ID_HINT.test(text)) ||
-    (text.length >= 12 && maskTokens(text) !== text)
-  );
+  for (const hint of HINTS) if (hint.test(text)) return true;
+  return false;
 }
 
+// Python and PHP write Chinese in JSON as "\u5bc6", a form sends it as "%E5%AF%86", and a keyboard may give "ｐｗｄ".
+const ESCAPE = /\\{1,7}u([3-9][\da-f]{3}|ff[\da-e][\da-f])|%e[3-9](?:%[89ab][\da-f]){2}/gi;
+
 /** Masks the text as it is written and, if escapes hide a further secret, as it reads without them. */
-function throughEscapes(text: string, maskAsWritten: (text: string) => string): string {
+function throughEscapes(typed: string, maskAsWritten: (text: string) => string): string {
+  if (!mayHoldSecret(typed)) return typed;
+  const text = maskLinks(typed);
+  if (!mayHoldSecret(text)) return text;
   const masked = maskAsWritten(text);
-  const plain = spellOut(masked);
-  if (plain === masked) return masked;
-  const plainMasked = maskAsWritten(plain);
+  const plain = masked
+    .replace(ESCAPE, (all, code) => (code ? String.fromCharCode(Number.parseInt(code, 16)) : decodeURIComponent(all)))
+    .replace(/[Ａ-Ｚａ-ｚ]/g, (letter) => letter.normalize('NFKC'));
+  const plainMasked = plain === masked ? plain : maskAsWritten(maskLinks(plain));
   return plainMasked === plain ? masked : plainMasked;
 }
 
@@ -44,21 +51,14 @@ const byShapeAndLabel = (text: string): string => maskLabelled(maskShapes(text))
 
 function byBothRules(text: string): string {
   const masked = byShapeAndLabel(text);
-  const withPins = mentionsPassword(masked);
-  const hasCue = withPins || mentionsSecret(masked) || COMMAND_OR_CONNECTION.test(masked) || LOGIN_WORD.test(masked);
-  return hasCue ? maskCredentials(masked, withPins) : masked;
+  // A code such as "oauth2TokenExpired" is not its own cue.
+  if (/^\w[\w.-]*$/.test(text)) return masked;
+  const withPins = PASSWORD_CUE.test(masked);
+  return withPins || OTHER_CUES.some((cue) => cue.test(masked)) ? maskCredentials(masked, withPins) : masked;
 }
-
-// A code such as "oauth2TokenExpired" is not its own cue.
-const ONE_WORD = /^\w[\w.-]*$/;
 
 /** A user's text with `***` for each password, token, secret, URL, media id and identity number. */
-export function mask(text: string): string {
-  if (!mayHoldSecret(text)) return text;
-  return throughEscapes(text, ONE_WORD.test(text) ? byShapeAndLabel : byBothRules);
-}
+export const mask = (text: string): string => throughEscapes(text, byBothRules);
 
 /** Masks by the first rule only. It is for a template's words, which may speak of a password beside a harmless id. */
-export function maskEvident(text: string): string {
-  return mayHoldSecret(text) ? throughEscapes(text, byShapeAndLabel) : text;
-}
+export const maskEvident = (text: string): string => throughEscapes(text, byShapeAndLabel);

@@ -23,7 +23,8 @@ const URL_CHARACTER = anyOf(/[!#-&(-;=?-[^-~]/, /\](?!\](?:>|\\|&gt;))/, /\\{1,7
 const URL_WORD = /[\u00c0-\u1fff\u3040-\ud7ff]{1,100}(?=[\w()-]{0,40}(?:[/?&#=]\S|\.[a-z\d]))/.source;
 const URL = new RegExp(`${URL_START}(?:${URL_CHARACTER}|${URL_WORD})+(?<![.,;:!?)\\]}])`, 'gi');
 
-const CREDENTIALS = /(bearer|basic)([ \t]{1,8}|%20)([\w.~+/-]*[\w~+/-]=*)/gi;
+const CREDENTIALS = /((?:bearer|basic)(?:[ \t]{1,8}|%20))([\w.~+/-]*[\w~+/-]=*)/gi;
+const PLAIN_BEARER = /^(?!tokens?$|auth|cred|sche|head).{6,}(?<!ed|ing|lid)$/i;
 
 // Province, county, date of birth, serial number and check digit; the groups may be set apart.
 const RESIDENT_NUMBER =
@@ -43,8 +44,11 @@ const DOCUMENT_NUMBER = new RegExp(`(${DOCUMENT}${BEFORE_NUMBER.source})${NUMBER
 const DOCUMENT_ELEMENT = new RegExp(`(<${DOCUMENT}\\w{0,8}>(?:<!\\[CDATA\\[)?)[^<\\]]+`, 'gi');
 
 // A password in a connection string that has no scheme, or in the arguments of a well-known client.
+// PgBouncer's "db/user@10.0.0.1:5432" has none, and nor has a mail server's "from=<user@host>".
 const USER_AND_PASSWORD =
-  /((?<![\w.-])[A-Za-z_][\w.-]{0,63}(?::(?![^\s@:]{0,64}:)|\/))([^\s:"']{1,128})(?=@(?:(\w+\(|(?!sha256:)[\w.-]{0,100}[:/]\w)|\w))/g;
+  /((?<![\w.-])[A-Za-z_][\w.-]{0,63}(?::(?![^\s@:]{0,64}:)|\/(?![\w.-]{1,64}@[\d.]{7,15}:(?:\d{5}|[56]432)\b(?!\/))))([^\s:"']{1,128})(?<!=<[\w.+-]+)(?=@(?:(\w+\(|\*\*\*|(?!sha256:)[\w.-]{0,100}[:/]\w)|\w))/g;
+const maskPassword = (all: string, user: string, word: string, server?: string): string =>
+  server || looksLikeCredential(word) ? user + MASK : all;
 const PASSWORD_ARGUMENT =
   /(\b(?:(?:mysql|mariadb)\w{0,8}[ "'][^\n]{0,200}?(?<=[ "'])-p(?!["'],)|sshpass -p ?|redis-cli [^\n]{0,200}?(?<= )-a |curl [^\n]{0,200}?(?<= )(?:-u|--user) ["']?[\w.@-]{1,64}:))(?:"[^"]*"|'[^']*'|[!#-&(-~]+)/g;
 
@@ -53,50 +57,39 @@ const SETTING =
   /((?:key(?<=[a-z\d][_.-]?key)(?<!(?:primary|foreign|unique|sort|partition|row|cache|routing|object|config|idempotency|dedupe?|public|issue)[_.-]?key)|_(?:pw|pin|psk|pat|auth|salt|creds))(?:_?\d)?\\{0,7}["']? ?[:=] ?\\{0,7}["']?)([\w+/@#$%^*!~.-]*[\w+/@#$%^*!~-]={0,2})/gi;
 const isSecretSetting = (value: string): boolean => looksLikeCredential(value) && !PATH_OR_FILE.test(value);
 
-// "ASP.NET/IIS" and "Socket.IO/WebSocket" name products.
-const PRODUCTS =
-  /^(?:[Aa]sp\.net|[Ss]ocket\.io|[A-Z]\w*\.(?:NET|Net|IO|AI))\/[A-Za-z][\w#+]*(?:[./][A-Za-z]+)?$|^[A-Z]\w*\.(?:net|io|ai)\/[A-Z][A-Za-z]*$/;
+// "ASP.NET/IIS" and "Socket.IO/WebSocket" name products, and "example.com/MX/IN" is a DNS query.
+const NO_URL =
+  /^(?:[Aa]sp\.net|[Ss]ocket\.io|[A-Z]\w*\.(?:NET|Net|IO|AI))\/[A-Za-z][\w#+]*(?:[./][A-Za-z]+)?$|^[A-Z]\w*\.(?:net|io|ai)\/[A-Z][A-Za-z]*$|^[\w.-]+\/(?:[A-Z]+\/)?IN$/;
 
 const ORDER_LABEL =
   /(?:订单|单号|流水号|(?<![a-z])(?:order|trade)|Order|Trade|(?<![A-Z])(?:ORDER|TRADE))[_ ]?(?:编?号|[Nn][Oo]\.?|[Nn]umber|NUMBER|[Ii][Dd])?[\s\\"'“:：=#为是]{0,8}$/;
 
 /** An order number may have a date in the same place, but a recent one. With such a date the check digit decides. */
-function isResidentId(number: string, index: number, text: string): boolean {
-  if (ORDER_LABEL.test(text.slice(Math.max(0, index - 24), index))) return false;
+function maskResidentId(number: string, index: number, text: string): string {
+  if (ORDER_LABEL.test(text.slice(Math.max(0, index - 24), index))) return number;
   const digits = number.replace(/[ -]/g, '');
-  if (Number(digits.slice(6, 10)) < 2015 || /x$/i.test(digits)) return true;
-  return [...digits].reduce((sum, digit) => (sum * 2 + Number(digit)) % 11, 0) === 1;
+  if (Number(digits.slice(6, 10)) < 2015 || /x$/i.test(digits)) return MASK;
+  return [...digits].reduce((sum, digit) => (sum * 2 + Number(digit)) % 11, 0) === 1 ? MASK : number;
 }
 
 function isCredential(scheme: string, word: string): boolean {
-  if (scheme.toLowerCase() === 'basic')
-    return /^[ -9;-~]+:[ -~]*$/.test(Buffer.from(word, 'base64').toString('latin1'));
-  return (
-    looksLikeCredential(word) ||
-    (scheme === 'Bearer' && /^(?!tokens?$|auth|cred|sche|head).{6,}(?<!ed|ing|lid)$/i.test(word))
-  );
+  if (/^basic/i.test(scheme)) return /^[ -9;-~]+:[ -~]*$/.test(Buffer.from(word, 'base64').toString());
+  return looksLikeCredential(word) || (scheme.startsWith('Bearer') && PLAIN_BEARER.test(word));
 }
 
-/** A quick test that is true of any text with a resident's identity number. */
-export const RESIDENT_ID_HINT = /\d{6}[ -]?(?:19|20)\d\d/;
+/** Masks private keys and URLs, which may hold any other shape. */
+export function maskLinks(typed: string): string {
+  const text = typed.replace(PRIVATE_KEY, MASK);
+  return /\/|%2F|:\S|www\./i.test(text) ? text.replace(URL, (url) => (NO_URL.test(url) ? url : MASK)) : text;
+}
 
-/** Masks URLs, private keys, tokens, credentials of HTTP and of connections, and identity numbers. */
+/** Masks tokens, credentials of HTTP and of connections, and identity numbers. */
 export function maskShapes(typed: string): string {
   // A pattern that starts by looking behind is slow, so it runs only on a text that has a part of it.
-  let text = typed.replace(PRIVATE_KEY, MASK);
-  if (/\/|%2F|:\S|www\./i.test(text)) text = text.replace(URL, (url) => (PRODUCTS.test(url) ? url : MASK));
-  text = text.replace(PASSWORD_ARGUMENT, `$1${MASK}`);
-  if (text.includes('@')) {
-    text = text.replace(USER_AND_PASSWORD, (all, user, word, server) =>
-      server || looksLikeCredential(word) ? user + MASK : all,
-    );
-  }
-  text = text.replace(CREDENTIALS, (all, scheme, gap, word) =>
-    isCredential(scheme, word) ? scheme + gap + MASK : all,
-  );
+  let text = typed.replace(PASSWORD_ARGUMENT, `$1${MASK}`);
+  if (text.includes('@')) text = text.replace(USER_AND_PASSWORD, maskPassword);
+  text = text.replace(CREDENTIALS, (all, scheme, word) => (isCredential(scheme, word) ? scheme + MASK : all));
   text = maskTokens(text).replace(SETTING, (all, name, word) => (isSecretSetting(word) ? name + MASK : all));
-  if (RESIDENT_ID_HINT.test(text)) {
-    text = text.replace(RESIDENT_ID, (number, index, whole) => (isResidentId(number, index, whole) ? MASK : number));
-  }
+  if (/\d\d\d\d\d\d/.test(text)) text = text.replace(RESIDENT_ID, maskResidentId);
   return text.replace(DOCUMENT_ELEMENT, `$1${MASK}`).replace(DOCUMENT_NUMBER, `$1${MASK}`);
 }

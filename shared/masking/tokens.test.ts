@@ -24,6 +24,7 @@ it.each([
   ['ACME', base64url, 35],
   ['acme_live_', base62, 20],
   ['acmepat-', base64url, 20],
+  ['sk_', base62, 16],
   ['acapi', hex, 32],
   ['acme-1234567890123-1234567890123-', base62, 24],
 ])('masks all of a token of an unknown issuer: %s (%#)', (prefix, body, length) => {
@@ -86,6 +87,8 @@ it.each([
   '0001-Add-PPC64-support-for-libfoo.patch',
   'tools/xmlscrpt/xmlscrptchk-cpTest.sh',
   'runtime/cfg/appcfg/OldInfExtendsInfDefMeth.java',
+  'org.slf4j.impl.Log4jLoggerAdapter',
+  '.well-known/acme-challenge/FMuukC2JOJ5HKmLBujjE_BkDo',
   'sk-learn-pipeline-for-2027',
   'sk-SK-LukasNeural',
   'my_test_report_v2_final',

@@ -8,6 +8,7 @@ const data = {
   code: field.text().optional(),
   note: field.text().optional(),
   id: field.id().optional(),
+  ref: field.reference().optional(),
   steps: z.array(z.object({ name: field.verbatim(), log: field.text() })).optional(),
 };
 
@@ -64,6 +65,7 @@ it.each([
   [({ who, code }) => (who === 'admin' ? `Password: ${code}` : 'None'), { who: 'admin', code }, 'Password: ***'],
   [({ who, typed }) => `${who === 'a' ? 'You' : who} saw ${typed}`, { who: 'a', typed: LINK }, `You saw ${LINK}`],
   [({ who, id }) => `${who} sent https://example.com/${id}`, { who: '/', id: 7 }, '/ sent ***'],
+  [({ ref }) => `Order ${ref} is due`, { ref: 'A1 pwd="abc' }, 'Order A1 pwd="*** is due'],
   [({ code }) => `Sent Basic ${code}`, { code: btoa('ab:???') }, 'Sent Basic ***'],
   [({ typed }) => `Password: ${typed.slice(0, 5)}`, { typed: code }, 'Password: Kp4vX'],
   [({ note, code }) => `${note}. New password ${code}`, { note: 'password', code }, 'password. New password ***'],
@@ -104,4 +106,25 @@ it.each([
   [({ id }) => `See https://example.com/${id}?sign=abc now`, 'See *** now'],
 ])('masks an id for where it stands, and not for its look (%#)', (write, stored) => {
   expect(bodyOf(write, { id: '110105200812250017' })).toBe(stored);
+});
+
+it.each([
+  [({ note }) => `Due in ${note * 2} days`, { note: 'Nanshan' }],
+  [({ code }) => `Sent by ${code}`, { note: 'undefined' }],
+  [({ note, code }) => `${note}, sent by ${code}`, { note: 'undefined' }],
+  [({ note, code }) => `${note.slice(0, 12)}, sent by ${code}`, { note: 'x is undefined in the cart' }],
+  [({ typed }) => `Sent by ${JSON.parse(typed).name}`, { typed: '{"team": null}' }],
+  [({ steps }) => `Ran ${steps}`, { steps: [{ name: '[object Object]', log: 'done' }] }],
+])("finds the template's hole though a user typed the same word (%#)", (write, sent) => {
+  expect(bodyOf(write, sent)).toContain('left a hole in the body');
+});
+
+it.each([
+  [({ note, who }) => `${who} says ${note}`, { who: 'null', note: 'NaN' }, 'null says NaN'],
+  [({ note }) => note.slice(0, 4), { note: 'nullable' }, 'null'],
+  [({ typed }) => `Team ${JSON.parse(typed).team}`, { typed: '{"team": null}' }, 'Team null'],
+  [({ id }) => `${id}: ${{ undefined: 'Not set' }[id]}`, { id: 'undefined' }, 'undefined: Not set'],
+  [({ steps }) => steps[0].log, { steps: [{ name: 'a', log: 'Invalid Date' }] }, 'Invalid Date'],
+])('takes no word that a user typed for a hole (%#)', (write, sent, stored) => {
+  expect(bodyOf(write, sent)).toBe(stored);
 });

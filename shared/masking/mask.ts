@@ -15,19 +15,22 @@ const OTHER_CUES = [
 ];
 
 // A part of every shape, label, cue and escape. They are apart, and begin simply, because V8 is quick only with those.
-const HINTS = [
-  /[@/\\]|%\w|\B-[-apuwPU]|_[\w-]{10}/,
-  /[\u0400-\uffff](?<=[码碼令钥鑰证證照パ밀пПＡ-ｚ]|素材|媒体|社保)/,
+const SIGN_HINT = /\\|%\w|\B-[-apuwPU]|_[\w-]{10}|@(?<=[:/*]\S{0,128}@)|\/(?<=(?:[:：]|\.\w{1,5}|:\w{1,11})\/)/;
+const SCRIPT_HINT = /[\u0400-\uffff](?<=[码碼令钥鑰证證照パ밀пПＡ-ｚ]|素材|媒体|社保)/;
+const RUN_HINT = /\w\w\w\w\w\w(?:\w{10}(?<!\d{16})|(?<=\d{6})[ -]?(?:19|20)\d\d)/;
+const LETTER = /[A-Za-z]/;
+const LETTER_HINTS = [
   /pass|pw|psw|puk|parola|secr|sessi|senha|sign|ssn|socia|schlü|token|tel:|crede|cookie|clave|cert|citizen|contras|key|kennw|khẩu/i,
   /auth|encry|echos|bearer|basic|otp|verif|zugang|national|drive|wachtw|www\.|hasł|lösen|şifre|mailto:|magnet:|javascript:|xox/i,
   /pin[:=：]|pat-|sk[-=:]|_(?:pin|pat|psk|salt|creds)|ticket(?<=[eir]_?ticket)|id(?:ent|(?<![a-z]id)[_ -]?[cdn]|(?<=media[_ -]?id))/i,
-  /[A-Z](?<=[a-z][\d_-]*.)(?:[\w.~+-]{7}|(?<=[\w.~+-]{10}))/,
-  /\w\w\w\w\w\w(?:\w{10}(?<!\d{16})|(?<=\d{6})[ -]?(?:19|20)\d\d)/,
+  /[A-Z](?<=[a-z][\d_-]*.)(?:[\w.~+/-]{7}|(?<=[\w.~+/-]{10}))/,
 ];
 
 /** A quick test that is true of any text in which a secret may begin. Most text fails it, and it allocates nothing. */
 export function mayHoldSecret(text: string): boolean {
-  for (const hint of HINTS) if (hint.test(text)) return true;
+  if (SIGN_HINT.test(text) || SCRIPT_HINT.test(text) || (text.length >= 16 && RUN_HINT.test(text))) return true;
+  if (!LETTER.test(text)) return false;
+  for (const hint of LETTER_HINTS) if (hint.test(text)) return true;
   return false;
 }
 

@@ -104,6 +104,7 @@ const MASKED = [
   "{'credentials': {«'user': 'a]b', 'key': 'swordfish'»}, 'n': 1}",
   `{"secret":[«"a",${'["a",'.repeat(12)}"swordfish"${']'.repeat(13)}}»`,
   'sqlplus scott/«tiger»@10.0.0.5:1521',
+  'prod-k8s-e2e-i18n-dbPassword=«swordfish»',
   'sqlplus scott/«tiger»@«10.0.0.5:15210/orcl»',
 ];
 

@@ -1,4 +1,5 @@
 // The issuers of API tokens share one form: a short prefix, and then more random characters than a name has.
+import { PASSWORD, SECRET } from './labels.js';
 import { anyOf, MASK, PATH_OR_FILE, WORD_START } from './words.js';
 
 // After a prefix that only keys have, the rest need not look random: anything but plain words and short numbers counts.
@@ -15,6 +16,8 @@ const LONG_RUN = new RegExp(`${WORD_START}${/(?<![\\%]|%\d(?=\d))\w[\w.~+/-]{17,
 const LONG_WORD = /(?<![\w-])[\w-]{19,}(?:\.[a-z]{2,5}$)?/g;
 const PREFIX = /^[a-z][a-z\d]{0,11}[_.~-]/i;
 const KEY_WORD = /^(?:[a-z]+[_-])?(?:[sr]k|[a-z]{0,4}(?:pat|key|api)|live|test|token|secret)(?:[_-]|(?=[\da-f]{32}))/i;
+// A name that ends in a label has to stay, or its value would not be found.
+const LABEL_AT_END = new RegExp(`(?:${PASSWORD}|${SECRET}|[_.-]key)=?$`, 'i');
 // Ids, and Java's classes. Many services write an id as any prefix, an underscore and some 24 random characters.
 const ID =
   /^(?:[a-z]*id|req|request|trace|order|trade|txn?|event|msg|job|user|commit|build|docker|sha\d*|md5)[_.-]|^(?:com|org|net|io|javax?)\.|^(?!.{32})[a-z\d]+[_.~].{0,27}$/i;
@@ -38,6 +41,7 @@ function hasMixedRun(text: string, length: number): boolean {
 
 /** The more the prefix says that this is a key, the less has to follow it. */
 function isToken(word: string): boolean {
+  if (LABEL_AT_END.test(word.slice(-20))) return false;
   const key = word.replace(KEY_WORD, '');
   if (key !== word) return isRandom(key, 16) || hasMixedRun(key, 20);
   if (PATH_OR_FILE.test(word) || ID.test(word)) return /^[\w-]{40}/.test(word) && isRandom(word, 40);

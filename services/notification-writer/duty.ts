@@ -1,30 +1,19 @@
-import { Gauge } from 'prom-client';
 import { Intake, type IntakeParts } from './intake/intake.js';
 import { Lease, RENEWALS_PER_LEASE } from './lease.js';
-import type { Writer } from './writer.js';
 
 /**
  * Whether this writer works or stands by. Starting, taking over and coming back from an error are one thing: it takes
  * the lease, and a new intake goes on from the database's checkpoint.
  */
 export class Duty {
-  /** Set while it holds the lease. */
   private intake: Intake | undefined;
   private lastLease: Lease | undefined;
 
-  constructor(
-    private readonly parts: IntakeParts,
-    private readonly createWriter: (lease: Lease) => Writer,
-  ) {
-    const isWorking = (): boolean => this.intake !== undefined;
-    new Gauge({
-      name: 'belfry_writer_working',
-      help: 'Is 1 for the writer that holds the lease, and 0 for one that stands by.',
-      registers: [parts.context.metrics],
-      collect(): void {
-        this.set(Number(isWorking()));
-      },
-    });
+  constructor(private readonly parts: IntakeParts) {}
+
+  /** Whether it holds the lease. */
+  get isWorking(): boolean {
+    return this.intake !== undefined;
   }
 
   /** One step of the work. It returns the milliseconds to rest. */
@@ -53,7 +42,7 @@ export class Duty {
     const lease = await Lease.take(database, { seconds, previous: this.lastLease, streamIsUsed });
     if (!lease) return (seconds * 1000) / RENEWALS_PER_LEASE;
     this.lastLease = lease;
-    this.intake = new Intake(this.parts, lease, this.createWriter(lease), found);
+    this.intake = new Intake(this.parts, lease, found);
     await this.intake.resume();
     context.log.info('this writer is at work');
     return 0;

@@ -1,7 +1,19 @@
-import { Counter, Histogram, type Registry } from 'prom-client';
+import { Counter, Gauge, Histogram, type Registry } from 'prom-client';
 import type { Catalog } from '../../shared/catalog/catalog.js';
 import { isSystemType } from '../../shared/catalog/interpret.js';
 import type { Attempt, DirectoryEvent } from './attempt.js';
+
+/** Shows whether this writer works or stands by. */
+export function exposeDuty(registry: Registry, duty: { isWorking: boolean }): void {
+  new Gauge({
+    name: 'belfry_writer_working',
+    help: 'Is 1 for the writer that holds the lease, and 0 for one that stands by.',
+    registers: [registry],
+    collect(): void {
+      this.set(Number(duty.isWorking));
+    },
+  });
+}
 
 /** What the writer counts. */
 export class WriterMetrics {

@@ -12,7 +12,7 @@ import { exposeStatus } from '../../shared/status/metrics.js';
 import { createStatusReader, registerService } from '../../shared/status/services-api.js';
 import { Duty } from './duty.js';
 import type { Lease } from './lease.js';
-import { WriterMetrics } from './metrics.js';
+import { exposeDuty, WriterMetrics } from './metrics.js';
 import { recordCategories } from './record-categories.js';
 import { checkOutboxGrants } from './recovery/undone.js';
 import { Writer } from './writer.js';
@@ -65,7 +65,8 @@ async function start(context: ServiceContext): Promise<void> {
   const status = createStatusReader(context, bus, database);
   exposeStatus(context.metrics, status);
   const guard = new CopyGuard(context, bus, database, () => registerService(context, bus, status));
-  const duty = new Duty({ context, database, bus, topology }, createWriter);
+  const duty = new Duty({ context, database, bus, topology, createWriter });
+  exposeDuty(context.metrics, duty);
   context.defer(() => duty.handOver());
   runLoop(context, 'writing', () => guard.admit().then(() => duty.step()));
   context.readyWhen('the consumer', () => topology.isReady);

@@ -1,4 +1,5 @@
 import type { Bus } from '../nats/connection.js';
+import { arrayParameter } from '../postgres/client/array-parameter.js';
 import type { Queryable } from '../postgres/client/database.js';
 import type { ServiceContext } from '../runtime/service.js';
 import { pause } from '../runtime/time.js';
@@ -26,7 +27,7 @@ export async function findRows(database: Queryable, schema: string, rows: RowNam
   const [found] = await database.query<{ uids: string | null }>(
     `SELECT string_agg(encode(uuid_send(uid), 'hex'), ',') AS uids
      FROM ${outboxTable(schema)} WHERE id = ANY ((SELECT $1::bigint[])::bigint[])`,
-    [`{${rows.map((row) => row.rowId)}}`],
+    [arrayParameter(rows.map((row) => row.rowId))],
   );
   return found?.uids?.split(',') ?? [];
 }

@@ -27,6 +27,7 @@ export interface IntakeParts {
   database: Database;
   bus: Bus;
   topology: TopologyKeeper;
+  createWriter(lease: Lease): Writer;
 }
 
 const isSystemEvent = ({ message }: StreamAttempt): boolean => isSystemType(message.type ?? '');
@@ -37,6 +38,7 @@ const isSystemEvent = ({ message }: StreamAttempt): boolean => isSystemType(mess
  * read from the stream before any later one. Any error ends the intake, and the next one starts at the checkpoint.
  */
 export class Intake {
+  private readonly writer: Writer;
   private readonly puller: Puller;
   private readonly progress: Progress;
   private readonly recovery: Recovery;
@@ -54,7 +56,6 @@ export class Intake {
   constructor(
     private readonly parts: IntakeParts,
     private readonly lease: Lease,
-    private readonly writer: Writer,
     found: Topology,
   ) {
     const { consumerCreated, seq, deaths } = lease.takeover;
@@ -63,9 +64,10 @@ export class Intake {
     this.position = consumerCreated === consumer.created ? Math.min(seq, consumer.delivered.stream_seq) : 0;
     this.readUpTo = consumer.num_pending > 0 ? 0 : Infinity;
     this.suspectsLeft = deaths >= DEATHS_BEFORE_SUSPICION ? MAX_SUSPECTS : 0;
+    this.writer = parts.createWriter(lease);
     this.puller = new Puller(parts.context, parts.bus, consumer);
     this.recovery = new Recovery(parts, lease, found);
-    this.waitingRoom = new WaitingRoom(lease, writer);
+    this.waitingRoom = new WaitingRoom(lease, parts.createWriter(lease));
     this.progress = new Progress(lease, parts.bus, consumer.created);
   }
 
@@ -93,7 +95,8 @@ export class Intake {
   /** One step of the work. It returns false if the consumer has been replaced or has gone back, which takes a new intake. */
   async step(): Promise<boolean> {
     this.progress.throwIfFailed();
-    await this.waitingRoom.takeTurn(this.readUpTo, this.maxAttempts);
+    if (this.waitingRoom.dueIn === 0)
+      await this.waitingRoom.takeTurn(this.readUpTo, this.maxAttempts, this.progress.allWritten());
     await this.takePulled(this.waitingRoom.dueIn);
     if (performance.now() < this.watchAt) return true;
 
@@ -176,6 +179,7 @@ export class Intake {
     acks?: Pick<Done, 'replies' | 'deliveries'>,
   ): Promise<void> {
     this.progress.throwIfFailed();
+    await this.waitingRoom.finishBefore(due);
     const { finished } = await this.writer.start(due, this.maxAttempts);
     const origins = attempts.map(({ source }) => source.origin).filter((origin) => origin !== undefined);
     this.position = messages.at(-1)?.streamSeq ?? this.position;

@@ -1,3 +1,4 @@
+import { changesDirectory } from '../../../shared/contract/envelope.js';
 import { readMessage } from '../../../shared/contract/message.js';
 import type { Attempt } from '../attempt.js';
 import type { Lease } from '../lease.js';
@@ -27,12 +28,13 @@ function toAttempt(event: DueEvent, from: Attempt['from']): Attempt {
 
 /**
  * Feeds a writer the events that wait in PostgreSQL, when they are due: retries, replays, reminders, bulk events and
- * released ones. The retries are one queue, and each type is another. Queues take turns of one batch.
+ * released ones. The retries are one queue, and each type is another. Queues take turns of one batch. The writer is not
+ * the stream's, so a live event need not wait for a batch of these.
  */
 export class WaitingRoom {
   private turns: Queue[] = [];
   private readonly batchSizes = new Map<Queue, number>();
-  private inHand = { ids: [] as string[], finished: Promise.resolve() };
+  private inHand = { ids: new Set<string>(), finished: Promise.resolve() };
   private dueAt = 0;
   /** If the last writer died, one of the events that it had in hand may be the cause. */
   private suspectsLeft: number;
@@ -49,35 +51,44 @@ export class WaitingRoom {
     return Math.max(this.dueAt - performance.now(), 0);
   }
 
-  /** Gives the next queue its turn, with the events that are due by a time. */
-  async takeTurn(dueBy: number, maxAttempts: number): Promise<void> {
-    if (this.dueIn > 0) return;
+  /** Gives the next queue its turn, with the events that are due by a time. They go after the stream's writes so far. */
+  async takeTurn(dueBy: number, maxAttempts: number, streamWritten: Promise<void>): Promise<void> {
     if (this.turns.length === 0) this.turns = await findDueQueues(this.lease, dueBy);
     const queue = this.turns.shift();
     if (queue === undefined) {
       this.dueAt = performance.now() + POLL_MS;
       this.batchSizes.clear();
       if (dueBy === Infinity) this.suspectsLeft = 0;
+      return this.allWritten();
     }
-    const attempts = queue === undefined ? [] : await this.read(queue, dueBy);
+    const attempts = await this.read(queue, dueBy);
+    await streamWritten;
     const { finished, left } = await this.writer.start(attempts, maxAttempts);
     finished.catch(() => undefined);
-    if (queue !== undefined && attempts.length > 0) {
+    if (attempts.length > 0) {
       this.batchSizes.set(queue, left > 0 ? attempts.length - left : Math.min(attempts.length * 2, LARGEST_BATCH));
     }
     await this.allWritten();
-    this.inHand = { ids: attempts.map(({ message }) => message.event_id), finished };
+    this.inHand = { ids: new Set(attempts.map(({ message }) => message.event_id)), finished };
   }
 
   /** Waits until the last turn's events have been written. */
-  allWritten(): Promise<void> {
-    return this.inHand.finished;
+  async allWritten(): Promise<void> {
+    await this.inHand.finished;
+    this.inHand.ids.clear();
+  }
+
+  /** The same, if these events of the stream must not pass them: one has the same id, or changes the directory. */
+  async finishBefore(attempts: Attempt[]): Promise<void> {
+    const { ids } = this.inHand;
+    const mustWait = ({ message }: Attempt): boolean => ids.has(message.event_id) || changesDirectory(message);
+    if (ids.size > 0 && attempts.some(mustWait)) await this.allWritten();
   }
 
   /** A suspect comes alone, so that if it kills the writer, no other event shares the blame. */
   private async read(queue: Queue, dueBy: number): Promise<Attempt[]> {
     const limit = this.suspectsLeft > 0 ? 1 : (this.batchSizes.get(queue) ?? FIRST_BATCH);
-    const events = await readDue(this.lease, queue, { dueBy, limit, inHand: this.inHand.ids });
+    const events = await readDue(this.lease, queue, { dueBy, limit, inHand: [...this.inHand.ids] });
     const suspect = this.suspectsLeft > 0 ? events[0] : events.find(({ crashes }) => crashes > 0);
     const from = queue === null ? 'retries' : 'waiting';
     if (!suspect) return events.map((event) => toAttempt(event, from));

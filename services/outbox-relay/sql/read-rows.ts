@@ -1,4 +1,5 @@
 import { type Outbox, ROW_BYTES } from '../../../shared/outbox/outbox.js';
+import { arrayParameter } from '../../../shared/postgres/client/array-parameter.js';
 import { isDataError } from '../../../shared/postgres/client/errors.js';
 
 /** The most that is read of one row, in characters. Far above the limit on events, so only dead letters are cut. */
@@ -53,7 +54,7 @@ function select({ database, table }: Outbox, range: Range, wrap: (text: string) 
        FROM (${unpublished("id <= $1 AND type LIKE 'directory.%'")} UNION ALL ${unpublished('id > $1')}) AS unpublished
      ) AS counted
      WHERE bytes_before < $4 ORDER BY counted.id LIMIT $3`,
-    [range.after, `{${range.except}}`, range.rows, range.bytes],
+    [range.after, arrayParameter(range.except), range.rows, range.bytes],
   );
 }
 

@@ -105,7 +105,7 @@ export class Lab {
     const url = this.urlOf(name);
     // Dropping a database ends the connections that are still closing.
     const pool = new pg.Pool({ connectionString: url }).on('error', () => undefined);
-    this.defer(() => pool.end());
+    this.defer(() => pool.ending || pool.end());
     const query = async (text, values) => (await pool.query(text, values)).rows;
     return {
       name,

@@ -21,6 +21,7 @@ import {
 } from './reads.js';
 import { newProviderTokens, newTokens, providerTokens } from './tokens.js';
 import { unread } from './unread.js';
+import { bulks, reminders, remindersDue, remindersWaiting } from './waiting.js';
 import { selectors, withdrawals } from './withdrawals.js';
 
 const MAIN = ['main'];
@@ -39,6 +40,10 @@ export const SCENARIOS = [
   ['memberships', MAIN, memberships, 'membership events against account snapshots'],
   ['alternating', MAIN, alternating, 'account snapshots that alternate with events to a role'],
   ['variants', MAIN, variants, 'comments to a group with thousands of languages and zones'],
+  ['reminders', MAIN, reminders, 'how late a reminder is'],
+  ['reminders-waiting', MAIN, remindersWaiting, 'the drain and the idle CPU, while very many reminders wait'],
+  ['reminders-due', MAIN, remindersDue, 'very many reminders that fall due at once'],
+  ['bulks', MAIN, bulks, 'a live event behind bulk ones'],
   ['withdrawals', SCALING, withdrawals, 'withdraw a large event, and by target'],
   ['selectors', SCALING, selectors, 'many selectors of one target, leaving a tenant, and erasing one'],
   ['publish', MAIN, publishInTransaction, 'belfry_publish in a business transaction'],

@@ -19,6 +19,11 @@ const CATALOG = `
       'bad.throws': doing((data) => { throw new Error(data.reason); }),
       'bad.loops': doing(() => { for (;;); }),
       'bad.kills': doing(() => process.kill(process.pid, 'SIGKILL')),
+      'bulk.kills': entry({
+        ...builtIn['refund.rejected'],
+        bulk: true,
+        text: { en: (data) => (data.refund_id === 'poison' ? process.kill(process.pid, 'SIGKILL') : { title: 'Good', body: null }) },
+      }),
     },
   });`;
 
@@ -127,6 +132,15 @@ test('an event that kills the writer every time ends as a dead letter, and its n
   await stack.drained();
   expect(fleet.deaths).toHaveLength(deaths);
 }, 240_000);
+
+test('so does one that kills the writer only after it has waited', async () => {
+  const { stack, reasons, deadLetters } = await start({}, 2);
+  const bulk = (id: string) => ({ ...refund(id, '7', { refund_id: id }), type: 'bulk.kills' });
+  await stack.publish(...Array.from({ length: 60 }, (_, n) => bulk(n === 30 ? 'poison' : `good-${n}`)));
+  await expect.poll(deadLetters, { timeout: 100_000 }).toBe(1);
+  await expect.poll(() => count(stack, 'tb_notification')).toBe(59);
+  expect(await reasons()).toEqual({ poison: expect.stringContaining('died') });
+});
 
 test('what cannot be read is a dead letter at once, with its reason', async () => {
   const { stack, fleet, reasons, deadLetters } = await start({});

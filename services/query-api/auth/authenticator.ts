@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { setImmediate } from 'node:timers/promises';
 import { ApiError } from '../api-error.js';
 import { authUrlVerifier } from './auth-url.js';
 import { type Holder, holderOf } from './claims.js';
@@ -40,8 +41,12 @@ export function createAuthenticator(rules: AuthRules | undefined): Authenticator
     return holder;
   };
 
-  function startCheck(header: string, digest: string): Promise<Holder> {
-    if (pendingChecks.size >= MAX_PENDING_CHECKS) return Promise.reject(new ApiError('overloaded'));
+  async function startCheck(header: string, digest: string): Promise<Holder> {
+    // The requests that are ready are read first. Their checks then run in a row, while the code is in the CPU's caches.
+    await setImmediate();
+    const known = accepted.get(digest) ?? pendingChecks.get(digest);
+    if (known) return known;
+    if (pendingChecks.size >= MAX_PENDING_CHECKS) throw new ApiError('overloaded');
     const result = failureLimit?.attempt(digest, () => check(header, digest)) ?? check(header, digest);
     const pending = result.finally(() => pendingChecks.delete(digest));
     pendingChecks.set(digest, pending);
@@ -51,6 +56,6 @@ export function createAuthenticator(rules: AuthRules | undefined): Authenticator
   return (header) => {
     if (!header) return Promise.reject(new TokenRefusedError('missing'));
     const digest = hash('sha256', header, 'binary');
-    return accepted.get(digest) ?? pendingChecks.get(digest) ?? startCheck(header, digest);
+    return accepted.get(digest) ?? startCheck(header, digest);
   };
 }

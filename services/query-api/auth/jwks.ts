@@ -7,6 +7,7 @@ import {
   errors,
   type JWSHeaderParameters,
 } from 'jose';
+import { LRUCache } from 'lru-cache';
 import { ApiError } from '../api-error.js';
 import { checkWithAnyKey, createKeyCheck, type KeyCheck } from './jwt.js';
 import { AUTH_TIMEOUT_MS, TokenRefusedError, type Verifier } from './verifier.js';
@@ -16,6 +17,15 @@ const KEY_MAX_AGE_MS = 5 * 60_000;
 /** An unknown key id fetches the keys at most this often. A new key's tokens are refused for no longer. */
 const REFETCH_PAUSE_MS = 1000;
 const MIN_RSA_BITS = 2048;
+/** A provider's tokens share a few headers. The keys for a header are chosen once in this time, and not for each token. */
+const CHOICE_MAX_AGE_MS = 1000;
+const MAX_HEADERS = 100;
+
+/** The checks of the keys that fit a header, and when they were chosen. */
+interface Choice {
+  checks: KeyCheck[];
+  madeAt: number;
+}
 
 function headerOf(token: string): JWSHeaderParameters {
   try {
@@ -54,6 +64,7 @@ export function jwksVerifier(url: string): Verifier {
     [customFetch]: fetchKeySet,
   });
   const checks = new WeakMap<CryptoKey, KeyCheck>();
+  const choices = new LRUCache<string, Choice>({ max: MAX_HEADERS });
 
   /** The key set never gives a key for a symmetric algorithm, or for "none". */
   async function keysFor(header: JWSHeaderParameters): Promise<CryptoKey[]> {
@@ -76,10 +87,19 @@ export function jwksVerifier(url: string): Verifier {
     return check;
   }
 
+  async function choose(header: JWSHeaderParameters): Promise<Choice> {
+    const keys = await keysFor(header);
+    return { checks: keys.map((key) => checkFor(key, String(header.alg))), madeAt: Date.now() };
+  }
+
   return async (token) => {
-    const header = headerOf(token);
-    const candidates = (await keysFor(header)).map((key) => checkFor(key, String(header.alg)));
-    const { claims, until } = checkWithAnyKey(candidates, token);
-    return { claims, until: Math.min(until, Date.now() + KEY_MAX_AGE_MS) };
+    const encodedHeader = token.slice(0, token.indexOf('.'));
+    let choice = choices.get(encodedHeader);
+    if (!choice || Date.now() - choice.madeAt >= CHOICE_MAX_AGE_MS) {
+      choice = await choose(headerOf(token));
+      choices.set(encodedHeader, choice);
+    }
+    const { claims, until } = checkWithAnyKey(choice.checks, token);
+    return { claims, until: Math.min(until, choice.madeAt + KEY_MAX_AGE_MS) };
   };
 }

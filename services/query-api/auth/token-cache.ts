@@ -40,6 +40,8 @@ export class TokenCache {
     if (slot >= SLOTS) return;
     this.digests.write(digest, slot * KEPT_BYTES, KEPT_BYTES, 'binary');
     this.validUntil[slot] = Math.min(until, now + MAX_AGE_MS);
+    // A write far past its end would turn the array into a slow dictionary.
+    if (slot >= this.holders.length) this.holders.length += BUCKETS;
     this.holders[slot] = holder;
   }
 

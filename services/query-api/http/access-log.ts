@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
 import type { Context, MiddlewareHandler } from 'hono';
-import { requestId } from 'hono/request-id';
 import { routePath } from 'hono/route';
 import { Histogram } from 'prom-client';
 import { API_ERRORS } from '../../../shared/contract/http-codes.js';
@@ -55,12 +54,12 @@ export function createAccessLog({ log, metrics }: ServiceContext): AccessLog {
 
 const REQUEST_ID = /^[\w.:=-]{1,128}$/;
 
-/** Keeps the caller's `X-Request-Id` if it is harmless in a header and a log, and otherwise makes a new one. */
-export const identifyRequest: MiddlewareHandler<Env> = requestId({
-  // Hono's own check of the header refuses "." and ":", which the ids of tracing systems often have.
-  headerName: '',
-  generator: (context) => context.req.header('x-request-id')?.match(REQUEST_ID)?.[0] ?? randomUUID(),
-});
+/** The caller's `X-Request-Id` if it is harmless in a header and a log, and otherwise a new one. */
+function requestIdOf(context: Context<Env>): string {
+  // Hono's `requestId` middleware refuses "." and ":", which the ids of tracing systems often have.
+  const sent = context.env.incoming.headers['x-request-id'];
+  return typeof sent === 'string' && REQUEST_ID.test(sent) ? sent : randomUUID();
+}
 
 function routeOf(context: Context<Env>): string {
   const path = routePath(context, -1);
@@ -68,10 +67,11 @@ function routeOf(context: Context<Env>): string {
   return context.res.status === 204 ? 'preflight' : 'unmatched';
 }
 
-/** Times each request, and records it once it has its answer. */
+/** Gives each request its id, times it, and records it once it has its answer. */
 export function logRequests(accessLog: AccessLog): MiddlewareHandler<Env> {
   return async (context, next) => {
     const startedAt = performance.now();
+    context.set('requestId', requestIdOf(context));
     await next();
     const recipient: Recipient | undefined = context.get('recipient');
     const line = {

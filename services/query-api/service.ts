@@ -19,7 +19,14 @@ import { createInboxQueries } from './inbox/index.js';
 const STATEMENT_DEADLINE_MS = 4500;
 
 const PRIVILEGES = {
-  tb_notification: ['SELECT', 'UPDATE'],
+  tb_notification: [
+    'SELECT',
+    'UPDATE (is_read)',
+    'UPDATE (read_at)',
+    'UPDATE (archived_at)',
+    'UPDATE (last_read)',
+    'UPDATE (last_archived)',
+  ],
   tb_preference: ['SELECT', 'INSERT', 'UPDATE', 'DELETE'],
 } as const;
 

@@ -60,6 +60,27 @@ test('a schema that is not migrated stops it with one line', async () => {
   expect(service.output()).toMatch(/^belfry: .*DATABASE_URL is not migrated/m);
 });
 
+test('without the grant for a column that it changes, it is not ready and names that column', async () => {
+  const { stack, user } = await shared();
+  const login = await stack.database.createLogin();
+  const grant = (columns) => stack.database.query(`GRANT UPDATE (${columns}) ON tb_notification TO ${login.name}`);
+  await stack.database.query(`
+    GRANT SELECT ON ALL TABLES IN SCHEMA public TO ${login.name}; GRANT ALL ON tb_preference TO ${login.name}`);
+  await grant('is_read, read_at, archived_at');
+  const service = spawnService('query-api', { ...stack.env, DATABASE_URL: login.url });
+  onTestFinished(() => service.stop());
+  const readiness = async () => (await fetch(`${service.opsUrl}/readyz`)).text();
+  await expect.poll(readiness).toContain('needs UPDATE (last_read) on tb_notification, UPDATE (last_archived) on');
+
+  await grant('last_read, last_archived');
+  await service.ready();
+  const [id] = await user.receive({});
+  for (const path of ['read-all', 'archive-all', `${id}/unarchive`, `${id}/unread`, `${id}/read`, `${id}/archive`]) {
+    const answer = await call(`${service.url}/api/admin/notifications/${path}`, user.token, { method: 'PUT' });
+    expect(answer.status).toBe(200);
+  }
+});
+
 test('on SIGTERM it answers what is in flight, and what comes on an open connection, then logs it and exits', async () => {
   const { stack, service, user } = await start();
   await user.receive({});

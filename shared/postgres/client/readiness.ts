@@ -5,8 +5,10 @@ import { withOwnConnection } from './pool.js';
 /** A probe must answer before Kubernetes or a load balancer gives it up. */
 const PROBE_DEADLINE_MS = 3000;
 
+type Privilege = 'SELECT' | 'INSERT' | 'UPDATE' | 'DELETE' | `UPDATE (${string})`;
+
 /** The privileges that a service needs, by table. A name is read as SQL reads it, so it may have a schema. */
-export type Privileges = Record<string, readonly ('SELECT' | 'INSERT' | 'UPDATE' | 'DELETE')[]>;
+export type Privileges = Record<string, readonly Privilege[]>;
 
 /** What a service needs of its database, besides an answer. */
 export interface Needs {
@@ -16,12 +18,13 @@ export interface Needs {
   prepared?: boolean;
 }
 
-// A grant on some columns counts: the statement that needs another column then reports it.
+// Unless one column is named, a grant on any counts: the statement that needs another column then reports it.
 const READ_ACCESS = `
   SELECT current_user AS login, current_setting('transaction_read_only')::boolean AS read_only,
     ARRAY(
       SELECT privilege || ' on ' || name FROM unnest($1::text[], $2::text[]) AS needed (name, privilege)
-      WHERE NOT CASE privilege WHEN 'DELETE' THEN has_table_privilege(name, privilege)
+      WHERE NOT CASE WHEN privilege = 'DELETE' THEN has_table_privilege(name, privilege)
+        WHEN privilege LIKE 'UPDATE (%' THEN has_column_privilege(name, substring(privilege FROM '[(](.*)[)]'), 'UPDATE')
         ELSE has_any_column_privilege(name, privilege) END
     ) AS missing`;
 

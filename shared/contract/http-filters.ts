@@ -38,6 +38,9 @@ export function showsInTenant(tenant: string): string {
   return `${tenant} IS NULL OR own.tenant IS NULL OR own.tenant = ${tenant}`;
 }
 
+/** The condition that the row `own` is in the archive. An unread one never is, not even if 0.2.0 has marked it. */
+export const IS_ARCHIVED = '(own.archived_at IS NOT NULL AND own.is_read)';
+
 /** Every filter, in the order of the reference. docs/architecture.md says how to add one. */
 export const FILTERS = {
   category: {
@@ -72,8 +75,7 @@ export const FILTERS = {
     meta: about('默认为 false；true 表示只限已归档的通知', 'false by default; true gives only the archive'),
     schema: () => boolean,
     sqlType: 'boolean',
-    // An unread row is never in the archive, not even one that a release without an archive has marked.
-    predicate: (archived) => `(own.archived_at IS NOT NULL AND own.is_read) = (${archived} IS TRUE)`,
+    predicate: (archived) => `${IS_ARCHIVED} = (${archived} IS TRUE)`,
     indexed: true,
   },
   tenant: {

@@ -30,6 +30,19 @@ test.each(['admin', 'customer'])(
   },
 );
 
+test.each([
+  ['/{id}/read', false],
+  ['/read-all', false],
+  ['/{id}/archive', true],
+  ['/archive-all', true],
+])('%s treats an archived row that 0.2.0 has marked unread like any unread row', async (route, archived) => {
+  const user = await api.signIn();
+  const [id] = await user.receive({ is_read: false, archived_at: inDays(-1) });
+  expect(await user.ids()).toEqual([id]);
+  await user.put(route.replace('{id}', id));
+  expect(await user.ids(`?is_read=true&archived=${archived}`)).toEqual([id]);
+});
+
 test("mine, another's and none get one answer, and another's is untouched", async () => {
   const [user, other] = await Promise.all([api.signIn(), api.signIn()]);
   const [mine] = await user.receive({});

@@ -49,10 +49,14 @@ test('the list, the counts, read-all, archive-all and their undos agree with one
       });
       const heads = listed.filter((row) => !row.thread || row === listed.find(({ thread }) => thread === row.thread));
       const threads = await data(`?${query}&page_size=50&threaded=true`);
-      expect({ ...threads, items: idsOf(threads.items) }).toMatchObject({ items: idsOf(heads), ...counts });
+      expect({ ...threads, items: idsOf(threads.items) }).toMatchObject({
+        items: idsOf(heads),
+        total: heads.length,
+        ...counts,
+      });
       expect((await data(`/unread-count?${query}`)).count).toBe(counts.unread);
       for (const by of ['tenant', 'type', ...(filters.ref_type ? ['ref_id'] : [])])
-        expect(await data(`/unread-counts?${query}&by=${by}`)).toEqual(countsBy(by, listed));
+        expect(await data(`/unread-counts?${query}&by=${by}`)).toEqual(countsBy(by, listed, filters));
       if (family === 'admin') {
         const byCategory = Object.fromEntries(countsBy('category', listed).map(({ key, count }) => [key, count]));
         expect(await data(`/unread-summary?${query}`)).toMatchObject({ total: counts.unread, ...byCategory });
@@ -92,6 +96,15 @@ test('unread-counts gives the 100 largest', async () => {
   const { data } = await user.get('/unread-counts?by=ref_id&ref_type=card');
   expect(data).toHaveLength(100);
   expect(data.slice(0, 3)).toMatchObject([{ key: '99', count: 3 }, { key: '98', count: 2 }, { count: 1 }]);
+});
+
+test('a target that has an id and a key is counted under the one that was asked for', async () => {
+  const user = await api.signIn();
+  await user.receive({ ref_type: 'card', ref_id: '5', ref_key: 'k' });
+  for (const [asked, key] of Object.entries({ '': '5', 5: '5', k: 'k', '5,k': '5' }))
+    expect((await user.get(`/unread-counts?by=ref_id&ref_type=card&ref_id=${asked}`)).data).toEqual([
+      { key, count: 1 },
+    ]);
 });
 
 test('an item has a tenant and details only if its row does', async () => {
@@ -186,8 +199,9 @@ describe('a search', () => {
   const TEXTS = {
     latin: ['Échec du paiement', 'Hauptstraße 5'],
     cyrillic: ['ОШИБКА карты', ''],
-    greek: ['ΟΔΌΣ', 'λογαριασμός'],
+    greek: ['ΟΔΌΣ', 'λογαριασμός, 1 Μαΐου'],
     turkish: ['İstanbul', 'ILIK'],
+    decomposed: ['Re\u0301sume\u0301.pdf', ''],
     chinese: ['卡片同步失败', 'ＩＣＣＩＤ 𐐔'],
     signs: ['100% (a_b)', 'C:\\dir [x]+ ***=y'],
     plain: ['1000 axb', 'C:dir xx'],
@@ -199,6 +213,10 @@ describe('a search', () => {
     ['ошибка\u3000КАРТЫ', 'cyrillic'],
     ['οδός', 'greek'],
     ['ΛΟΓΑΡΙΑΣ', 'greek'],
+    ['Μαΐου', 'greek'],
+    ['RÉSUMÉ.pdf', 'decomposed'],
+    ['e\u0301chec', 'latin'],
+    ...['ﬃ', 'ᾷ', '각'].map((letter) => [letter.repeat(100)]),
     ['istanbul ılık', 'turkish'],
     ['İSTANBUL', 'turkish'],
     ['同步 ｉｃｃｉｄ 𐐼', 'chinese'],

@@ -83,8 +83,10 @@ export const unread = (rows) => rows.filter((row) => !row.is_read);
 export const idsOf = (rows) => rows.map((row) => row.id);
 
 /** What unread-counts gives for these rows. */
-export function countsBy(by, rows) {
-  const keys = unread(rows).map((row) => (by === 'ref_id' ? (row.ref_id ?? row.ref_key) : row[by]));
+export function countsBy(by, rows, { ref_id } = {}) {
+  const wasAsked = (name) => name !== null && (!ref_id || ref_id.split(',').includes(name));
+  const targetOf = (row) => [row.ref_id, row.ref_key].find(wasAsked) ?? null;
+  const keys = unread(rows).map((row) => (by === 'ref_id' ? targetOf(row) : row[by]));
   return [...new Set(keys)]
     .map((key) => ({ key, count: keys.filter((other) => other === key).length }))
     .sort((a, b) => b.count - a.count || Number(a.key === null) - Number(b.key === null) || (a.key < b.key ? -1 : 1));

@@ -28,6 +28,8 @@ async function useEveryRoute(user, rows, query, askedAbout) {
   const indexOf = (id) => rows.find((row) => row.id === id).index;
   async function ask(method, path, { search = query, id, body } = {}) {
     const { code, data } = await user[method](`${path.replace('{id}', id)}?${search}`, { body });
+    // Two failures would be equal too. A route may only be missing in a family, or refuse what it was sent.
+    expect([0, 40001, 40401]).toContain(code);
     const { as_of: _, next_cursor: __, undo, items, ...rest } = data ?? {};
     answers.push({ path, code, rest, items: items?.map((item) => [indexOf(item.id), item.thread, item.severity]) });
     return data;

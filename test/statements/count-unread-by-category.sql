@@ -25,6 +25,8 @@ LATERAL (
 ORDER BY position;
 
 BEGIN;
+SET LOCAL plan_cache_mode = force_generic_plan;
+SET LOCAL enable_seqscan = off;
 EXECUTE q('account', NULL, '{7,8}', NULL, 2000);
 ROLLBACK;
 DEALLOCATE q;

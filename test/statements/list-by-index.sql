@@ -12,8 +12,8 @@ json_to_record(request) AS asked (
   size int, skip bigint, after_at timestamptz, after_id bigint
 ),
 
--- This also finds the categories, which the catalog may no longer have.
 LATERAL (
+  -- This also finds the categories, which the catalog may no longer have.
   SELECT sum(scanned) = max_rows AS large, coalesce(sum(unread), 0)::int AS unread,
   coalesce(sum(on_badge), 0)::int AS unread_count,
     coalesce(sum(listed), 0)::int AS total, array_agg(category) AS categories, array_agg(listed) AS counts
@@ -56,7 +56,8 @@ LATERAL (
         ',"tenant":' || to_json(tenant)::text,
         ',"details":' || details::text,
         '}')
-      FROM tb_notification WHERE id = keys.id
+      FROM tb_notification own WHERE own.id = ANY (ARRAY[keys.id])
+      ORDER BY own.id
     ), ',') FILTER (WHERE place <= size) AS items,
     count(*) > size AS has_more,
     to_json(min(created_at) FILTER (WHERE place = size) AT TIME ZONE 'UTC') AS last_at,
@@ -89,6 +90,8 @@ LATERAL (
 ORDER BY position;
 
 BEGIN;
+SET LOCAL plan_cache_mode = force_generic_plan;
+SET LOCAL enable_seqscan = off;
 EXECUTE q('account', NULL, '{7}', NULL, 2000, ARRAY['{"threaded": true, "size": 20, "skip": 0, "after_at": "infinity", "after_id": 0}'::json]);
 ROLLBACK;
 DEALLOCATE q;

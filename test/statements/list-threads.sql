@@ -80,7 +80,8 @@ LATERAL (
             THEN format(',"thread":{"key":"%s","count":%s,"unread":%s}', to_hex(keys.thread), keys.count, keys.unread)
             WHEN threaded THEN ',"thread":null' END,
           '}')
-        FROM tb_notification WHERE id = keys.item_id
+        FROM tb_notification own WHERE own.id = ANY (ARRAY[keys.item_id])
+        ORDER BY own.id
       ), ',') FILTER (WHERE place <= size) AS items,
       count(*) > size AS has_more,
       to_json(min(created_at) FILTER (WHERE place = size) AT TIME ZONE 'UTC') AS last_at,
@@ -91,6 +92,8 @@ LATERAL (
 ORDER BY position;
 
 BEGIN;
+SET LOCAL plan_cache_mode = force_generic_plan;
+SET LOCAL enable_seqscan = off;
 EXECUTE q('account', NULL, '{7}', NULL, 2000, ARRAY['{"threaded": true, "size": 20, "skip": 0, "after_at": "infinity", "after_id": 0}'::json]);
 ROLLBACK;
 DEALLOCATE q;

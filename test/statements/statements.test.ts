@@ -8,6 +8,7 @@ import { LIST_BY_ROWS, LIST_THREADS } from '../../services/query-api/inbox/sql/l
 import { MARK_ALL } from '../../services/query-api/inbox/sql/mark-all.js';
 import { FIND_REFERENCE, MARK_ONE } from '../../services/query-api/inbox/sql/single-row.js';
 import { INDEXED_FILTERS } from '../../shared/contract/http-filters.js';
+import { waitingForLocks } from '../api/inbox.js';
 import { createDatabase, type TestDatabase } from '../support/database.js';
 
 const PAGE = `ARRAY['{"threaded": true, "size": 20, "skip": 0, "after_at": "infinity", "after_id": 0}'::json]`;
@@ -34,13 +35,17 @@ const STATEMENTS = {
   'list-by-rows': [LIST_BY_ROWS.all, `'account', NULL, '{7}', NULL, 2000, ${PAGE}`],
   'find-reference': [FIND_REFERENCE, `'account', NULL, '{7,8}', NULL, '{1001,1002}'`],
   'mark-read': [MARK_ONE.read, `'account', NULL, '{7,8}', NULL, '{1001,1002}'`],
-  'read-all': [MARK_ALL['read-all'].mark, `'account', NULL, '7', NULL, '{"category": ["sync"]}'`],
+  'read-all': [MARK_ALL['read-all'].mark, `'account', NULL, '7', NULL, '{"category": ["sync"]}', '{}'`],
   'undo-read-all': [MARK_ALL['read-all'].undo, `'account', NULL, '7', NULL, '2027-01-02T03:04:05.678901Z'`],
 };
 
+const FIXED_PLAN = 'SET LOCAL plan_cache_mode = force_generic_plan;\nSET LOCAL enable_seqscan = off;\n';
+
 /** It is rolled back, so that pasting it changes nothing. */
-const script = ([statement, values], execute = 'EXECUTE') =>
-  `PREPARE q AS\n${statement.text ?? statement};\n\nBEGIN;\n${execute} q(${values});\nROLLBACK;\nDEALLOCATE q;\n`;
+function script([statement, values], execute = 'EXECUTE') {
+  const settings = statement.fixedPlan ? FIXED_PLAN : '';
+  return `PREPARE q AS\n${statement.text ?? statement};\n\nBEGIN;\n${settings}${execute} q(${values});\nROLLBACK;\nDEALLOCATE q;\n`;
+}
 
 let database: TestDatabase;
 beforeAll(async () => {
@@ -54,7 +59,7 @@ beforeAll(async () => {
 });
 afterAll(() => database?.drop());
 
-const run = async (statement, execute?) => (await database.pool.query(script(statement, execute)))[2].rows;
+const run = async (statement, execute?) => (await database.pool.query(script(statement, execute))).at(-3).rows;
 
 /** How the statement reads tb_notification. */
 async function scansOf(statement) {
@@ -65,6 +70,24 @@ async function scansOf(statement) {
 test.each(Object.keys(STATEMENTS))('%s.sql is the statement that is sent, and runs as it is', async (name) => {
   await expect(script(STATEMENTS[name])).toMatchFileSnapshot(`${name}.sql`);
   expect(await run(STATEMENTS[name])).not.toEqual([]);
+});
+
+test('a mark is tried again if its row changed between its snapshot and its lock', async () => {
+  const release = await database.hold('SELECT pg_advisory_xact_lock(1)');
+  const values = `'account', NULL, '{7}', NULL, '{107}'`;
+  const waitsForItsInput = MARK_ONE.archive.text.replace('AS ids', 'AS ids, pg_advisory_xact_lock(1)');
+  const marking = run([{ ...MARK_ONE.archive, text: waitsForItsInput }, values]);
+  await expect.poll(() => waitingForLocks(database)).toHaveLength(1);
+  await database.query("UPDATE tb_notification SET title = 'Changed' WHERE id = 107");
+  release();
+  expect(await marking).toEqual([{ locked: true }]);
+  expect(await run([MARK_ONE.archive, values])).toEqual([{ locked: false }]);
+});
+
+test.each(['NULL', "'{sync}'"])('read-all for the categories %s reads no row that is read', async (visible) => {
+  const values = `'account', ${visible}, '7', NULL, '{}', '{}'`;
+  const plan = JSON.stringify(await run([MARK_ALL['read-all'].mark, values], 'EXPLAIN EXECUTE'));
+  expect(plan.match(/ix_notification_\w+/g)).toEqual(['ix_notification_unread']);
 });
 
 describe('the indexes hold all that these read', () => {

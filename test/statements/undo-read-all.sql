@@ -9,7 +9,7 @@ WITH turn AS MATERIALIZED (
     is_read = (own.read_at = $5 AND (own.resolved_at > $5) IS NOT TRUE) IS NOT TRUE,
     read_at = CASE WHEN own.read_at = $5 AND (own.resolved_at > $5) IS NOT TRUE THEN NULL ELSE own.read_at END,
     last_read = CASE WHEN own.read_at = $5 AND (own.resolved_at > $5) IS NOT TRUE THEN tstzrange(CASE WHEN own.read_at <= now() THEN own.read_at END, now()) ELSE own.last_read END
-  FROM (SELECT $1::text AS kind, (SELECT $2::text[]) AS visible, $3::text AS recipient, $4::text AS held_to) input
+  FROM (SELECT $1::text AS kind, $2::text[] AS visible, $3::text AS recipient, $4::text AS held_to) input
   WHERE own.recipient_kind = kind AND own.recipient_id = recipient
     AND (visible IS NULL OR own.category = ANY (visible))
     AND (held_to IS NULL OR own.tenant IS NULL OR own.tenant = held_to)
@@ -23,6 +23,8 @@ WITH turn AS MATERIALIZED (
 SELECT (SELECT count(*)::int FROM marked), to_json(marked_at AT TIME ZONE 'UTC') AS marked_at FROM turn;
 
 BEGIN;
+SET LOCAL plan_cache_mode = force_generic_plan;
+SET LOCAL enable_seqscan = off;
 EXECUTE q('account', NULL, '7', NULL, '2027-01-02T03:04:05.678901Z');
 ROLLBACK;
 DEALLOCATE q;

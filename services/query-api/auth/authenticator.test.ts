@@ -1,6 +1,7 @@
 import { createSign, generateKeyPairSync } from 'node:crypto';
 import { afterAll, afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { Settings } from '../../../shared/runtime/settings.js';
+import { signToken } from '../../../shared/runtime/token.js';
 import { keyPair, startHost } from '../../../test/api/host.js';
 import { createAuthenticator } from './authenticator.js';
 import { readAuthRules } from './rules.js';
@@ -127,6 +128,13 @@ test('no more than 1,024 checks wait for the host at a time', async () => {
   const verdicts = await Promise.all(tokens.map(authenticate));
   expect(verdicts.filter((verdict) => verdict !== '7')).toEqual(['overloaded']);
   expect(await authenticate(tokens.at(-1))).toBe('7');
+});
+
+test('checks that wait for nobody are not limited, however many come at once', async () => {
+  const settings = { ADMIN_JWT_SECRET: 's'.repeat(32) };
+  const ids = Array.from({ length: 1100 }, (_, n) => String(n + 1));
+  const tokens = await Promise.all(ids.map((id) => signToken(new Settings(settings), 'admin', id)));
+  expect(await Promise.all(tokens.map(authenticatorFor(settings)))).toEqual(ids);
 });
 
 test('auth URL: a reply that names both an account and a customer opens neither', async () => {

@@ -37,7 +37,8 @@ export function createList(reader: InboxReader): (recipient: Recipient, query: L
   /** The cheapest statement that can answer the request. */
   function readFor(request: PageRequest & SqlValues): Read<PageRow> {
     // A later page of threads also needs the rows that have been read since the first.
-    const { byIndex, threads, byRows } = request.is_read === false && !request.first_page ? reads.unread : reads.all;
+    const onlyUnread = request.is_read === false && !request.archived && !request.first_page;
+    const { byIndex, threads, byRows } = onlyUnread ? reads.unread : reads.all;
     if (request.since || request.first_page || !areIndexed(request)) return byRows;
     return request.threaded ? threads : byIndex;
   }

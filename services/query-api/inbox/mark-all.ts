@@ -21,14 +21,6 @@ export interface MarkAll {
   undoMarkAll(mark: BulkMark, recipient: Recipient, undo: string): Promise<number>;
 }
 
-/** The filters as one JSON record, or as two if a filter has a different value in each place. */
-function toRecords(recipient: Recipient, inQuery: FilterValues, inBody: FilterValues): string[] {
-  const [query, body] = [inQuery, inBody].map((filters) => filterValues(filters, recipient));
-  const bodyWins = { ...query, ...body };
-  const queryWins = { ...bodyWins, ...query };
-  return [...new Set([JSON.stringify(bodyWins), JSON.stringify(queryWins)])];
-}
-
 /** Makes them. `concurrency` is how many of their updates run at a time. */
 export function createMarkAll(database: Database, scope: FamilyScope, concurrency: number): MarkAll {
   const queue = new PerRecipientQueue({ concurrency, maxWaitMs: MAX_WAIT_MS });
@@ -55,9 +47,8 @@ export function createMarkAll(database: Database, scope: FamilyScope, concurrenc
 
   return {
     async markAll(mark, recipient, inQuery, inBody) {
-      const records = toRecords(recipient, inQuery, inBody);
-      const statement = records.length === 1 ? MARK_ALL[mark].mark : MARK_ALL[mark].markByBoth;
-      const { count, marked_at } = await update(recipient, statement, records);
+      const records = [inQuery, inBody].map((filters) => JSON.stringify(filterValues(filters, recipient)));
+      const { count, marked_at } = await update(recipient, MARK_ALL[mark].mark, records);
       return { updated_count: count, undo: count > 0 ? encodeUndo(marked_at, recipient) : null };
     },
     async undoMarkAll(mark, recipient, undo) {

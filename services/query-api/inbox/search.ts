@@ -22,7 +22,9 @@ function readAlphabet(): { letters: Map<string, string[]>; pieces: RegExp } {
     letters.set(folded, [...(letters.get(folded) ?? []), letter]);
   }
   const longForms = [...letters.keys()].filter((folded) => [...folded].length > 1);
-  return { letters, pieces: new RegExp(`${longForms.sort((a, b) => b.length - a.length).join('|')}|.`, 'gsu') };
+  const longestFirst = longForms.sort((a, b) => b.length - a.length).join('|');
+  // An accent stays with its letter: in "αΐ", the "αι" is not the long form of "ᾳ".
+  return { letters, pieces: new RegExp(`(?:${longestFirst})(?!\\p{M})|.`, 'gsu') };
 }
 
 let alphabet: ReturnType<typeof readAlphabet> | undefined;
@@ -36,10 +38,12 @@ function toPattern(word: string): string {
     const spelledOut = [...piece].length > 1 ? [[...piece].map(anyCase).join('')] : [];
     return `(?:${[...forms, ...spelledOut].join('|')})`;
   };
-  return word.replace(pieces, anyCase);
+  // An accent may be a character of its own, as in the names of macOS's files.
+  const spellings = new Set([word, word.normalize('NFC'), word.normalize('NFD')].map(fold));
+  return [...spellings].map((spelling) => spelling.replace(pieces, anyCase)).join('|');
 }
 
 /** A regular expression for each word of a search, which finds it in any letter case. */
 export function searchPatterns(search: string): string[] {
-  return [...new Set(fold(search).split(/\s+/))].map(toPattern);
+  return [...new Set(search.split(/\s+/))].map(toPattern);
 }

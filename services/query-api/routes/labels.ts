@@ -6,8 +6,7 @@ import { about } from '../../../shared/contract/http-fields.js';
 import { LocaleQuery } from '../../../shared/contract/http-requests.js';
 import { succeed } from '../http/envelope.js';
 import { entriesFor, isVisible } from '../inbox/family-scope.js';
-import type { FamilyApp, FamilyContext } from './family.js';
-import { operation, responses } from './family.js';
+import { type FamilyApp, type FamilyContext, operation, responses } from './family.js';
 
 /** The categories that a family sees, but for those whose types are all for the other. One without types may have rows. */
 function categoriesOf(family: FamilyContext, locale?: string): CategoryInfo[] {

@@ -9,8 +9,15 @@ import { ApiError } from '../api-error.js';
 import { succeed } from '../http/envelope.js';
 import { JSON_BODY, limitBody, withoutRecipientId } from '../http/validation.js';
 import { checkTargets } from '../inbox/filters.js';
-import type { FamilyApp, FamilyContext } from './family.js';
-import { categoriesIn, jsonBody, operation, readRowId, responses } from './family.js';
+import {
+  categoriesIn,
+  type FamilyApp,
+  type FamilyContext,
+  jsonBody,
+  operation,
+  readRowId,
+  responses,
+} from './family.js';
 
 const NEVER_EMPTY = Object.entries<Filter>(FILTERS).flatMap(([name, { neverEmpty }]) => (neverEmpty ? [name] : []));
 

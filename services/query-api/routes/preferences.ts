@@ -4,8 +4,7 @@ import { about } from '../../../shared/contract/http-fields.js';
 import { Preferences } from '../../../shared/contract/http-requests.js';
 import { succeed } from '../http/envelope.js';
 import { JSON_BODY, withoutRecipientId } from '../http/validation.js';
-import type { FamilyApp, FamilyContext } from './family.js';
-import { jsonBody, operation, responses } from './family.js';
+import { type FamilyApp, type FamilyContext, jsonBody, operation, responses } from './family.js';
 import { typesOf } from './labels.js';
 
 /** `GET` and `PUT /preferences`. */

@@ -15,8 +15,7 @@ import type { FilterValues } from '../../../shared/contract/http-filters.js';
 import { countsQuery, filterQuery, listQuery } from '../../../shared/contract/http-requests.js';
 import type { Env } from '../http/env.js';
 import { type Success, succeed, succeedWithJson } from '../http/envelope.js';
-import type { FamilyApp, FamilyContext } from './family.js';
-import { categoriesIn, operation, responses } from './family.js';
+import { categoriesIn, type FamilyApp, type FamilyContext, operation, responses } from './family.js';
 
 type Answer<Data> = (context: Context<Env>, filters?: FilterValues) => Promise<Success<Data>>;
 

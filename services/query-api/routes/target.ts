@@ -4,8 +4,7 @@ import { about } from '../../../shared/contract/http-fields.js';
 import { IdPath } from '../../../shared/contract/http-requests.js';
 import { NO_TARGET } from '../access-check.js';
 import { succeed } from '../http/envelope.js';
-import type { FamilyApp, FamilyContext } from './family.js';
-import { operation, readRowId, responses } from './family.js';
+import { type FamilyApp, type FamilyContext, operation, readRowId, responses } from './family.js';
 
 /** `GET /{id}/target`. */
 export function addTarget(app: FamilyApp, family: FamilyContext): void {

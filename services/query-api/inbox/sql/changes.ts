@@ -3,12 +3,12 @@
 /** From a time until now. An imported row may have no time, or one that is still to come. */
 const since = (time: string): string => `tstzrange(CASE WHEN ${time} <= now() THEN ${time} END, now())`;
 
-/** Marks it read at this time, unless it is read already. */
-export const setRead = (time: string): string =>
-  `is_read = true, read_at = CASE WHEN own.is_read THEN own.read_at ELSE ${time} END`;
+/** Marks an unread row as read at this time. */
+export const setRead = (time: string): string => `is_read = true, read_at = ${time}, archived_at = NULL`;
 
-/** Archives it at this time. */
-export const setArchived = (time: string): string => `${setRead(time)}, archived_at = ${time}`;
+/** Archives it at this time, and marks it read unless it is already. */
+export const setArchived = (time: string): string =>
+  `is_read = true, read_at = CASE WHEN own.is_read THEN own.read_at ELSE ${time} END, archived_at = ${time}`;
 
 /** Takes it out of the archive, if it is there. */
 export const SET_UNARCHIVED = `archived_at = NULL,

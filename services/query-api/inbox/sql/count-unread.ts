@@ -1,17 +1,19 @@
 import { HTTP_LIMITS } from '../../../../shared/contract/http-codes.js';
 import type { FilterName } from '../../../../shared/contract/http-filters.js';
-import { prepared, type Statement } from '../../../../shared/postgres/client/database.js';
+import type { Statement } from '../../../../shared/postgres/client/database.js';
 import { allOf, sql } from '../../../../shared/postgres/sql.js';
 import { filterColumns, passes } from '../filters.js';
-import { eachRequest, IN_INBOX, SHOWN, withInput } from './scope.js';
+import { eachRequest, IN_INBOX, SHOWN, withFixedPlan, withInput } from './scope.js';
 
 /** What unread rows can be counted by, with the key of the row `own`. */
 const COUNT_KEYS = {
   category: 'own.category',
   tenant: 'own.tenant',
   type: 'own.type',
-  // Imported rows may say "none" with an empty string.
-  ref_id: `coalesce(nullif(own.ref_id, ''), nullif(own.ref_key, '')) COLLATE "C"`,
+  // A target with both an id and a key counts under the one that was asked for. Imported rows may say "none" with ''.
+  ref_id: sql`
+    CASE WHEN asked.ref_id IS NULL THEN coalesce(nullif(own.ref_id, ''), nullif(own.ref_key, ''))
+      WHEN own.ref_id = ANY (asked.ref_id) THEN own.ref_id ELSE own.ref_key END COLLATE "C"`,
 };
 
 /** One recipient's count. If `large`, it stopped early and means nothing. */
@@ -42,7 +44,7 @@ function countEach(filters: readonly FilterName[], tally: string): Statement {
   const requests = hasFilters
     ? `${eachRequest({ requests: 'request' })},\njson_to_record(request) AS asked (${filterColumns(filters)})`
     : eachRequest();
-  return prepared(sql`
+  return withFixedPlan(sql`
     ${withInput(input)}
     SELECT tally.*
     FROM ${requests},

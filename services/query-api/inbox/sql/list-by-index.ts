@@ -14,6 +14,28 @@ import { IN_INBOX, SHOWN } from './scope.js';
 
 const IS_CANDIDATE = allOf(IN_INBOX, '(created_at, id) < (after_at, after_id)', SHOWN, passes(INDEXED_FILTERS));
 
+/** The page's counts. */
+const TALLY = {
+  all: sql`
+    -- This also finds the categories, which the catalog may no longer have.
+    SELECT ${PAGE_COUNTS},
+      coalesce(sum(listed), 0)::int AS total, array_agg(category) AS categories, array_agg(listed) AS counts
+    FROM (
+      SELECT category, count(*) FILTER (WHERE listed) AS listed,
+        ${GROUP_COUNTS}
+      FROM (
+        ${inboxRows('all', INDEXED_FILTERS, 'category, is_read')}
+      ) own
+      GROUP BY category
+    ) by_category`,
+  unread: sql`
+    SELECT count(*) = max_rows AS large, count(listed)::int AS unread_count,
+      count(*) FILTER (WHERE listed)::int AS unread, count(*) FILTER (WHERE listed)::int AS total
+    FROM (
+      ${inboxRows('unread', INDEXED_FILTERS, 'id')}
+    ) own`,
+};
+
 /** Some keys, among which are those of the page. */
 const CANDIDATES = {
   all: sql`
@@ -40,18 +62,8 @@ export const LIST_BY_INDEX = forEachReading(
     SELECT tally.large, tally.total, tally.unread, tally.unread_count, origin, snapshot, taken_at, page.*
     FROM ${eachPageRequest(INDEXED_FILTERS)},
 
-    -- This also finds the categories, which the catalog may no longer have.
     LATERAL (
-      SELECT ${PAGE_COUNTS},
-        coalesce(sum(listed), 0)::int AS total, array_agg(category) AS categories, array_agg(listed) AS counts
-      FROM (
-        SELECT category, count(*) FILTER (WHERE listed) AS listed,
-          ${GROUP_COUNTS}
-        FROM (
-          ${inboxRows(reading, INDEXED_FILTERS, 'category, is_read')}
-        ) own
-        GROUP BY category
-      ) by_category
+      ${TALLY[reading]}
     ) tally,
 
     LATERAL (

@@ -1,9 +1,9 @@
-import { FILTER_NAMES } from '../../../../shared/contract/http-filters.js';
-import { prepared, type Statement } from '../../../../shared/postgres/client/database.js';
+import { FILTER_NAMES, IS_ARCHIVED } from '../../../../shared/contract/http-filters.js';
+import type { Statement } from '../../../../shared/postgres/client/database.js';
 import { allOf, sql } from '../../../../shared/postgres/sql.js';
 import { filterColumns, passes } from '../filters.js';
 import { setArchived, setRead, setUnreadIf } from './changes.js';
-import { IN_INBOX, IN_REACH, ONE_RECIPIENT, SHOWN } from './scope.js';
+import { IN_INBOX, IN_REACH, ONE_RECIPIENT, SHOWN, withFixedPlan } from './scope.js';
 
 /** How many rows were marked, and the time that they all got, in UTC. */
 export interface MarkAllRow {
@@ -11,7 +11,6 @@ export interface MarkAllRow {
   marked_at: string;
 }
 
-// For a usual inbox, planning these statements takes longer than running them, so they are prepared.
 const WITH_TURN = sql`
   WITH turn AS MATERIALIZED (
     -- Two such updates of one inbox could lock its rows in opposite orders, so they take turns, also across replicas.
@@ -24,7 +23,7 @@ function update(change: string, conditions: string[], records: string[] = []): S
   const columns = filterColumns(FILTER_NAMES);
   const filters = records.map((record, i) => `json_to_record($${5 + i}) AS ${record} (\n  ${columns}\n)`);
   const passesAll = records.flatMap((record) => passes(FILTER_NAMES, record));
-  return prepared(sql`
+  return withFixedPlan(sql`
     ${WITH_TURN}, marked AS (
       UPDATE tb_notification own SET ${change}
       FROM ${[ONE_RECIPIENT, ...filters].join(',\n  ')}
@@ -38,10 +37,8 @@ function update(change: string, conditions: string[], records: string[] = []): S
 
 /** The statements of a route that marks many rows. */
 interface MarkAllStatements {
-  /** Marks a recipient's shown rows that pass the filters. */
+  /** Marks a recipient's shown rows that pass the filters of both the query, `$5`, and the body, `$6`. */
   mark: Statement;
-  /** The same for a request that gives a filter two values, one in its query and one in its body. */
-  markByBoth: Statement;
   /** Takes back what was marked at the time `$5`. A row that has been marked again since then has another time. */
   undo: Statement;
 }
@@ -50,11 +47,8 @@ interface MarkAllStatements {
 const WAS_UNREAD = 'own.read_at = $5 AND (own.resolved_at > $5) IS NOT TRUE';
 
 function markAll(unmarked: string, change: (time: string) => string, stillMarked: string[]): MarkAllStatements {
-  const mark = (...records: string[]): Statement =>
-    update(change('(SELECT marked_at FROM turn)'), [unmarked, SHOWN], records);
   return {
-    mark: mark('asked'),
-    markByBoth: mark('asked', 'also_asked'),
+    mark: update(change('(SELECT marked_at FROM turn)'), [unmarked, SHOWN], ['in_query', 'in_body']),
     undo: update(setUnreadIf(WAS_UNREAD), [IN_REACH, 'own.is_read', ...stillMarked]),
   };
 }
@@ -62,6 +56,6 @@ function markAll(unmarked: string, change: (time: string) => string, stillMarked
 /** What can be done to many rows, by the name of its route. */
 export const MARK_ALL = {
   'read-all': markAll('NOT own.is_read', setRead, ['own.archived_at IS NULL', WAS_UNREAD]),
-  'archive-all': markAll('own.archived_at IS NULL', setArchived, ['own.archived_at = $5']),
+  'archive-all': markAll(`NOT ${IS_ARCHIVED}`, setArchived, ['own.archived_at = $5']),
 };
 export type BulkMark = keyof typeof MARK_ALL;

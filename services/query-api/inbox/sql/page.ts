@@ -1,12 +1,12 @@
 // What the statements of the list have in common.
 import { COLUMNS, type Column } from '../../../../shared/contract/columns.js';
 import type { FilterName } from '../../../../shared/contract/http-filters.js';
-import { prepared, type Statement } from '../../../../shared/postgres/client/database.js';
+import type { Statement } from '../../../../shared/postgres/client/database.js';
 import { allOf, sql } from '../../../../shared/postgres/sql.js';
 import { filterColumns, passes } from '../filters.js';
 import type { AsOf, SnapshotRow } from '../opaque-values.js';
 import { unreadRows } from './count-unread.js';
-import { eachRequest, IN_INBOX, SHOWN, withInput } from './scope.js';
+import { eachRequest, IN_INBOX, rowById, SHOWN, withFixedPlan, withInput } from './scope.js';
 
 /** What a request says beside its filters: which page it wants, and in which form. */
 export interface PageRequest {
@@ -44,7 +44,7 @@ export type Reading = 'all' | 'unread';
 
 /** Both forms of a statement. Choosing between them in SQL would cost each row a fifth more. */
 export function forEachReading(text: (reading: Reading) => string): Record<Reading, Statement> {
-  return { all: prepared(text('all')), unread: prepared(text('unread')) };
+  return { all: withFixedPlan(text('all')), unread: withFixedPlan(text('unread')) };
 }
 
 /**
@@ -52,10 +52,12 @@ export function forEachReading(text: (reading: Reading) => string): Record<Readi
  * filters. That is null if the row is not for the badge either, which obeys the tenant and no other filter.
  */
 export function inboxRows(reading: Reading, filters: readonly FilterName[], columns: string): string {
+  // No unread row is read or archived, and a request that asks for one reads all rows.
+  const settled = reading === 'unread' ? ['tenant', 'is_read', 'archived'] : ['tenant'];
   const withListed = sql`
     ${columns},
       CASE WHEN ${allOf(SHOWN, passes(['tenant']))}
-      THEN (${allOf(passes(filters.filter((name) => name !== 'tenant')))}) IS TRUE END AS listed`;
+      THEN (${allOf(passes(filters.filter((name) => !settled.includes(name))))}) IS TRUE END AS listed`;
   if (reading === 'unread') return unreadRows(withListed);
   return sql`
     SELECT ${withListed}
@@ -108,12 +110,13 @@ function itemFields(values: Record<string, string>): string[] {
  * cost a tenth more of the whole statement, and could not leave out a field.
  */
 export function selectPage(itemId: string, values: Record<string, string> = {}, moreFields: string[] = []): string {
+  const item = sql`
+    concat(
+      ${[...itemFields(values), ...moreFields].join(',\n')},
+      '}')`;
   return sql`
     SELECT string_agg((
-        SELECT concat(
-          ${[...itemFields(values), ...moreFields].join(',\n')},
-          '}')
-        FROM tb_notification WHERE id = ${itemId}
+        ${rowById(item, itemId)}
       ), ',') FILTER (WHERE place <= size) AS items,
       count(*) > size AS has_more,
       to_json(min(created_at) FILTER (WHERE place = size) AT TIME ZONE 'UTC') AS last_at,

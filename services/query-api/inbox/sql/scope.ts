@@ -1,21 +1,24 @@
 import { unexpiredAt } from '../../../../shared/audience/shown.js';
 import { showsInTenant } from '../../../../shared/contract/http-filters.js';
+import { prepared, type Statement } from '../../../../shared/postgres/client/database.js';
 import { allOf, sql } from '../../../../shared/postgres/sql.js';
 
 // Whose rows a statement reaches. Every statement calls the row `own`, and has `kind`, `visible`, `recipient` and
 // `held_to` at hand. A null for `visible` means every category, and a null for `held_to` every tenant.
 
 /**
- * Gives them to a statement that serves one request, in its FROM. The sub-select hides the categories from the planner,
- * which would otherwise find a customer's unread rows in ix_notification_category, among all those that are read.
+ * Makes each statement of an inbox. For a usual inbox, planning takes longer than running, so there is one plan. It
+ * may have been made while the table was empty, and must not scan it.
  */
-export const ONE_RECIPIENT =
-  '(SELECT $1::text AS kind, (SELECT $2::text[]) AS visible, $3::text AS recipient, $4::text AS held_to) input';
+export function withFixedPlan(text: string): Statement {
+  return prepared(text, { fixedPlan: true });
+}
 
-/**
- * Begins a statement that serves a batch, with these columns after the recipients. MATERIALIZED hides the values from the
- * planner, which then keeps one plan. It would otherwise plan again for every small batch, at more than the cost of running it.
- */
+/** Gives those four to a statement that serves one request, in its FROM. */
+export const ONE_RECIPIENT =
+  '(SELECT $1::text AS kind, $2::text[] AS visible, $3::text AS recipient, $4::text AS held_to) input';
+
+/** Begins a statement that serves a batch, with these columns after the recipients. Each is worked out once. */
 export function withInput(columns: string): string {
   return sql`
     WITH input AS MATERIALIZED (
@@ -41,11 +44,21 @@ export const IN_REACH = allOf('(visible IS NULL OR own.category = ANY (visible))
 export const SHOWN = allOf(unexpiredAt('now()'), IN_REACH);
 
 /**
- * The row has the id `row_id`, and the token reaches it. No index can serve IS NOT DISTINCT FROM, which keeps the
- * plan on the primary key however large the inbox is.
+ * These columns of the row with this id, if it meets the conditions. With a plain `id = ...`, a plan that is made for an
+ * empty table reads the whole of another index that has the id. Only the primary key gives this order.
  */
-export const IS_ASKED_ROW = allOf(
-  'own.id = row_id',
+export function rowById(columns: string, id: string, ...conditions: string[]): string {
+  return sql`
+    SELECT ${columns}
+    FROM tb_notification own WHERE ${allOf(`own.id = ANY (ARRAY[${id}])`, conditions)}
+    ORDER BY own.id`;
+}
+
+/**
+ * The row is the recipient's, and the token reaches it. No index can serve IS NOT DISTINCT FROM, which keeps the plan on
+ * the primary key however large the inbox is.
+ */
+export const IS_OWN_ROW = allOf(
   '(own.recipient_kind, own.recipient_id) IS NOT DISTINCT FROM (kind, recipient)',
   IN_REACH,
 );

@@ -1,5 +1,5 @@
 DROP TABLE tb_hold;
-DELETE FROM tb_skipped_recipient WHERE reason = 'cancelled';
+DELETE FROM tb_skipped_recipient WHERE reason IN ('cancelled', 'failed');
 ALTER TABLE tb_skipped_recipient
   DROP CONSTRAINT tb_skipped_recipient_reason_check,
   ADD CONSTRAINT tb_skipped_recipient_reason_check CHECK (reason IN ('disabled', 'deleted', 'excepted'));

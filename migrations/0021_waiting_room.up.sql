@@ -13,7 +13,7 @@ ALTER TABLE tb_event_outcome
 ALTER TABLE tb_skipped_recipient
   DROP CONSTRAINT tb_skipped_recipient_reason_check,
   ADD CONSTRAINT tb_skipped_recipient_reason_check CHECK (
-    reason IN ('disabled', 'deleted', 'excepted', 'cancelled')) NOT VALID;
+    reason IN ('disabled', 'deleted', 'excepted', 'cancelled', 'failed')) NOT VALID;
 
 -- The events of these types wait, although they are due.
 CREATE TABLE tb_hold (

@@ -1,4 +1,4 @@
-import type { Draft } from '../../shared/catalog/interpret.js';
+import type { Whereabouts } from '../../shared/catalog/interpret.js';
 import { TimeLimitError } from '../../shared/catalog/time-limit.js';
 import { InvalidEventError } from '../../shared/contract/errors.js';
 import type { Failure } from '../../shared/postgres/record-failures.js';
@@ -26,7 +26,7 @@ export class Failures {
   constructor(private readonly policy: RetryPolicy) {}
 
   /** Notes a failure, and decides whether the event is tried again. */
-  add({ message, published, number }: Attempt, error: unknown, draft?: Draft): void {
+  add({ message, published, number }: Attempt, error: unknown, about?: Whereabouts): void {
     const { maxAttempts, delays } = this.policy;
     // What is unreadable stays so, and each attempt at an entry that loops holds up every other event.
     const isFinal = 'reason' in message || error instanceof TimeLimitError || number >= maxAttempts;
@@ -37,7 +37,7 @@ export class Failures {
       thrown: error instanceof InvalidEventError ? error.cause : error,
       attempts: number,
       retryIn: isFinal ? undefined : (delays[number - 1] ?? delays.at(-1)),
-      target: draft && { type: draft.ref_type, id: draft.ref_id ?? draft.ref_key, tenant: draft.tenant },
+      about,
     });
   }
 }

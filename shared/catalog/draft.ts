@@ -72,7 +72,7 @@ function readPart(target: EntryTarget, part: 'id' | 'key'): string | null {
 }
 
 /** Checks what an entry's `target` returned. */
-function readTarget(target: EntryTarget | null | undefined, targetTypes: ReadonlySet<string>): StoredTarget {
+export function readTarget(target: EntryTarget | null | undefined, targetTypes: ReadonlySet<string>): StoredTarget {
   if (!target) return { ref_type: null, ref_id: null, ref_key: null };
   if (!targetTypes.has(target.type)) throw entryFault('gave a target.type that targetTypes does not declare');
   const stored = { ref_type: target.type, ref_id: readPart(target, 'id'), ref_key: readPart(target, 'key') };
@@ -83,7 +83,8 @@ function readTarget(target: EntryTarget | null | undefined, targetTypes: Readonl
   return stored;
 }
 
-function readTenant(given: unknown): string | null {
+/** Checks what an entry's `tenant` returned. */
+export function readTenant(given: unknown): string | null {
   const tenant = given === null ? null : toRecipientId(given);
   if (tenant !== undefined) return tenant;
   throw entryFault('gave a tenant that is neither an id nor null');

@@ -3,18 +3,23 @@ import type { Catalog, Defaults } from './catalog.js';
 import type { Shape, SystemType } from './data.js';
 import { DIRECTORY_TYPES, type DirectoryChange, readSync, SYNC_TYPE, type Sync } from './directory.js';
 import { createDrafter, type Draft } from './draft.js';
+import { createLocator, type Whereabouts } from './locate.js';
 import { ERASURE_TYPES, RESOLUTION_TYPE, type Selection, selectionTypesOf, WITHDRAWAL_TYPE } from './selector.js';
 
 export type { Audience } from './audience.js';
 export type { DirectoryChange, MemberChange, RecipientChange, ShopChange } from './directory.js';
 export type { Text } from './entry.js';
-export type { Draft, Selection };
+export type { Draft, Selection, Whereabouts };
 
 /** What an event asks for. */
 export type Meaning = Draft | DirectoryChange | Sync | Selection;
 
 /** Says what an event means. It throws nothing but an `InvalidEventError`. */
-export type Interpreter = (type: string, data: Record<string, unknown>) => Meaning;
+export interface Interpreter {
+  (type: string, data: Record<string, unknown>): Meaning;
+  /** What can still be told of a notification's event that has failed. */
+  locate(type: string, data: Record<string, unknown>): Whereabouts | undefined;
+}
 
 const FIXED_TYPES = { ...DIRECTORY_TYPES, ...ERASURE_TYPES };
 
@@ -33,9 +38,12 @@ export function createInterpreter(catalog: Catalog, defaults: Defaults = catalog
   const readers = new Map(systemTypesOf(catalog).map(([type, { read }]) => [type, read]));
   readers.set(SYNC_TYPE, readSync);
   for (const [type, entry] of catalog.entries) readers.set(type, createDrafter(entry, catalog, defaults));
-  return (type, data) => {
+  function interpret(type: string, data: Record<string, unknown>): Meaning {
     const read = readers.get(type);
     if (!read) throw new InvalidEventError('type is unknown: it is not in the catalog.');
     return read(data);
-  };
+  }
+  const locators = new Map(Array.from(catalog.entries, ([type, entry]) => [type, createLocator(entry, catalog)]));
+  const locate: Interpreter['locate'] = (type, data) => locators.get(type)?.(data);
+  return Object.assign(interpret, { locate });
 }

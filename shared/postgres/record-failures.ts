@@ -1,3 +1,5 @@
+import type { Whereabouts } from '../catalog/interpret.js';
+import { ERASED_VERSION } from '../contract/constants.js';
 import type { Message, Published } from '../contract/message.js';
 import type { Logger } from '../runtime/log.js';
 import type { Queryable } from './client/database.js';
@@ -15,8 +17,8 @@ export interface Failure {
   retryIn?: number;
   /** Whether the event may have killed a writer, so that its next attempt must be made alone. */
   suspect?: boolean;
-  /** The page that it would lead to and its tenant, if its entry got that far. */
-  target?: { type: string | null; id: string | null; tenant: string | null };
+  /** Its page, tenant and people, as far as its entry can tell. */
+  about?: Whereabouts | undefined;
 }
 
 /** A failure that changed what is known of an event. */
@@ -49,7 +51,9 @@ const RECORD_FAILURES = `
       SET outcome = excluded.outcome, attempts = excluded.attempts, crashes = excluded.crashes,
         reason = excluded.reason, due_at = excluded.due_at, recorded_at = now(),
         published_at = coalesce(known.published_at, excluded.published_at),
-        target_type = excluded.target_type, target_id = excluded.target_id, tenant = excluded.tenant
+        -- An earlier attempt may have known more, as when the entry has left the catalog since.
+        target_type = coalesce(excluded.target_type, known.target_type),
+        target_id = coalesce(excluded.target_id, known.target_id), tenant = coalesce(excluded.tenant, known.tenant)
       -- A finished event keeps its outcome, and a repeat neither resets nor speeds up the retries.
       WHERE ${IS_UNFINISHED} AND known.attempts < excluded.attempts
     RETURNING event_id, type, outcome, attempts, reason
@@ -60,6 +64,30 @@ const RECORD_FAILURES = `
   )
   SELECT * FROM recorded`;
 
+const PEOPLE_AT_ONCE = 5000;
+
+const RECORD_PEOPLE = `
+  INSERT INTO tb_skipped_recipient (recipient_kind, recipient_id, event_id, reason)
+  SELECT kind, id, event_id, 'failed' FROM json_to_recordset($1) AS named (kind text, id text, event_id text)
+  -- An erasure waits for this lock's holders.
+  WHERE (SELECT belfry_begin_write()) AND NOT EXISTS (
+    SELECT FROM tb_directory_recipient WHERE (kind, id) = (named.kind, named.id) AND version = ${ERASED_VERSION} OFFSET 0)
+  ON CONFLICT DO NOTHING`;
+
+/** Notes whom each event names at its first failure, so that a trace of the person finds it. */
+async function recordPeople(database: Queryable, failures: Failure[]): Promise<void> {
+  const named = failures.flatMap(({ message: { event_id }, attempts, about }) => {
+    if (!about || attempts > 1) return [];
+    return [
+      ...about.audience.accounts.map((id) => ({ kind: 'account', id, event_id })),
+      ...about.audience.customers.map((id) => ({ kind: 'personal_customer', id, event_id })),
+    ];
+  });
+  for (let first = 0; first < named.length; first += PEOPLE_AT_ONCE) {
+    await database.query(RECORD_PEOPLE, [JSON.stringify(named.slice(first, first + PEOPLE_AT_ONCE))]);
+  }
+}
+
 /** Stores failed events with their bytes, audits the dead letters, and logs each first and each final failure. */
 export async function recordFailures(
   database: Queryable,
@@ -67,7 +95,7 @@ export async function recordFailures(
   failures: Failure[],
 ): Promise<RecordedFailure[]> {
   if (failures.length === 0) return [];
-  const rows = failures.map(({ message, published, reason, attempts, retryIn, suspect, target }) => ({
+  const rows = failures.map(({ message, published, reason, attempts, retryIn, suspect, about }) => ({
     event_id: message.event_id,
     digest: message.digest,
     type: message.type,
@@ -79,10 +107,11 @@ export async function recordFailures(
     retry_in: retryIn,
     published_at: published?.at,
     published_seq: published?.seq,
-    target_type: target?.type,
-    target_id: target?.id,
-    tenant: target?.tenant,
+    target_type: about?.ref_type,
+    target_id: about?.ref_id ?? about?.ref_key,
+    tenant: about?.tenant,
   }));
+  await recordPeople(database, failures);
   const recorded = await database.query<RecordedFailure>(RECORD_FAILURES, [JSON.stringify(rows), service.name]);
   const thrown = new Map(failures.map((failure) => [failure.message.event_id, failure.thrown]));
   for (const failure of recorded) {

@@ -1,4 +1,5 @@
-import type { Draft, Interpreter } from '../../../shared/catalog/interpret.js';
+import type { Draft, Interpreter, Whereabouts } from '../../../shared/catalog/interpret.js';
+import { TimeLimitError } from '../../../shared/catalog/time-limit.js';
 import { InvalidEventError } from '../../../shared/contract/errors.js';
 import type { ReadableMessage } from '../../../shared/contract/message.js';
 import {
@@ -43,6 +44,18 @@ function interpretOne({ interpreter, heldTypes }: Reading, unchecked: Attempt): 
   return meaning.kind === 'selection' ? { attempt, ...meaning } : { attempt, changes: [meaning] };
 }
 
+interface Failed {
+  attempt: Attempt;
+  error: unknown;
+}
+
+/** Only at the first attempt, and never for an entry that loops. */
+function locateOne(interpreter: Interpreter, { attempt, error }: Failed): Whereabouts | undefined {
+  const { message, number } = attempt;
+  if (number > 1 || 'reason' in message || error instanceof TimeLimitError) return undefined;
+  return interpreter.locate(message.type, message.data);
+}
+
 /** Finds out what each message means and whether it waits, and writes a notification's text in the default language. */
 export async function interpret(
   reading: Reading,
@@ -51,9 +64,15 @@ export async function interpret(
 ): Promise<InterpretedEvent[]> {
   const results = await runEntries(attempts, (attempt) => interpretOne(reading, attempt));
   const events: InterpretedEvent[] = [];
+  const failed: Failed[] = [];
   for (const [index, result] of results.entries()) {
     if ('value' in result) events.push(result.value);
-    else failures.add(attempts[index] as Attempt, result.error);
+    else failed.push({ attempt: attempts[index] as Attempt, error: result.error });
+  }
+  const located = await runEntries(failed, (each) => locateOne(reading.interpreter, each));
+  for (const [index, result] of located.entries()) {
+    const { attempt, error } = failed[index] as Failed;
+    failures.add(attempt, error, 'value' in result ? result.value : undefined);
   }
   return events;
 }

@@ -59,7 +59,7 @@ export const SkippedRecipient = defineEntity({
     recipient_kind: p.text().$type<RecipientKind>().primary(),
     recipient_id: p.text().primary(),
     event_id: p.text().primary(),
-    reason: p.text().$type<'disabled' | 'deleted' | 'excepted' | 'cancelled'>(),
+    reason: p.text().$type<'disabled' | 'deleted' | 'excepted' | 'cancelled' | 'failed'>(),
     created_at: p.datetime().defaultRaw('now()'),
   },
 });

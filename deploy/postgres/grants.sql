@@ -22,7 +22,7 @@ GRANT SELECT ON belfry_migration TO belfry_relay, belfry_writer, belfry_query_ap
 -- These three answer belfry.ops.status.
 GRANT SELECT ON tb_outbox_relay, tb_janitor_run, tb_stream_checkpoint, tb_database_rewind, belfry_replayable_event,
   tb_hold TO belfry_relay, belfry_writer, belfry_query_api;
-GRANT SELECT (outcome, type, due_at) ON tb_event_outcome TO belfry_query_api;
+GRANT SELECT (outcome, type, due_at, published_seq, recipients) ON tb_event_outcome TO belfry_query_api;
 
 -- outbox-relay
 GRANT INSERT, UPDATE, DELETE ON tb_outbox_relay TO belfry_relay;

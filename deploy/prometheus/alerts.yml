@@ -111,6 +111,36 @@ groups:
           summary: "Events take seconds to reach an inbox."
           runbook: docs/runbook.md#belfryslowdelivery
 
+      - alert: BelfryQueueStuck
+        expr: max(belfry_queue_stuck) == 1
+        for: 3m
+        labels: { severity: critical }
+        annotations:
+          summary: "Reminders, bulk events or released ones are due, and none is being written."
+          runbook: docs/runbook.md#belfryqueuestuck
+
+      # Over 10 events a second, and ten times the type's rate of the last day. A batch that also came at about this
+      # time yesterday is no flood.
+      - alert: BelfryTypeFloods
+        expr: >-
+          sum by (type) (rate(belfry_events_total{type!~"(directory|notification)[.].*",outcome!="retrying"}[5m])) > 10
+          unless sum by (type) (rate(belfry_events_total{outcome!="retrying"}[5m]))
+          < 10 * sum by (type) (rate(belfry_events_total{outcome!="retrying"}[1d] offset 1h))
+          unless sum by (type) (increase(belfry_events_total{outcome!="retrying"}[1h]))
+          < 2 * sum by (type) (increase(belfry_events_total{outcome!="retrying"}[2h] offset 23h))
+        for: 2m
+        labels: { severity: warning }
+        annotations:
+          summary: "Far more {{ $labels.type }} events arrive than usual."
+          runbook: docs/runbook.md#belfrytypefloods
+
+      - alert: BelfryHoldForgotten
+        expr: max by (type) (belfry_hold_age_seconds) > 86400
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.type }} has been held for over a day."
+          runbook: docs/runbook.md#belfryholdforgotten
+
       - alert: BelfryDeadLetters
         expr: max(belfry_dead_letters) > 0
         for: 5m
@@ -129,7 +159,8 @@ groups:
 
       - alert: BelfryEventsReachNobody
         expr: >-
-          sum(rate(belfry_events_total{outcome="no_recipient"}[15m])) / sum(rate(belfry_events_total[15m])) > 0.5
+          sum(rate(belfry_events_total{outcome="no_recipient"}[15m]))
+          / sum(rate(belfry_events_total{outcome!="waiting"}[15m])) > 0.5
           and sum(increase(belfry_events_total{outcome="no_recipient"}[15m])) > 100
         for: 5m
         labels: { severity: warning }

@@ -1,11 +1,11 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { millis } from '@nats-io/transport-node';
+import { DAY } from '../../shared/catalog/time.js';
 import { NO_RECIPIENT_REPLAY_DAYS, STREAM_NAME } from '../../shared/contract/constants.js';
 import { EventOutcome } from '../../shared/postgres/entities/index.js';
+import { COUNT_LIMITS, readWaitingRoom } from '../../shared/status/waiting.js';
 import type { Operator } from './operator.js';
-import { counted } from './terminal.js';
-
-const DAY_MS = 86_400_000;
+import { counted, orMore } from './terminal.js';
 
 /** When the stream's present messages are gone: null if it has no `max_age`. */
 type StreamRemains = { until: Date | null } | { error: string };
@@ -20,10 +20,12 @@ interface StoredRemains {
 /** The raw events that an erasure leaves. */
 export interface Remains extends StoredRemains {
   stream: StreamRemains;
+  /** Scheduled, held and queued events, as far as the status counts them. */
+  waiting: number;
 }
 
 /** Asks NATS how long the stream keeps messages. An erasure is complete without it, so a failure is only reported. */
-export async function readStreamRemains(operator: Operator): Promise<StreamRemains> {
+async function readStreamRemains(operator: Operator): Promise<StreamRemains> {
   try {
     const { config } = await (await operator.jetStream()).streams.info(STREAM_NAME);
     return { until: config.max_age > 0 ? new Date(Date.now() + millis(config.max_age)) : null };
@@ -33,19 +35,26 @@ export async function readStreamRemains(operator: Operator): Promise<StreamRemai
 }
 
 /** Counts the events whose messages are kept in PostgreSQL. */
-export async function readStoredRemains(em: EntityManager): Promise<StoredRemains> {
+async function readStoredRemains(em: EntityManager): Promise<StoredRemains> {
   const stored = { payload: { $ne: null } };
   const [[newest], events] = await em.findAndCount(
     EventOutcome,
     { ...stored, outcome: 'no_recipient' },
     { orderBy: { recorded_at: 'desc' }, limit: 1 },
   );
-  const until = newest ? new Date(newest.recorded_at.getTime() + NO_RECIPIENT_REPLAY_DAYS * DAY_MS) : null;
+  const until = newest ? new Date(newest.recorded_at.getTime() + NO_RECIPIENT_REPLAY_DAYS * DAY) : null;
   return {
     dead_letters: await em.count(EventOutcome, { ...stored, outcome: 'dead_letter' }),
     retrying: await em.count(EventOutcome, { ...stored, outcome: 'retrying' }),
     no_recipient: { events, until },
   };
+}
+
+/** Finds out where raw events remain. */
+export async function readRemains(operator: Operator): Promise<Remains> {
+  const { scheduled, held, queued } = (await readWaitingRoom(await operator.database())).waiting;
+  const stored = await operator.read(readStoredRemains);
+  return { stream: await readStreamRemains(operator), ...stored, waiting: scheduled + held + queued };
 }
 
 function describeStream(stream: StreamRemains): string {
@@ -56,7 +65,7 @@ function describeStream(stream: StreamRemains): string {
 }
 
 /** What remains and until when, for people. */
-export function describeRemains({ stream, dead_letters, retrying, no_recipient }: Remains): string[] {
+export function describeRemains({ stream, dead_letters, retrying, no_recipient, waiting }: Remains): string[] {
   const noRecipientEnd = no_recipient.until
     ? `, until the janitor's first pass after ${no_recipient.until.toISOString()}`
     : '';
@@ -65,6 +74,7 @@ export function describeRemains({ stream, dead_letters, retrying, no_recipient }
     `  The stream, ${describeStream(stream)}`,
     `  Dead letters: ${dead_letters}, until they are replayed or discarded ("belfry dead-letters show --all")`,
     `  Reached nobody: ${counted(no_recipient.events, 'event')}${noRecipientEnd}`,
+    `  Scheduled, held and queued events: ${orMore(waiting, COUNT_LIMITS.scheduled)}, until they are written`,
     `  Retries (${retrying}) and outboxes, until they have an outcome`,
     "  Other people's notifications that mention them, until their retention ends",
     '  Backups and logs, for as long as you keep those',

@@ -4,6 +4,8 @@ import type { JetStreamManager } from '@nats-io/jetstream';
 import type { NatsConnection } from '@nats-io/transport-node';
 import type { Catalog } from '../../shared/catalog/catalog.js';
 import type { Interpreter } from '../../shared/catalog/interpret.js';
+import { UsageError } from '../../shared/contract/errors.js';
+import type { Outbox } from '../../shared/outbox/outbox.js';
 import type { Database, DatabaseSetting } from '../../shared/postgres/client/database.js';
 import { belfryMigrations, type MigrationSet, outboxMigrations } from '../../shared/postgres/migrate/files.js';
 import type { OutboxRow } from '../../shared/producer/encode.js';
@@ -45,10 +47,21 @@ export class Operator {
     return this.#settings;
   }
 
+  /** Who runs the command, as the audit names them. */
+  get actor(): string {
+    return `operator:${this.#name()}`;
+  }
+
   /** The catalog, with the entries of `CATALOG`. */
   async catalog(): Promise<Catalog> {
     const { loadCatalog } = await import('../../shared/catalog/load.js');
     return loadCatalog(this.settings.optional('CATALOG'));
+  }
+
+  /** Throws unless the catalog has an entry for the type. */
+  async checkNotificationType(type: string): Promise<void> {
+    if ((await this.catalog()).entries.has(type)) return;
+    throw new UsageError(`${type} is not a notification type. "belfry catalog list" shows those that CATALOG has.`);
   }
 
   /** The catalog's interpreter, for `LOCALE` and `TIME_ZONE`. */
@@ -79,6 +92,12 @@ export class Operator {
     return this.#migrated('outbox', () => outboxMigrations(this.settings.get('OUTBOX_SCHEMA')));
   }
 
+  /** The outbox itself, with its id. */
+  async openOutbox(): Promise<Outbox> {
+    const { openOutbox } = await import('../../shared/outbox/outbox.js');
+    return openOutbox(await this.outbox(), this.settings.get('OUTBOX_SCHEMA'));
+  }
+
   /** Runs work that changes nothing, in Belfry's database. */
   async read<Result>(work: Work<Result>): Promise<Result> {
     return (await this.database()).read(work);
@@ -100,7 +119,7 @@ export class Operator {
   /** Audits an action as `operator.ACTION`. Call it in the transaction that makes the change. */
   async audit(em: EntityManager, action: string, records: AuditRecord[]): Promise<void> {
     const { AuditEvent } = await import('../../shared/postgres/entities/index.js');
-    const common = { action: `operator.${action}`, actor: `operator:${this.#name()}` };
+    const common = { action: `operator.${action}`, actor: this.actor };
     const rows = records.map(({ event_id = null, type = null, detail = {} }) => ({
       ...common,
       event_id,

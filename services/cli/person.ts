@@ -21,9 +21,10 @@ export interface PersonOptions {
 export type PersonState = 'enabled' | 'disabled' | 'deleted' | 'erased' | 'unknown';
 
 /** The id of a person or a tenant that an option gives. */
-export function readId(given: string | undefined): string {
+export function readId(option: string, given: string | undefined): string {
   const id = toRecipientId(given);
-  if (!id) throw new UsageError(`An id is 1 to ${LIMITS.recipientIdLength} printable characters, and never 0.`);
+  if (!id)
+    throw new UsageError(`${option} takes an id: 1 to ${LIMITS.recipientIdLength} printable characters, and never 0.`);
   return id;
 }
 
@@ -32,7 +33,8 @@ export function readPerson({ account, customer }: PersonOptions): Person | undef
   if (account === undefined && customer === undefined) return undefined;
   if (account !== undefined && customer !== undefined)
     throw new UsageError('Give only one of --account and --customer.');
-  return { kind: account === undefined ? 'personal_customer' : 'account', id: readId(account ?? customer) };
+  if (account !== undefined) return { kind: 'account', id: readId('--account', account) };
+  return { kind: 'personal_customer', id: readId('--customer', customer) };
 }
 
 /** "account" or "customer", as in the options. */

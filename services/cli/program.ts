@@ -6,12 +6,14 @@ import { addDeadLetters } from './commands/dead-letters.js';
 import { addDev } from './commands/dev.js';
 import { addDirectory } from './commands/directory.js';
 import { addErase } from './commands/erase.js';
+import { addHoldAndRelease } from './commands/hold.js';
 import { addJanitor } from './commands/janitor.js';
 import { addMigrate } from './commands/migrate.js';
 import { addNoRecipient } from './commands/no-recipient.js';
 import { addPublish } from './commands/publish.js';
 import { addReplay } from './commands/replay.js';
 import { addServices } from './commands/services.js';
+import { addStats } from './commands/stats.js';
 import { addStatus } from './commands/status.js';
 import { addToken } from './commands/token.js';
 import { addTrace } from './commands/trace.js';
@@ -26,10 +28,12 @@ const COMMANDS = [
   addJanitor,
   addPublish,
   addStatus,
+  addStats,
   addTrace,
   addDeadLetters,
   addNoRecipient,
   addReplay,
+  addHoldAndRelease,
   addWithdraw,
   addDirectory,
   addErase,

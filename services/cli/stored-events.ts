@@ -34,6 +34,8 @@ export interface Listing {
   outcome: 'dead_letter' | 'no_recipient';
   /** What is printed when there is none. */
   none: string;
+  /** What one of them is called. */
+  one: string;
   /** Why the event ended so. */
   cause(event: StoredEvent): string;
   toJson(event: StoredEvent): object;

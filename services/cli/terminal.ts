@@ -31,6 +31,11 @@ export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
+/** A count that may have stopped at a limit. */
+export function orMore(count: number, limit: number): string {
+  return count < limit ? String(count) : `${count} or more`;
+}
+
 /** Such as "a, b and 3 more", for the first names of `total`; "none" for none. */
 export function someOf(names: readonly string[], total = names.length): string {
   if (total === 0) return 'none';

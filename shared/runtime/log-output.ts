@@ -81,10 +81,10 @@ export class LogOutput {
 
 let standardOutput: LogOutput | undefined;
 
-/** The one output of this process, which is flushed when it exits. */
-export function standardLogOutput(): LogOutput {
+/** The one output of this process, which is flushed when it exits. The first call chooses its descriptor. */
+export function standardLogOutput(descriptor: number = process.stdout.fd): LogOutput {
   if (!standardOutput) {
-    const output = new LogOutput(process.stdout.fd);
+    const output = new LogOutput(descriptor);
     process.on('exit', () => output.flush());
     standardOutput = output;
   }

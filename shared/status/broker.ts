@@ -10,6 +10,8 @@ export interface ConsumerStatus {
   lag: number;
   ack_pending: number;
   redelivered: number;
+  /** Every message up to this sequence is acknowledged. */
+  acknowledged_seq: number;
   paused: boolean;
   /** The subjects that someone has limited it to. Events on the others are late, and are not in the lag. */
   filter: string[];
@@ -18,6 +20,7 @@ export interface ConsumerStatus {
 /** How far back the stream reaches. */
 export interface StreamStatus {
   messages: number;
+  last_seq: number;
   oldest_age_seconds: number;
   /** How long it is meant to keep a message; 0 for ever. */
   max_age_seconds: number;
@@ -32,6 +35,7 @@ export async function readConsumerStatus(api: JetStreamManager): Promise<Consume
     lag: info.num_pending,
     ack_pending: info.num_ack_pending,
     redelivered: info.num_redelivered,
+    acknowledged_seq: info.ack_floor.stream_seq,
     paused: info.paused ?? false,
     filter: consumerFilter(info),
   };
@@ -43,6 +47,7 @@ export async function readStreamStatus(api: JetStreamManager): Promise<StreamSta
   const share = (used: number, limit: number): number => (limit > 0 ? used / limit : 0);
   return {
     messages: state.messages,
+    last_seq: state.last_seq,
     oldest_age_seconds: state.messages > 0 ? secondsSince(state.first_ts, new Date()) : 0,
     max_age_seconds: millis(config.max_age) / 1000,
     usage: Math.max(share(state.bytes, config.max_bytes), share(state.messages, config.max_msgs)),

@@ -1,6 +1,6 @@
 import { Gauge, type Registry } from 'prom-client';
 import type { ConsumerStatus, StreamStatus } from './broker.js';
-import type { OutboxStatus } from './database.js';
+import { type OutboxStatus, secondsSince } from './database.js';
 import type { Status } from './status.js';
 
 type Value = number | boolean | null;
@@ -48,6 +48,19 @@ const GAUGES: Record<string, [help: string, samples: Samples]> = {
   ],
   belfry_stream_usage_ratio: ["Share of the stream's size limit that is used.", ofStream((stream) => stream.usage)],
   belfry_events_retrying: ['Events that failed and wait for another attempt.', single((status) => status.retrying)],
+  belfry_events_waiting: [
+    'Events that wait on purpose: scheduled, held, or queued in the background.',
+    ({ waiting }) => (['scheduled', 'held', 'queued'] as const).map((state) => [{ state }, waiting[state]]),
+  ],
+  belfry_queue_oldest_age_seconds: [
+    'For how long the oldest queued event has been due.',
+    single(({ waiting }) => waiting.queued_age_seconds),
+  ],
+  belfry_queue_stuck: ['Is 1 while the queued events are old and do not move.', single(({ waiting }) => waiting.stuck)],
+  belfry_hold_age_seconds: [
+    'For how long a type has been held.',
+    ({ holds }) => holds.map(({ type, held_at }) => [{ type }, secondsSince(held_at, new Date())]),
+  ],
   belfry_dead_letters: ['Dead letters that wait to be replayed or discarded.', single((status) => status.dead_letters)],
   belfry_no_recipient_events: [
     'Events of the last 24 hours that reached nobody and have not been replayed.',
@@ -69,7 +82,7 @@ export function exposeStatus(registry: Registry, readStatus: () => Promise<Statu
     new Gauge({
       name,
       help,
-      labelNames: ['outbox', 'outbox_id', 'cause'],
+      labelNames: ['outbox', 'outbox_id', 'cause', 'state', 'type'],
       registers: [registry],
       async collect(): Promise<void> {
         const status = await readStatus().catch(() => undefined);

@@ -1,5 +1,6 @@
 import type { ConsumerStatus, StreamStatus } from './broker.js';
 import { type DatabaseStatus, type OutboxStatus, secondsSince } from './database.js';
+import type { WaitingRoom } from './waiting.js';
 
 // The alert rules in deploy/prometheus/alerts.yml have the same thresholds.
 const STUCK_SECONDS = 120;
@@ -13,7 +14,7 @@ export interface Unknown {
 }
 
 /** Everything that is known of the pipeline. */
-export interface Figures extends DatabaseStatus {
+export interface Figures extends DatabaseStatus, WaitingRoom {
   consumer: ConsumerStatus | Unknown;
   stream: StreamStatus | Unknown;
 }
@@ -49,11 +50,19 @@ function* databaseProblems(figures: Figures, now: Date): Generator<string> {
   if (janitor && secondsSince(janitor.finished_at, now) > 2 * DAY_SECONDS) yield 'No janitor has run for two days.';
 }
 
+function* waitingProblems({ waiting, holds }: Figures, now: Date): Generator<string> {
+  if (waiting.stuck) yield 'Queued events have been due for over two minutes, and none is being written.';
+  for (const { type, held_at } of holds) {
+    if (secondsSince(held_at, now) > DAY_SECONDS) yield `The type ${type} has been held for over a day.`;
+  }
+}
+
 /** What needs a person, a sentence each. Something that cannot be known counts as a problem. */
 export function findProblems(figures: Figures, now = new Date()): string[] {
   return [
     ...figures.outboxes.flatMap((outbox) => [...outboxProblems(outbox)]),
     ...brokerProblems(figures),
     ...databaseProblems(figures, now),
+    ...waitingProblems(figures, now),
   ];
 }

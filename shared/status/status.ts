@@ -4,6 +4,7 @@ import type { Database } from '../postgres/client/database.js';
 import { readConsumerStatus, readStreamStatus } from './broker.js';
 import { type MeasuredOutbox, readDatabaseStatus } from './database.js';
 import { type Figures, findProblems, type Unknown } from './problems.js';
+import { readWaitingRoom } from './waiting.js';
 
 /** What `belfry status` and `belfry.ops.status` answer. */
 export interface Status extends Figures {
@@ -33,7 +34,8 @@ export async function readStatus(sources: StatusSources): Promise<Status> {
   const stream = api.then(readStreamStatus).catch(unknown);
   const outbox = await measureOutbox(sources).catch(unknown);
   const stored = await readDatabaseStatus(sources.database, 'error' in outbox ? undefined : outbox);
-  const figures = { ...stored, consumer: await consumer, stream: await stream };
+  const waitingRoom = await readWaitingRoom(sources.database);
+  const figures = { ...stored, ...waitingRoom, consumer: await consumer, stream: await stream };
   const problems = findProblems(figures);
   // Belfry's own database need not have an outbox, but one that is named for its outbox must.
   if ('error' in outbox && sources.outboxDatabase.setting === 'OUTBOX_DATABASE_URL') {

@@ -42,6 +42,7 @@ test('every query of the dashboard gets a number from a Prometheus that scrapes 
   onTestFinished(stack.stop);
   const ask = await startPrometheus(stack);
   expect(await stack.cli(['janitor', '--once'])).toMatchObject({ code: 0 });
+  expect(await stack.cli(['hold', '--type', 'refund.approved'])).toMatchObject({ code: 0 });
   const { panels } = JSON.parse(read('deploy/grafana/belfry.json'));
   const queries: string[] = panels
     .flatMap(({ targets = [] }) => targets)

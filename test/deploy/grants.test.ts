@@ -5,6 +5,7 @@ import pg from 'pg';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { Child } from '../../shared/local-servers/child.js';
 import { findPostgres } from '../../shared/local-servers/programs.js';
+import { FIND_HEADS } from '../../shared/status/waiting.js';
 import { psql } from '../e2e/schema.js';
 import { createDatabase } from '../support/database.js';
 import { alert, count, lowBalance, membership, note, recipientsOf, refund, snapshot } from '../support/events.js';
@@ -143,6 +144,20 @@ test('the operator publishes, traces, withdraws, replays, discards, forgets and 
   await operate('janitor --dry-run');
 });
 
+test('the operator holds, releases, withdraws a type, counts, and discards what reached nobody', async () => {
+  await operate('hold --type note.internal');
+  await deliver(note('unwanted', { accounts: ['f'] }, {}, 'note.internal'));
+  expect(await operate('trace --account f')).toMatch(/unwanted.*held/);
+  expect(await operate('release --type note.internal --discard')).toContain('Discarded 1 held event');
+  await operate('hold --type note.internal');
+  await deliver(note('flood', { accounts: ['f'] }, {}, 'note.internal'), note('for-nobody', {}));
+  expect(await operate('withdraw --type note.internal --since 1h --yes')).toContain('Withdrew 1 event');
+  await operate('release --type note.internal');
+  await operate('status --wait');
+  expect(await operate('stats')).toMatch(/2 +1 +0 +0 +1 +note.internal/);
+  await operate('no-recipient discard for-nobody');
+});
+
 test('the operator repairs the directory', async () => {
   const sync = `directory sync --members - --prune --yes --taken-at ${new Date().toISOString()}`;
   expect(await operate(sync, 'group,account_id\nteam,a')).toMatch(/1 added.*1 removed.*The directory agrees/s);
@@ -156,6 +171,8 @@ test('the relay, the writer and query-api each report the status', async () => {
     expect(status.json()).toMatchObject({ dead_letters: 1 });
   }
   await connection.close();
+  // The queue is looked at only while events are in it.
+  for (const login of ['RELAY', 'WRITER', 'QUERY_API']) await run(login, FIND_HEADS);
 });
 
 test('the writer notices that the database went back in time, and leaves out an undone event', async () => {

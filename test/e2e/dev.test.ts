@@ -85,6 +85,29 @@ test('operator commands reach it from any folder, and nothing else does without 
   expect((await runCli(['status'], elsewhere)).stderr).toMatch(/is not set\. No "belfry dev" is running/);
 });
 
+test('with --json, standard output has one line with the addresses, and status --wait serves a CI', async () => {
+  const user = await returningUser();
+  const child = spawnCli(['dev', '--port', '0', '--no-demo', '--json'], {
+    ...user,
+    env: { ...user.env, LOG_LEVEL: 'info' },
+  });
+  onTestFinished(() => child.end('SIGTERM'));
+  let stdout = '';
+  child.process.stdout.on('data', (text) => (stdout += text));
+  await child.waitFor(/"api_url".*\n/);
+  const { api_url, database_url, nats_url, ...rest } = JSON.parse(stdout);
+  expect(rest).toEqual({ demo_url: null, data_dir: expect.stringMatching(/\.belfry$/), pid: child.pid });
+  expect(child.output()).toContain('this writer is at work');
+
+  const env = { DATABASE_URL: database_url, NATS_URL: nats_url };
+  const event = { event_id: 'ci', type: 'system.alert', data: { title: 'CI', message: 'Hi', account_ids: ['77'] } };
+  await runCli(['publish', '-'], { env, input: JSON.stringify(event) });
+  expect(await runCli(['status', '--wait', '--check'], { env })).toMatchObject({ code: 0 });
+  const headers = { authorization: `Bearer ${(await runCli(['token', '--account', '77'], user)).stdout.trim()}` };
+  const answer = await fetch(`${api_url}/api/admin/notifications/unread-count`, { headers });
+  expect((await answer.json()).data.count).toBe(1);
+});
+
 test('a second one needs its own data folder, and then commands do not guess between the two', async () => {
   const user = await returningUser();
   const first = await startDev(['--no-demo'], user);

@@ -158,6 +158,47 @@ tests:
           - { labels: '{alertname="BelfryDatabaseRewound"}', value: 1 }
           - { labels: '{alertname="BelfryRecoveryStuck"}', value: 1 }
 
+  - name: reminders, a large bulk that moves and a new hold raise nothing; a stuck queue and an old hold do
+    interval: 1m
+    input_series:
+      - *relay
+      - *writer
+      - *consumer
+      - *api
+      - { series: 'belfry_events_waiting{state="scheduled"}', values: 10000x30 }
+      - { series: 'belfry_events_waiting{state="queued"}', values: 100000x30 }
+      - { series: "belfry_queue_oldest_age_seconds", values: 0+60x30 }
+      - { series: "belfry_queue_stuck", values: 0x15 1x14 }
+      - { series: 'belfry_hold_age_seconds{type="a.b"}', values: 85400+60x30 }
+    promql_expr_test:
+      - { expr: 'ALERTS{alertstate="firing"}', eval_time: 15m, exp_samples: [] }
+      - expr: count by (alertname, type) (ALERTS{alertstate="firing"})
+        eval_time: 25m
+        exp_samples:
+          - { labels: '{alertname="BelfryQueueStuck"}', value: 1 }
+          - { labels: '{alertname="BelfryHoldForgotten",type="a.b"}', value: 1 }
+
+  - name: a type that floods is named; one that is always busy, a daily batch and a directory sync are not
+    interval: 1m
+    input_series:
+      - { series: 'belfry_events_total{type="floods",outcome="delivered"}', values: 0+60x1560 99600+6000x20 }
+      - { series: 'belfry_events_total{type="new",outcome="waiting"}', values: _x1560 0+6000x20 }
+      - { series: 'belfry_events_total{type="busy",outcome="delivered"}', values: 0+6000x1580 }
+      - {
+          series: 'belfry_events_total{type="daily",outcome="delivered"}',
+          values: 0x120 0+6000x20 120000x1418 120000+6000x20,
+        }
+      - {
+          series: 'belfry_events_total{type="directory.account.changed",outcome="delivered"}',
+          values: 0x1560 0+6000x20,
+        }
+    promql_expr_test:
+      - expr: count by (type) (ALERTS{alertname="BelfryTypeFloods",alertstate="firing"})
+        eval_time: 26h15m
+        exp_samples:
+          - { labels: '{type="floods"}', value: 1 }
+          - { labels: '{type="new"}', value: 1 }
+
   - name: the secret is wrong
     interval: 1m
     input_series:

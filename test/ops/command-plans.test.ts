@@ -1,10 +1,12 @@
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
+import { COUNT_LIMITS } from '../../shared/status/waiting.js';
 import { createDatabase, type TestDatabase } from '../support/database.js';
 import { count } from '../support/events.js';
 import { runCli, spawnService } from '../support/processes.js';
 import { type LocalServer, startNats } from '../support/servers.js';
 
 const ROWS = 50_000;
+const STATUS_READINGS = { status: 1, erase: 1, release: 2 };
 
 // Two rows to an event and four to a target. Account 42 has 100, and one event and one account have a tenth each.
 const SEED = `
@@ -21,7 +23,12 @@ const SEED = `
   INSERT INTO tb_withdrawal SELECT 'event w' || n, now(), n FROM generate_series(1, ${ROWS / 2}) AS n;
   INSERT INTO tb_directory_recipient (kind, id, version, enabled, deleted, roles)
   SELECT 'account', n, 1, true, false, ARRAY['role' || n % 500] FROM generate_series(1, ${ROWS / 2}) AS n;
-  ANALYZE`;
+  INSERT INTO tb_hold (type, actor) VALUES ('refund.approved', '');
+  ANALYZE;
+  -- The reminders have come since the planner last looked.
+  INSERT INTO tb_event_outcome (event_id, digest, type, outcome, attempts, payload, due_at, only_recipient, target_id)
+  SELECT 'r' || n, gen_random_uuid(), 'refund.approved', 'waiting', 0, '{}', now() + interval '1 day', 'account ' || n, n
+  FROM generate_series(1, ${ROWS}) AS n`;
 
 const ROWS_READ = `
   SELECT sum(pg_stat_get_tuples_returned(oid))::int AS rows FROM pg_class WHERE relnamespace = 'public'::regnamespace`;
@@ -48,6 +55,11 @@ test.each([
   'trace --account heavy --target refund_detail:R10',
   'directory show --role role7',
   'erase --account 42 --yes',
+  'status',
+  'dead-letters list',
+  'no-recipient list',
+  'replay --all',
+  'release --type refund.approved --discard',
 ])('%s scans no large table or index', async (command) => {
   const [before] = await database.query(ROWS_READ);
   const env = { DATABASE_URL: database.url, NATS_URL: nats.url };
@@ -61,6 +73,7 @@ test.each([
   await expect.poll(() => count({ database }, OTHER_SESSIONS)).toBe(0);
   const [after] = await database.query(ROWS_READ);
   expect(after.rows - before.rows).toBeGreaterThan(0);
-  // The smallest seeded table has half as many rows as the largest.
-  expect(after.rows - before.rows).toBeLessThan(ROWS / 5);
+  // The smallest seeded table has half as many rows as the largest. Each reading of the status counts some reminders.
+  const reminders = (STATUS_READINGS[command.split(' ')[0]] ?? 0) * COUNT_LIMITS.scheduled;
+  expect(after.rows - before.rows - reminders).toBeLessThan(ROWS / 5);
 });

@@ -17,9 +17,9 @@ export interface OperatorStack extends Stack {
   refusal(...args: string[]): Promise<string>;
 }
 
-/** Starts one, with a catalog that has the type of `note`. */
-export async function startOperatorStack(): Promise<OperatorStack> {
-  const stack = await startStack({ services: ['outbox-relay', 'notification-writer'], env: { CATALOG } });
+/** Starts one, by default with a catalog that has the type of `note`. */
+export async function startOperatorStack(env: object = {}): Promise<OperatorStack> {
+  const stack = await startStack({ services: ['outbox-relay', 'notification-writer'], env: { CATALOG, ...env } });
   return Object.assign(stack, {
     async deliver(...events) {
       await stack.publish(...events);

@@ -78,3 +78,17 @@ test('discarding audits each reason as it was, and leaves events that reached no
   ).toEqual([{ event_id: reason, detail: { reason } }]);
   expect(await report(stack, 'no-recipient', 'list', 'kept')).toHaveLength(1);
 });
+
+test('an event that reached nobody can be discarded, which drops its bytes and leaves dead letters alone', async () => {
+  await stack.deliver(note('unwanted', 'T3', {}));
+  expect(await stack.refusal('no-recipient', 'discard')).toContain('--all');
+  expect(await stack.refusal('no-recipient', 'discard', 'dead-1')).toContain('not an event that reached nobody');
+  expect(await report(stack, 'no-recipient', 'discard', 'unwanted', '--operator', 'ann')).toEqual({ discarded: 1 });
+  expect(await report(stack, 'trace', 'unwanted')).toMatchObject({ outcome: 'no_recipient', discarded: true });
+  expect(await stack.refusal('replay', 'unwanted')).toContain('was discarded');
+  expect(await count(stack, "tb_audit_event WHERE action = 'operator.discard' AND actor = 'operator:ann'")).toBe(1);
+  await report(stack, 'no-recipient', 'discard', '--all');
+  expect(await stack.database.query('SELECT DISTINCT outcome FROM tb_event_outcome WHERE payload IS NOT NULL')).toEqual(
+    [{ outcome: 'dead_letter' }],
+  );
+});

@@ -156,7 +156,7 @@ test.each([
   [[], 'Give either an event id'],
   [['id', '--account', '1'], 'Give either an event id'],
   [['--account', '1', '--customer', '1'], 'only one of'],
-  [['--account', ''], 'An id is'],
+  [['--account', ''], '--account takes an id'],
   [['--target', '1001'], 'such as refund_detail:1001'],
   [['--account', '1', '--limit', '0'], 'from 1 to 10000'],
 ])('trace %j is refused', async (args, message) => {

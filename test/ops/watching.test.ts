@@ -26,6 +26,7 @@ beforeAll(async () => {
     { event_id: 'planted-3', type: 'planted type', data: {} },
   );
   await stack.drained();
+  await stack.cli(['hold', '--type', 'refund.approved']);
   const [{ id }] = await stack.database.query('SELECT id FROM tb_notification');
   const headers = { authorization: `Bearer ${await stack.token('account', 'planted')}`, 'x-request-id': 'planted' };
   for (const path of ['?type=planted', '/planted/target', `/${id}/target`, '/../../planted']) {

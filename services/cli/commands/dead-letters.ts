@@ -1,13 +1,15 @@
 import { UsageError } from '../../../shared/contract/errors.js';
 import type { Command } from '../command.js';
 import type { Operator } from '../operator.js';
-import type { Listing, ListOptions, SelectionOptions } from '../stored-events.js';
+import type { Listing, SelectionOptions } from '../stored-events.js';
+import { addListAndDiscard } from './list-and-discard.js';
 
 const MAX_SHOWN = 100;
 
 const DEAD_LETTERS: Listing = {
   outcome: 'dead_letter',
   none: 'No dead letters.',
+  one: 'a dead letter',
   cause: ({ reason }) => reason ?? '',
   toJson: ({ event_id, type, reason, attempts, recorded_at, bytes }) => ({
     event_id,
@@ -31,17 +33,12 @@ function maskEvent(message: string, mask: (text: string) => string): string {
   return mask(message.replace(/"[^"\\]*(?:\\.[^"\\]*)*"?/gs, maskLiteral));
 }
 
-async function list(operator: Operator, eventId: string | undefined, options: ListOptions): Promise<void> {
-  const { listStoredEvents } = await import('../stored-events.js');
-  await listStoredEvents(operator, DEAD_LETTERS, eventId, options);
-}
-
 async function show(operator: Operator, eventId: string | undefined, options: SelectionOptions): Promise<void> {
   const { headline, readStoredEvents, select } = await import('../stored-events.js');
   const { mask } = await import('../../../shared/masking/mask.js');
   const selection = { ...select(eventId, options), outcome: DEAD_LETTERS.outcome };
   const stored = await readStoredEvents(operator, selection, { limit: MAX_SHOWN, withPayload: true });
-  if (stored.length === 0 && eventId !== undefined) throw new UsageError(`${eventId} is not a dead letter.`);
+  if (stored.length === 0 && eventId !== undefined) throw new UsageError(`${eventId} is not ${DEAD_LETTERS.one}.`);
   const letters = stored.map((letter) => ({ letter, event: maskEvent(String(letter.payload), mask) }));
   const report = letters.map(({ letter, event }) => ({ ...DEAD_LETTERS.toJson(letter), event }));
   operator.print(report, () =>
@@ -49,35 +46,14 @@ async function show(operator: Operator, eventId: string | undefined, options: Se
   );
 }
 
-async function discard(operator: Operator, eventId: string | undefined, options: SelectionOptions): Promise<void> {
-  const { changeStoredEvents, select } = await import('../stored-events.js');
-  const selection = { ...select(eventId, options), outcome: DEAD_LETTERS.outcome };
-  const discarded = await changeStoredEvents(operator, 'discard', selection);
-  if (discarded === 0 && eventId !== undefined) throw new UsageError(`${eventId} is not a dead letter.`);
-  operator.print({ discarded }, () => [`Discarded: ${discarded}`]);
-}
-
 /** Declares `belfry dead-letters`. */
 export function addDeadLetters(program: Command): void {
   const deadLetters = program.command('dead-letters').description('look at or discard the events that failed');
-  deadLetters
-    .command('list')
-    .description('list dead letters, oldest first; many are grouped by type and reason')
-    .selectionOptions()
-    .jsonOption()
-    .option('--each', 'one line for each, however many there are')
-    .operate(list);
+  addListAndDiscard(deadLetters, DEAD_LETTERS);
   deadLetters
     .command('show')
     .description('print dead letters with their content, secrets masked')
     .selectionOptions()
     .jsonOption()
     .operate(show);
-  deadLetters
-    .command('discard')
-    .description('give dead letters up for good')
-    .selectionOptions()
-    .jsonOption()
-    .operatorOption()
-    .operate(discard);
 }

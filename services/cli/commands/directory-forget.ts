@@ -66,7 +66,7 @@ async function forgetTenant(
   { tenant: given, account, customer, shop, group }: Options,
 ): Promise<void> {
   if ((account ?? customer ?? shop ?? group) !== undefined) throw new UsageError(ONE_SUBJECT);
-  const tenant = readId(given);
+  const tenant = readId('--tenant', given);
   const { ErasedTenant } = await loadEntities();
   const forgotten = await operator.transaction(async (em) => {
     if ((await em.nativeDelete(ErasedTenant, { tenant })) === 0) return false;

@@ -79,9 +79,8 @@ async function awaitErasure(operator: Operator, outbox: Outbox, event_id: string
 
 /** Publishes the erasure, so that it takes its place among the events, and waits for it. */
 async function publishErasure(operator: Operator, { what, id, key, rows }: Erasable): Promise<void> {
-  const { openOutbox } = await import('../../../shared/outbox/outbox.js');
   const { OutboxRelay } = await loadEntities();
-  const outbox = await openOutbox(await operator.outbox(), operator.settings.get('OUTBOX_SCHEMA'));
+  const outbox = await operator.openOutbox();
   const event_id = OPERATOR_EVENT_PREFIX + randomUUID();
   const erasure = { event_id, type: `directory.${what}.erased`, data: JSON.stringify({ [key]: id }) };
   await operator.publish([erasure], async (em) => {
@@ -98,9 +97,9 @@ async function publishErasure(operator: Operator, { what, id, key, rows }: Erasa
 
 async function erase(operator: Operator, options: Options): Promise<void> {
   const person = readPerson(options);
-  const tenant = options.tenant === undefined ? undefined : readId(options.tenant);
+  const tenant = options.tenant === undefined ? undefined : readId('--tenant', options.tenant);
   if (!person === !tenant) throw new UsageError('Give one of --account, --customer and --tenant.');
-  const { describeRemains, readStoredRemains, readStreamRemains } = await import('../erasure-remains.js');
+  const { describeRemains, readRemains } = await import('../erasure-remains.js');
   const erasable = await operator.read((em) => (person ? countPerson(em, person) : countTenant(em, tenant as string)));
   const { what, id, rows, described } = erasable;
   if (!options.yes) {
@@ -110,7 +109,7 @@ async function erase(operator: Operator, options: Options): Promise<void> {
     );
   }
   await publishErasure(operator, erasable);
-  const remains = { stream: await readStreamRemains(operator), ...(await operator.read(readStoredRemains)) };
+  const remains = await readRemains(operator);
   operator.print({ erased: true, deleted: rows, remains }, () => [
     `Erased ${what} ${id}: ${described}.`,
     ...describeRemains(remains),

@@ -1,10 +1,11 @@
 import type { Command } from '../command.js';
-import type { Operator } from '../operator.js';
-import type { Listing, ListOptions } from '../stored-events.js';
+import type { Listing } from '../stored-events.js';
+import { addListAndDiscard } from './list-and-discard.js';
 
 const NO_RECIPIENT: Listing = {
   outcome: 'no_recipient',
   none: 'No event that reached nobody is waiting to be replayed.',
+  one: 'an event that reached nobody and can be replayed',
   cause({ empty_roles, empty_groups }) {
     const empty = [
       ...(empty_roles ?? []).map((role) => `role ${role}`),
@@ -24,19 +25,8 @@ const NO_RECIPIENT: Listing = {
   }),
 };
 
-async function list(operator: Operator, eventId: string | undefined, options: ListOptions): Promise<void> {
-  const { listStoredEvents } = await import('../stored-events.js');
-  await listStoredEvents(operator, NO_RECIPIENT, eventId, options);
-}
-
 /** Declares `belfry no-recipient`. */
 export function addNoRecipient(program: Command): void {
-  const noRecipient = program.command('no-recipient').description('look at the events that reached nobody');
-  noRecipient
-    .command('list')
-    .description('list those that can still be replayed, oldest first; many are grouped')
-    .selectionOptions()
-    .jsonOption()
-    .option('--each', 'one line for each, however many there are')
-    .operate(list);
+  const description = 'look at or discard the events that reached nobody, and can still be replayed';
+  addListAndDiscard(program.command('no-recipient').description(description), NO_RECIPIENT);
 }

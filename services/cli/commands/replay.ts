@@ -27,6 +27,7 @@ async function checkNothingToReplay(em: EntityManager, eventId: string): Promise
   );
   if (!latest) throw new UsageError(`${eventId} has no outcome to replay; see "belfry trace".`);
   if (latest.outcome === 'discarded') throw new UsageError(`${eventId} was discarded.`);
+  if (latest.outcome === 'cancelled') throw new UsageError(`${eventId} was cancelled. ${latest.reason}`);
   if (latest.outcome === 'no_recipient') {
     throw new UsageError(`${eventId} ended over ${NO_RECIPIENT_REPLAY_DAYS} days ago.`);
   }

@@ -1,7 +1,26 @@
+import { InvalidArgumentError, Option } from 'commander';
+import { UsageError } from '../../../shared/contract/errors.js';
 import type { OutboxStatus } from '../../../shared/status/database.js';
 import type { Status } from '../../../shared/status/status.js';
+import { COUNT_LIMITS } from '../../../shared/status/waiting.js';
 import type { Command } from '../command.js';
 import type { Operator } from '../operator.js';
+import { counted, orMore } from '../terminal.js';
+
+/** Long enough for a failing event to use up its retries. */
+const WAIT_SECONDS = 120;
+
+interface Options {
+  check?: boolean;
+  wait?: boolean;
+  timeout: number;
+}
+
+function parseSeconds(text: string): number {
+  const seconds = Number(text.replace(/s$/, ''));
+  if (seconds > 0) return seconds;
+  throw new InvalidArgumentError('It must be a number of seconds above 0.');
+}
 
 function describeLiveness(state: 'alive' | 'silent', heartbeatAge: number | null): string {
   const heartbeat = heartbeatAge === null ? 'none has ever run' : `heartbeat ${heartbeatAge} s ago`;
@@ -45,6 +64,19 @@ function describeRewind({ rewind }: Status): string[] {
   return [`Database: went back in time, noticed ${rewind.noticed_at}; ${parts.join(', ')}`];
 }
 
+function describeWaiting({ waiting, holds }: Status): string[] {
+  const { scheduled, queued, queued_age_seconds, stuck } = waiting;
+  const queueAge = queued > 0 ? `, the oldest due for ${queued_age_seconds} s${stuck ? '; STUCK' : ''}` : '';
+  return [
+    `Scheduled: ${orMore(scheduled, COUNT_LIMITS.scheduled)}`,
+    `Queued in the background: ${orMore(queued, COUNT_LIMITS.due)}${queueAge}`,
+    ...holds.map(
+      ({ type, actor, held_at, events }) =>
+        `Held: ${type}, by ${actor} since ${held_at}; ${orMore(events, COUNT_LIMITS.due)} waiting`,
+    ),
+  ];
+}
+
 function describe(status: Status): string[] {
   const { outboxes, writers, no_recipient, problems } = status;
   const reachedNobody = no_recipient.empty_role + no_recipient.other;
@@ -53,6 +85,7 @@ function describe(status: Status): string[] {
     `Stream: ${describeStream(status)}`,
     `Consumer: ${describeConsumer(status)}`,
     `Writers: ${describeLiveness(writers.state, writers.heartbeat_age_seconds)}`,
+    ...describeWaiting(status),
     `Retrying: ${status.retrying}`,
     `Dead letters: ${status.dead_letters}`,
     `Reached nobody in 24 h: ${reachedNobody}, ${no_recipient.empty_role} of them for a role with no members`,
@@ -62,25 +95,42 @@ function describe(status: Status): string[] {
   ];
 }
 
-async function status(operator: Operator, options: { check?: boolean }): Promise<void> {
-  const { readStatus } = await import('../../../shared/status/status.js');
-  const report = await readStatus({
-    schema: operator.settings.get('OUTBOX_SCHEMA'),
-    database: await operator.database(),
-    outboxDatabase: await operator.connect('outbox'),
-    // Any failure to reach NATS, a missing setting too, becomes part of the report.
-    api: () => operator.jetStream(),
+/** The status once every event has an outcome. If the time runs out, its problems say which have none. */
+async function awaitOutcomes(operator: Operator, seconds: number): Promise<Status> {
+  const { awaitBacklog, findUnseen } = await import('../backlog.js');
+  await operator.jetStream().catch((error: Error) => {
+    throw new UsageError(`--wait needs NATS, to see what is in the stream: ${error.message}`);
   });
+  const { status, left } = await awaitBacklog(operator, seconds, (read) => [
+    ...findUnseen(read),
+    ...(read.waiting.queued > 0 ? [`The queue has ${counted(read.waiting.queued, 'event')}.`] : []),
+    ...(read.retrying > 0 ? [`The retries have ${counted(read.retrying, 'event')}.`] : []),
+  ]);
+  if (left.length === 0) return status;
+  operator.exitCode = 1;
+  return { ...status, problems: [...status.problems, `Not finished after ${seconds} s. ${left.join(' ')}`] };
+}
+
+async function status(operator: Operator, { check, wait, timeout }: Options): Promise<void> {
+  const { readOperatorStatus } = await import('../backlog.js');
+  const report = await (wait ? awaitOutcomes(operator, timeout) : readOperatorStatus(operator));
   operator.print(report, describe);
-  if (options.check && report.problems.length > 0) operator.exitCode = 1;
+  if (check && report.problems.length > 0) operator.exitCode = 1;
 }
 
 /** Declares `belfry status`. */
 export function addStatus(program: Command): void {
   program
     .command('status')
-    .description("show each outbox and its relay, the consumer's lag, dead letters and the last janitor run")
+    .description("show each outbox and its relay, the consumer's lag, holds, dead letters and the last janitor run")
     .jsonOption()
     .option('--check', 'exit with 1 when something needs a person')
+    .option('--wait', 'first wait until all that was published is written, scheduled, held or has failed for good')
+    .addOption(
+      new Option('--timeout <seconds>', 'how long to wait, before exiting with 1')
+        .argParser(parseSeconds)
+        .default(WAIT_SECONDS)
+        .implies({ wait: true }),
+    )
     .operate(status);
 }

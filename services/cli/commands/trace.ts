@@ -52,7 +52,7 @@ async function printPerson(
     const events = withinLimit(operator, await tracePerson(em, person, limit + 1, target), limit);
     return { events, explanation: options.json ? [] : await explainAbsence(em, person, events, { target, limit }) };
   });
-  operator.print(events, () => [...events.map(describePersonEvent), ...explanation]);
+  operator.print(events, () => [...events.flatMap(describePersonEvent), ...explanation]);
 }
 
 /** Nothing is printed until the trace is audited. */

@@ -5,6 +5,7 @@ import { isEventId } from '../../../shared/contract/envelope.js';
 import { UsageError } from '../../../shared/contract/errors.js';
 import { type Command, loadEntities } from '../command.js';
 import type { Operator } from '../operator.js';
+import type { TypeOptions } from '../withdraw-type.js';
 
 /** The event's type, or undefined if it has no outcome. It refuses an event that cannot have notifications. */
 async function readType(em: EntityManager, event_id: string): Promise<string | null | undefined> {
@@ -17,7 +18,7 @@ async function readType(em: EntityManager, event_id: string): Promise<string | n
   return outcome ? (outcome.type ?? null) : undefined;
 }
 
-async function withdraw(operator: Operator, event_id: string): Promise<void> {
+async function withdrawEvent(operator: Operator, event_id: string): Promise<void> {
   if (!isEventId(event_id)) throw new UsageError(`An event id is 1 to ${LIMITS.eventIdLength} printable characters.`);
   const { WITHDRAWAL_TYPE } = await import('../../../shared/catalog/selector.js');
   const withdrawal_id = `${OPERATOR_EVENT_PREFIX}${randomUUID()}`;
@@ -34,12 +35,26 @@ async function withdraw(operator: Operator, event_id: string): Promise<void> {
   ]);
 }
 
+async function withdraw(operator: Operator, eventId: string | undefined, options: Partial<TypeOptions>): Promise<void> {
+  const { type, since, until } = options;
+  if (eventId !== undefined && (type ?? since ?? until) === undefined) return withdrawEvent(operator, eventId);
+  if (eventId !== undefined || type === undefined || since === undefined) {
+    throw new UsageError('Give either an event id, or --type and --since.');
+  }
+  const { withdrawType } = await import('../withdraw-type.js');
+  await withdrawType(operator, { ...options, type, since });
+}
+
 /** Declares `belfry withdraw`. */
 export function addWithdraw(program: Command): void {
   program
     .command('withdraw')
-    .description("hide an event's notifications from every recipient, for good")
-    .argument('<event_id>')
+    .description("hide the notifications of an event, or of a type's events, from every recipient, for good")
+    .argument('[event_id]')
+    .option('--type <type>', 'the events of this type that were published from --since on')
+    .option('--since <time>', 'a time with its zone, or an age such as 30m or 2h')
+    .option('--until <time>', 'and before this time')
+    .option('--yes', 'with --type: do it; without this, only count')
     .operatorOption()
     .jsonOption()
     .operate(withdraw);

@@ -41,6 +41,18 @@ const WITHOUT_TRIAL = [
   '"belfry catalog list" shows the types, "belfry publish" sends events, and "belfry token" signs in.',
 ];
 
+/** What `belfry dev --json` prints once it is ready. */
+export function addresses(settings: Settings, { dataDir, apiUrl, demoUrl }: Places): object {
+  return {
+    api_url: apiUrl,
+    demo_url: demoUrl ?? null,
+    database_url: settings.get('DATABASE_URL'),
+    nats_url: settings.get('NATS_URL').join(),
+    data_dir: dataDir,
+    pid: process.pid,
+  };
+}
+
 /** What `belfry dev` prints once it is ready. */
 export async function banner(settings: Settings, places: Places, trial: Trial | undefined): Promise<string[]> {
   const { dataDir, apiUrl, demoUrl } = places;

@@ -4,7 +4,7 @@ import { startNats } from '../../../shared/local-servers/nats.js';
 import { startPostgres } from '../../../shared/local-servers/postgres.js';
 import type { LocalServer } from '../../../shared/local-servers/server.js';
 import { pause } from '../../../shared/runtime/time.js';
-import { printLines } from '../terminal.js';
+import { warn } from '../terminal.js';
 import type { DevState } from './data-folder.js';
 import type { Lifetime } from './lifetime.js';
 
@@ -14,7 +14,7 @@ async function keepUp(name: string, server: LocalServer, stopping: AbortSignal):
     await server.exited;
     await pause(1000, stopping);
     if (stopping.aborted) return;
-    printLines([`${name} ended; starting it again.`]);
+    warn(`${name} ended; starting it again.`, process);
     await server.start();
   }
 }

@@ -3,6 +3,7 @@ import { loadCatalog } from '../../../shared/catalog/load.js';
 import { DEFAULT_LOCALE } from '../../../shared/catalog/locale.js';
 import { UsageError } from '../../../shared/contract/errors.js';
 import { freePort, isFree, LOOPBACK } from '../../../shared/local-servers/ports.js';
+import { standardLogOutput } from '../../../shared/runtime/log-output.js';
 import { startService } from '../../../shared/runtime/service.js';
 import { SETTINGS } from '../../../shared/runtime/setting-schemas.js';
 import { Settings } from '../../../shared/runtime/settings.js';
@@ -12,8 +13,8 @@ import { service as janitor } from '../../janitor/service.js';
 import { service as writer } from '../../notification-writer/service.js';
 import { service as relay } from '../../outbox-relay/service.js';
 import { service as api } from '../../query-api/service.js';
-import { printLines } from '../terminal.js';
-import { banner } from './banner.js';
+import { printLines, warn } from '../terminal.js';
+import { addresses, banner } from './banner.js';
 import { loadState, openDataFolder, saveState } from './data-folder.js';
 import { loadSample, prepareDatabase } from './database.js';
 import { baseEnvironment, userEnvironment } from './environment.js';
@@ -29,6 +30,7 @@ interface Options {
   port?: string;
   dataDir: string;
   demo: boolean;
+  json?: boolean;
 }
 
 function readPort(text: string | undefined): number {
@@ -67,7 +69,7 @@ async function start(options: Options, lifetime: Lifetime): Promise<void> {
   const catalog = await loadCatalog(given.CATALOG);
   const sample = sampleFor(catalog, defaultsOf(catalog, new Settings(given)).locale ?? DEFAULT_LOCALE);
   const hasDemo = options.demo && sample.length > 0;
-  if (options.demo && !hasDemo) printLines(['The demo is left out, because it needs the built-in catalog.']);
+  if (options.demo && !hasDemo) warn('The demo is left out, because it needs the built-in catalog.', process);
   const dataDir = openDataFolder(options.dataDir);
   const folderClaim = await claim(dataDir);
   lifetime.defer(folderClaim.release);
@@ -95,18 +97,22 @@ async function start(options: Options, lifetime: Lifetime): Promise<void> {
   await runServices(settings, lifetime);
   await loadSample(env.DATABASE_URL, sample, lifetime.stopping);
   const demoUrl = hasDemo ? await runDemo(ports.demo, apiUrl, settings, lifetime) : undefined;
-  const lines = await banner(settings, { dataDir, apiUrl, demoUrl }, findTrial(catalog));
+  const places = { dataDir, apiUrl, demoUrl };
+  const lines = options.json
+    ? [JSON.stringify(addresses(settings, places))]
+    : await banner(settings, places, findTrial(catalog));
   lifetime.stopping.throwIfAborted();
   try {
     folderClaim.announce(env);
   } catch (error) {
-    printLines([`Other belfry commands will need DATABASE_URL: ${(error as Error).message}`]);
+    warn(`Other belfry commands will need DATABASE_URL: ${(error as Error).message}`, process);
   }
   printLines(lines);
 }
 
 /** Runs `belfry dev`. */
 export async function dev(options: Options): Promise<void> {
+  if (options.json) standardLogOutput(process.stderr.fd);
   await runUntilStopped((lifetime) => start(options, lifetime));
   process.exit(0);
 }

@@ -3,12 +3,12 @@ import type { Readable } from 'node:stream';
 import { crc32 } from 'node:zlib';
 import { DIRECTORY_TYPES, type DirectoryChange } from '../../../shared/catalog/directory.js';
 import { InvalidEventError, UsageError } from '../../../shared/contract/errors.js';
+import type { Progress } from '../progress.js';
+import { Spool } from '../spool.js';
 import { Columns, LineError, quoted } from './columns.js';
 import { readCsv } from './csv.js';
 import { readJsonLines } from './json-lines.js';
 import { KeySet, MAX_KEYS } from './key-set.js';
-import type { Progress } from './progress.js';
-import { Spool } from './spool.js';
 import type { Key, Table, Value } from './tables.js';
 
 /** How many records are compared, and published, at a time. */

@@ -1,5 +1,5 @@
-import { parseTime } from '../../../shared/catalog/time.js';
 import { UsageError } from '../../../shared/contract/errors.js';
+import { readInstant } from '../times.js';
 import type { Rules } from './compare.js';
 import { TABLES, type Table } from './tables.js';
 
@@ -24,14 +24,8 @@ export function readPaths(options: SyncOptions): [Table, string][] {
 }
 
 function readTakenAt(text: string): Date {
-  const time = parseTime(text.trim());
   // Times are kept to the millisecond, and a change within that very millisecond must win too.
-  if (time) return new Date(time.getTime() - 1);
-  throw new UsageError(
-    parseTime(`${text.trim()}Z`)
-      ? '--taken-at has no zone. End it with one like Z or +08:00.'
-      : '--taken-at must be a time with a zone, like 2027-01-02T15:04:05+08:00.',
-  );
+  return new Date(readInstant('--taken-at', text).getTime() - 1);
 }
 
 /** The rules that the options set. */

@@ -1,14 +1,16 @@
+import { randomBytes } from 'node:crypto';
 import { UsageError } from '../../../shared/contract/errors.js';
-import { type Outbox, openOutbox } from '../../../shared/outbox/outbox.js';
+import type { Outbox } from '../../../shared/outbox/outbox.js';
 import type { Database } from '../../../shared/postgres/client/database.js';
+import { EventFeed } from '../event-feed.js';
 import type { Operator } from '../operator.js';
+import { type Progress, withProgress } from '../progress.js';
 import { counted } from '../terminal.js';
 import { StalledError } from '../waiting.js';
 import { type Compared, compare, type Difference, type Rules } from './compare.js';
-import { EventFeed } from './event-feed.js';
+import { toEvents, waitForChangesUpTo } from './events.js';
 import { ExportFile } from './export-file.js';
 import { readPaths, readRules, type SyncOptions } from './options.js';
-import { type Progress, withProgress } from './progress.js';
 import { changesFor, describeFile, type FileReport, objectionToPruning, summarize } from './report.js';
 import { countPublishedAt } from './stored.js';
 import type { Table } from './tables.js';
@@ -75,7 +77,7 @@ async function publishRound(run: Run, feed: EventFeed, reports: Reports, takenAt
     for await (const { differences } of compare(run.database, file, { ...run.rules, prune })) {
       const due = differences.filter(({ action }) => action === 'add' || action === 'change' || action === 'remove');
       const records = due.map((difference) => toRecord(file.table, difference, taken_at));
-      await feed.publish(file.table.type, records);
+      if (records.length > 0) await feed.publish(toEvents(file.table.type, records));
       run.progress('Publishing', feed.published - publishedBefore, countChanges(reports));
     }
   }
@@ -88,7 +90,7 @@ async function publishRound(run: Run, feed: EventFeed, reports: Reports, takenAt
 async function repair(run: Run, feed: EventFeed, takenAt: Date): Promise<Reports> {
   const { operator, options } = run;
   run.progress('Waiting for earlier changes', 0);
-  await feed.waitForChangesUpTo(takenAt);
+  await waitForChangesUpTo(run.database, feed.outbox, takenAt);
   const found = await compareAll(run);
   const [objection] = objections(found, options);
   if (objection) throw new UsageError(objection);
@@ -159,9 +161,9 @@ export async function sync(operator: Operator, options: SyncOptions): Promise<vo
   const database = await operator.database();
   let feed: EventFeed | undefined;
   if (takenAt) {
-    const outbox = await openOutbox(await operator.outbox(), operator.settings.get('OUTBOX_SCHEMA'));
+    const outbox = await operator.openOutbox();
     await refuseFuture(outbox, takenAt);
-    if (options.yes) feed = new EventFeed(operator, outbox);
+    if (options.yes) feed = new EventFeed(operator, outbox, `sync-${randomBytes(6).toString('hex')}-`);
   }
   const files: ExportFile[] = [];
   let reports: Reports;

@@ -4,8 +4,8 @@ import { isMissingTable } from '../../../shared/postgres/client/errors.js';
 import { AuditEvent, EventOutcome, Notification, OutboxEvent } from '../../../shared/postgres/entities/index.js';
 import { raw } from '../../../shared/postgres/orm.js';
 import type { Operator } from '../operator.js';
-import { describeDetails, describeOutcome, mainOutcome, toVersion, type Version } from './outcome.js';
-import { describeState, type EventState, findWithdrawn, ROW_TOTALS, type RowTotals, stateOfEvent } from './state.js';
+import { describeDetails, describeOutcome, mainOutcome, readHolds, toVersion, type Version } from './outcome.js';
+import { describeState, type EventState, findSelected, ROW_TOTALS, type RowTotals, stateOfEvent } from './state.js';
 
 const MAX_VERSIONS = 100;
 
@@ -61,17 +61,18 @@ export async function traceEvent(em: EntityManager, eventId: string, outbox: Out
   const event_id = recordedId(eventId);
   const outcomes = await readOutcomes(em, event_id);
   const main = mainOutcome(outcomes);
-  const withdrawn = await findWithdrawn(em, [event_id]);
+  const holds = await readHolds(em);
+  const selected = await findSelected(em, [event_id]);
   const totals = ROW_TOTALS.map((total) => raw(total));
   const rows = await em.qb(Notification).select(totals).where({ event_id }).execute<RowTotals>('get');
   return {
     event_id: eventId,
     outcome: outbox.rows > 0 ? 'pending' : 'unknown',
-    ...(main && toVersion(main)),
-    ...stateOfEvent(withdrawn.has(event_id), main, rows),
+    ...(main && toVersion(main, holds)),
+    ...stateOfEvent(selected.get(event_id), main, rows),
     undone: !main && (await em.count(AuditEvent, { event_id, action: 'event.undone' })) > 0,
     outbox,
-    versions: outcomes.map(toVersion),
+    versions: outcomes.map((outcome) => toVersion(outcome, holds)),
   };
 }
 

@@ -1,18 +1,44 @@
+import type { EntityManager } from '@mikro-orm/postgresql';
 import type { EventOutcome } from '../../../shared/postgres/entities/index.js';
 
-const OUTCOME_NAMES = {
-  retrying: 'pending',
-  waiting: 'scheduled',
-  cancelled: 'cancelled',
-  delivered: 'delivered',
-  no_recipient: 'no_recipient',
-  dead_letter: 'dead_letter',
-  discarded: 'dead_letter',
-} as const;
+/** The reason of an event that `belfry release --discard` has dropped. */
+export const DISCARDED_WHILE_HELD = 'Its type was held, and was released with --discard.';
+
+/** What tells one kind of waiting from another. */
+export interface Holds {
+  /** By the database's clock. */
+  now: Date;
+  types: string[];
+}
+
+/** Reads which types are held. */
+export async function readHolds(em: EntityManager): Promise<Holds> {
+  const statement = 'SELECT clock_timestamp() AS now, ARRAY(SELECT type FROM tb_hold) AS types';
+  const { now, types } = await em.execute<{ now: string; types: string[] }>(statement, [], 'get');
+  return { now: new Date(now), types };
+}
+
+/** An outcome, as a trace names it. */
+export type OutcomeName =
+  'pending' | 'scheduled' | 'held' | 'queued' | 'delivered' | 'no_recipient' | 'cancelled' | 'dead_letter';
+
+function nameOf({ outcome, type, due_at, reason }: EventOutcome, holds: Holds): OutcomeName {
+  if (outcome === 'retrying') return 'pending';
+  if (outcome === 'waiting') {
+    if (due_at && due_at > holds.now) return 'scheduled';
+    return holds.types.includes(type ?? '') ? 'held' : 'queued';
+  }
+  if (outcome !== 'discarded') return outcome;
+  // A discarded event keeps the name that it had. Of those that can be discarded, only one that reached nobody has no reason.
+  if (!reason) return 'no_recipient';
+  return reason === DISCARDED_WHILE_HELD ? 'cancelled' : 'dead_letter';
+}
 
 /** What became of one content of an event. An event id that came with several contents has several versions. */
 export interface Version {
-  outcome: (typeof OUTCOME_NAMES)[keyof typeof OUTCOME_NAMES];
+  outcome: OutcomeName;
+  /** The time of an event that waits on purpose. */
+  due_at: Date | null;
   type: string | null;
   at: Date;
   attempts: number;
@@ -29,10 +55,11 @@ export interface Version {
 }
 
 /** An outcome's row, as a trace shows it. */
-export function toVersion(row: EventOutcome): Version {
+export function toVersion(row: EventOutcome, holds: Holds): Version {
   const leftAlone = row.left_alone ?? 0;
   return {
-    outcome: OUTCOME_NAMES[row.outcome],
+    outcome: nameOf(row, holds),
+    due_at: row.outcome === 'waiting' ? (row.due_at ?? null) : null,
     type: row.type ?? null,
     at: row.recorded_at,
     attempts: row.attempts,
@@ -52,15 +79,19 @@ export function mainOutcome(outcomes: EventOutcome[]): EventOutcome | undefined 
 }
 
 /** A version's outcome in words. */
-export function describeOutcome({ outcome, discarded }: Version): string {
+export function describeOutcome(event: { outcome: string; due_at?: Date | null; discarded?: boolean }): string {
+  const { outcome, due_at, discarded } = event;
+  if (outcome === 'scheduled') return `scheduled for ${due_at?.toISOString()}`;
   return discarded ? `${outcome}, discarded` : outcome;
 }
 
 /** The lines that follow a version's first. */
 export function describeDetails(version: Version): string[] {
   const counts = `${version.written} written, ${version.left_alone} left alone, ${version.skipped} disabled or deleted`;
+  // A large event is written in parts, so it may have rows before it has ended.
+  const hasAudience = version.outcome === 'delivered' || version.outcome === 'no_recipient' || version.written > 0;
   return [
-    ...(['delivered', 'no_recipient'].includes(version.outcome) ? [`Recipients: ${counts}`] : []),
+    ...(hasAudience ? [`Recipients: ${counts}`] : []),
     ...(version.empty_roles.length > 0 ? [`Roles without members: ${version.empty_roles.join(', ')}`] : []),
     ...(version.empty_groups.length > 0 ? [`Groups without members: ${version.empty_groups.join(', ')}`] : []),
     ...(version.reason ? [version.reason] : []),

@@ -7,6 +7,7 @@ import {
 } from '../../../shared/postgres/entities/index.js';
 import { asRecipient, type Person, personName, readMemberships, stateOf } from '../person.js';
 import { someOf } from '../terminal.js';
+import { describeOutcome, type OutcomeName } from './outcome.js';
 import {
   describeTarget,
   describeTargetEvent,
@@ -17,6 +18,7 @@ import {
   type TargetEvent,
   traceTarget,
 } from './target.js';
+import { readUnwritten } from './unwritten.js';
 
 const MAX_NAMES = 20;
 
@@ -40,13 +42,18 @@ const FIELDS = [
 /** What one event meant for one person. */
 export interface PersonEvent {
   event_id: string;
-  outcome: 'written' | 'read' | 'muted' | 'resolved' | 'withdrawn' | 'skipped';
+  outcome: 'written' | 'read' | 'muted' | 'resolved' | 'withdrawn' | 'skipped' | OutcomeName;
   type: string | null;
   at: Date;
   /** `TYPE:ID`, if the person has a notification that leads somewhere. */
   target: string | null;
   tenant: string | null;
   read_at: Date | null;
+  /** The time of an event that waits on purpose. */
+  due_at?: Date | null;
+  discarded?: boolean;
+  /** Why the event failed, or was cancelled. */
+  failure?: string | null;
   /** The notification's time has passed, so it is no longer shown. */
   expired: boolean;
   /** Why the person was skipped. */
@@ -90,7 +97,11 @@ async function readWritten(em: EntityManager, person: Person, limit: number, tar
 }
 
 async function readSkipped(em: EntityManager, person: Person, limit: number, target?: Target): Promise<PersonEvent[]> {
-  const query = em.qb(SkippedRecipient).where(asRecipient(person)).orderBy({ created_at: 'desc' }).limit(limit);
+  const query = em
+    .qb(SkippedRecipient)
+    .where({ ...asRecipient(person), reason: { $ne: 'failed' } })
+    .orderBy({ created_at: 'desc' })
+    .limit(limit);
   if (target) {
     const written = em.qb(Notification).select('event_id').where(leadsTo(target)).getKnexQuery();
     const unwritten = em.qb(EventOutcome).select('event_id').where(meantFor(target)).getKnexQuery();
@@ -125,7 +136,9 @@ export async function tracePerson(
 ): Promise<PersonEvent[]> {
   const written = await readWritten(em, person, limit, target);
   const skipped = await readSkipped(em, person, limit, target);
-  return newest([...written, ...skipped], limit);
+  const known = new Set([...written, ...skipped].map((event) => event.event_id));
+  const unwritten = (await readUnwritten(em, person, limit, target)).filter((event) => !known.has(event.event_id));
+  return newest([...written, ...skipped, ...unwritten], limit);
 }
 
 const REASONS = {
@@ -133,23 +146,29 @@ const REASONS = {
   deleted: 'the directory had them as deleted',
   excepted: "the event's entry excepted them",
   cancelled: 'the reminder was withdrawn, resolved or expired before its time',
+  failed: 'the event failed',
 };
 
 /** One of a person's events, for people. */
-export function describePersonEvent(event: PersonEvent): string {
+export function describePersonEvent(event: PersonEvent): string[] {
   const { event_id, outcome, type, at, target, tenant, read_at, expired, reason } = event;
   const state = [
-    outcome === 'read' && read_at ? `read at ${read_at.toISOString()}` : outcome,
+    outcome === 'read' && read_at ? `read at ${read_at.toISOString()}` : describeOutcome(event),
     ...(expired ? ['expired and no longer shown'] : []),
     ...(reason ? [`because ${REASONS[reason]}`] : []),
   ];
   const about = `${target ? ` (${target})` : ''}${tenant ? ` in tenant ${tenant}` : ''}`;
-  return `${at.toISOString()}  ${event_id}  ${type ?? '(no type)'}${about}: ${state.join(', ')}`;
+  const headline = `${at.toISOString()}  ${event_id}  ${type ?? '(no type)'}${about}: ${state.join(', ')}`;
+  return event.failure ? [headline, `  ${event.failure}`] : [headline];
 }
 
 function describeMissed(event: TargetEvent, person: Person): string[] {
   const hasEnded = event.outcome === 'delivered' || event.outcome === 'no_recipient';
-  const why = hasEnded ? `Not among its recipients: ${personName(person)}.` : 'It has not been written for anybody.';
+  const why = hasEnded
+    ? `Not among its recipients: ${personName(person)}.`
+    : event.written > 0
+      ? 'It has been written only in part.'
+      : 'It has not been written for anybody.';
   return [...describeTargetEvent(event), `  ${why}`];
 }
 

@@ -1,4 +1,5 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
+import type { Action } from '../../../shared/catalog/selector.js';
 import type { EventOutcome } from '../../../shared/postgres/entities/index.js';
 import { anchorIn, anchorsOf, selectsEvent, valuesOf } from '../../../shared/postgres/selectors.js';
 import { counted } from '../terminal.js';
@@ -6,20 +7,20 @@ import { counted } from '../terminal.js';
 const EVENT = { ...valuesOf('event'), target_type: 'event.target_type', target_id: 'event.target_id' };
 
 // Only an outcome without notifications has a target and a tenant of its own.
-const FIND_WITHDRAWN = `
-  SELECT event_id FROM (
+const FIND_SELECTED = `
+  SELECT event_id, array_agg(action) AS actions FROM (
     SELECT event_id, type, target_type, target_id, tenant, coalesce(published_at, recorded_at) AS at, published_seq
     FROM json_array_elements_text(?) AS asked (event_id) LEFT JOIN tb_event_outcome USING (event_id)
-  ) AS event
-  WHERE EXISTS (
-    SELECT FROM tb_withdrawal AS selector
-    WHERE ${anchorIn('subject')} = ANY (ARRAY[${anchorsOf(EVENT)}]) AND action = 'withdrawal' AND recipient_id IS NULL
-      AND ${selectsEvent(EVENT, '(event.at, coalesce(event.published_seq, 0))')} OFFSET 0)`;
+  ) AS event, LATERAL (
+    SELECT action FROM tb_withdrawal AS selector
+    WHERE ${anchorIn('subject')} = ANY (ARRAY[${anchorsOf(EVENT)}]) AND recipient_id IS NULL
+      AND ${selectsEvent(EVENT, '(event.at, coalesce(event.published_seq, 0))')} OFFSET 0
+  ) AS found GROUP BY event_id`;
 
-/** Which of the events have been withdrawn for everybody, as far as their rows cannot tell: they may have none, or none yet. */
-export async function findWithdrawn(em: EntityManager, eventIds: string[]): Promise<Set<string>> {
-  const found = await em.execute<{ event_id: string }[]>(FIND_WITHDRAWN, [JSON.stringify(eventIds)]);
-  return new Set(found.map((row) => row.event_id));
+/** What has been done to each event for everybody, as far as its rows cannot tell: it may have none, or none yet. */
+export async function findSelected(em: EntityManager, eventIds: string[]): Promise<Map<string, Action[]>> {
+  const found = await em.execute<{ event_id: string; actions: Action[] }[]>(FIND_SELECTED, [JSON.stringify(eventIds)]);
+  return new Map(found.map((row) => [row.event_id, row.actions]));
 }
 
 /** What the notifications of one event have in common, and what has been done to them. */
@@ -42,20 +43,29 @@ export const ROW_TOTALS = [
 export interface EventState extends Omit<RowTotals, 'written'> {
   /** For all of its recipients. */
   withdrawn: boolean;
+  /** For all of its recipients, before it had any rows. */
+  resolved_early: boolean;
 }
 
-/** The state of an event. `isWithdrawn` is what `findWithdrawn` says of it. */
-export function stateOfEvent(isWithdrawn: boolean, outcome: EventOutcome | undefined, rows?: RowTotals): EventState {
+/** The state of an event. `actions` is what `findSelected` says of it. */
+export function stateOfEvent(
+  actions: Action[] | undefined,
+  outcome: EventOutcome | undefined,
+  rows?: RowTotals,
+): EventState {
   const { tenant = null, written = 0, withdrawn_rows = 0, resolved_rows = 0 } = rows ?? {};
-  const withdrawn = isWithdrawn || (written > 0 && withdrawn_rows === written);
-  return { tenant: tenant ?? outcome?.tenant ?? null, withdrawn, withdrawn_rows, resolved_rows };
+  const withdrawn = actions?.includes('withdrawal') || (written > 0 && withdrawn_rows === written);
+  const resolved_early = written === 0 && actions?.includes('resolution') === true;
+  return { tenant: tenant ?? outcome?.tenant ?? null, withdrawn, resolved_early, withdrawn_rows, resolved_rows };
 }
 
 /** The lines for what is not `withdrawn` itself. */
-export function describeState({ tenant, withdrawn, withdrawn_rows, resolved_rows }: EventState): string[] {
+export function describeState(state: EventState): string[] {
+  const { tenant, withdrawn, resolved_early, withdrawn_rows, resolved_rows } = state;
   return [
     ...(tenant ? [`Tenant: ${tenant}`] : []),
     ...(withdrawn_rows > 0 && !withdrawn ? [`Withdrawn for ${counted(withdrawn_rows, 'recipient')}`] : []),
+    ...(resolved_early ? ['Resolved before it was written'] : []),
     ...(resolved_rows > 0 ? [`Resolved for ${counted(resolved_rows, 'recipient')}`] : []),
   ];
 }

@@ -3,8 +3,8 @@ import { UsageError } from '../../../shared/contract/errors.js';
 import { toTargetId } from '../../../shared/contract/ids.js';
 import { EventOutcome, Notification } from '../../../shared/postgres/entities/index.js';
 import { raw } from '../../../shared/postgres/orm.js';
-import { describeDetails, describeOutcome, mainOutcome, toVersion, type Version } from './outcome.js';
-import { describeState, type EventState, findWithdrawn, ROW_TOTALS, type RowTotals, stateOfEvent } from './state.js';
+import { describeDetails, describeOutcome, mainOutcome, readHolds, toVersion, type Version } from './outcome.js';
+import { describeState, type EventState, findSelected, ROW_TOTALS, type RowTotals, stateOfEvent } from './state.js';
 
 /** A page that notifications lead to. */
 export interface Target {
@@ -61,7 +61,7 @@ function readWrittenEvents(em: EntityManager, target: Target, limit: number): Pr
 /** Imported notifications have no outcome. */
 function importedVersion({ type, at, written }: WrittenEvent): Version {
   const nothingElse = { left_alone: 0, skipped: 0, empty_roles: [], empty_groups: [], reason: null, discarded: false };
-  return { outcome: 'delivered', type, at: new Date(at), attempts: 0, written, ...nothingElse };
+  return { outcome: 'delivered', due_at: null, type, at: new Date(at), attempts: 0, written, ...nothingElse };
 }
 
 /** The newest events for a target: those that have notifications are found by them, and the others by their outcome. */
@@ -71,22 +71,23 @@ export async function traceTarget(em: EntityManager, target: Target, limit: numb
   const eventIds = [...new Set([...written, ...unwritten].map((event) => event.event_id))];
   const delivered = await em.find(
     EventOutcome,
-    { event_id: written.map((event) => event.event_id), outcome: 'delivered' },
+    { event_id: written.map((event) => event.event_id), recipients: { $gt: 0 } },
     { orderBy: { recorded_at: 'asc' } },
   );
-  const withdrawn = await findWithdrawn(em, eventIds);
+  const selected = await findSelected(em, eventIds);
+  const holds = await readHolds(em);
 
   const events = new Map<string, TargetEvent>();
   for (const event of written) {
     const { event_id } = event;
     const outcome = mainOutcome(delivered.filter((row) => row.event_id === event_id));
-    const version = outcome ? { ...toVersion(outcome), written: event.written } : importedVersion(event);
-    events.set(event_id, { event_id, ...version, ...stateOfEvent(withdrawn.has(event_id), outcome, event) });
+    const version = outcome ? { ...toVersion(outcome, holds), written: event.written } : importedVersion(event);
+    events.set(event_id, { event_id, ...version, ...stateOfEvent(selected.get(event_id), outcome, event) });
   }
   for (const outcome of unwritten) {
     const { event_id } = outcome;
     if (events.has(event_id)) continue;
-    events.set(event_id, { event_id, ...toVersion(outcome), ...stateOfEvent(withdrawn.has(event_id), outcome) });
+    events.set(event_id, { event_id, ...toVersion(outcome, holds), ...stateOfEvent(selected.get(event_id), outcome) });
   }
   return newest([...events.values()], limit);
 }
@@ -105,7 +106,7 @@ export function describeTarget({ type, id }: Target, events: TargetEvent[]): str
   const none = `No event is known to lead to ${type}:${id}. "belfry catalog list" shows the target types.`;
   return [
     ...(events.length > 0 ? events.flatMap(describeTargetEvent) : [none]),
-    'An event has no target while it waits in an outbox or the stream, or if its data is wrong:',
+    'An event has no target while it waits in an outbox or the stream, or if the field that gives it is wrong:',
     'see "belfry status" and "belfry dead-letters list".',
   ];
 }

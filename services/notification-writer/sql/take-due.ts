@@ -1,5 +1,6 @@
 import type { Message } from '../../../shared/contract/message.js';
 import { prepared, type Queryable, type Statement } from '../../../shared/postgres/client/database.js';
+import { QUEUES } from '../../../shared/postgres/queues.js';
 import { IS_UNFINISHED } from '../../../shared/postgres/record-failures.js';
 import { sql } from '../../../shared/postgres/sql.js';
 
@@ -37,14 +38,7 @@ const isNotHeld = (type: string): string => `NOT EXISTS (SELECT FROM tb_hold WHE
 
 /** One index probe for each type that has waiting events, however many those are. */
 export const FIND_QUEUES = withFixedPlan(sql`
-  WITH RECURSIVE queue AS (
-    (SELECT type, due_at FROM tb_event_outcome WHERE outcome = 'waiting' ORDER BY type, due_at LIMIT 1)
-    UNION ALL
-    SELECT next.* FROM queue, LATERAL (
-      SELECT type, due_at FROM tb_event_outcome WHERE outcome = 'waiting' AND type > queue.type
-      ORDER BY type, due_at LIMIT 1
-    ) AS next
-  )
+  WITH RECURSIVE ${QUEUES}
   SELECT type FROM queue WHERE ${IS_DUE} AND ${isNotHeld('queue.type')}
   UNION ALL
   (SELECT NULL FROM tb_event_outcome WHERE outcome = 'retrying' AND ${IS_DUE} ORDER BY due_at LIMIT 1)`);

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { Child } from '../../../dist/shared/local-servers/child.js';
 import { cliOf, runCli, runProgram, startBelfry, THIS_CHECKOUT, until } from '../lab/processes.js';
 import { each, figure } from '../lab/report.js';
-import { peakMegabytes, timed } from '../lab/usage.js';
+import { peakMegabytes, timed, watchCpu } from '../lab/usage.js';
 import { HEAVY, seeded } from '../read/seed.js';
 
 const timeCommand = (lab, args, env, expected) =>
@@ -52,18 +52,70 @@ export async function operatorCommands(lab, table) {
   table.note(`${figure(lab.size.rows)} notifications. The times include starting the command.`);
 }
 
-/** Runs `belfry directory sync`, and gives its seconds and its peak memory. */
-async function measureSync(args, env, expected) {
-  const child = new Child(process.execPath, [cliOf(THIS_CHECKOUT), 'directory', 'sync', ...args], { env });
+/** Runs a command, and gives its seconds and its peak memory. */
+async function measureCommand(args, env, expected) {
+  const child = new Child(process.execPath, [cliOf(THIS_CHECKOUT), ...args], { env });
   let megabytes = 0;
   const hasEnded = () => {
     megabytes = Math.max(megabytes, peakMegabytes(child));
     return !child.running;
   };
-  const ms = await timed(() => until('the sync', hasEnded, { seconds: 600 }));
+  const ms = await timed(() => until('the command', hasEnded, { seconds: 600 }));
   await child.succeeded();
   assert.match(child.output(), expected);
   return { seconds: ms / 1000, megabytes };
+}
+
+const measureSync = (args, env, expected) => measureCommand(['directory', 'sync', ...args], env, expected);
+
+export async function withdrawType(lab, table) {
+  const database = await lab.database(await seeded(lab));
+  const { env, services, nats } = await startBelfry(lab, database, ['outbox-relay', 'notification-writer']);
+  const events = Math.min(lab.size.events, 100_000);
+  const isEmpty = () => database.value('SELECT NOT EXISTS (SELECT FROM tb_outbox_event)');
+  let run = 0;
+  const runs = await lab.repeat(async () => {
+    const since = new Date().toISOString();
+    await database.query(`
+      SELECT count(belfry_publish('wrong-${++run}-' || n, 'refund.rejected',
+        json_build_object('refund_id', n, 'amount_fen', n, 'applicant_id', n % 10000 + 1)))
+      FROM generate_series(1, ${events}) AS n`);
+    await until('the outbox to be empty', isEmpty, { seconds: 300 });
+    const args = ['withdraw', '--type', 'refund.rejected', '--since', since];
+    const counting = await measureCommand(args, env, new RegExp(`Found ${events} events`));
+    const cpuSince = watchCpu({ ...services, NATS: nats, PostgreSQL: lab.postgres });
+    const withdrawing = await measureCommand([...args, '--yes'], env, new RegExp(`Withdrew ${events} events`));
+    const cpu = cpuSince();
+    const hidden = 'SELECT count(*)::int FROM tb_notification WHERE withdrawn_at IS NOT NULL';
+    assert.equal(await database.value(hidden), run * events);
+    return { counting, withdrawing, cpu };
+  });
+  table.row('counting them', each(each(runs, 'counting'), 'seconds'), 's');
+  table.row(`withdrawing ${figure(events)} events`, each(each(runs, 'withdrawing'), 'seconds'), 's', { atMost: 10 });
+  table.row("the command's peak memory", each(each(runs, 'withdrawing'), 'megabytes'), 'MB');
+  for (const name of Object.keys(runs[0].cpu)) table.row(`CPU of ${name}`, each(each(runs, 'cpu'), name), 's');
+  table.note(`Among ${figure(lab.size.rows)} notifications, from starting the command until every row is hidden.`);
+}
+
+export async function stats(lab, table) {
+  const database = await lab.database(await seeded(lab));
+  const env = { DATABASE_URL: database.url };
+  const runs = await lab.repeat(async () => {
+    const since = new Date(Date.now() - 7 * 86_400_000).toISOString();
+    let types;
+    const ms = await timed(async () => {
+      types = JSON.parse(await runCli(['stats', '--since', since, '--json'], env));
+    });
+    const rows = types.reduce((sum, type) => sum + type.rows, 0);
+    assert.ok(rows > 0, 'The seeded database is over a week old.');
+    assert.equal(
+      rows,
+      await database.value('SELECT count(*)::int FROM tb_notification WHERE created_at >= $1', [since]),
+    );
+    return { seconds: ms / 1000, rows };
+  });
+  table.row(`stats of a week, ${figure(runs[0].rows)} rows`, each(runs, 'seconds'), 's', { atMost: 10 });
+  table.note(`Among ${figure(lab.size.rows)} notifications. The time includes starting the command.`);
 }
 
 export async function directorySync(lab, table) {

@@ -1,5 +1,5 @@
 import { alternating, everyone, memberships, variants } from './audiences.js';
-import { directorySync, operatorCommands, startUp } from './commands.js';
+import { directorySync, operatorCommands, startUp, stats, withdrawType } from './commands.js';
 import { drainMuted, drainOne, drainTenants, drainTwenty, heldVacuum, pgBossSettings, role } from './drains.js';
 import { idle, memory } from './footprint.js';
 import { busyInboxes, deepPages, heavyInbox, heavySearch, heavyThreads } from './heavy-inbox.js';
@@ -46,6 +46,8 @@ export const SCENARIOS = [
   ['bulks', MAIN, bulks, 'a live event behind bulk ones'],
   ['withdrawals', SCALING, withdrawals, 'withdraw a large event, and by target'],
   ['selectors', SCALING, selectors, 'many selectors of one target, leaving a tenant, and erasing one'],
+  ['withdraw-type', SCALING, withdrawType, "withdraw a type's recent events with the command"],
+  ['stats', SCALING, stats, 'the figures of a week, for each type'],
   ['publish', MAIN, publishInTransaction, 'belfry_publish in a business transaction'],
   ['count', SCALING, count, 'unread-count'],
   ['summary', SCALING, summary, 'unread-summary'],

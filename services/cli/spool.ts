@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { appendFileSync, closeSync, openSync, readSync, unlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { UsageError } from '../../../shared/contract/errors.js';
+import { UsageError } from '../../shared/contract/errors.js';
 
 /** Enough for a small directory, so that it needs no folder to write to, which a container may lack. */
 const MEMORY_BYTES = 2 * 1024 * 1024;

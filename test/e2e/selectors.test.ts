@@ -190,7 +190,7 @@ test('erasing a tenant deletes its rows and waiting events, stops later ones, an
   expect((await stack.cli(['erase', '--tenant', 'gone'])).stderr).toMatch(
     /2 notifications and 2 waiting events.*--yes/,
   );
-  expect((await stack.cli(['erase', '--tenant', '', '--yes'])).stderr).toContain('An id is');
+  expect((await stack.cli(['erase', '--tenant', '', '--yes'])).stderr).toContain('--tenant takes an id');
   expect((await stack.cli(['erase', '--tenant', 'gone', '--account', 'a', '--yes'])).stderr).toContain('Give one of');
   expect(await report(stack, 'erase', '--tenant', 'gone', '--yes')).toMatchObject({ deleted: { notifications: 2 } });
   await stack.deliver(

@@ -50,6 +50,8 @@ async function visit(person = 'owner', options = {}) {
 
 const saying = (text: string) => [expect.stringContaining(text)];
 
+const NEVER = () => undefined;
+
 test('commits, rolls back, follows a link, and loses it with the permission', async () => {
   const { page, panel, bell, titles, drawerTitles, bodies, story, press, signIn } = await visit();
   const samples = await titles.count();
@@ -111,6 +113,86 @@ test('the language switch also applies to events from outside the demo', async (
   await expect.poll(newest).toBe('Your refund request for CNY 12.50 was approved.');
 });
 
+describe('starting', () => {
+  test.each([
+    ['/api/config', 'fails', (route) => route.fulfill({ status: 500 })],
+    ['/api/config', 'hangs', NEVER],
+    ['/api/language', 'hangs', NEVER],
+  ])('says so while %s %s, and goes on by itself', async (path, _, answer) => {
+    const page = await newPage({ locale: 'en-GB' });
+    await page.clock.install();
+    await page.route(`**${path}*`, answer);
+    await Promise.all([page.waitForRequest(`**${path}*`), page.goto(url, { waitUntil: 'commit' })]);
+    await page.clock.fastForward(10_000);
+    await texts(page.getByRole('status')).toEqual(saying('did not answer'));
+    await page.unrouteAll();
+    await page.clock.fastForward(2000);
+    await partsOf(page).titles.first().waitFor();
+    expect(await page.getByText('did not answer').count()).toBe(0);
+  });
+
+  test('the page is not blank without its script', async () => {
+    const page = await newPage();
+    await page.route('**/main.js', (route) => route.abort());
+    await page.goto(url);
+    await texts(page.getByRole('status')).toEqual(saying('Loading'));
+  });
+
+  test('works in a browser that refuses storage', async () => {
+    const page = await newPage({ locale: 'en-GB' });
+    await page.addInitScript(`for (const name of ['localStorage', 'sessionStorage'])
+      Object.defineProperty(window, name, { get() { throw new DOMException('Denied', 'SecurityError'); } })`);
+    await page.goto(`${url}/?person=finance`);
+    await texts(page.locator('.people [aria-pressed=true]')).toEqual(['Finance']);
+    await partsOf(page).signIn('Operator');
+    await texts(page.locator('.people [aria-pressed=true]')).toEqual(['Operator']);
+    await partsOf(page).titles.first().waitFor();
+  });
+});
+
+describe('a button', () => {
+  /** Lists the changes that the page asks of the demo's service from now on. */
+  function changesOf(page: Page) {
+    const changes: string[] = [];
+    page.on('request', (request) => /actions|permission/.test(request.url()) && changes.push(request.url()));
+    return changes;
+  }
+
+  test.each([
+    ['Approve a refund', '/'],
+    ['Revoke my permission', '/records/refund_detail/1001'],
+  ])('"%s" shows that it waits, takes no second press, and gives up', async (name, path) => {
+    const page = await newPage({ locale: 'en-GB' });
+    await page.clock.install();
+    await page.goto(url + path);
+    const { story, press } = partsOf(page);
+    const changes = changesOf(page);
+    await page.route(/actions|permission/, NEVER, { times: 1 });
+    await press(name);
+    await texts(story).toEqual(saying('Waiting for'));
+    await page.getByRole('button', { name, disabled: true }).press('Enter');
+    await page.clock.fastForward(10_000);
+    await texts(story).toEqual(saying('may have been made'));
+    await page.getByRole('button', { name, disabled: false }).waitFor();
+    expect(changes).toHaveLength(1);
+  });
+
+  test.each(['a double click', 'a held Enter'])('approves one refund at %s, however soon it is done', async (way) => {
+    const { page, story, press } = await visit();
+    const changes = changesOf(page);
+    const button = page.getByRole('button', { name: 'Approve a refund' });
+    await (way === 'a double click' ? button.hover() : button.focus());
+    for (const clickCount of [1, 2]) {
+      if (way === 'a double click') await page.mouse.down({ clickCount }).then(() => page.mouse.up({ clickCount }));
+      else await page.keyboard.down('Enter');
+      await texts(story).toEqual(saying('committed together'));
+    }
+    await press('Refund more than the wallet holds');
+    await texts(story).toEqual(saying('nobody hears of it'));
+    expect(changes).toEqual([expect.stringContaining('refund'), expect.stringContaining('overdraw')]);
+  });
+});
+
 test('Back and Forward close the drawer', async () => {
   const { page, bell, drawer } = await visit();
   await page.getByRole('link', { name: 'Choose what to mute' }).click();
@@ -135,9 +217,10 @@ describe('a flood', () => {
   });
 
   test('topping up the wallet withdraws its warnings, and a later one shows', async () => {
-    const { titles, press } = await visit();
+    const { titles, bodies, press } = await visit();
     const warnings = titles.filter({ hasText: /Low wallet balance|钱包余额不足/ });
     await press('Pay from a low wallet');
+    await texts(bodies.first()).toEqual(saying('11.25'));
     await texts(warnings).toEqual(['Low wallet balance']);
     await press('Top up the wallet');
     await texts(warnings).toEqual([]);
@@ -200,10 +283,15 @@ describe('opening a record', () => {
     await texts(story).toEqual(saying('did not answer'));
   });
 
-  test('its page recovers from a failed load', async () => {
+  test.each([
+    ['fails', (route) => route.abort()],
+    ['hangs', NEVER],
+  ])('its page recovers from a load that %s', async (_, answer) => {
     const { page, titles, story, recordTitle, press } = await visit();
-    await page.route(/\/api\/people\/.*\/records\//, (route) => route.abort(), { times: 1 });
-    await titles.getByText(refundTitle).first().click();
+    await page.clock.install();
+    await page.route(/\/api\/people\/.*\/records\//, answer, { times: 1 });
+    await Promise.all([page.waitForRequest(/records/), titles.getByText(refundTitle).first().click()]);
+    await page.clock.fastForward(10_000);
     await texts(recordTitle).toEqual(['This record could not be loaded']);
     await texts(story).toEqual(saying('did not answer'));
     await press('Try again');

@@ -33,7 +33,8 @@ function headerView(model: Model): TemplateResult {
       <span id="signed-in">${words.signedInAs}</span>
       <div>${(Object.keys(PEOPLE) as Person[]).map(choice)}</div>
     </div>
-    <button class="language" lang=${model.language === 'en' ? 'zh-CN' : 'en'} @click=${() => model.switchLanguage()}>
+    <button class="language" lang=${model.language === 'en' ? 'zh-CN' : 'en'}
+      aria-disabled=${model.pending.has('language')} @click=${() => model.switchLanguage()}>
       ${words.otherLanguage}
     </button>
     <belfry-bell .inbox=${model.inbox}></belfry-bell>
@@ -45,7 +46,7 @@ function actionsView(model: Model): TemplateResult {
   const list = new Intl.ListFormat(model.language, { style: 'narrow' });
   const button = (action: Action): TemplateResult => {
     const people = ACTIONS[action].map((person) => words.people[person]);
-    return html`<button class=${action} @click=${() => model.act(action)}>
+    return html`<button class=${action} aria-disabled=${model.pending.has(action)} @click=${() => model.act(action)}>
       <strong>${words.actions[action]}</strong>
       <span>${isKeyOf(words.effects, action) ? words.effects[action] : words.notifies(list.format(people))}</span>
     </button>`;

@@ -1,12 +1,12 @@
 // All that a front end has to write in order to have an inbox.
 import { createInbox, type Inbox, type Target } from 'belfry/inbox';
 import { PEOPLE, type Person, RECORD_TYPES } from '../cast.js';
-import { apiUrl, call } from './api.js';
+import { call } from './api.js';
 
 const recordPage = ({ target_type, target_id }: Target): string => `/records/${target_type}/${target_id}`;
 
 /** Signs in as a person, and returns the store to give to the components. */
-export function signIn(person: Person, navigate: (route: string) => void): Inbox {
+export function signIn(apiUrl: string, person: Person, navigate: (route: string) => void): Inbox {
   let token: string | undefined;
   return createInbox({
     baseUrl: apiUrl,

@@ -51,6 +51,9 @@ const en = {
     restored: 'The permission is back, so the same notification leads here again.',
     denied: 'This service said no, so the notification shows its text and leads nowhere. A link never grants access.',
     failed: 'The demo’s service did not answer. Is “belfry dev” still running?',
+    waiting: 'Waiting for the demo’s service…',
+    unconfirmed:
+      'The demo’s service did not answer. Is “belfry dev” still running? The change may have been made, so look before you try again.',
   },
   viewAs: (person: string): string => `View as ${person.toLowerCase()}`,
   records: {
@@ -126,6 +129,8 @@ const zh: Words = {
     restored: '权限已恢复，同一条通知又能跳转到这里了。',
     denied: '本服务答复“不可以”，所以通知只显示正文，不跳转。链接不会带来权限。',
     failed: '演示服务没有响应。“belfry dev”还在运行吗？',
+    waiting: '正在等待演示服务…',
+    unconfirmed: '演示服务没有响应。“belfry dev”还在运行吗？这次操作可能已经生效，请先确认再重试。',
   },
   viewAs: (person) => `切换到${person}`,
   records: {

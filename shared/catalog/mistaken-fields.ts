@@ -27,18 +27,15 @@ function audienceIf({ data, audienceOf }: Reading, name: string, value: unknown)
   }
 }
 
-function checkMisspellings(reading: Reading): void {
+/** Throws if a key that the entry does not know is a misspelling that matters. */
+function checkUnknownKey(reading: Reading, key: string): void {
   const { fields, sent, data, audienceOf } = reading;
-  for (const key in sent) {
-    const value = sent[key];
-    if (key in fields || !value) continue;
-    const name = Object.keys(fields).find((each) => data[each] === undefined && isMisspelling(key, each));
-    if (name === undefined) continue;
-    const audience = audienceOf(data);
-    // "account_id": 7 may stand for "account_ids": [7].
-    const meant = Array.isArray(value) ? [value] : [value, [value]];
-    if (meant.some((each) => !isDeepStrictEqual(audienceIf(reading, name, each), audience))) throw misspelt(key, name);
-  }
+  const name = Object.keys(fields).find((each) => data[each] === undefined && isMisspelling(key, each));
+  if (name === undefined) return;
+  const [value, audience] = [sent[key], audienceOf(data)];
+  // "account_id": 7 may stand for "account_ids": [7].
+  const meant = Array.isArray(value) ? [value] : [value, [value]];
+  if (meant.some((each) => !isDeepStrictEqual(audienceIf(reading, name, each), audience))) throw misspelt(key, name);
 }
 
 function reachesOthers(audience: Audience, intended: Audience): boolean {
@@ -47,20 +44,21 @@ function reachesOthers(audience: Audience, intended: Audience): boolean {
 }
 
 /** A list like `[0]` or `[null]` was meant to name someone. It must not send the event to others in their place. */
-function checkEmptiedLists(reading: Reading): void {
-  const { sent, data, audienceOf } = reading;
-  for (const name in data) {
-    const [given, read] = [sent[name], data[name]];
-    if (!Array.isArray(read) || read.length > 0 || !Array.isArray(given) || given.length === 0) continue;
-    const intended = audienceIf(reading, name, ['someone']);
-    if (intended && reachesOthers(audienceOf(data), intended)) {
-      throw new InvalidEventError(`data.${name} names nobody: each of its items is 0, null or empty.`);
-    }
+function checkEmptiedList(reading: Reading, name: string): void {
+  const intended = audienceIf(reading, name, ['someone']);
+  if (intended && reachesOthers(reading.audienceOf(reading.data), intended)) {
+    throw new InvalidEventError(`data.${name} names nobody: each of its items is 0, null or empty.`);
   }
 }
 
+const lengthOf = (list: unknown): number | undefined => (Array.isArray(list) ? list.length : undefined);
+
 /** Throws an `InvalidEventError` if a misspelt key, or a list of unset ids, has changed who is reached. */
 export function checkMistakenFields(reading: Reading): void {
-  checkMisspellings(reading);
-  checkEmptiedLists(reading);
+  const { fields, sent, data } = reading;
+  for (const key in sent) {
+    if (!sent[key]) continue;
+    if (!(key in fields)) checkUnknownKey(reading, key);
+    else if (lengthOf(data[key]) === 0 && lengthOf(sent[key])) checkEmptiedList(reading, key);
+  }
 }

@@ -62,8 +62,8 @@ export interface Unread extends Addressee {
 export interface Channel {
   /**
    * One delivery for each recipient of an event, from the directory as it is now; none for an event that notifies
-   * nobody, or for someone from whom it has been withdrawn. Before the first delivery, it throws an `InvalidEventError`
-   * where the writer would fail the event, and a `NotDueError` for a reminder whose time has not come.
+   * nobody, or for someone whom a withdrawal or a resolution selects. Before the first delivery, it throws an
+   * `InvalidEventError` where the writer would fail the event, and a `NotDueError` for a reminder that is early.
    */
   deliveries(event: unknown): AsyncIterable<Delivery>;
   /** Each enabled person who has rows that were written in the span, and are still unread and shown. */

@@ -55,13 +55,14 @@ export async function apiEquivalents(connection: NatsConnection) {
       consumers.pause(STREAM, WRITER, new Date(Date.now() + 30 * 60_000)),
     'nats consumer resume BELFRY_EVENTS notification-writer --force': () => consumers.resume(STREAM, WRITER),
     'nats consumer rm BELFRY_EVENTS notification-writer --force': () => consumers.delete(STREAM, WRITER),
-    "nats consumer add BELFRY_EVENTS sms --pull --filter 'belfry.events.wallet.>' --deliver new --ack explicit --defaults":
+    "nats consumer add BELFRY_EVENTS sms --pull --filter 'belfry.events.wallet.>' --deliver new --ack explicit --max-pending 1000000 --defaults":
       () =>
         consumers.add(STREAM, {
           durable_name: 'sms',
           filter_subject: 'belfry.events.wallet.>',
           deliver_policy: 'new',
           ack_policy: 'explicit',
+          max_ack_pending: 1_000_000,
         }),
     'nats consumer next BELFRY_EVENTS sms --no-ack': async (name: string) =>
       (await jetstream(connection).consumers.get(STREAM, name)).next(),

@@ -1,13 +1,15 @@
-import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, it } from 'vitest';
+import { expect, it, onTestFinished } from 'vitest';
 import { buildCatalog } from '../../shared/catalog/catalog.js';
 import { describeTypes } from '../../shared/catalog/describe.js';
 import { preview } from '../../shared/catalog/index.js';
+import { count, refund } from '../support/events.js';
 import { runCli } from '../support/processes.js';
-import { ROOT, tempFolder } from '../support/run.js';
+import { ROOT } from '../support/run.js';
 import { startStack } from '../support/stack.js';
 import { expectGenerated, table } from './generated.js';
+import { blocks, createProject } from './manual.js';
 
 const catalog = buildCatalog();
 const types = describeTypes(catalog, 'en');
@@ -67,21 +69,49 @@ it('lists the directory types', async () => {
   await expectGenerated('directory.md', 'directory-types', table([['Type', 'Data (`?` is optional)'], ...rows]));
 });
 
-const page = readFileSync(join(ROOT, 'docs/catalog.md'), 'utf8');
-const block = (language) => page.split(`\`\`\`${language}\n`)[1].split('```')[0];
+it("shows what catalog check prints with the tutorial's catalog", async () => {
+  const shown = (language) => blocks('catalog.md', 'Writing a catalog', language)[0];
+  const cwd = createProject({ 'catalog.mjs': blocks('tutorial.md', '2. Write a catalog', 'js')[0] });
+  const env = { CATALOG: './catalog.mjs' };
+  const { stdout } = await runCli(['catalog', 'check', '-'], { cwd, env, input: shown('json') });
+  expect(stdout).toBe(shown('text'));
+});
 
-it("shows a team's module that gives the output shown", async () => {
-  const cwd = tempFolder();
-  mkdirSync(join(cwd, 'node_modules'));
-  symlinkSync(ROOT, join(cwd, 'node_modules/belfry'));
-  writeFileSync(join(cwd, 'catalog.mjs'), block('js'));
-  const env = { CATALOG: './catalog.mjs', LOCALE: 'en' };
-  const { stdout } = await runCli(['catalog', 'check', '-'], { cwd, env, input: block('json') });
-  expect(stdout).toBe(block('text'));
+async function startWriting(CATALOG) {
+  const stack = await startStack({ services: ['outbox-relay', 'notification-writer'], env: { CATALOG } });
+  onTestFinished(() => stack.stop());
+  return stack;
+}
+
+it('has a recipe for a reminder that is written at its time, unless the task has been completed', async () => {
+  const example = join(ROOT, 'examples/tasks/catalog.mjs');
+  const [, quoted] = readFileSync(join(ROOT, 'docs/catalog.md'), 'utf8').match(/`task.reminder` has `(.*?)`/);
+  expect(readFileSync(example, 'utf8')).toContain(quoted);
+  const [remind, complete] = blocks('catalog.md', 'Reminders', 'sql')[0].replace('1 day', '3 seconds').split('\n\n');
+  const stack = await startWriting(example);
+  await stack.database.query([remind, remind.replaceAll('55', '56'), complete].join('\n'));
+  const outcomes = "SELECT outcome FROM tb_event_outcome WHERE type = 'task.reminder' ORDER BY event_id";
+  await expect.poll(() => stack.database.query(outcomes)).toEqual([{ outcome: 'cancelled' }, { outcome: 'delivered' }]);
+  const rows = `SELECT ref_id, created_at > published_at + interval '2.5 seconds' AS waited
+    FROM tb_notification JOIN tb_event_outcome USING (event_id)`;
+  expect(await stack.database.query(rows)).toEqual([{ ref_id: '56', waited: true }]);
+});
+
+it('has a recipe for a bulk that reaches everybody once, and that a later event overtakes', async () => {
+  const folder = createProject({ 'catalog.mjs': blocks('catalog.md', 'Bulk events', 'js')[0] });
+  const stack = await startWriting(join(folder, 'catalog.mjs'));
+  await stack.database.query(`INSERT INTO tb_directory_recipient (kind, id, version, enabled, deleted, roles)
+    SELECT 'account', n, 1, true, false, '{}' FROM generate_series(1, 6000) AS n`);
+  const announcement = { event_id: 'bulk', type: 'system.announcement', data: { title: 'News', message: 'For all' } };
+  await stack.publish(announcement, refund('live'));
+  await expect.poll(() => count(stack, "tb_event_outcome WHERE outcome = 'delivered'")).toBe(2);
+  expect(await count(stack, "tb_notification WHERE event_id = 'bulk'")).toBe(6000);
+  const [last] = await stack.database.query('SELECT event_id FROM tb_notification ORDER BY id DESC LIMIT 1');
+  expect(last.event_id).toBe('bulk');
 });
 
 it('has a recipe for a recurring condition that gives one thread, withdraws it, and warns again later', async () => {
-  const [warn, resolve] = block('sql').split('\n\n');
+  const [warn, resolve] = blocks('publishing.md', 'A condition that recurs', 'sql')[0].split('\n\n');
   const stack = await startStack();
   try {
     const run = async (...statements) => {

@@ -7,10 +7,10 @@ import { findPostgres } from '../../shared/local-servers/programs.js';
 import { count, report } from '../support/events.js';
 import { ROOT, tempFolder } from '../support/run.js';
 import { type Stack, startStack } from '../support/stack.js';
+import { blocks } from './manual.js';
 
-const page = readFileSync(join(ROOT, 'docs/directory.md'), 'utf8');
-/** The first code block under a heading of the page. */
-const block = (heading: string) => page.split(`# ${heading}\n`)[1].match(/```\w+\n(.*?)```/s)[1];
+const block = (heading: string, language = 'sh') => blocks('directory.md', heading, language)[0];
+const example = (name: string) => readFileSync(join(ROOT, 'examples/directory', name), 'utf8');
 
 let stack: Stack;
 const show = (...args: string[]) => report(stack, 'directory', 'show', ...args);
@@ -33,11 +33,11 @@ async function shell(script: string): Promise<string> {
 
 beforeAll(async () => {
   stack = await startStack({ services: ['outbox-relay', 'notification-writer'] });
-  await change(`${block('Keeping it in step with triggers')}
+  await change(`${example('tables.sql')}
     INSERT INTO account VALUES (1, true, 'de', 'Europe/Berlin'), (2, true, NULL, NULL), (9007199254740993, false, NULL, NULL);
     INSERT INTO account_role VALUES (1, 'early'), (2, 'early');
     INSERT INTO project_member VALUES (1, 1), (1, 2);
-    ${block('Accounts and roles')} ${block('Groups')}`);
+    ${example('triggers.sql')}`);
 });
 afterAll(() => stack.stop());
 
@@ -123,7 +123,7 @@ test('the recipe does not undo a transaction that is open during the export', as
 });
 
 test("the page's example event can be looked at and forgotten with its commands", async () => {
-  await change(block('Directory events'));
+  await change(block('Directory events', 'sql'));
   expect(await shell(block('Looking at it'))).toMatch(/time_zone: "Europe\/Berlin".*account 42: enabled/s);
   expect(await shell(block('A version that is too high'))).toContain('Forgot account 42.');
 });

@@ -1,13 +1,13 @@
 import { fileURLToPath } from 'node:url';
 import { serveStatic } from '@hono/node-server/serve-static';
 import type { Family } from 'belfry/inbox';
+import type { BelfryEvent } from 'belfry/producer';
 import { type Context, Hono } from 'hono';
 import type pg from 'pg';
 import { type RecordAccess, readRecord, setPermission } from './access.js';
 import { ACTIONS, isKeyOf, type Language, PEOPLE } from './cast.js';
-import { inTransaction } from './database.js';
-import { setLanguage } from './directory.js';
 import { loopbackOnly, sameOriginOnly, strictHeaders } from './guards.js';
+import { chooseLanguage } from './language.js';
 import { runAction } from './transactions.js';
 
 /** What the routes need from `belfry dev`. */
@@ -15,6 +15,8 @@ export interface AppOptions {
   apiUrl: string;
   /** Stands in for the host's own sign-in. */
   signToken(family: Family, id: string): string | Promise<string>;
+  /** The sample events that fit the catalog. */
+  sample(language: Language): BelfryEvent[];
 }
 
 const PUBLIC = fileURLToPath(new URL('./public', import.meta.url));
@@ -26,7 +28,7 @@ const accessOf = (c: Context): RecordAccess =>
 const languageOf = (c: Context): Language => (c.req.query('locale') === 'en' ? 'en' : 'zh-CN');
 
 /** The demo's page and the business API behind it. */
-export function createApp(pool: pg.Pool, { apiUrl, signToken }: AppOptions): Hono {
+export function createApp(pool: pg.Pool, { apiUrl, signToken, sample }: AppOptions): Hono {
   const app = new Hono();
   app.use(loopbackOnly, strictHeaders(apiUrl), (c, next) => {
     c.header('cache-control', 'no-store');
@@ -43,7 +45,8 @@ export function createApp(pool: pg.Pool, { apiUrl, signToken }: AppOptions): Hon
   });
 
   app.put('/api/language', async (c) => {
-    await inTransaction(pool, (tx) => setLanguage(tx, languageOf(c)));
+    const language = languageOf(c);
+    await chooseLanguage(pool, language, sample(language));
     return c.json(null);
   });
 

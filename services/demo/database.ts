@@ -20,6 +20,7 @@ const SCHEMA = `
     PRIMARY KEY (person, type, id)
   );
   CREATE TABLE IF NOT EXISTS demo.person (name text PRIMARY KEY, locale text NOT NULL, version integer NOT NULL);
+  CREATE TABLE IF NOT EXISTS demo.sample AS SELECT '' AS language, 0 AS edition;
   WITH added AS (
     INSERT INTO demo.record (type, id, amount_fen) VALUES
       ('shop_funds_overview', '${SHOP_ID}', 1250), ('expiring_asset_list', '${SHOP_ID}', NULL),
@@ -29,15 +30,19 @@ const SCHEMA = `
   INSERT INTO demo.permission (person, type, id) SELECT 'owner', type, id FROM added`;
 
 /** Runs `work` in one transaction: everything in it commits, events included, or nothing does. */
-export async function inTransaction(pool: pg.Pool, work: (tx: pg.PoolClient) => Promise<void>): Promise<void> {
+export async function inTransaction<Result>(
+  pool: pg.Pool,
+  work: (tx: pg.PoolClient) => Promise<Result>,
+): Promise<Result> {
   const tx = await pool.connect();
   // A lost connection already fails the query in progress; without a listener, it would also end the process.
   const ignore = (): void => undefined;
   tx.on('error', ignore);
   try {
     await tx.query('BEGIN');
-    await work(tx);
+    const result = await work(tx);
     await tx.query('COMMIT');
+    return result;
   } catch (error) {
     await tx.query('ROLLBACK');
     throw error;

@@ -9,6 +9,7 @@ import { createStatusReader, registerService } from '../../shared/status/service
 import { createAccessCheck } from './access-check.js';
 import { createApp } from './app.js';
 import { readAuthRules } from './auth/rules.js';
+import type { DocsOptions } from './docs/index.js';
 import { createAccessLog } from './http/access-log.js';
 import { serve } from './http/server.js';
 import { createTokenGuards } from './http/token-guard.js';
@@ -31,17 +32,18 @@ const PRIVILEGES = {
 } as const;
 
 /** The HTTP API of both families. It needs PostgreSQL to be ready, and NATS only to resolve targets. */
-export const service: Service = {
+export const service = {
   name: 'query-api',
   opsPort: 9463,
-  async start(context) {
+  async start(context, exampleIds: DocsOptions['exampleIds'] = {}) {
     // This service keeps many small ids, and makes little long-lived garbage. With 200,000 users, collecting sooner than
     // the other services do saves 20 MB, for under 1% of its CPU time.
     setFlagsFromString('--heap-growing-percent=25');
     const { settings, metrics } = context;
     const database = new Database(settings, { deadlineMs: STATEMENT_DEADLINE_MS });
     context.defer(() => database.close());
-    const guards = createTokenGuards(readAuthRules(settings), metrics);
+    const rules = readAuthRules(settings);
+    const guards = createTokenGuards(rules, metrics);
     const origins = settings.optional('CORS_ORIGINS') ?? [];
     const catalog = await loadCatalog(settings.optional('CATALOG'));
     const bus = new Bus(context);
@@ -55,7 +57,7 @@ export const service: Service = {
       return { name, scope, guard: guards[name], inbox, catalog, defaultLocale, checkAccess };
     });
     const accessLog = createAccessLog(context);
-    await serve(context, createApp(families, origins, accessLog), accessLog);
+    await serve(context, createApp(families, origins, accessLog, { rules, exampleIds }), accessLog);
     await Promise.all([waitForSchema(context, database, { writes: PRIVILEGES, prepared: true }), bus.tried]);
   },
-};
+} satisfies Service;

@@ -5,7 +5,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { freePort } from '../../shared/local-servers/ports.js';
 import { type Dev, paste, readBanner } from '../support/dev.js';
 import { spawnCli } from '../support/processes.js';
-import { tempFolder } from '../support/run.js';
+import { ROOT, tempFolder } from '../support/run.js';
 import { hasFocus, newPage, sharedBrowser, texts, violations } from './browser.js';
 
 const user = { cwd: tempFolder('demo'), env: { XDG_STATE_HOME: tempFolder('state') } };
@@ -50,7 +50,42 @@ async function visit(person = 'owner', options = {}) {
 
 const saying = (text: string) => [expect.stringContaining(text)];
 
+const HAN = /\p{Script=Han}/u;
 const NEVER = () => undefined;
+
+// These come first, since the samples follow the language only until somebody presses a button.
+describe('the samples', () => {
+  test.each([
+    ['en-GB', false],
+    ['zh-CN', true],
+    ['de-DE', false],
+  ])('are in the language of the page from the start, once each, in a browser set to %s', async (locale, isChinese) => {
+    for (const [person, count] of Object.entries({ owner: 3, finance: 1, customer: 1 })) {
+      const { bodies } = await visit(person, { locale });
+      const shown = await bodies.allTextContents();
+      expect(shown.map((body) => HAN.test(body))).toEqual(Array(count).fill(isChinese));
+    }
+  });
+
+  test('follow the language switch, which a double click turns once', async () => {
+    const { page, titles } = await visit('finance');
+    await page.locator('.language').dblclick();
+    await texts(titles).toEqual(['欢迎使用 Belfry']);
+    await page.locator('.language').click();
+    await texts(titles).toEqual(['Welcome to Belfry']);
+  });
+});
+
+test('the commands of /docs read the samples of both families from this server', async () => {
+  const page = await newPage();
+  await page.goto(dev.printed('Reference'));
+  const setups = await page.locator('pre', { hasText: 'TOKEN=' }).allTextContents();
+  const counts = await page.locator('pre', { hasText: /\/unread-count[?"]/ }).allTextContents();
+  expect(setups).toEqual([0, 1].map(() => expect.stringContaining(`API='${dev.printed('API')}'\n`)));
+  const belfry = `XDG_STATE_HOME='${user.env.XDG_STATE_HOME}' '${process.execPath}' '${ROOT}/dist/services/cli/main.js'`;
+  const answers = setups.map((setup, family) => paste(`${setup.replace('npx belfry', belfry)}\n${counts[family]}`));
+  expect((await Promise.all(answers)).map((answer) => JSON.parse(answer).data.count)).toEqual([3, 1]);
+});
 
 test('commits, rolls back, follows a link, and loses it with the permission', async () => {
   const { page, panel, bell, titles, drawerTitles, bodies, story, press, signIn } = await visit();
@@ -218,7 +253,7 @@ describe('a flood', () => {
 
   test('topping up the wallet withdraws its warnings, and a later one shows', async () => {
     const { titles, bodies, press } = await visit();
-    const warnings = titles.filter({ hasText: /Low wallet balance|钱包余额不足/ });
+    const warnings = titles.filter({ hasText: 'Low wallet balance' });
     await press('Pay from a low wallet');
     await texts(bodies.first()).toEqual(saying('11.25'));
     await texts(warnings).toEqual(['Low wallet balance']);
@@ -240,7 +275,7 @@ describe('a flood', () => {
     await press('Withdraw the announcement');
     await texts(announcement).toEqual([]);
     await signIn('Operator');
-    await titles.getByText('欢迎使用 Belfry').waitFor();
+    await titles.getByText('Welcome to Belfry').waitFor();
     expect(await announcement.count()).toBe(0);
   });
 
@@ -267,7 +302,7 @@ describe('a flood', () => {
 });
 
 describe('opening a record', () => {
-  const refundTitle = /Refund request approved|退款/;
+  const refundTitle = 'Refund request approved';
 
   test('"What just happened" drops an old outcome after a failure or a change of user', async () => {
     const { page, titles, story, press, signIn } = await visit();

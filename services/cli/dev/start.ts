@@ -3,16 +3,19 @@ import { loadCatalog } from '../../../shared/catalog/load.js';
 import { DEFAULT_LOCALE } from '../../../shared/catalog/locale.js';
 import { UsageError } from '../../../shared/contract/errors.js';
 import { freePort, isFree, LOOPBACK } from '../../../shared/local-servers/ports.js';
+import type { BelfryEvent } from '../../../shared/producer/event.js';
 import { standardLogOutput } from '../../../shared/runtime/log-output.js';
-import { startService } from '../../../shared/runtime/service.js';
+import { type Service, startService } from '../../../shared/runtime/service.js';
 import { SETTINGS } from '../../../shared/runtime/setting-schemas.js';
 import { Settings } from '../../../shared/runtime/settings.js';
 import { pause } from '../../../shared/runtime/time.js';
 import { signToken } from '../../../shared/runtime/token.js';
+import { PEOPLE } from '../../demo/cast.js';
+import type { DemoOptions } from '../../demo/server.js';
 import { service as janitor } from '../../janitor/service.js';
 import { service as writer } from '../../notification-writer/service.js';
 import { service as relay } from '../../outbox-relay/service.js';
-import { service as api } from '../../query-api/service.js';
+import { service as queryApi } from '../../query-api/service.js';
 import { printLines, warn } from '../terminal.js';
 import { addresses, banner } from './banner.js';
 import { loadState, openDataFolder, saveState } from './data-folder.js';
@@ -40,7 +43,7 @@ function readPort(text: string | undefined): number {
   return data;
 }
 
-async function runServices(settings: Settings, lifetime: Lifetime): Promise<void> {
+async function runServices(api: Service, settings: Settings, lifetime: Lifetime): Promise<void> {
   lifetime.stopping.throwIfAborted();
   const running = [relay, writer, api, janitor].map((service) => startService(service, settings));
   const stop = (): Promise<unknown> => Promise.all(running.map((service) => service.stop()));
@@ -50,11 +53,14 @@ async function runServices(settings: Settings, lifetime: Lifetime): Promise<void
   await Promise.all(running.map((service) => service.started));
 }
 
-async function runDemo(port: number, apiUrl: string, settings: Settings, lifetime: Lifetime): Promise<string> {
+async function runDemo(
+  given: Pick<DemoOptions, 'port' | 'apiUrl' | 'sample'>,
+  settings: Settings,
+  lifetime: Lifetime,
+): Promise<string> {
   const { startDemo } = await import('../../demo/server.js');
   const demo = await startDemo({
-    port,
-    apiUrl,
+    ...given,
     databaseUrl: settings.get('DATABASE_URL'),
     natsUrl: settings.get('NATS_URL').join(),
     signToken: (family, id) => signToken(settings, family, id),
@@ -67,7 +73,8 @@ async function start(options: Options, lifetime: Lifetime): Promise<void> {
   const given = userEnvironment();
   const wantedPort = readPort(options.port);
   const catalog = await loadCatalog(given.CATALOG);
-  const sample = sampleFor(catalog, defaultsOf(catalog, new Settings(given)).locale ?? DEFAULT_LOCALE);
+  const sampleIn = (locale: string): BelfryEvent[] => sampleFor(catalog, locale);
+  const sample = sampleIn(defaultsOf(catalog, new Settings(given)).locale ?? DEFAULT_LOCALE);
   const hasDemo = options.demo && sample.length > 0;
   if (options.demo && !hasDemo) warn('The demo is left out, because it needs the built-in catalog.', process);
   const dataDir = openDataFolder(options.dataDir);
@@ -94,13 +101,15 @@ async function start(options: Options, lifetime: Lifetime): Promise<void> {
   };
   const settings = new Settings(env);
   const apiUrl = `http://${LOOPBACK}:${port}`;
-  await runServices(settings, lifetime);
+  const trial = findTrial(catalog);
+  const exampleIds = { admin: trial?.account, customer: sample.length > 0 ? PEOPLE.customer.id : undefined };
+  await runServices({ ...queryApi, start: (context) => queryApi.start(context, exampleIds) }, settings, lifetime);
   await loadSample(env.DATABASE_URL, sample, lifetime.stopping);
-  const demoUrl = hasDemo ? await runDemo(ports.demo, apiUrl, settings, lifetime) : undefined;
+  const demoUrl = hasDemo
+    ? await runDemo({ port: ports.demo, apiUrl, sample: sampleIn }, settings, lifetime)
+    : undefined;
   const places = { dataDir, apiUrl, demoUrl };
-  const lines = options.json
-    ? [JSON.stringify(addresses(settings, places))]
-    : await banner(settings, places, findTrial(catalog));
+  const lines = options.json ? [JSON.stringify(addresses(settings, places))] : await banner(settings, places, trial);
   lifetime.stopping.throwIfAborted();
   try {
     folderClaim.announce(env);

@@ -76,7 +76,7 @@ const en = {
   noAccessLead: 'It does not exist, or you have no permission.',
   restore: 'Restore my permission',
   textLanguage:
-    'The language switch sets each person’s locale. A notification keeps the language in which it was written.',
+    'The language switch sets each person’s locale. A notification keeps the language in which it was written. Until you do some business, the switch also replaces the samples.',
 };
 
 /** Everything that the demo's page says. */
@@ -152,7 +152,8 @@ const zh: Words = {
   noAccess: '无法查看这条记录',
   noAccessLead: '记录不存在，或你没有权限。',
   restore: '恢复我的权限',
-  textLanguage: '切换语言会设置每个人的 locale。已有的通知保持写入时的语言。',
+  textLanguage:
+    '切换语言会设置每个人的 locale。已有的通知保持写入时的语言。办理业务之前，示例通知会用新的语言重新发送。',
 };
 
 /** The page's words in each language. */

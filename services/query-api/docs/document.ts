@@ -1,4 +1,5 @@
 // The parts of an OpenAPI document that the reference page shows.
+import type { Family } from '../../../shared/contract/constants.js';
 
 /** A JSON Schema. */
 export interface Schema {
@@ -37,7 +38,7 @@ export interface Operation {
 /** The whole document. */
 export interface OpenApiDocument {
   info: { title: string; version: string; description: string };
-  tags: { name: string; description: string }[];
+  tags: { name: Family; description: string }[];
   paths: Record<string, Record<string, Operation>>;
   components: { schemas: Record<string, Schema>; securitySchemes: Record<string, { description: string }> };
 }

@@ -1,4 +1,5 @@
 import { html, raw } from 'hono/html';
+import type { Family } from '../../../shared/contract/constants.js';
 import { API_ERRORS } from '../../../shared/contract/http-codes.js';
 import type { OpenApiDocument } from './document.js';
 import { type Route, routeSection } from './route-section.js';
@@ -19,9 +20,6 @@ const STYLE = `
   th { font: .9rem/1.6 ui-monospace, monospace; overflow-wrap: anywhere }
   :is(th, td):not(:last-child) { width: 22% }`;
 
-const SHELL_SETUP = `API=http://localhost:3000
-TOKEN=$(npx belfry token --account 7)`;
-
 function routesOf({ paths }: OpenApiDocument): Route[] {
   return Object.entries(paths).flatMap(([path, methods]) =>
     Object.entries(methods).map(([method, operation]) => ({ ...operation, method: method.toUpperCase(), path })),
@@ -29,23 +27,37 @@ function routesOf({ paths }: OpenApiDocument): Route[] {
 }
 
 /** Shows as code what a description has between backticks. */
-function withCode(description = ''): Html[] {
+function withCode(description: string): Html[] {
   return description.split('`').map((part, index) => (index % 2 === 1 ? html`<code>${part}</code>` : part));
 }
 
-function familySection(document: OpenApiDocument, { name, description }: OpenApiDocument['tags'][number]): Html {
+function familySection(
+  document: OpenApiDocument,
+  { name, description }: OpenApiDocument['tags'][number],
+  setup: string,
+): Html {
+  const tokenRules = document.components.securitySchemes[name]?.description.split(/^- /m).slice(1);
   const routes = routesOf(document).filter(({ tags }) => tags.includes(name));
   const links = routes.map(
     ({ operationId, method, path }) => html`<li><a href="#${operationId}">${method} ${path}</a>`,
   );
   return html`<h2 id="${name}">${description}</h2>
-    <p>${withCode(document.components.securitySchemes[name]?.description)}</p>
+    <p><b>令牌的要求 / What the token must be</b></p>
+    <ul>${tokenRules?.map((rule) => html`<li>${withCode(rule)}`)}</ul>
+    <p><b>运行示例之前 / Before you run the examples</b></p>
+    <pre>${setup}</pre>
+    <p>经过代理时，<code>API</code> 是本页地址去掉 <code>/docs</code>。 /
+      Behind a proxy, <code>API</code> is this page's address without <code>/docs</code>.</p>
     <ul>${links}</ul>
     ${routes.map(routeSection)}`;
 }
 
 /** The reference page, rendered from the OpenAPI document. `documentLink` is where that is, from the page. */
-export function referencePage(document: OpenApiDocument, documentLink: string): string {
+export function referencePage(
+  document: OpenApiDocument,
+  documentLink: string,
+  setupOf: (family: Family) => string,
+): string {
   const { info, tags } = document;
   const { Failure, ...schemas } = document.components.schemas;
   const envelope = { properties: { ...Failure?.properties, data: { ...Failure?.properties?.data, type: 'any' } } };
@@ -66,14 +78,11 @@ export function referencePage(document: OpenApiDocument, documentLink: string): 
         ${tags.map(({ name, description }) => html`<a href="#${name}">${description}</a> · `)}
         <a href="#errors">错误码 / Error codes</a> · <a href="${documentLink}">openapi.json</a>
       </nav>
-      <h2>获取令牌 / Getting a token</h2>
-      <p>每个请求都带 <code>Authorization: Bearer &lt;token&gt;</code>，令牌由你的应用在登录时签发。若配置了共享密钥，可以这样试用下面的示例：</p>
-      <p>Every request has <code>Authorization: Bearer &lt;token&gt;</code>, with the token that your application issues at
-        sign-in. With a shared secret, you can try the examples below like this:</p>
-      <pre>${SHELL_SETUP}</pre>
+      <p>每个请求都带 <code>Authorization: Bearer &lt;token&gt;</code>，令牌由你的应用在登录时签发。</p>
+      <p>Every request has <code>Authorization: Bearer &lt;token&gt;</code>, with a token that your application issues at sign-in.</p>
       <p>示例中的 <code>OPAQUE</code> 代表之前某个应答给出的值。 / <code>OPAQUE</code> stands for a value that an earlier answer gave.</p>
       ${fieldTable('每个应答 / Every answer', envelope)}
-      ${tags.map((tag) => familySection(document, tag))}
+      ${tags.map((tag) => familySection(document, tag, setupOf(tag.name)))}
       <h2>类型 / Types</h2>${types}
       <h2 id="errors">错误码 / Error codes</h2>${errors}
     </main></html>`);

@@ -4,7 +4,7 @@ import { builtInMessages } from '../messages.js';
 
 const TAGS = ['de', 'es', 'fr', 'ja', 'pt', 'zh-Hant'];
 const english = builtInMessages('en');
-const load = async (tag) => (await import(`./${tag}.ts`)).default;
+const load = async (tag) => (await import(`../messages/${tag}.ts`)).default;
 const shapeOf = (messages) =>
   Object.fromEntries(Object.entries(messages).map(([key, value]) => [key, [typeof value, value.call && value.length]]));
 
@@ -25,7 +25,7 @@ test.each(TAGS)('%s has every key, and shows every argument with its own separat
 });
 
 test.each([
-  ['de', '1 neue Benachrichtigung', '2 neue Benachrichtigungen', '0 als gelesen markiert.'],
+  ['de', '1 neue Mitteilung', '2 neue Mitteilungen', '0 als gelesen markiert.'],
   ['es', '1 notificación nueva', '2 notificaciones nuevas', '0 marcadas como leídas.'],
   ['fr', '1 nouvelle notification', '2 nouvelles notifications', '0 marquée comme lue.'],
   ['pt', '1 nova notificação', '2 novas notificações', '0 marcada como lida.'],

@@ -31,7 +31,7 @@ function projectWith(libraries) {
 }
 
 test('the package holds its entries with their types, and no source, test or local state', () => {
-  const entries = Object.values(manifest.exports).map((path) => path.slice(2));
+  const entries = Object.values(manifest.exports).map((path) => path.slice(2).replace('*', 'zh-Hant'));
   const types = entries.filter((path) => path.endsWith('/index.js')).map((path) => path.replace(/\.js$/, '.d.ts'));
   expect(packed).toEqual(expect.arrayContaining([manifest.bin.belfry, ...entries, ...types]));
   expect(packed.filter((file) => /\.test\.|(?<!\.d)\.ts$|(^|\/)\./.test(file))).toEqual([]);
@@ -59,6 +59,8 @@ test.each([
   ['belfry/producer', ['zod'], 'publish'],
   ['belfry/catalog', ['zod'], 'entry'],
   ['belfry/inbox', ['lit'], 'createInbox'],
+  ['belfry/inbox/react', ['lit', '@lit/react', 'react', 'react-dom'], 'BelfryBell'],
+  ['belfry/inbox/messages/de', [], 'default'],
 ])('%s loads where the only libraries are %j', (entry, libraries, name) => {
   const loaded = projectWith(libraries).evaluate(`console.log(Object.keys(await import('${entry}')))`);
   expect(loaded).toEqual({ status: 0, output: expect.stringContaining(name) });

@@ -66,6 +66,7 @@ if (process.versions.node.localeCompare('20.19', 'en', { numeric: true }) < 0) {
 if (task !== 'build' || process.env.npm_command === 'pack') install();
 if (task !== 'test:unit') build();
 if (task === 'start') await become(CLI, 'dev', ...args);
+if (task === 'example') await become('examples/tasks/start.mjs', ...args);
 if (task === 'test') await become(VITEST, 'run', ...args);
 if (task === 'test:unit') await become(VITEST, 'run', '--project=unit', ...args);
 if (task === 'bench') await become('test/bench/main.js', ...args);

@@ -38,7 +38,7 @@ $$;
 CREATE FUNCTION belfry_selectors(anchors text[], earliest timestamptz) RETURNS jsonb LANGUAGE plpgsql VOLATILE
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 BEGIN
-  IF (SELECT min(subject) FROM tb_withdrawal) IS NULL THEN
+  IF NOT EXISTS (SELECT FROM tb_withdrawal) THEN
     RETURN NULL;
   END IF;
   RETURN (

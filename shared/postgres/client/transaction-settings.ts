@@ -31,7 +31,9 @@ const TRANSACTION_SETTINGS = {
 const FIXED_PLAN_SETTINGS = {
   name: 'belfry_set_transaction_and_plan',
   text: `${TRANSACTION_SETTINGS.text}
-      OR set_config('plan_cache_mode', 'force_generic_plan', true) || set_config('enable_seqscan', 'off', true) IS NULL`,
+      OR set_config('plan_cache_mode', 'force_generic_plan', true) || set_config('enable_seqscan', 'off', true)
+      -- A bitmap has no order, so it would read a whole queue to find its first rows.
+      || set_config('enable_bitmapscan', 'off', true) IS NULL`,
 };
 
 /** A statement that checks whether another may run. */

@@ -22,9 +22,7 @@ function readAlphabet(): { letters: Map<string, string[]>; pieces: RegExp } {
     letters.set(folded, [...(letters.get(folded) ?? []), letter]);
   }
   const longForms = [...letters.keys()].filter((folded) => [...folded].length > 1);
-  const longestFirst = longForms.sort((a, b) => b.length - a.length).join('|');
-  // An accent stays with its letter: in "αΐ", the "αι" is not the long form of "ᾳ".
-  return { letters, pieces: new RegExp(`(?:${longestFirst})(?!\\p{M})|.`, 'gsu') };
+  return { letters, pieces: new RegExp(`${longForms.sort((a, b) => b.length - a.length).join('|')}|.`, 'gsu') };
 }
 
 let alphabet: ReturnType<typeof readAlphabet> | undefined;
@@ -39,8 +37,12 @@ function toPattern(word: string): string {
     return `(?:${[...forms, ...spelledOut].join('|')})`;
   };
   // An accent may be a character of its own, as in the names of macOS's files.
-  const spellings = new Set([word, word.normalize('NFC'), word.normalize('NFD')].map(fold));
-  return [...spellings].map((spelling) => spelling.replace(pieces, anyCase)).join('|');
+  const patterns = [word, word.normalize('NFC'), word.normalize('NFD')].flatMap((spelling) => [
+    fold(spelling).replace(pieces, anyCase),
+    // That cut can fall inside a letter: it takes the "αι" of "αΐ" for the long form of "ᾳ".
+    [...spelling].map(fold).map(anyCase).join(''),
+  ]);
+  return [...new Set(patterns)].join('|');
 }
 
 /** A regular expression for each word of a search, which finds it in any letter case. */

@@ -158,11 +158,16 @@ test.each([
 ])('%s reaches the rows that a frozen writer is still writing', async (_name, event, begun) => {
   const stack = await start();
   const makeDue = await retrySlowEvent(stack);
-  await addWriter(stack, 'second');
   const slow = await holdSlowEvent(stack);
+  // The write outlasts its statement_timeout, so the test does not depend on how soon the next writer is at work.
+  await stack.database.query(`
+    CREATE OR REPLACE FUNCTION hold() RETURNS trigger LANGUAGE plpgsql AS '
+      BEGIN PERFORM pg_advisory_xact_lock(1); RETURN NEW;
+      EXCEPTION WHEN query_canceled THEN PERFORM pg_advisory_xact_lock(1); RETURN NEW; END'`);
   await makeDue();
   await slow.isReached();
   stack.services.first.signal('SIGSTOP');
+  await addWriter(stack, 'second');
   await stack.database.query('UPDATE tb_stream_checkpoint SET leased_until = now()');
   await stack.publish(event);
   await expect.poll(() => count(stack, begun)).toBe(1);

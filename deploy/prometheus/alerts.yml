@@ -123,7 +123,7 @@ groups:
       # time yesterday is no flood.
       - alert: BelfryTypeFloods
         expr: >-
-          sum by (type) (rate(belfry_events_total{type!~"(directory|notification)[.].*",outcome!="retrying"}[5m])) > 10
+          sum by (type) (rate(belfry_events_total{type!~"(belfry|directory|notification)[.].*",outcome!="retrying"}[5m])) > 10
           unless sum by (type) (rate(belfry_events_total{outcome!="retrying"}[5m]))
           < 10 * sum by (type) (rate(belfry_events_total{outcome!="retrying"}[1d] offset 1h))
           unless sum by (type) (increase(belfry_events_total{outcome!="retrying"}[1h]))

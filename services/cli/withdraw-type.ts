@@ -1,11 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { isSystemType } from '../../shared/catalog/interpret.js';
-import { WITHDRAWAL_TYPE } from '../../shared/catalog/selector.js';
+import { WITHDRAWALS_TYPE } from '../../shared/catalog/selector.js';
 import { OPERATOR_EVENT_PREFIX } from '../../shared/contract/constants.js';
 import { UsageError } from '../../shared/contract/errors.js';
 import { findBacklog, findUnseen, readOperatorStatus } from './backlog.js';
-import { EventFeed } from './event-feed.js';
+import { EventFeed, type FeedEvent } from './event-feed.js';
 import type { Operator } from './operator.js';
 import { withProgress } from './progress.js';
 import { Spool } from './spool.js';
@@ -14,6 +14,8 @@ import { readSpan, type Span } from './times.js';
 import { StalledError } from './waiting.js';
 
 const BATCH_EVENTS = 5000;
+/** Well within an event's limit, whatever the ids. */
+const IDS_PER_EVENT = 250;
 
 // It leaves out what can never get a row, and what has been withdrawn by its id, so that a second run only does the rest.
 // Release 0.1.0 did not record the time of publishing.
@@ -54,21 +56,25 @@ async function findEvents(em: EntityManager, type: string, span: Span, keep: (id
   }
 }
 
-/** Publishes a withdrawal of each event, and waits until a writer has applied them all. */
+function toEvents(ids: string[]): FeedEvent[] {
+  const events: FeedEvent[] = [];
+  for (let first = 0; first < ids.length; first += IDS_PER_EVENT) {
+    const event_ids = ids.slice(first, first + IDS_PER_EVENT);
+    events.push({ type: WITHDRAWALS_TYPE, data: JSON.stringify({ event_ids }), records: event_ids.length });
+  }
+  return events;
+}
+
+/** Publishes the withdrawals, and waits until a writer has applied them all. */
 async function publishWithdrawals(operator: Operator, { type, ...found }: Found, ids: Spool): Promise<void> {
   const prefix = `${OPERATOR_EVENT_PREFIX}${randomBytes(8).toString('hex')}-`;
   const feed = new EventFeed(operator, await operator.openOutbox(), prefix);
   const audit = (em: EntityManager): Promise<void> =>
     operator.audit(em, 'withdraw', [{ type, detail: { ...found, withdrawal_id_prefix: prefix } }]);
-  const toWithdrawal = (event_id: string) => ({
-    type: WITHDRAWAL_TYPE,
-    data: JSON.stringify({ event_id }),
-    records: 1,
-  });
   try {
     await withProgress(operator.terminal.stderr, async (progress) => {
       for (const batch of ids.texts()) {
-        await feed.publish(JSON.parse(batch).map(toWithdrawal), feed.published === 0 ? audit : undefined);
+        await feed.publish(toEvents(JSON.parse(batch)), feed.published === 0 ? audit : undefined);
         progress('Withdrawing', feed.published, found.events);
       }
       await feed.waitUntilLeft(0);

@@ -2,10 +2,10 @@ import { z } from 'zod';
 import { DEAD_LETTER_TYPE, EVENT_TYPE_PATTERN, SEVERITIES } from '../contract/constants.js';
 import { toLanguageTag } from '../contract/language.js';
 import { LOCALE_RULE, toLocale } from './locale.js';
-import { RESOLUTION_TYPE, WITHDRAWAL_TYPE } from './selector.js';
+import { RESOLUTION_TYPE, WITHDRAWAL_TYPE, WITHDRAWALS_TYPE } from './selector.js';
 import { TIME_ZONE_RULE, toTimeZone } from './time-zone.js';
 
-const RESERVED_TYPES = [WITHDRAWAL_TYPE, RESOLUTION_TYPE, DEAD_LETTER_TYPE];
+const RESERVED_TYPES = [WITHDRAWAL_TYPE, WITHDRAWALS_TYPE, RESOLUTION_TYPE, DEAD_LETTER_TYPE];
 
 const MAX_DAYS = 36_500;
 

@@ -4,7 +4,15 @@ import type { Shape, SystemType } from './data.js';
 import { DIRECTORY_TYPES, type DirectoryChange, readSync, SYNC_TYPE, type Sync } from './directory.js';
 import { createDrafter, type Draft } from './draft.js';
 import { createLocator, type Whereabouts } from './locate.js';
-import { ERASURE_TYPES, RESOLUTION_TYPE, type Selection, selectionTypesOf, WITHDRAWAL_TYPE } from './selector.js';
+import {
+  ERASURE_TYPES,
+  RESOLUTION_TYPE,
+  readWithdrawals,
+  type Selection,
+  selectionTypesOf,
+  WITHDRAWAL_TYPE,
+  WITHDRAWALS_TYPE,
+} from './selector.js';
 
 export type { Audience } from './audience.js';
 export type { DirectoryChange, MemberChange, RecipientChange, ShopChange } from './directory.js';
@@ -30,13 +38,16 @@ export function systemTypesOf(catalog: Catalog): [string, SystemType<Shape, Mean
 
 /** Whether events of this type feed the directory, or erase, withdraw or resolve notifications. */
 export function isSystemType(type: string): boolean {
-  return Object.hasOwn(FIXED_TYPES, type) || [SYNC_TYPE, WITHDRAWAL_TYPE, RESOLUTION_TYPE].includes(type);
+  return (
+    Object.hasOwn(FIXED_TYPES, type) || [SYNC_TYPE, WITHDRAWALS_TYPE, WITHDRAWAL_TYPE, RESOLUTION_TYPE].includes(type)
+  );
 }
 
 /** Makes the one function that decides what an event is. */
 export function createInterpreter(catalog: Catalog, defaults: Defaults = catalog.defaults): Interpreter {
   const readers = new Map(systemTypesOf(catalog).map(([type, { read }]) => [type, read]));
   readers.set(SYNC_TYPE, readSync);
+  readers.set(WITHDRAWALS_TYPE, readWithdrawals);
   for (const [type, entry] of catalog.entries) readers.set(type, createDrafter(entry, catalog, defaults));
   function interpret(type: string, data: Record<string, unknown>): Meaning {
     const read = readers.get(type);

@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { builtIn, entry, field, preview, z } from './index.js';
+import { readWithdrawals } from './selector.js';
 
 const base = {
   category: 'system',
@@ -163,4 +164,18 @@ it('an erasure takes no key that may have been meant to narrow it', () => {
   const erase = (data) => preview({ event_id: 'e', type: 'directory.tenant.erased', data });
   expect(erase({ tenant: 7 }).erasure).toEqual({ tenant: '7' });
   expect(erase({ tenant: 7, account_id: null }).reason).toContain('data.account_id is not a field');
+});
+
+it("the operator's event for many withdrawals takes a list of event ids, and nothing else", () => {
+  expect(readWithdrawals({ event_ids: ['a', 'b'] }).selector).toEqual({ event_ids: ['a', 'b'] });
+  // An empty list would leave a selector that nothing narrows.
+  for (const data of [
+    {},
+    { event_ids: [] },
+    { event_ids: 'a' },
+    { event_ids: [null] },
+    { event_ids: ['a'], tenant: 7 },
+  ]) {
+    expect(() => readWithdrawals(data)).toThrow('data must have event_ids');
+  }
 });

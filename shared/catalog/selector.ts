@@ -1,5 +1,6 @@
 import { LIMITS, type RecipientKind } from '../contract/constants.js';
 import { isEventId } from '../contract/envelope.js';
+import { InvalidEventError } from '../contract/errors.js';
 import type { Catalog } from './catalog.js';
 import type { Data, Shape, SystemType } from './data.js';
 import type { Entry } from './entry.js';
@@ -13,6 +14,9 @@ export const WITHDRAWAL_TYPE = 'notification.withdrawn';
 /** The type of the event that marks notifications read. */
 export const RESOLUTION_TYPE = 'notification.resolved';
 
+/** The type of the event in which `belfry withdraw --type` names many events. One for each would cost three times as much. */
+export const WITHDRAWALS_TYPE = 'belfry.withdrawals';
+
 /** What is done to the rows that a selector selects: they are deleted, hidden or marked read. */
 export const ACTIONS = ['erasure', 'withdrawal', 'resolution'] as const;
 export type Action = (typeof ACTIONS)[number];
@@ -20,6 +24,8 @@ export type Action = (typeof ACTIONS)[number];
 /** Selects the rows that have all of these values. */
 export interface Selector {
   event_id?: string;
+  /** Any one of these. */
+  event_ids?: string[];
   type?: string;
   target_type?: string;
   target_id?: string;
@@ -146,6 +152,19 @@ export function selectionTypesOf(catalog: Catalog): Record<string, SystemType<ty
     [WITHDRAWAL_TYPE]: selectionType('withdrawal', FIELDS, refusals),
     [RESOLUTION_TYPE]: selectionType('resolution', FIELDS, refusals),
   };
+}
+
+/** Reads `{event_ids}`. */
+export function readWithdrawals({ event_ids, ...others }: Record<string, unknown>): Selection {
+  if (
+    !Array.isArray(event_ids) ||
+    event_ids.length === 0 ||
+    !event_ids.every(isEventId) ||
+    Object.keys(others).length > 0
+  ) {
+    throw new InvalidEventError('data must have event_ids, a list of the ids of events, and nothing else.');
+  }
+  return { kind: 'selection', action: 'withdrawal', selector: { event_ids } };
 }
 
 /** The events that erase a person or a tenant, by type. */

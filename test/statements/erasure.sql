@@ -6,7 +6,20 @@ WITH unfinished AS MATERIALIZED (
   SELECT n, event_id, digest, type, attempts, action, selector.*,
     -- A repeat of an event that is being retried has the place of the first.
     coalesce(known.published_at, to_timestamp(published_ms / 1000)) AS published_at,
-    coalesce(known.published_seq, given.published_seq) AS published_seq,
+    coalesce(known.published_seq, given.published_seq) AS published_seq
+  FROM json_to_recordset($1) AS given (
+    n int, event_id text, digest uuid, type text, attempts int, published_ms float, published_seq bigint,
+    action text, fields json
+  ) CROSS JOIN json_to_record(fields) AS selector (
+    of_event text COLLATE "C", of_type text COLLATE "C", target_type text COLLATE "C", target_id text COLLATE "C",
+    tenant text COLLATE "C", recipient_kind text COLLATE "C", recipient_id text COLLATE "C", of_events text[]
+  ) LEFT JOIN LATERAL (
+    SELECT outcome, published_at, published_seq FROM tb_event_outcome
+    WHERE event_id = given.event_id AND digest = given.digest OFFSET 0
+  ) AS known ON true
+  WHERE outcome IS NULL OR outcome = 'retrying'
+), selector AS MATERIALIZED (
+  SELECT DISTINCT ON (subject) *,
     concat(
       coalesce('event ' || of_event,
         'target ' || of_type || ' ' || target_id,
@@ -16,19 +29,11 @@ WITH unfinished AS MATERIALIZED (
       CASE WHEN action <> 'withdrawal' OR num_nonnulls(target_type, tenant, recipient_id) > 0
         THEN chr(127) || json_build_array(action, target_type, tenant, recipient_kind, recipient_id) END
     ) COLLATE "C" AS subject
-  FROM json_to_recordset($1) AS given (
-    n int, event_id text, digest uuid, type text, attempts int, published_ms float, published_seq bigint,
-    action text, fields json
-  ) CROSS JOIN json_to_record(fields) AS selector (
-    of_event text COLLATE "C", of_type text COLLATE "C", target_type text COLLATE "C", target_id text COLLATE "C",
-    tenant text COLLATE "C", recipient_kind text COLLATE "C", recipient_id text COLLATE "C"
-  ) LEFT JOIN LATERAL (
-    SELECT outcome, published_at, published_seq FROM tb_event_outcome
-    WHERE event_id = given.event_id AND digest = given.digest OFFSET 0
-  ) AS known ON true
-  WHERE outcome IS NULL OR outcome = 'retrying'
-), selector AS MATERIALIZED (
-  SELECT DISTINCT ON (subject) * FROM unfinished ORDER BY subject, published_at DESC, published_seq DESC
+  FROM (
+    SELECT n, action, unnest(coalesce(of_events, ARRAY[of_event])) COLLATE "C" AS of_event, of_type, target_type, target_id,
+      tenant, recipient_kind, recipient_id, published_at, published_seq
+    FROM unfinished
+  ) AS each ORDER BY subject, published_at DESC, published_seq DESC
 ), people AS (
   -- A person's marker is a snapshot that says "deleted", with a version that no event can replace.
   INSERT INTO tb_directory_recipient (kind, id, version, enabled, deleted, roles)
@@ -54,22 +59,13 @@ WITH unfinished AS MATERIALIZED (
   SELECT n, event_id, digest, type, attempts, action, selector.*,
     -- A repeat of an event that is being retried has the place of the first.
     coalesce(known.published_at, to_timestamp(published_ms / 1000)) AS published_at,
-    coalesce(known.published_seq, given.published_seq) AS published_seq,
-    concat(
-      coalesce('event ' || of_event,
-        'target ' || of_type || ' ' || target_id,
-        'target * ' || target_id,
-        'tenant ' || tenant),
-      -- A withdrawal that nothing narrows has the subject under which release 0.2.0 stores it and looks for it.
-      CASE WHEN action <> 'withdrawal' OR num_nonnulls(target_type, tenant, recipient_id) > 0
-        THEN chr(127) || json_build_array(action, target_type, tenant, recipient_kind, recipient_id) END
-    ) COLLATE "C" AS subject
+    coalesce(known.published_seq, given.published_seq) AS published_seq
   FROM json_to_recordset($1) AS given (
     n int, event_id text, digest uuid, type text, attempts int, published_ms float, published_seq bigint,
     action text, fields json
   ) CROSS JOIN json_to_record(fields) AS selector (
     of_event text COLLATE "C", of_type text COLLATE "C", target_type text COLLATE "C", target_id text COLLATE "C",
-    tenant text COLLATE "C", recipient_kind text COLLATE "C", recipient_id text COLLATE "C"
+    tenant text COLLATE "C", recipient_kind text COLLATE "C", recipient_id text COLLATE "C", of_events text[]
   ) LEFT JOIN LATERAL (
     SELECT outcome, published_at, published_seq FROM tb_event_outcome
     WHERE event_id = given.event_id AND digest = given.digest OFFSET 0
@@ -89,7 +85,21 @@ WITH unfinished AS MATERIALIZED (
   SELECT * FROM unfinished WHERE ((event_id, digest) IN (SELECT event_id COLLATE "default", digest FROM recorded)) IS TRUE
 ), selected AS MATERIALIZED (
   -- A row counts for one selector, however many select it.
-  SELECT id, min(n) AS n FROM (SELECT DISTINCT ON (subject) * FROM fresh ORDER BY subject, published_at DESC, published_seq DESC) AS selector, LATERAL (
+  SELECT id, min(n) AS n FROM (SELECT DISTINCT ON (subject) *,
+    concat(
+      coalesce('event ' || of_event,
+        'target ' || of_type || ' ' || target_id,
+        'target * ' || target_id,
+        'tenant ' || tenant),
+      -- A withdrawal that nothing narrows has the subject under which release 0.2.0 stores it and looks for it.
+      CASE WHEN action <> 'withdrawal' OR num_nonnulls(target_type, tenant, recipient_id) > 0
+        THEN chr(127) || json_build_array(action, target_type, tenant, recipient_kind, recipient_id) END
+    ) COLLATE "C" AS subject
+  FROM (
+    SELECT n, action, unnest(coalesce(of_events, ARRAY[of_event])) COLLATE "C" AS of_event, of_type, target_type, target_id,
+      tenant, recipient_kind, recipient_id, published_at, published_seq
+    FROM fresh
+  ) AS each ORDER BY subject, published_at DESC, published_seq DESC) AS selector, LATERAL (
     SELECT id FROM (
       SELECT * FROM tb_notification WHERE event_id = selector.of_event AND recipient_kind = selector.recipient_kind AND recipient_id = selector.recipient_id
       UNION ALL

@@ -1,4 +1,4 @@
-import { isErasureType, WITHDRAWAL_TYPE } from '../../../shared/catalog/selector.js';
+import { isErasureType, WITHDRAWAL_TYPE, WITHDRAWALS_TYPE } from '../../../shared/catalog/selector.js';
 import { OPERATOR_EVENT_PREFIX } from '../../../shared/contract/constants.js';
 import type { Origin } from '../../../shared/outbox/message-id.js';
 import { openOutbox } from '../../../shared/outbox/outbox.js';
@@ -43,7 +43,8 @@ function ignoreMissingTable(error: unknown): undefined {
 
 /** An erasure or an operator's withdrawal belongs to no business transaction, so nothing undoes it. */
 function canBeUndone({ message: { type, event_id } }: StreamAttempt): boolean {
-  return !isErasureType(type) && !(type === WITHDRAWAL_TYPE && event_id.startsWith(OPERATOR_EVENT_PREFIX));
+  const withdraws = type === WITHDRAWAL_TYPE || type === WITHDRAWALS_TYPE;
+  return !isErasureType(type) && !(withdraws && event_id.startsWith(OPERATOR_EVENT_PREFIX));
 }
 
 /**

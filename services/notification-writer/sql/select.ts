@@ -12,28 +12,33 @@ const UNFINISHED = sql`
   SELECT n, event_id, digest, type, attempts, action, selector.*,
     -- A repeat of an event that is being retried has the place of the first.
     coalesce(known.published_at, to_timestamp(published_ms / 1000)) AS published_at,
-    coalesce(known.published_seq, given.published_seq) AS published_seq,
-    concat(
-      coalesce(${anchorsOf({ event_id: 'of_event', type: 'of_type', target_id: 'target_id', tenant: 'tenant' })}),
-      -- A withdrawal that nothing narrows has the subject under which release 0.2.0 stores it and looks for it.
-      CASE WHEN action <> 'withdrawal' OR num_nonnulls(target_type, tenant, recipient_id) > 0
-        THEN chr(127) || json_build_array(action, target_type, tenant, recipient_kind, recipient_id) END
-    ) COLLATE "C" AS subject
+    coalesce(known.published_seq, given.published_seq) AS published_seq
   FROM json_to_recordset($1) AS given (
     n int, event_id text, digest uuid, type text, attempts int, published_ms float, published_seq bigint,
     action text, fields json
   ) CROSS JOIN json_to_record(fields) AS selector (
     of_event text COLLATE "C", of_type text COLLATE "C", target_type text COLLATE "C", target_id text COLLATE "C",
-    tenant text COLLATE "C", recipient_kind text COLLATE "C", recipient_id text COLLATE "C"
+    tenant text COLLATE "C", recipient_kind text COLLATE "C", recipient_id text COLLATE "C", of_events text[]
   ) LEFT JOIN LATERAL (
     SELECT outcome, published_at, published_seq FROM tb_event_outcome
     WHERE event_id = given.event_id AND digest = given.digest OFFSET 0
   ) AS known ON true
   WHERE outcome IS NULL OR outcome = 'retrying'`;
 
-/** Of selectors that differ only in their time, the latest selects all that the others do. */
-const latestOf = (selectors: string): string =>
-  `SELECT DISTINCT ON (subject) * FROM ${selectors} ORDER BY subject, published_at DESC, published_seq DESC`;
+/** A selector for each event that is listed. Of those that differ only in their time, the latest selects all that the others do. */
+const latestOf = (selectors: string): string => sql`
+  SELECT DISTINCT ON (subject) *,
+    concat(
+      coalesce(${anchorsOf({ event_id: 'of_event', type: 'of_type', target_id: 'target_id', tenant: 'tenant' })}),
+      -- A withdrawal that nothing narrows has the subject under which release 0.2.0 stores it and looks for it.
+      CASE WHEN action <> 'withdrawal' OR num_nonnulls(target_type, tenant, recipient_id) > 0
+        THEN chr(127) || json_build_array(action, target_type, tenant, recipient_kind, recipient_id) END
+    ) COLLATE "C" AS subject
+  FROM (
+    SELECT n, action, unnest(coalesce(of_events, ARRAY[of_event])) COLLATE "C" AS of_event, of_type, target_type, target_id,
+      tenant, recipient_kind, recipient_id, published_at, published_seq
+    FROM ${selectors}
+  ) AS each ORDER BY subject, published_at DESC, published_seq DESC`;
 
 /** Stores the selectors for the rows that are written later, and says how many rows the large ones may find. */
 const remember = (effect: Effect): string => sql`
@@ -107,10 +112,10 @@ export function statementsOf(action: Action): Record<'remember' | 'apply', { tex
 
 /** The one value of both statements. */
 export function toSelectorsJson(events: SelectionEvent[]): string {
-  const rows = events.map(({ attempt, action, selector: { event_id, type, ...rest } }, n) => ({
+  const rows = events.map(({ attempt, action, selector: { event_id, event_ids, type, ...rest } }, n) => ({
     ...outcomeFields(attempt, n),
     action,
-    fields: { of_event: event_id, of_type: type, ...rest },
+    fields: { of_event: event_id, of_events: event_ids, of_type: type, ...rest },
   }));
   return JSON.stringify(rows);
 }

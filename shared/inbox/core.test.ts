@@ -3,6 +3,7 @@ import { runInNewContext } from 'node:vm';
 import { gzipSync } from 'node:zlib';
 import { build, transform } from 'esbuild';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { createInbox } from './core.js';
 
 const { outputFiles, metafile } = await build({
   entryPoints: [fileURLToPath(new URL('./core.ts', import.meta.url))],
@@ -29,7 +30,7 @@ test('it lists, searches and opens with only fetch and timers, as in React Nativ
     return Response.json({ code: 0, data: answers[url.split('?')[0].split('/').pop()] ?? {} });
   };
   const { code } = await transform(outputFiles[0].text, { format: 'iife', globalName: 'core' });
-  const { createInbox } = runInNewContext(`${code}; core`, {
+  const core = runInNewContext(`${code}; core`, {
     window: {},
     fetch,
     setTimeout,
@@ -38,7 +39,7 @@ test('it lists, searches and opens with only fetch and timers, as in React Nativ
   });
   const navigate = vi.fn();
   const routes = { task: ({ tenant, target_id }) => `/${tenant}/tasks/${target_id}` };
-  const inbox = createInbox({
+  const inbox = core.createInbox({
     baseUrl: '',
     family: 'admin',
     getToken: () => 'token',
@@ -53,4 +54,19 @@ test('it lists, searches and opens with only fetch and timers, as in React Nativ
   expect(inbox.getState()).toMatchObject({ count: 3, connection: 'ok' });
   expect(await feed.open(feed.getState().items[0])).toBe('navigated');
   expect(navigate).toHaveBeenCalledWith('/acme/tasks/55');
+});
+
+test.each([1.9, 0, Number.NaN])('refuses a pollSeconds of %d', (pollSeconds) => {
+  expect(() => createInbox({ baseUrl: '', family: 'admin', getToken: () => null, pollSeconds })).toThrow('at least 2');
+});
+
+test('a token that is new at every call does not make it load over and over', async () => {
+  vi.stubGlobal('fetch', async () => Response.json({ code: 0, data: { count: 3 } }));
+  onTestFinished(() => void vi.unstubAllGlobals());
+  let calls = 0;
+  const inbox = createInbox({ baseUrl: '', family: 'admin', getToken: () => `token ${Math.min(++calls, 50)}` });
+  onTestFinished(inbox.subscribe(() => undefined));
+  await inbox.refresh();
+  await inbox.refresh();
+  expect([calls, inbox.getState().count]).toEqual([2, 3]);
 });

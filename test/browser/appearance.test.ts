@@ -2,7 +2,7 @@ import type { Locator } from 'playwright-core';
 import { expect, test } from 'vitest';
 import { SEVERITIES } from '../../shared/contract/constants.js';
 import { texts, violations } from './browser.js';
-import { titles } from './visitor.js';
+import { refundRef, row, titles } from './visitor.js';
 import { World } from './world.js';
 
 const world = new World();
@@ -117,3 +117,66 @@ test('a row that is only a title has no line for a body', async () => {
   await visitor.page.clock.resume();
   expect(await violations(visitor.page)).toEqual([]);
 });
+
+const phone = { viewport: { width: 360, height: 720 }, hasTouch: true, isMobile: true };
+
+test.each(['drawer', 'panel'] as const)(
+  'on a phone, the button for arrivals covers no title of the %s, and moves none',
+  async (where) => {
+    const user = await world.user([{}, { thread: 1 }, { thread: 1 }]);
+    const visitor = await world.visit(user, { panel, ...phone });
+    if (where === 'drawer') await visitor.bell.click();
+    await visitor[where].locator('[part=thread-toggle]').click();
+    await visitor.settled();
+    const title = await titles(visitor[where]).first().boundingBox();
+    await user.receive(1);
+    await visitor.poll();
+    const button = await visitor[where].locator('[part=new]').boundingBox();
+    expect(button.y + button.height).toBeLessThanOrEqual(title.y);
+    expect(await titles(visitor[where]).first().boundingBox()).toEqual(title);
+  },
+);
+
+test('on a phone, a filter shows the whole of its choice', async () => {
+  const visitor = await world.visit(await world.user(1), { panel, ...phone });
+  await visitor.choose('Type', 'Refund request rejected');
+  const spareWidth = await visitor.panel.getByLabel('Type').evaluate((select: HTMLSelectElement) => {
+    const { font, paddingLeft, paddingRight } = getComputedStyle(select);
+    const pen = Object.assign(document.createElement('canvas').getContext('2d'), { font });
+    const room = select.clientWidth - Number.parseFloat(paddingLeft) - Number.parseFloat(paddingRight);
+    return room - pen.measureText(select.selectedOptions[0].text).width;
+  });
+  expect(spareWidth).toBeGreaterThanOrEqual(0);
+});
+
+test('thousands have a separator', async () => {
+  const visitor = await world.visit(await world.user(2000), { panel });
+  await texts(visitor.panel.locator('[part=count], [part=read-all], .total')).toEqual([
+    '2,000 unread',
+    'Mark all read (2,000)',
+    '2,000 in total',
+  ]);
+});
+
+test.each(['drawer', 'panel'] as const)(
+  'a cut-off body is read in place in the %s, without opening its link',
+  async (where) => {
+    const user = await world.user([{}, { body: 'Many words. '.repeat(16), ...refundRef(7) }]);
+    const visitor = await world.visit(user, { panel });
+    if (where === 'drawer') await visitor.bell.click();
+    else {
+      expect(await visitor.panel.locator('[part=show-more]').count()).toBe(0);
+      await visitor.page.setViewportSize(phone.viewport);
+    }
+    const body = row(visitor[where], 'N2').locator('[part=item-body]');
+    const isCut = () => body.evaluate((text) => text.scrollHeight > text.clientHeight);
+    const button = visitor[where].locator('[part=show-more]');
+    await texts(button).toEqual(['Show more']);
+    await button.click();
+    await texts(button).toEqual(['Show less']);
+    expect([await isCut(), await visitor.visited(), await user.unread()]).toEqual([false, [], ['N1', 'N2']]);
+    await button.press('Enter');
+    await texts(button).toEqual(['Show more']);
+    expect(await isCut()).toBe(true);
+  },
+);

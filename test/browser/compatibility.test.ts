@@ -8,14 +8,16 @@ const bundle = readFileSync(`${ROOT}/dist/inbox.min.js`, 'utf8');
 
 // Lit tests for each of these before it uses it.
 const OPTIONAL_FOR_LIT = ['.adoptedStyleSheets', '.replaceSync', '.trustedTypes'];
-// These are members of the store's state, of Lit's listener options, of Intl.Locale and of a settled promise. Newer
-// members of Window, Navigator, HTMLInputElement and AbortSignal merely have the same names.
-const NAMESAKES = ['.capture', '.connection', '.maximize', '.preferences', '.reason'];
+// Without it, a click on a link tells a new visit from a return.
+const OPTIONAL = ['.navigation'];
+// These are members of the store's state, of Lit's listener options and of Intl.Locale. Newer members of Window,
+// Navigator and HTMLInputElement merely have the same names.
+const NAMESAKES = ['.capture', '.connection', '.maximize', '.preferences'];
 // iOS has no mouse pointer to give a shape to.
 const CURSORS = ['cursor: default', 'cursor: pointer', 'cursor: progress'];
 
 test("the bundle's script uses nothing that Chromium 86 or Safari 15.4 lacks", () => {
-  expect(missingInScript(bundle)).toEqual([...OPTIONAL_FOR_LIT, ...NAMESAKES].sort());
+  expect(missingInScript(bundle)).toEqual([...OPTIONAL_FOR_LIT, ...OPTIONAL, ...NAMESAKES].sort());
 });
 
 test("the bundle's styles use nothing that they lack, outside @supports", async () => {

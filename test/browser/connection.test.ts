@@ -87,3 +87,21 @@ test('it works without the functions that Chromium 86 and Safari 15.4 lack', asy
   await visitor.drawer.getByText('N1').click();
   await expect.poll(user.unread).toEqual(['N2']);
 });
+
+test('a bell by itself says in words that it is out of date, or signed out', async () => {
+  const visitor = await world.visit(await world.user(2), { hasTouch: true });
+  const status = visitor.page.getByRole('status');
+  const reconnect = await visitor.cut(/notifications/);
+  await visitor.poll();
+  await texts(status).toEqual(['Not updated']);
+  expect(await status.getByText('Not updated').isVisible()).toBe(true);
+  expect(await visitor.bell.getAttribute('aria-label')).toBe(
+    'Notifications, 2 unread. Not up to date: the last refresh failed.',
+  );
+  await reconnect();
+  await visitor.wait(5);
+  await texts(status).toEqual(['']);
+  await visitor.setHost({ token: null });
+  await visitor.poll();
+  await texts(status).toEqual(['Signed out']);
+});

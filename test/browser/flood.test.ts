@@ -55,7 +55,7 @@ test.each([
     const visitor = await world.visit(user(), { viewport: { width: 390, height: 844 } });
     await visitor.bell.click();
     await texts(visitor.drawer.locator('[part=thread-toggle]')).toEqual(
-      threads.map((count) => `${count} notifications`),
+      threads.map((count) => `${count.toLocaleString('en')} notifications`),
     );
     const found = await titles(visitor.drawer).getByText(title).boundingBox();
     const screen = await visitor.drawer.getByRole('tabpanel').boundingBox();

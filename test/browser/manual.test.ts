@@ -32,6 +32,7 @@ const VALUES: Record<string, string> = {
   theme: `'dark'`,
   messages: `{ title: 'Post', total: (count) => count.toFixed() }`,
   flat: 'true',
+  renderItem: `(item) => ({ leading: item.title, actions: [document.createElement('button')] })`,
   centerUrl: `'/inbox'`,
   query: `{ category: ['comment'], page: 2 }`,
 };
@@ -86,7 +87,7 @@ test("every example's getToken honours `renew`", () => {
   expect(definitions?.[0]).toContain('renew');
 });
 
-test('the plain HTML example renews a token that is refused, and its recipe keeps the query in the URL', async () => {
+test("the plain HTML example renews a token that is refused, and its recipe adds the query to the host's own URL", async () => {
   const user = await world.user([{ severity: 'error' }, {}]);
   const visitor = await world.visit(user);
   const { page } = visitor;
@@ -94,8 +95,8 @@ test('the plain HTML example renews a token that is refused, and its recipe keep
   const body = `<script>const currentToken = () => window.token ?? 'expired';
       const renewToken = async () => (window.token = host.token);</script>
     ${examples('html')[0]?.replace('http://127.0.0.1:3000', world.stack.apiUrl)}<script type="module">${recipe}</script>`;
-  await page.goto(`${world.serve('/example', body)}?severity=error`);
+  await page.goto(`${world.serve('/example', body)}?tab=my%20inbox&severity=error#top`);
   await texts(titles(visitor.panel)).toEqual(['N1']);
   await visitor.choose('Severity', 'Info');
-  expect(new URL(page.url()).search).toBe('?severity=info');
+  expect(page.url().split('?')[1]).toBe('tab=my%20inbox&severity=info#top');
 });

@@ -59,3 +59,35 @@ test('a customer has switches too, and one that was not saved goes back and says
   await toggle.click();
   await expect.poll(() => mutedTypes(user)).toEqual(['customer.asset.expiring']);
 });
+
+test("another device's rows and switches catch up with the next poll", async () => {
+  const user = await world.user([failure]);
+  const visitor = await world.visit(user, { panel: 'belfry-center' });
+  const mute = visitor.panel.locator('[part=mute]');
+  await mute.click();
+  await expect.poll(() => mutedTypes(user)).toEqual(['card_sync.failed']);
+  const device = await world.visit(user, { panel: 'belfry-preferences' });
+  const toggle = device.panel.getByRole('switch', { name: 'Card sync failed' });
+  await toggle.check();
+  await device.settled();
+  await visitor.poll();
+  await texts(visitor.panel.locator('[part=notice]')).toEqual([]);
+  expect(await mute.getAttribute('aria-pressed')).toBe('false');
+
+  await mute.click();
+  await expect.poll(() => mutedTypes(user)).toEqual(['card_sync.failed']);
+  await device.poll();
+  await expect.poll(() => toggle.isChecked()).toBe(false);
+});
+
+test('a muted arrival is not announced as new', async () => {
+  const user = await world.user(21);
+  const visitor = await world.visit(user, { panel: 'belfry-center' });
+  await visitor.goToPage(2);
+  await user.receive([{ ...failure, is_read: true }]);
+  await visitor.poll();
+  await texts(visitor.panel.locator('[part=new]')).toEqual([]);
+  await user.receive(1);
+  await visitor.poll();
+  await texts(visitor.panel.locator('[part=new]')).toEqual(['1 new notification']);
+});

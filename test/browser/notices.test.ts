@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { texts } from './browser.js';
-import { refundRef, row, unreadRows } from './visitor.js';
+import { refundRef, row, titles, unreadRows } from './visitor.js';
 import { World } from './world.js';
 
 const world = new World();
@@ -73,4 +73,31 @@ test('a row says "Muted" only while its type is', async () => {
   await visitor.drawer.getByRole('switch', { name: 'Card sync failed' }).check();
   await visitor.settled();
   await texts(notice).toEqual([]);
+});
+
+const REMOVED = 'This notification has been removed.';
+
+test('under Unread, an opened row stays until it is withdrawn, and then says that it has gone', async () => {
+  const user = await world.user([{}, { created_at: '2020-01-01T00:00:00Z' }]);
+  const visitor = await world.visit(user, { panel });
+  await visitor.choose('Status', 'Unread');
+  await visitor.panel.getByText('N2').click();
+  await visitor.poll();
+  await texts(titles(visitor.panel)).toEqual(['N1', 'N2']);
+  await user.withdraw('N2');
+  await visitor.poll();
+  await texts(visitor.panel.locator('li')).toEqual([expect.stringContaining('N1'), REMOVED]);
+  await visitor.panel.getByText('N1').click();
+  await texts(visitor.panel.getByText(REMOVED)).toEqual([]);
+});
+
+test.each(['drawer', 'panel'] as const)('a row of the %s that is withdrawn as it is clicked says so', async (where) => {
+  const user = await world.user([refundRef(7)]);
+  const visitor = await world.visit(user, { panel });
+  if (where === 'drawer') await visitor.bell.click();
+  await texts(titles(visitor[where])).toEqual(['N1']);
+  await user.withdraw('N1');
+  await visitor[where].getByText('N1').click();
+  await texts(visitor[where].getByText(REMOVED)).toEqual([REMOVED]);
+  expect([await titles(visitor[where]).count(), await visitor.visited()]).toEqual([0, []]);
 });

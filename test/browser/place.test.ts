@@ -129,3 +129,44 @@ test('the focus is never under the sticky header, going backwards or to the next
   await expect.poll(() => hasFocus(visitor.panel.locator('#feed'))).toBe(true);
   expect(await topOfFocus()).toBeGreaterThanOrEqual(60);
 });
+
+const withoutNavigationApi = ({ page }) => page.addInitScript('delete window.navigation');
+
+test.each([
+  ['plain', 'with', undefined],
+  ['vue', 'with', undefined],
+  ['vue', 'without', withoutNavigationApi],
+] as const)(
+  "the host's own link starts afresh, and Back and a reload do not: %s, %s the Navigation API",
+  async (app, _, before) => {
+    const user = await world.user(warnings(21));
+    const visitor = await world.visit(user, {
+      app,
+      before,
+      panel: app === 'plain' ? panel : undefined,
+      realTime: true,
+    });
+    const { page } = visitor;
+    const centerUrl = page.url();
+    const openRecord = async () => {
+      await texts(titles(visitor.panel)).toEqual(['N1']);
+      await visitor.panel.getByRole('button', { name: 'N1' }).press('Enter');
+      await page.getByRole('heading', { name: 'Refund' }).waitFor();
+    };
+    await visitor.choose('Severity', 'Warning');
+    await visitor.goToPage(2);
+    await page.reload();
+    await openRecord();
+    await page.goBack();
+    await openRecord();
+    await user.receive([{ title: 'new' }]);
+
+    await page.evaluate(`{
+    const link = Object.assign(document.createElement('a'), { href: '${centerUrl}', textContent: 'Mine' });
+    if (${app !== 'plain'}) link.onclick = () => (host.inbox.navigate(link.href), false);
+    document.querySelector('header').append(link);
+  }`);
+    await page.getByRole('link', { name: 'Mine' }).click();
+    await texts(titles(visitor.panel).first()).toEqual(['new']);
+  },
+);

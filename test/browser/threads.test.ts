@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { texts, violations } from './browser.js';
-import { row, titles, unreadRows } from './visitor.js';
+import { hasFocus, texts, violations } from './browser.js';
+import { refundRef, row, titles, unreadRows } from './visitor.js';
 import { World } from './world.js';
 
 const world = new World();
@@ -77,3 +77,51 @@ test('a thread that does not load offers a retry, and passes axe once it has', a
   await visitor.page.clock.resume();
   expect(await violations(visitor.page)).toEqual([]);
 });
+
+test('a thread shows an unread critical inside it, until that is read', async () => {
+  const visitor = await world.visit(
+    await world.user([{ thread: 1, severity: 'critical' }, { thread: 1 }, { thread: 1 }]),
+    { panel },
+  );
+  const severity = row(visitor.panel, 'N3').locator('[part=severity]');
+  await visitor.choose('Status', 'Unread');
+  await visitor.panel.getByText('N3').click();
+  await visitor.settled();
+  await texts(severity).toEqual(['Critical']);
+  await visitor.panel.locator('[part=thread-toggle]').click();
+  await visitor.panel.getByText('N1').click();
+  await texts(row(visitor.panel, 'N2').locator('[part=severity]')).toEqual([]);
+  await visitor.choose('Status', 'All');
+  await texts(visitor.panel.locator('[part=severity]')).toEqual([]);
+});
+
+test("a thread's pager stays in view and keeps the focus", async () => {
+  const visitor = await world.visit(await world.user(failures(35)), { viewport: { width: 390, height: 600 } });
+  await visitor.bell.click();
+  await visitor.drawer.locator('[part=thread-toggle]').click();
+  const next = visitor.drawer.getByLabel('Next page');
+  for (const first of ['N25', 'N15']) {
+    await visitor.settled();
+    await expect.poll(async () => (await next.boundingBox())?.y).toBeLessThan(520);
+    await next.press('Enter');
+    await texts(titles(visitor.drawer).nth(1)).toEqual([first]);
+    expect(await hasFocus(next)).toBe(true);
+  }
+});
+
+test.each(['vue', 'plain'] as const)(
+  'the drawer returns to its place in a thread after a row has led away, in %s',
+  async (app) => {
+    const user = await world.user([...Array(25).fill({ thread: 1, ...refundRef(7) }), ...Array(8).fill({})]);
+    const visitor = await world.visit(user, { app, realTime: true });
+    await visitor.bell.click();
+    await visitor.drawer.locator('[part=thread-toggle]').click();
+    await visitor.drawer.getByLabel('Next page').click();
+    await visitor.drawer.getByText('N8', { exact: true }).click();
+    await visitor.page.getByRole('heading', { name: 'Refund' }).waitFor();
+    await visitor.bell.click();
+    await texts(titles(visitor.drawer).nth(9)).toEqual(['N15']);
+    const { y } = await row(visitor.drawer, 'N8').boundingBox();
+    expect(y > 100 && y < 600).toBe(true);
+  },
+);

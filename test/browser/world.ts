@@ -16,6 +16,8 @@ export interface User {
   token: string;
   /** Adds rows, each newer than the last, titled "N1", "N2" and so on unless they say otherwise. */
   receive(rows: number | object[], through?: { query(text: string, values: unknown[]): unknown }): Promise<void>;
+  /** Hides the row with this title, as a withdrawal does. */
+  withdraw(title: string): Promise<unknown>;
   /** The titles of the rows that are unread in the database. */
   unread(): Promise<string[]>;
 }
@@ -36,9 +38,9 @@ export interface VisitOptions extends BrowserContextOptions {
 const INSERT = `
   INSERT INTO tb_notification
     (id, event_id, recipient_kind, recipient_id, category, type, severity, title, body, ref_type, ref_id, is_read, created_at,
-     thread)
+     thread, tenant, details)
   SELECT coalesce(id, nextval('tb_notification_id_seq')), gen_random_uuid(), $1, $2, category, type, severity, title, body,
-    ref_type, ref_id, coalesce(is_read, false), coalesce(created_at, now()), thread
+    ref_type, ref_id, coalesce(is_read, false), coalesce(created_at, now()), thread, tenant, details
   FROM json_populate_recordset(NULL::tb_notification, $3)`;
 
 const ROW = { category: 'approval', type: 'refund.approved', severity: 'info', body: 'Some text.' };
@@ -109,6 +111,8 @@ export class World {
         const filled = given.map((row) => ({ ...ROW, title: `N${++received}`, ...row }));
         await through.query(INSERT, [family === 'admin' ? 'account' : 'personal_customer', id, JSON.stringify(filled)]);
       },
+      withdraw: (title) =>
+        query('UPDATE tb_notification SET expires_at = now() WHERE recipient_id = $1 AND title = $2', [id, title]),
       async unread() {
         const unread = await query(
           'SELECT title FROM tb_notification WHERE recipient_id = $1 AND NOT is_read ORDER BY id',

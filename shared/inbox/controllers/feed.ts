@@ -3,7 +3,9 @@ import type { InboxElement } from '../elements/element.js';
 import type { FeedQuery } from '../query.js';
 import { afterSecondClick } from '../second-click.js';
 import type { Feed, FeedOptions, OpenOutcome } from '../store/feed-types.js';
+import { isThread } from '../store/pages.js';
 import type { Inbox } from '../store/types.js';
+import { cutTextController } from './cut-text.js';
 import { fire } from './events.js';
 import { hostContentController, type ItemContent, type RenderItem } from './host-content.js';
 import { focusNewPage } from './scrolling.js';
@@ -29,6 +31,12 @@ export interface Frame {
   afterOpen?(outcome: OpenOutcome): void;
 }
 
+/** Where a row was, in the list that had this query. */
+interface Spot {
+  query: FeedQuery;
+  index: number;
+}
+
 /** An element's list, and what its controls do. */
 export interface FeedController {
   /** The feed that is on show, if there is one. */
@@ -37,6 +45,17 @@ export interface FeedController {
   showsPreferences?: boolean;
   /** The row whose mute button was pressed last, until a row is opened or marked. */
   mutedFrom?: string;
+  /** The rows that were opened and archived last. */
+  openedAt?: Spot;
+  archivedAt?: Spot;
+  /** The row whose buttons a touch screen shows. */
+  menuId?: string;
+  toggleMenu(id: string): void;
+  /** Whether a row's text is cut off, or is shown whole at the user's wish. */
+  textOf(id: string): 'cut' | 'whole' | undefined;
+  toggleText(id: string): void;
+  /** Archives a row, or the thread that it stands for; or brings a row back. */
+  setArchived(item: NotificationItem, archived: boolean): void;
   /** What the host's `renderItem` gave for a row. */
   contentOf(id: string): ItemContent | undefined;
   /** What a click on a notification does. */
@@ -49,12 +68,52 @@ export interface FeedController {
 /** Keeps an element's feed for as long as it is on show, and looks after the focus in it. */
 export function feedController(host: FeedHost, frame: Frame): FeedController {
   const contentOf = hostContentController(host, () => list.feed);
-  const list: FeedController = { contentOf, openRow, showPage, togglePreferences };
+  const isCut = cutTextController(host);
+  const shownWhole = new Set<string>();
+  const textOf: FeedController['textOf'] = (id) => (shownWhole.has(id) ? 'whole' : isCut(id) ? 'cut' : undefined);
+  const list: FeedController = {
+    contentOf,
+    textOf,
+    toggleText,
+    toggleMenu,
+    setArchived,
+    openRow,
+    showPage,
+    togglePreferences,
+  };
   let focused: Element | null | undefined;
+
+  /** A row inside a thread counts as just after it. */
+  function spotOf(feed: Feed, { id }: NotificationItem): Spot {
+    const { query, items, thread } = feed.getState();
+    const index = items.findIndex((item) => item.id === id);
+    return { query, index: index < 0 ? items.findIndex((item) => item.thread?.key === thread?.key) + 1 : index };
+  }
+
+  function toggleMenu(id: string): void {
+    list.menuId = list.menuId === id ? undefined : id;
+    host.requestUpdate();
+  }
+
+  function toggleText(id: string): void {
+    if (!shownWhole.delete(id)) shownWhole.add(id);
+    host.requestUpdate();
+  }
+
+  function setArchived(item: NotificationItem, archived: boolean): void {
+    const { feed } = list;
+    if (!feed) return;
+    list.archivedAt = spotOf(feed, item);
+    list.menuId = undefined;
+    void (archived && isThread(item)
+      ? feed.archiveAll({ thread: item.thread?.key })
+      : feed.setArchived(item, archived));
+  }
 
   async function openRow(item: NotificationItem, newTab: boolean): Promise<void> {
     if (list.feed?.getState().status !== 'ready') return;
-    list.mutedFrom = undefined;
+    list.mutedFrom = list.menuId = undefined;
+    list.openedAt = spotOf(list.feed, item);
     const outcome = await list.feed.open(item, {
       newTab,
       beforeLoad: afterSecondClick,
@@ -97,7 +156,7 @@ export function feedController(host: FeedHost, frame: Frame): FeedController {
     return () => {
       frame.beforeEnd?.();
       unsubscribe();
-      list.feed = list.mutedFrom = list.showsPreferences = undefined;
+      list.feed = list.mutedFrom = list.menuId = list.showsPreferences = undefined;
       host.requestUpdate();
     };
   }
@@ -111,7 +170,10 @@ export function feedController(host: FeedHost, frame: Frame): FeedController {
     },
     hostUpdated() {
       // A control that had the focus has gone, such as Undo or a row that no longer passes the filters.
-      if (focused && !focused.isConnected) focusFeed();
+      if (!focused || focused.isConnected) return;
+      const undoInPlace = focused.closest('.tools') && host.renderRoot.querySelector<HTMLElement>('li [part=undo]');
+      if (undoInPlace) undoInPlace.focus({ preventScroll: true });
+      else focusFeed();
     },
   });
   return list;

@@ -3,29 +3,14 @@ import { type FeedQuery, parseQuery, type QueryInput, searchOf, urlWith } from '
 import type { Feed, FeedPlace } from '../store/feed-types.js';
 import { fire } from './events.js';
 import type { Frame } from './feed.js';
+import { currentEntry, DOCUMENT_ID, wasLoadedAfresh } from './history.js';
 import { reveal, scrollTopTo } from './scrolling.js';
-
-const PREFIX = 'belfry-place ';
+import { loadPlace, savePlace } from './storage.js';
 
 /** A feed's place, and how far the element's top was from the window's. */
 interface Place extends FeedPlace {
   top: number;
-}
-
-/** A browser may refuse storage, as in a sandboxed frame. The inbox then works without remembering. */
-function withStorage<Result>(use: (storage: Storage) => Result): Result | undefined {
-  try {
-    return use(sessionStorage);
-  } catch {
-    return undefined;
-  }
-}
-
-/** Forgets every place, so that the next list starts at its top, with no filters. */
-export function forgetPlaces(): void {
-  withStorage((storage) => {
-    for (const key of Object.keys(storage)) if (key.startsWith(PREFIX)) storage.removeItem(key);
-  });
+  documentId: number;
 }
 
 /** The frame of a panel, with the query that the host may read and set. */
@@ -34,10 +19,7 @@ export interface PlaceController extends Frame {
   setQuery(query: QueryInput | null | undefined): void;
 }
 
-/**
- * Keeps where the user is in a panel: its query and its scroll position. The place is kept in the tab's
- * sessionStorage, so it outlives a page load.
- */
+/** Keeps where the user is in a panel, for Back and a reload: its query, its scroll position and its Undo. */
 export function placeController(host: InboxElement): PlaceController {
   let feed: Feed | undefined;
   /** A query of the host's that the feed has not been given yet. */
@@ -46,12 +28,13 @@ export function placeController(host: InboxElement): PlaceController {
   let announced = '';
   /** The place to scroll back to once the rows have loaded. */
   let returningTo: Place | undefined;
+  /** The history's entry that shows this place. By the time the element leaves the page, the next one is current. */
+  let entry = '';
   /** Measured at each scroll, since it cannot be measured once the element has left the page. */
   let top = 0;
   /** Where the list was when a row led away from it. A router may scroll to the top before it removes the element. */
   let leftFrom: { id: string; top: number } | undefined;
 
-  const storageKey = (): string => `${PREFIX}${host.localName}#${host.id}`;
   const getQuery = (): FeedQuery => parseQuery(requested ?? feed?.getState().query ?? '');
   /** The host's query outranks the feed's, and the saved one. */
   const isOverruled = ({ query }: { query: FeedQuery }): unknown =>
@@ -64,9 +47,9 @@ export function placeController(host: InboxElement): PlaceController {
 
   function save(): void {
     const place = feed?.getPlace();
-    if (!place?.asOf) return;
+    if (!place) return;
     const scrolled = returningTo ?? (leftFrom?.id === place.openedId ? leftFrom : undefined);
-    withStorage((storage) => storage.setItem(storageKey(), JSON.stringify({ ...place, top: scrolled?.top ?? top })));
+    savePlace(host, entry, { ...place, top: scrolled?.top ?? top, documentId: DOCUMENT_ID });
   }
 
   function returnTo(place: Place): void {
@@ -103,6 +86,8 @@ export function placeController(host: InboxElement): PlaceController {
       if (search === announced) return;
       announced = search;
       fire(host, 'belfry-query', { query, search, url: urlWith(query) });
+      // The host may have given the query an entry of its own.
+      entry = currentEntry();
     },
   });
 
@@ -113,8 +98,10 @@ export function placeController(host: InboxElement): PlaceController {
       if (requested) announced = searchOf(requested);
     },
     createFeed(inbox, query, options) {
-      const saved: Place | undefined = withStorage((storage) => JSON.parse(storage.getItem(storageKey()) ?? ''));
-      returningTo = saved && !isOverruled(saved) ? { ...saved, query: { ...saved.query, ...query } } : undefined;
+      entry = currentEntry();
+      const saved = loadPlace<Place>(host, entry);
+      const isReturn = saved && !isOverruled(saved) && (saved.documentId === DOCUMENT_ID || !wasLoadedAfresh());
+      returningTo = isReturn ? { ...saved, query: { ...saved.query, ...query } } : undefined;
       feed = inbox.feed({ ...requested, ...query }, { ...options, place: returningTo });
       return feed;
     },
@@ -129,6 +116,7 @@ export function placeController(host: InboxElement): PlaceController {
     },
     beforeNavigate({ id }) {
       leftFrom = { id, top };
+      entry = currentEntry();
     },
   };
 }

@@ -2,7 +2,12 @@
 export function reveal(element: Element): void {
   const { left, width, top, bottom } = element.getBoundingClientRect();
   const root = element.getRootNode() as ShadowRoot;
-  const isCovered = (y: number): boolean => !root.contains(root.elementFromPoint(left + width / 2, y));
+  const isCovered = (y: number): boolean => {
+    const onTop = root.elementFromPoint(left + width / 2, y);
+    // A thread's pager is sticky too.
+    const pager = onTop?.closest('[part=pager]');
+    return !root.contains(onTop) || Boolean(pager && !pager.contains(element));
+  };
   if (isCovered(top + 1) || isCovered(bottom - 1)) element.scrollIntoView({ block: 'center' });
 }
 

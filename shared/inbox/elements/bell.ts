@@ -1,21 +1,21 @@
 import { type CSSResultGroup, html, nothing, type PropertyDeclarations, type TemplateResult } from 'lit';
 import { displayCount } from '../../contract/constants.js';
+import { drawerPlaceController } from '../controllers/drawer-place.js';
 import { feedController } from '../controllers/feed.js';
 import type { RenderItem } from '../controllers/host-content.js';
 import { labelsController } from '../controllers/labels.js';
-import { forgetPlaces } from '../controllers/place.js';
 import { focusNewPage } from '../controllers/scrolling.js';
 import { afterSecondClick } from '../second-click.js';
 import { bellStyles } from '../styles/bell.js';
 import { connectionWarning } from '../templates/common.js';
-import { renderBars, renderFeed, renderHeaderButtons } from '../templates/feed.js';
+import { renderFeed, renderHeaderButtons } from '../templates/feed.js';
 import { icon } from '../templates/icons.js';
+import { renderNotices } from '../templates/notices.js';
 import { renderPreferences } from '../templates/preferences.js';
 import { renderTabs, type Tab, tabsOf } from '../templates/tabs.js';
 import { define, InboxElement, sharedStyles } from './element.js';
 
 const CENTER_URL = '/notifications';
-const DRAWER_SIZE = 10;
 
 /** A drawer that is `navigating` is closed only for the host to navigate, and keeps its feed in case that fails. */
 type DrawerState = 'closed' | 'open' | 'navigating';
@@ -40,7 +40,7 @@ export class BelfryBell extends InboxElement {
 
   readonly #list = feedController(this, {
     isClosed: () => this.#state === 'closed',
-    createFeed: (inbox, query, options) => inbox.feed({ ...query, page_size: DRAWER_SIZE }, options),
+    ...drawerPlaceController(this),
     isScrolled: () => Boolean(this.#scroller?.scrollTop),
     scrollToTop: () => this.#scroller?.scrollTo(0, 0),
     // Behind a modal dialog, the host could not move the focus to the record.
@@ -71,7 +71,8 @@ export class BelfryBell extends InboxElement {
     this.#enter('open');
     await this.updateComplete;
     // The browser chose the first button, which is read-all: a second press of Enter must not land there.
-    this.renderRoot.querySelector<HTMLElement>('#current-tab')?.focus();
+    const tabs = this.renderRoot.querySelector('[part=tabs]');
+    (tabs?.querySelector<HTMLElement>('#current-tab') ?? tabs?.querySelector('button'))?.focus();
   }
 
   /** Closes the drawer. */
@@ -91,6 +92,8 @@ export class BelfryBell extends InboxElement {
     const { messages, locale } = view;
     const count = view.state?.count;
     const warning = connectionWarning(view);
+    const shortWarning = view.state?.connection === 'signed-out' ? messages.signedOutShort : messages.staleShort;
+    const name = count ? messages.withUnread(messages.title, displayCount(count)) : messages.title;
     const centerUrl = this.centerUrl ?? CENTER_URL;
     const tabs = tabsOf(view);
     const chosen = feed?.getState().query.category;
@@ -99,14 +102,15 @@ export class BelfryBell extends InboxElement {
       this.#scroller?.scrollTo(0, 0);
       void feed?.setQuery({ category: categories });
     };
-    const renderList = (): TemplateResult => html`${renderTabs(view, tabs, current, choose)}${renderBars(view, list)}
+    const renderList = (): TemplateResult => html`${renderTabs(view, tabs, current, choose)}${renderNotices(view, list)}
       <div class="scroll" role="tabpanel" aria-labelledby="current-tab">${feed && renderFeed(view, list, Boolean(chosen))}</div>`;
 
     return html`<button part="bell" lang=${locale} title=${warning ?? nothing} ?data-stale=${Boolean(warning)}
-        aria-label=${count ? messages.withUnread(messages.title, displayCount(count)) : messages.title}
+        aria-label=${warning ? `${name}. ${warning}` : name}
         aria-haspopup="dialog" aria-expanded=${Boolean(feed)} @click=${this.show}>
         ${icon('bell')}${count ? html`<span part="badge">${displayCount(count)}</span>` : nothing}
       </button>
+      <div class="caption" lang=${locale} role="status">${warning ? html`<span part="bell-status">${shortWarning}</span>` : nothing}</div>
       <dialog part="drawer" lang=${locale} aria-labelledby="heading" @close=${this.#onClose}
         @pointerdown=${this.#onPointer} @click=${this.#onPointer}>
         <div class="sheet">
@@ -151,8 +155,6 @@ export class BelfryBell extends InboxElement {
     if (event.ctrlKey || event.metaKey || event.shiftKey || !this.inbox) return;
     event.preventDefault();
     this.close();
-    // "All" must not lead to the filters of an earlier visit.
-    forgetPlaces();
     await this.inbox.navigate(this.centerUrl ?? CENTER_URL, afterSecondClick);
     focusNewPage();
   }

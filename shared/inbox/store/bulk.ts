@@ -1,31 +1,18 @@
-// Read-all, archiving and their Undo. A feed has one `Action`, the last, and all that it says of them follows from that.
-import type { Filters, NotificationItem, ReadAllResult } from '../../contract/http.js';
-import type { InboxClient } from '../client.js';
+import type { Filters, NotificationItem } from '../../contract/http.js';
+import { sendAction, sendUndo, withAction } from './action.js';
 import { cannotHaveArrived } from './changes.js';
 import type { FeedModel } from './feed.js';
 import type { Action, Feed } from './feed-types.js';
 import { isThread } from './pages.js';
 import type { Sync } from './sync.js';
 
-async function send(client: InboxClient, { kind, id, filters }: Action): Promise<ReadAllResult | null> {
-  if (kind === 'read') return client.readAll(filters);
-  return id ? client[kind](id) : client.archiveAll(filters);
-}
-
-async function sendUndo(client: InboxClient, { kind, token, rows = [] }: Action): Promise<number> {
-  if (token) return (await (kind === 'read' ? client.undoReadAll : client.undoArchiveAll)(token)).updated_count;
-  const inverse = kind === 'archive' ? client.unarchive : client.archive;
-  // Marking a row unread also brings it back from the archive.
-  await Promise.all(rows.map(([id, wasRead]) => (wasRead ? inverse : client.markUnread)(id)));
-  return rows.length;
-}
-
 /** A feed's actions that can be undone. */
 export function createBulkActions(
   model: FeedModel,
   sync: Sync,
 ): Pick<Feed, 'readAll' | 'archiveAll' | 'setArchived' | 'undo'> {
-  const { getState, setAction } = model;
+  const { getState } = model;
+  const setAction = (action: Action): void => model.set(withAction(action));
 
   function isBusy(): boolean {
     const { action } = getState();
@@ -50,7 +37,7 @@ export function createBulkActions(
     model.set({ opened: null });
     setAction(pending);
     const outcome = await sync
-      .write('all', (client) => send(client, pending))
+      .write('all', (client) => sendAction(client, pending))
       .then(
         (result): Partial<Action> => ({
           status: 'done',

@@ -1,35 +1,15 @@
 import type { Filters, NotificationItem, NotificationPage } from '../../contract/http.js';
 import { hasStatus, type InboxClient, toSearch } from '../client.js';
 import type { FeedQuery } from '../query.js';
+import { checkAction, withAction } from './action.js';
 import { type Cell, createCell } from './cell.js';
-import type { Action, Feed, FeedOptions, FeedPlace, FeedState, ThreadState } from './feed-types.js';
-import {
-  afterMark,
-  checkAction,
-  countPages,
-  hasRows,
-  isThread,
-  keepCurrent,
-  loadPage,
-  loadThread,
-  rowsOf,
-} from './pages.js';
+import type { Feed, FeedOptions, FeedPlace, FeedState, ThreadState } from './feed-types.js';
+import { afterMark, countPages, hasRows, isThread, keepCurrent, loadPage, loadThread, rowsOf } from './pages.js';
 import type { Accept, Source } from './source.js';
 import type { Sync } from './sync.js';
 
 const LOADING = { status: 'loading', opened: null, removedId: null, thread: null } as const;
 const NO_ITEMS = { items: [], total: 0, pageCount: 1, unread: 0, arrived: 0 };
-
-/** The action, with what follows from it. */
-function withAction(action: Action | null = null): Pick<FeedState, 'action' | 'readAll' | 'undo'> {
-  const status = action?.kind === 'read' ? action.status : 'idle';
-  const canUndo = action?.status === 'done' && (action.token || action.rows);
-  return {
-    action,
-    readAll: status === 'unconfirmed' ? 'failed' : status,
-    undo: canUndo ? { count: action.count ?? 0, status: action.undo } : null,
-  };
-}
 
 const threadAt = (key: string, page: number): ThreadState => ({
   key,
@@ -51,11 +31,10 @@ function stateAt({ query, openedId, thread, action }: FeedPlace): FeedState {
   };
 }
 
-/** The state of one list, and its loading. What a user does to its rows is in `actions.ts`. */
+/** The state of one list, and its loading. What a user does to its rows is in `opening.ts` and `bulk.ts`. */
 export interface FeedModel extends Cell<FeedState>, Pick<Feed, 'getPlace' | 'setQuery' | 'reload' | 'showThread'> {
   /** Names the row that was opened or marked last, which stays listed. */
   setCurrent(id?: string): void;
-  setAction(action: Action | null): void;
   /** The query's filters and the tenant, as the server takes them. */
   getFilters(): Filters;
 }
@@ -91,10 +70,6 @@ export function createFeedModel(sync: Sync, initialQuery: FeedQuery, options: Fe
 
   function setCurrent(id?: string): void {
     currentId = id;
-  }
-
-  function setAction(action: Action | null): void {
-    cell.set(withAction(action));
   }
 
   function getPlace(): FeedPlace {
@@ -135,7 +110,7 @@ export function createFeedModel(sync: Sync, initialQuery: FeedQuery, options: Fe
     const isLaterPage = (query.page ?? 1) > 1 && toSearch({ ...before, page: query.page }) === toSearch(query);
     if (!isLaterPage) asOf = undefined;
     // It speaks of "these" rows.
-    if (getState().action?.status === 'failed') setAction(null);
+    if (getState().action?.status === 'failed') cell.set(withAction());
     return reload({ query, arrived: isLaterPage ? getState().arrived : 0 });
   }
 
@@ -175,7 +150,7 @@ export function createFeedModel(sync: Sync, initialQuery: FeedQuery, options: Fe
           currentId = undefined;
           cell.set({ removedId: current.id });
         }
-        if (getState().action === action) setAction(checkedAction);
+        if (getState().action === action) cell.set(withAction(checkedAction));
         show(page, threadPage);
       };
     }
@@ -191,9 +166,9 @@ export function createFeedModel(sync: Sync, initialQuery: FeedQuery, options: Fe
 
   function fail(isSignedOut?: boolean): void {
     const { status, thread } = getState();
-    if (isSignedOut || status === 'loading')
+    if (isSignedOut || status === 'loading') {
       cell.set({ status: 'error', items: [], unread: 0, arrived: 0, thread: null });
-    else if (thread?.status === 'loading') cell.set({ thread: { ...thread, status: 'error', items: [] } });
+    } else if (thread?.status === 'loading') cell.set({ thread: { ...thread, status: 'error', items: [] } });
   }
 
   function showRead(id: string, read: boolean): NotificationItem | undefined {
@@ -203,8 +178,8 @@ export function createFeedModel(sync: Sync, initialQuery: FeedQuery, options: Fe
   }
 
   function show(answer: NotificationPage, threadAnswer: NotificationPage | null): void {
-    const { query } = getState();
-    const items = keepCurrent(getState().items, answer.items, query, currentId);
+    const { query, items: lastItems, thread: expanded } = getState();
+    const items = keepCurrent(lastItems, answer.items, query, currentId);
     const pageCount = countPages(answer);
     asOf = answer.as_of;
     userHash = sync.ownerHash();
@@ -213,7 +188,16 @@ export function createFeedModel(sync: Sync, initialQuery: FeedQuery, options: Fe
       void reload({ query: { ...query, page: pageCount } });
       return;
     }
-    const isListed = items.some((item) => isThread(item) && item.thread?.key === getState().thread?.key);
+    const isListed =
+      threadAnswer && expanded && items.some((item) => isThread(item) && item.thread?.key === expanded.key);
+    const thread: ThreadState | null = isListed
+      ? {
+          ...expanded,
+          status: 'ready',
+          items: keepCurrent(expanded.items, threadAnswer.items, query, currentId),
+          pageCount: countPages(threadAnswer),
+        }
+      : null;
     cell.set({
       status: 'ready',
       items,
@@ -221,18 +205,11 @@ export function createFeedModel(sync: Sync, initialQuery: FeedQuery, options: Fe
       pageCount: Math.max(answer.page, pageCount),
       unread: query.is_read ? 0 : answer.unread,
       arrived: answer.arrived ?? 0,
-      thread: isListed && threadAnswer ? threadFrom(threadAnswer) : null,
+      thread,
     });
     if (!rowsOf(getState()).some(({ id }) => id === currentId)) currentId = undefined;
-    const { thread } = getState();
     if (thread && thread.page > thread.pageCount && !thread.items.length) void showThread(thread.key, thread.pageCount);
   }
 
-  function threadFrom(answer: NotificationPage): ThreadState | null {
-    const { thread, query } = getState();
-    const items = keepCurrent(thread?.items ?? [], answer.items, query, currentId);
-    return thread && { ...thread, status: 'ready', items, pageCount: countPages(answer) };
-  }
-
-  return { ...cell, getPlace, setQuery, reload, showThread, setCurrent, setAction, getFilters };
+  return { ...cell, getPlace, setQuery, reload, showThread, setCurrent, getFilters };
 }

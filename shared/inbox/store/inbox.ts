@@ -1,9 +1,9 @@
 import { checkOptions } from '../client.js';
-import { createFeed } from './actions.js';
 import { createArrivals } from './arrivals.js';
 import { setMuted, setRead } from './changes.js';
 import { createFeedModel } from './feed.js';
 import { hrefOf, navigate } from './links.js';
+import { createFeed } from './opening.js';
 import { createSync } from './sync.js';
 import { markTargetRead, watchTargets } from './targets.js';
 import type { Id, Inbox, InboxOptions } from './types.js';
@@ -20,7 +20,7 @@ export function createInbox(options: InboxOptions): Inbox {
     if (tenant === '') throw new TypeError('tenant must be an id, or null.');
     if (tenant === sync.cell.getState().tenant) return;
     sync.cell.set({ tenant, count: null });
-    sync.forget(true);
+    sync.restart(true);
   }
 
   setTenant(options.tenant);
@@ -43,7 +43,7 @@ export function createInbox(options: InboxOptions): Inbox {
     onArrive: createArrivals(sync),
     markTargetRead: (type, id) => markTargetRead(sync, type, id),
     watchTargets: (type, ids) => watchTargets(sync, type, ids),
-    reset: sync.session.end,
+    reset: () => sync.restart(),
     navigate: (route, beforeLoad) => navigate(route, options, beforeLoad),
     href: (route) => hrefOf(route, options),
   } satisfies Inbox);

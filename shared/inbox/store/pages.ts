@@ -2,7 +2,7 @@
 import type { Filters, ListQuery, NotificationItem, NotificationPage } from '../../contract/http.js';
 import type { InboxClient } from '../client.js';
 import type { FeedQuery } from '../query.js';
-import type { Action, FeedState, ThreadState } from './feed-types.js';
+import type { FeedState, ThreadState } from './feed-types.js';
 
 const THREAD_PAGE_SIZE = 10;
 
@@ -41,15 +41,6 @@ export async function hasRows(client: InboxClient, filters: Filters, id?: string
   const countUpTo = async (up_to_id?: string): Promise<number> =>
     (await client.list({ ...filters, up_to_id, page_size: 1 })).total;
   return (await countUpTo(id)) > (id ? await countUpTo(`${BigInt(id) - 1n}`) : 0);
-}
-
-/** The action as it stands now. A failure may have been only a lost answer, or may have been made good since. */
-export async function checkAction(client: InboxClient, action: Action | null): Promise<Action | null> {
-  const isDone = action?.status === 'done';
-  if (!action || (isDone && (action.undo === 'idle' || action.undo === 'done'))) return action;
-  const hasRowsLeft = await hasRows(client, action.filters, action.id);
-  // An undo has happened if the rows are back.
-  return { ...action, [isDone ? 'undo' : 'status']: hasRowsLeft === isDone ? 'done' : 'failed' };
 }
 
 /** Whether an item stands for several rows. */

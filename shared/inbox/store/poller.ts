@@ -10,15 +10,13 @@ export interface PollOptions {
   pollWhenHidden?: boolean;
 }
 
-/**
- * Gives a hash of each thing that is on show, or of those that matter while the page is hidden. It gives nothing if
- * nobody is signed in.
- */
-export type GetFingerprints = (isHidden?: boolean) => Promise<number[] | undefined>;
+/** Whether a window with these fingerprints has loaded all that this one needs, and found it the same. */
+export type IsConfirmedBy = (fingerprints: number[], isHidden: boolean) => Promise<unknown>;
 
 /** Decides when the next refresh is due. */
 export interface Poller {
   began(): void;
+  /** Takes a hash of each thing that is on show. */
   succeeded(fingerprints: number[]): void;
   /** Tries again after 5, 10 and 20 s, or at the usual pace if that is sooner. */
   failed(): void;
@@ -37,7 +35,7 @@ export interface Poller {
 export function startPoller(
   channelName: string,
   refresh: () => unknown,
-  getFingerprints: GetFingerprints,
+  isConfirmedBy: IsConfirmedBy,
   options: PollOptions,
 ): Poller {
   const interval = Math.min((options.pollSeconds ?? 30) * 1000, LONGEST_DELAY_MS);
@@ -62,9 +60,8 @@ export function startPoller(
   page?.defaultView?.addEventListener('online', pollNow);
   otherWindows?.addEventListener('message', async ({ data }) => {
     if (!Array.isArray(data)) return pollNow();
-    const isConfirmed = (await getFingerprints(isHidden()))?.every((fingerprint) => data.includes(fingerprint));
     // The random part lets one window go first when the sender has gone.
-    if (isConfirmed && !failures) schedule(interval + 300 + Math.random() * 700);
+    if (!failures && (await isConfirmedBy(data, isHidden()))) schedule(interval + 300 + Math.random() * 700);
   });
 
   return {

@@ -1,4 +1,4 @@
-import type { NotificationItem, UnreadSummary } from '../../contract/http.js';
+import type { NotificationItem } from '../../contract/http.js';
 import { hasStatus, type InboxClient, noToken } from '../client.js';
 import { type Cell, createCell } from './cell.js';
 import { createLabels, type LabelSource } from './labels.js';
@@ -39,8 +39,8 @@ export interface Sync {
   ownerHash(): number;
   /** Refreshes, and waits for any refresh that replaces this one. */
   refresh(): Promise<void>;
-  /** Drops all that was loaded, and every answer that is on its way. */
-  forget(isSameUser?: boolean): void;
+  /** Drops all that was loaded, and every answer that is on its way, and loads again. */
+  restart(isSameUser?: boolean): void;
   /** Shows the unread count, and settles the marks by the rows that came with it. */
   showCount(count: number, rows: NotificationItem[]): void;
   /** Shows a notification as read or unread in every feed and count, and returns whether that changed anything. */
@@ -82,9 +82,14 @@ export function createSync(options: InboxOptions): Sync {
   }
 
   function forget(isSameUser?: boolean): void {
-    version++;
     cell.set(UNKNOWN);
     for (const source of sources) source.forget?.(isSameUser);
+  }
+
+  function restart(isSameUser?: boolean): void {
+    version++;
+    if (isSameUser) forget(true);
+    else session.end();
     refreshIfWatched();
   }
 
@@ -111,12 +116,10 @@ export function createSync(options: InboxOptions): Sync {
     if (!item) return false;
     const adjust = (unread = 0): number => Math.max(0, unread + (read ? -1 : 1));
     const { count, summary } = cell.getState();
-    const adjustSummary = (counts: UnreadSummary): UnreadSummary => ({
-      ...counts,
-      total: adjust(counts.total),
-      [item.category]: adjust(counts[item.category]),
+    cell.set({
+      count: adjust(count ?? 0),
+      summary: summary && { ...summary, total: adjust(summary.total), [item.category]: adjust(summary[item.category]) },
     });
-    cell.set({ count: adjust(count ?? 0), summary: summary && adjustSummary(summary) });
     return true;
   }
 
@@ -165,23 +168,22 @@ export function createSync(options: InboxOptions): Sync {
     return snapshots.filter(Boolean).map((snapshot) => hash([ownerHash(), snapshot]));
   }
 
-  /** Stands in for a poll, which another window may have made. */
-  async function checkFingerprints(isHidden?: boolean): Promise<number[] | undefined> {
-    // This window's user may have changed, or signed out, since its last request.
-    const client = await session.connect().catch(() => undefined);
+  async function isConfirmedBy(theirs: number[], isHidden: boolean): Promise<unknown> {
+    if (!fingerprints(isHidden).every((fingerprint) => theirs.includes(fingerprint))) return false;
     // Times such as "2 minutes ago" move on.
     cell.set({});
-    return poller && client && fingerprints(isHidden);
+    // Sending nothing shows whether the same user is still signed in here.
+    return send('', async () => poller).catch(() => undefined);
   }
 
   function startPolling(): () => void {
-    poller = startPoller(`belfry ${options.family} ${options.baseUrl}`, refresh, checkFingerprints, options);
+    poller = startPoller(`belfry ${options.family} ${options.baseUrl}`, refresh, isConfirmedBy, options);
     void refresh();
     return () => {
       poller?.stop();
       poller = undefined;
       // An inbox that nothing shows keeps nothing: by the time it is shown again, the user may be another.
-      forget();
+      restart(true);
     };
   }
 
@@ -216,9 +218,10 @@ export function createSync(options: InboxOptions): Sync {
       for (const feed of getFeeds()) feed.fail(true);
       throw noToken();
     }
+    const isSameUser = session.pin();
     const accept: Accept = async (request, show) => {
       const answer = await request;
-      if (isLatest()) show(answer);
+      if (isLatest() && isSameUser()) show(answer);
     };
     const { tenant } = cell.getState();
     const requests = [...sources].map((source) => source.load(client, accept));
@@ -230,7 +233,9 @@ export function createSync(options: InboxOptions): Sync {
       requests.push(accept(client.unreadSummary({ tenant }), (summary) => cell.set({ summary })));
     }
     await Promise.all(requests.map((request) => request.catch(onError)));
+    // A renewed token was another user's, and these answers were dropped.
+    if (!isSameUser()) refreshIfWatched();
   }
 
-  return { cell, labels, session, watch, ownerHash, refresh, forget, showCount, showRead, send, write };
+  return { cell, labels, session, watch, ownerHash, refresh, restart, showCount, showRead, send, write };
 }

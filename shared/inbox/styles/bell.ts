@@ -2,7 +2,7 @@ import { type CSSResult, css } from 'lit';
 
 /** The bell and its drawer. The badge lies over the bell, whose size therefore never changes. */
 export const bellStyles: CSSResult = css`
-  :host { display: inline-block; flex: none; vertical-align: middle; }
+  :host { position: relative; display: inline-block; flex: none; vertical-align: middle; }
   [part='bell'] {
     display: grid; grid-template: 100% / 100%; place-items: center;
     width: var(--belfry-bell-size, 44px); height: var(--belfry-bell-size, 44px); border-radius: var(--_radius);
@@ -18,6 +18,11 @@ export const bellStyles: CSSResult = css`
   }
   [data-stale] svg { opacity: 0.5; }
   [data-stale] [part='badge'] { background: var(--_muted); }
+  .caption {
+    position: absolute; top: 78%; right: -6px; left: -6px; display: flex; justify-content: flex-end;
+    font-size: 10px; font-weight: 500; line-height: 12px; white-space: nowrap; pointer-events: none;
+  }
+  [part='bell-status'] { flex: 1 0 auto; text-align: center; }
   dialog {
     --_lines: 2;
     width: var(--belfry-drawer-width, 420px); max-width: 100%; height: 100%; max-height: none;
@@ -43,7 +48,7 @@ export const bellStyles: CSSResult = css`
     .scroll { overscroll-behavior: contain; }
   }
   [role='tabpanel'] { border-top: var(--_line); }
-  .new { top: 0; }
+  .new { position: relative; top: 0; }
   [part='view-all'] { flex: none; height: 48px; border-top: var(--_line); border-radius: 0; outline-offset: -4px; }
   @media (max-width: 480px) {
     dialog { width: 100%; }

@@ -40,7 +40,7 @@ export const controlStyles: CSSResult = css`
   [part='pager'] button { flex: none; width: 32px; padding: 0 0 3px; font: 22px/1 sans-serif; }
   [part='pager'] b { font-weight: 400; }
   .total { margin-inline-end: auto; }
-  input {
+  [part='page-input'] {
     width: 48px; height: 32px; border: var(--_line); border-radius: var(--_radius);
     color: var(--_text); text-align: center; appearance: textfield;
   }

@@ -8,11 +8,12 @@ export const stateStyles: CSSResult = css`
   }
   .bar span { padding: 0 8px; }
   .bar button { flex: none; }
-  /* It has no height, so that no row moves when it appears. */
+  .in-place .bar { border: 0; }
+  /* It has no height, so that no row moves when it appears. The button lies on the list's edge, between two paddings. */
   .new { position: sticky; top: var(--belfry-sticky-top, 80px); z-index: 1; height: 0; text-align: center; }
   [part='new'] {
-    min-height: 32px; margin-top: 8px; padding: 0 16px; border-radius: 16px; outline-offset: 2px;
-    background: var(--_accent); color: var(--_on-accent); box-shadow: 0 4px 12px #0003; font-size: 0.93em; font-weight: 600;
+    height: 24px; margin-top: -9px; padding: 0 14px; border-radius: 12px; outline-offset: 2px; vertical-align: top;
+    background: var(--_accent); color: var(--_on-accent); box-shadow: 0 2px 8px #0003; font-size: 0.93em; font-weight: 600;
   }
   .state { display: grid; justify-items: center; gap: 4px; padding: 64px 20px; color: var(--_muted); text-align: center; }
   .state > svg {

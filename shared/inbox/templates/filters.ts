@@ -30,9 +30,9 @@ export function renderFilters(view: View, query: FeedQuery, filter: (change: Fee
     const onChange = (event: Event): unknown => choose(choices[(event.target as HTMLSelectElement).selectedIndex]?.[0]);
     const option = ([value, text]: [Value | undefined, string]): TemplateResult =>
       html`<option value=${value ?? ''} .selected=${value === current}>${text}</option>`;
-    return html`<div class="filter">
+    return html`<div class="filter" ?data-set=${current !== undefined}>
       <label for=${label}>${label}</label>
-      <select part="filter" id=${label} ?data-set=${current !== undefined} @change=${onChange}>${choices.map(option)}</select>
+      <select part="filter" id=${label} @change=${onChange}>${choices.map(option)}</select>
       ${icon('down')}
     </div>`;
   }
@@ -61,15 +61,18 @@ export function renderFilters(view: View, query: FeedQuery, filter: (change: Fee
       severity,
       (chosen) => filter({ severity: chosen }),
     ),
-    renderFilter(
-      messages.status,
-      [
-        [false, messages.unread],
-        [true, messages.read],
-      ],
-      is_read,
-      (chosen) => filter({ is_read: chosen }),
-    ),
+    // All of the archive is read.
+    query.archived && is_read === undefined
+      ? undefined
+      : renderFilter(
+          messages.status,
+          [
+            [false, messages.unread],
+            [true, messages.read],
+          ],
+          is_read,
+          (chosen) => filter({ is_read: chosen }),
+        ),
   ];
   return html`<div part="filters">${filters}</div>`;
 }

@@ -2,6 +2,7 @@ import { html, type TemplateResult } from 'lit';
 
 const CIRCLE = 'M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18';
 const BELL = 'M6 9.5a6 6 0 0 1 12 0v3.8l1.7 3.2H4.3L6 13.3zM10 20a2.4 2.4 0 0 0 4 0';
+const TRAY = 'M3 5h18v4H3zM5 9v11h14V9';
 
 const PATHS = {
   // What a category's `icon` may name.
@@ -20,6 +21,10 @@ const PATHS = {
   // The controls.
   mute: `${BELL}M4 3l16 18`,
   settings: 'M4 8h8m4 0h4M4 16h4m4 0h8M16 8a2 2 0 1 0-4 0 2 2 0 0 0 4 0M12 16a2 2 0 1 0-4 0 2 2 0 0 0 4 0',
+  search: 'M17 11a6 6 0 1 0-12 0 6 6 0 0 0 12 0m-1.5 4.5L20 20',
+  archive: `${TRAY}M10 13h4`,
+  unarchive: `${TRAY}M12 17v-5m-2.5 2.5L12 12l2.5 2.5`,
+  more: 'M5 12h1m5.5 0h1m5.5 0h1',
   close: 'm6 6 12 12M18 6 6 18',
   down: 'm6 9 6 6 6-6',
 };

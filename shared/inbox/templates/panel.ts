@@ -2,28 +2,30 @@ import { html, nothing, type TemplateResult } from 'lit';
 import type { FeedController } from '../controllers/feed.js';
 import { type FeedQuery, parseQuery, searchOf } from '../query.js';
 import type { View } from './common.js';
-import { renderBars, renderFeed, renderHeaderButtons } from './feed.js';
+import { renderFeed, renderHeaderButtons } from './feed.js';
 import { categoryLabel, renderFilters } from './filters.js';
+import { renderNotices } from './notices.js';
 import { renderPager } from './pager.js';
 import { renderPreferences } from './preferences.js';
+import { renderToolbar } from './toolbar.js';
 
-/** A panel with a heading, read-all, and the list in pages. */
+/** A panel with a heading, read-all, a search box, the archive, and the list in pages. */
 export function renderPanel(view: View, list: FeedController, query: FeedQuery, hasFilters: boolean): TemplateResult {
   const { messages } = view;
   const { feed, showsPreferences } = list;
   const count = view.state?.count;
-  const { page = 1, page_size, ...filterValues } = query;
+  const { page = 1, page_size, archived, ...filterValues } = query;
   const { total = 0, pageCount = 1, status } = feed?.getState() ?? {};
   const isFiltered = searchOf(filterValues) !== '';
-  const clear = (): unknown => feed?.setQuery(parseQuery({ page_size }));
-  const clearFilters =
-    hasFilters && isFiltered
-      ? html`<button part="button" @click=${clear}>${messages.clearFilters}</button>`
-      : undefined;
+  const clear = (): unknown => feed?.setQuery(hasFilters ? parseQuery({ page_size, archived }) : { q: undefined });
+  const clearFilters = (hasFilters ? isFiltered : query.q)
+    ? html`<button part="button" @click=${clear}>${messages.clearFilters}</button>`
+    : undefined;
   const goTo = (to: number): unknown => list.showPage(to);
   const renderList = (): unknown[] => [
+    renderToolbar(view, list, query, isFiltered),
     hasFilters ? renderFilters(view, query, (change) => feed?.setQuery(change)) : nothing,
-    renderBars(view, list),
+    renderNotices(view, list),
     renderFeed(view, list, isFiltered, clearFilters),
     status === 'error' && page === 1 ? nothing : renderPager(view, page, pageCount, goTo, messages.total(total)),
   ];

@@ -5,10 +5,11 @@ import { type RowState, rowState } from '../store/row-state.js';
 import { exactTime, relativeTime } from '../times.js';
 import type { View } from './common.js';
 import { icon } from './icons.js';
+import { renderActions } from './row-actions.js';
 
 const MIDDLE_BUTTON = 1;
 /** A click on one of these does not open the row. */
-const OWN_CONTROLS = 'a,.actions,.thread-controls,[part=item-actions]';
+const OWN_CONTROLS = 'a,.actions,.tools,[part=show-more],.thread-controls,[part=item-actions]';
 
 /** The line under a row that says what came of opening or changing it. */
 function renderNotice({ messages }: View, state: RowState, blockedHref?: string): unknown {
@@ -28,30 +29,6 @@ function renderNotice({ messages }: View, state: RowState, blockedHref?: string)
   return notice && html`<p part="notice">${notice[0]} ${notice[1]}</p>`;
 }
 
-/** The buttons at a row's end: mute, if its type allows that, and the dot that marks it read or unread. */
-function renderActions(view: View, list: FeedController, item: NotificationItem): TemplateResult {
-  const { messages } = view;
-  const { id, type } = item;
-  const toggleLabel = item.is_read ? messages.markUnread : messages.markRead;
-  const canMute = view.labels?.types.some((info) => info.type === type && info.can_mute);
-  const isMuted = Boolean(view.state?.mutedTypes?.includes(type));
-  const toggleRead = (): void => {
-    list.mutedFrom = undefined;
-    void list.feed?.setRead(id, !item.is_read);
-  };
-  const toggleMuted = (): void => {
-    list.mutedFrom = id;
-    void view.inbox?.setMuted(type, !isMuted);
-  };
-  const mute = html`<button part="mute" class="icon" title=${messages.mute} aria-label=${messages.mute} aria-pressed=${isMuted}
-    aria-describedby="title-${id}" @click=${toggleMuted}>${icon('mute')}</button>`;
-  return html`<div class="actions">
-    <button part="toggle-read" class="icon" title=${toggleLabel} aria-label=${toggleLabel} aria-describedby="title-${id}"
-      @click=${toggleRead}></button>
-    ${canMute ? mute : nothing}
-  </div>`;
-}
-
 /** One notification. Its title is the button, and a click anywhere on the row counts as a click on that. */
 export function renderRow(
   view: View,
@@ -61,9 +38,12 @@ export function renderRow(
 ): TemplateResult {
   const { messages, locale, inbox } = view;
   const { id, severity, body, created_at } = item;
-  const lastOpened = list.feed?.getState().opened;
+  const { opened: lastOpened, action, status } = list.feed?.getState() ?? {};
   const opened = lastOpened?.id === id ? lastOpened : undefined;
-  const state = inbox ? rowState(item, inbox, opened, list.mutedFrom === id) : 'idle';
+  const isActedOn = action?.id === id || (item.thread && action?.filters.thread === item.thread.key);
+  const isBeingMoved = isActedOn && action?.kind !== 'read' && (action?.status === 'pending' || status === 'loading');
+  const state = isBeingMoved ? 'saving' : inbox ? rowState(item, inbox, opened, list.mutedFrom === id) : 'idle';
+  const text = list.textOf(id);
   const isBusy = state === 'opening' || state === 'saving';
   const isUrgent = severity === 'error' || severity === 'critical';
   const category = view.labels?.categories.find((info) => info.category === item.category);
@@ -85,7 +65,7 @@ export function renderRow(
   // The middle button would otherwise start the browser's own scrolling.
   const onMouseDown = (event: MouseEvent): unknown => event.button === MIDDLE_BUTTON && event.preventDefault();
 
-  return html`<li part=${parts.filter(Boolean).join(' ')} ?data-urgent=${isUrgent} aria-busy=${isBusy}
+  return html`<li part=${parts.filter(Boolean).join(' ')} data-id=${id} ?data-urgent=${isUrgent} ?data-whole=${text === 'whole'} aria-busy=${isBusy}
     @click=${onClick} @auxclick=${onClick} @mousedown=${onMouseDown}>
     ${content?.leading ? html`<slot part="item-leading" name="leading-${id}"></slot>` : html`<span part="item-icon">${icon(isUrgent ? 'alert' : category?.icon)}</span>`}
     <div class="text">
@@ -98,6 +78,7 @@ export function renderRow(
         ${severity === 'info' ? nothing : html`<span part="severity">${messages[severity]}</span>`}
         ${category && html`<span class="category">${category.label}</span>`}
         <time datetime=${created_at} title=${exact}>${opened ? exact : (relativeTime(created_at, locale) ?? messages.justNow)}</time>
+        ${text && html`<button part="show-more" aria-describedby="title-${id}" @click=${() => list.toggleText(id)}>${text === 'cut' ? messages.showMore : messages.showLess}</button>`}
         <span role="status">${isBusy ? messages[state] : nothing}</span>
       </p>
       <div role="status">${renderNotice(view, state, opened?.blockedHref)}</div>

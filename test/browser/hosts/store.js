@@ -11,8 +11,9 @@ export function createStore(navigate) {
       if (renew) [host.token, host.renewals] = [host.renewedToken ?? host.token, host.renewals + 1];
       return host.token;
     },
-    routes: { refund_detail: ({ target_id }) => `/refunds/${target_id}` },
+    routes: { refund_detail: ({ target_id, tenant }) => `/refunds/${target_id}${tenant ? `?org=${tenant}` : ''}` },
     navigate,
+    ...host.options,
   });
   return host.inbox;
 }

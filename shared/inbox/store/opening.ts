@@ -11,7 +11,7 @@ import type { InboxOptions } from './types.js';
 
 /** The feed that a host or an element gets. */
 export function createFeed(model: FeedModel, sync: Sync, options: InboxOptions): Feed {
-  const { set, setCurrent, setAction, getFilters, ...feed } = model;
+  const { set, setCurrent, getFilters, ...feed } = model;
   const { getState } = feed;
 
   function mark(id: string, read: boolean): Promise<boolean> {

@@ -1,0 +1,40 @@
+// Read-all, archiving and their Undo. A feed has one `Action`, the last, and all that it says of them follows from that.
+import type { ReadAllResult } from '../../contract/http.js';
+import type { InboxClient } from '../client.js';
+import type { Action, FeedState } from './feed-types.js';
+import { hasRows } from './pages.js';
+
+/** The action, with what follows from it. */
+export function withAction(action: Action | null = null): Pick<FeedState, 'action' | 'readAll' | 'undo'> {
+  const status = action?.kind === 'read' ? action.status : 'idle';
+  const canUndo = action?.status === 'done' && (action.token || action.rows);
+  return {
+    action,
+    readAll: status === 'unconfirmed' ? 'failed' : status,
+    undo: canUndo ? { count: action.count ?? 0, status: action.undo } : null,
+  };
+}
+
+/** Carries out an action. One for a single row has no result. */
+export async function sendAction(client: InboxClient, { kind, id, filters }: Action): Promise<ReadAllResult | null> {
+  if (kind === 'read') return client.readAll(filters);
+  return id ? client[kind](id) : client.archiveAll(filters);
+}
+
+/** Takes an action back, and gives the number of rows. */
+export async function sendUndo(client: InboxClient, { kind, token, rows = [] }: Action): Promise<number> {
+  if (token) return (await (kind === 'read' ? client.undoReadAll : client.undoArchiveAll)(token)).updated_count;
+  const inverse = kind === 'archive' ? client.unarchive : client.archive;
+  // Marking a row unread also brings it back from the archive.
+  await Promise.all(rows.map(([id, wasRead]) => (wasRead ? inverse : client.markUnread)(id)));
+  return rows.length;
+}
+
+/** The action as it stands now. A failure may have been only a lost answer, or may have been made good since. */
+export async function checkAction(client: InboxClient, action: Action | null): Promise<Action | null> {
+  const isDone = action?.status === 'done';
+  if (!action || (isDone && (action.undo === 'idle' || action.undo === 'done'))) return action;
+  const hasRowsLeft = await hasRows(client, action.filters, action.id);
+  // An undo has happened if the rows are back.
+  return { ...action, [isDone ? 'undo' : 'status']: hasRowsLeft === isDone ? 'done' : 'failed' };
+}

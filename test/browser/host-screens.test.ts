@@ -1,0 +1,117 @@
+import { expect, test } from 'vitest';
+import { hasFocus, texts } from './browser.js';
+import { refundRef, row, titles, type Visitor } from './visitor.js';
+import { World } from './world.js';
+
+const world = new World();
+const panel = 'belfry-center';
+const listen = async (visitor: Visitor) => {
+  await visitor.page.evaluate(`host.batches = [];
+    void (host.stop = host.inbox.onArrive((items) => host.batches.push(items.map(({ title }) => title))))`);
+  await visitor.settled();
+};
+
+test('`onArrive` hears each batch of new unread rows once, and nothing else', async () => {
+  const user = await world.user([{}, { is_read: true }]);
+  const visitor = await world.visit(user, { panel });
+  await listen(visitor);
+  await visitor.panel.getByRole('button', { name: 'Mark as unread' }).click();
+  await user.receive([{ title: 'muted', is_read: true }]);
+  await visitor.poll();
+  // One is older than the rest, and the count stays the same.
+  await user.receive([{ title: 'late', created_at: '2020-01-01T00:00:00Z' }, { title: 'new' }]);
+  await Promise.all(['N1', 'N2'].map(user.withdraw));
+  await visitor.poll();
+  await visitor.poll();
+  expect(await visitor.page.evaluate('host.batches')).toEqual([['new', 'late']]);
+
+  await visitor.setHost({ token: (await world.user(2)).token });
+  await visitor.poll();
+  await texts(titles(visitor.panel)).toEqual(['N2', 'N1']);
+  expect(await visitor.page.evaluate('host.batches.length')).toBe(1);
+});
+
+test('a listener that replaces another misses nothing, and the old one hears no more', async () => {
+  const user = await world.user();
+  const visitor = await world.visit(user);
+  await listen(visitor);
+  await user.receive(1);
+  await visitor.page.evaluate('host.stop(); void host.inbox.onArrive((items) => (host.heard = items.length))');
+  await visitor.poll();
+  expect(await visitor.page.evaluate('[host.heard, host.batches]')).toEqual([1, []]);
+});
+
+test('the tenant holds the badge, the lists, read-all and arrivals, and reaches `routes`', async () => {
+  const user = await world.user([{}, { tenant: '1', ...refundRef(7) }, { tenant: '2' }, { tenant: '2' }]);
+  const visitor = await world.visit(user, { panel, host: { options: { tenant: 1 } } });
+  await listen(visitor);
+  await texts(titles(visitor.panel)).toEqual(['N2', 'N1']);
+  await visitor.bell.click();
+  await texts(visitor.drawer.getByRole('tab').nth(1)).toEqual(['Approval 2']);
+  await visitor.drawer.getByText('N2').click();
+  await expect.poll(() => visitor.visited()).toEqual(['/refunds/7?org=1']);
+  await visitor.readAll('Mark all read (1)');
+  expect(await user.unread()).toEqual(['N3', 'N4']);
+
+  const late = await visitor.delayAnswer(/notifications\?.*threaded/);
+  await user.receive([{ tenant: '2' }]);
+  await visitor.wait(30);
+  await late.answered;
+  await visitor.page.evaluate(`host.inbox.setTenant('2')`);
+  await texts(titles(visitor.panel)).toEqual(['N5', 'N4', 'N3', 'N1']);
+  await late.deliver();
+  await visitor.settled();
+  await texts(visitor.page.locator('[part=badge], [part=undo]')).toEqual(['3']);
+  expect([await titles(visitor.panel).count(), await visitor.page.evaluate('host.batches')]).toEqual([4, []]);
+  await expect(visitor.page.evaluate(`host.inbox.setTenant('')`)).rejects.toThrow('tenant must be an id');
+});
+
+test('`watchTargets` counts for any number of records, and `markTargetRead` clears one in the tenant', async () => {
+  const user = await world.user([refundRef(1), refundRef(150), refundRef(150), { ...refundRef(150), tenant: '2' }]);
+  const visitor = await world.visit(user, { host: { options: { tenant: '1' } } });
+  const { page } = visitor;
+  await page.evaluate(`host.dots = host.inbox.watchTargets('refund_detail', Array.from({ length: 150 }, (_, i) => i + 1));
+    void host.dots.subscribe(() => undefined)`);
+  const dots = () => page.evaluate('[1, 2, 150].map((id) => host.dots.getState()[id])');
+  await expect.poll(dots).toEqual([1, 0, 2]);
+  expect(await page.evaluate(`host.inbox.markTargetRead('refund_detail', 150)`)).toBe(true);
+  await expect.poll(dots).toEqual([1, 0, 0]);
+  await texts(visitor.badge).toEqual(['1']);
+  for (const id of ['undefined', `''`, `'1,150'`]) {
+    await expect(page.evaluate(`host.inbox.markTargetRead('refund_detail', ${id})`)).rejects.toThrow(
+      'is not the type or id',
+    );
+  }
+  expect(await user.unread()).toEqual(['N1', 'N4']);
+  await user.receive([refundRef(2)]);
+  await visitor.poll();
+  expect(await dots()).toEqual([1, 1, 0]);
+});
+
+test.each(['drawer', 'panel'] as const)(
+  "`renderItem` puts the host's nodes into the %s, where a poll leaves them be",
+  async (where) => {
+    const user = await world.user([{}, { details: { name: '<b>' }, ...refundRef(7) }]);
+    const visitor = await world.visit(user, { panel });
+    const { page } = visitor;
+    await page.evaluate(`document.styleSheets[0].insertRule('.approve { width: 123px }');
+    void (document.querySelector('${where === 'drawer' ? 'belfry-bell' : panel}').renderItem = ({ details: { name } }) => ({
+      leading: name,
+      actions: Object.assign(document.createElement('button'), { className: 'approve', textContent: 'Approve', onclick: () => host.payouts++ }),
+    }))`);
+    if (where === 'drawer') await visitor.bell.click();
+    const approve = page.getByRole('button', { name: 'Approve' });
+    await approve.click();
+    await visitor.poll();
+    expect([await hasFocus(approve), await page.evaluate('host.payouts'), await user.unread()]).toEqual([
+      true,
+      1,
+      ['N1', 'N2'],
+    ]);
+    const [box, rowBox] = [await approve.boundingBox(), await row(visitor[where], 'N2').boundingBox()];
+    expect([box.width, box.y > rowBox.y && box.y < rowBox.y + rowBox.height]).toEqual([123, true]);
+    expect(await page.getByText('<b>').isVisible()).toBe(true);
+    // For the row without `details` it throws, and that row keeps its icon.
+    expect(await visitor[where].locator('[part=item-icon]').count()).toBe(1);
+  },
+);

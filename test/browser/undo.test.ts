@@ -1,0 +1,98 @@
+import { expect, test } from 'vitest';
+import { texts } from './browser.js';
+import { refundRef, titles, unreadRows, type Visitor } from './visitor.js';
+import { World } from './world.js';
+
+const world = new World();
+const panel = 'belfry-center';
+const LINES = '[part=result] span, [part=alert] span';
+
+const loseAnswer = ({ page }: Visitor, url: RegExp) =>
+  page.route(url, (route) => route.fetch().then(() => route.abort()), { times: 1 });
+
+test('a read-all whose answer was lost is told as done, and can be undone', async () => {
+  const user = await world.user([{ is_read: true }, {}, {}]);
+  const visitor = await world.visit(user, { panel });
+  await loseAnswer(visitor, /read-all/);
+  await visitor.panel.locator('[part=read-all]').click();
+  await texts(visitor.panel.locator(LINES)).toEqual(['2 marked as read.']);
+  expect(await unreadRows(visitor.panel).count()).toBe(0);
+  await visitor.panel.getByRole('button', { name: 'Undo' }).click();
+  await expect.poll(user.unread).toEqual(['N2', 'N3']);
+});
+
+test('one for more than the page offers no Undo that would be partial, and claims nothing while it cannot know', async () => {
+  const visitor = await world.visit(await world.user(21), { panel });
+  await loseAnswer(visitor, /read-all/);
+  const reconnect = await visitor.cut(/notifications\?/);
+  await visitor.panel.locator('[part=read-all]').click();
+  await texts(visitor.panel.locator(LINES)).toEqual(['No answer came, so the change may not have been saved.']);
+  await reconnect();
+  await visitor.panel.locator('[part=reconnect]').click();
+  await texts(visitor.panel.locator(LINES)).toEqual(['21 marked as read.']);
+  expect(await visitor.panel.locator('[part=undo]').count()).toBe(0);
+});
+
+test('a read-all that takes two minutes is waited for, and an Undo whose answer was lost is no failure', async () => {
+  const visitor = await world.visit(await world.user(21), { panel });
+  const slow = await visitor.delayAnswer(/read-all/);
+  await visitor.panel.locator('[part=read-all]').click();
+  await slow.answered;
+  await visitor.wait(120);
+  await texts(visitor.panel.locator(LINES)).toEqual(['Saving…']);
+  await slow.deliver();
+  await loseAnswer(visitor, /undo/);
+  await visitor.panel.getByRole('button', { name: 'Undo' }).click();
+  await visitor.panel.getByRole('alert').waitFor();
+  await visitor.wait(5);
+  await texts(visitor.panel.locator(LINES)).toEqual([]);
+  await texts(visitor.badge).toEqual(['21']);
+});
+
+test.each([
+  ['panel', 'vue'],
+  ['panel', 'plain'],
+  ['drawer', 'plain'],
+] as const)('Undo in the %s outlives opening a row and Back, in %s', async (where, app) => {
+  const user = await world.user([refundRef(7), {}]);
+  const visitor = await world.visit(user, { app, panel: app === 'plain' ? panel : undefined, realTime: true });
+  const list = visitor[where];
+  if (where === 'drawer') await visitor.bell.click();
+  await list.getByRole('button', { name: 'Mark all read (2)' }).click();
+  await list.locator('[part=undo]').waitFor();
+  await list.getByText('N1').click();
+  await visitor.page.getByRole('heading', { name: 'Refund' }).waitFor();
+  await visitor.page.goBack();
+  if (where === 'drawer') await visitor.bell.click();
+  await texts(list.locator('[part=undo]')).toEqual(['Undo']);
+  await list.locator('[part=undo]').click();
+  await expect.poll(user.unread).toEqual(['N1', 'N2']);
+});
+
+test('Undo outlives closing the drawer while read-all is on its way, but not ten minutes', async () => {
+  const visitor = await world.visit(await world.user(2));
+  const slow = await visitor.delayAnswer(/read-all/);
+  await visitor.bell.click();
+  await visitor.drawer.getByRole('button', { name: 'Mark all read (2)' }).click();
+  await visitor.page.keyboard.press('Escape');
+  await slow.deliver();
+  await visitor.settled();
+  await visitor.bell.press('Enter');
+  await texts(visitor.drawer.locator('[part=undo]')).toEqual(['Undo']);
+  await visitor.settled();
+  await visitor.page.clock.fastForward('10:01');
+  await texts(visitor.drawer.locator(LINES)).toEqual([]);
+});
+
+test("one user's Undo is not offered to the next", async () => {
+  const second = await world.user([{ title: 'second' }]);
+  const visitor = await world.visit(await world.user(2));
+  await visitor.bell.click();
+  await visitor.drawer.getByRole('button', { name: 'Mark all read (2)' }).click();
+  await visitor.drawer.locator('[part=undo]').waitFor();
+  await visitor.page.keyboard.press('Escape');
+  await visitor.setHost({ token: second.token });
+  await visitor.bell.press('Enter');
+  await texts(titles(visitor.drawer)).toEqual(['second']);
+  expect(await visitor.drawer.locator(LINES).count()).toBe(0);
+});

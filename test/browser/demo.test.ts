@@ -107,7 +107,7 @@ test('commits, rolls back, follows a link, and loses it with the permission', as
   await titles.first().click();
   await panel.getByText('The related page is not available.').waitFor();
   await texts(story).toEqual(saying('A link never grants access.'));
-  expect(page.url()).toBe(`${url}/notifications`);
+  expect(page.url()).toBe(`${url}/`);
   await page.goto(link);
   await press('Restore my permission');
   await page.getByText('CN¥128.00').waitFor();

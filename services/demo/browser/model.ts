@@ -77,10 +77,16 @@ export class Model {
   }
 
   readonly navigate = (route: string): Promise<void> => {
-    if (route !== location.pathname) history.pushState(null, '', route);
+    if (route !== location.pathname) history.pushState({ from: location.pathname }, '', route);
     if (this.onRecordPage) this.#story = { name: 'opened' };
     return this.load(true);
   };
+
+  /** Goes to the notifications. Coming from them it goes Back, since only that returns to the place in the list. */
+  returnToNotifications(): void {
+    if (['/', '/notifications'].includes(history.state?.from)) history.back();
+    else void this.navigate('/notifications');
+  }
 
   /** Shows the page at the present address. */
   async load(navigated = false): Promise<void> {

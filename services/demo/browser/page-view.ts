@@ -14,11 +14,17 @@ import type { Model } from './model.js';
 import { recordView } from './record-view.js';
 
 /** A link to another page of the demo. A click with a modifier key is left to the browser. */
-function linkView(model: Model, route: string, text: string, className = ''): TemplateResult {
+function linkView(
+  model: Model,
+  route: string,
+  text: string,
+  className = '',
+  go = (): unknown => model.navigate(route),
+): TemplateResult {
   const follow = (event: MouseEvent): void => {
     if (event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
-    void model.navigate(route);
+    go();
   };
   return html`<a class=${className} href="${route}?person=${model.person}" @click=${follow}>${text}</a>`;
 }
@@ -93,7 +99,7 @@ function inboxView({ person, inbox, words }: Model): TemplateResult {
 
 function contentView(model: Model): TemplateResult {
   const [, section, recordType = ''] = location.pathname.split('/');
-  const back = linkView(model, '/notifications', model.words.back, 'back');
+  const back = linkView(model, '/notifications', model.words.back, 'back', () => model.returnToNotifications());
   if (section === 'records') return html`${back}${recordView(model, recordType)}`;
   if (section === 'preferences') return html`${back}<belfry-preferences .inbox=${model.inbox}></belfry-preferences>`;
   return inboxView(model);

@@ -7,6 +7,7 @@ import type { Attempt } from './attempt.js';
 import { Failures } from './failures.js';
 import type { WriterMetrics } from './metrics.js';
 import { changeDirectory } from './sql/change-directory.js';
+import { DROP_FAILED_OF_ERASED } from './sql/effects.js';
 import { postpone, readHolds } from './sql/postpone.js';
 import { applySelectors } from './sql/select.js';
 import { setCrashes } from './sql/take-due.js';
@@ -35,8 +36,8 @@ export interface WriterParts {
 export interface StartedBatch {
   /** Settles when each of its events has an outcome in PostgreSQL, or waits there. */
   finished: Promise<void>;
-  /** How many events from the waiting room did not fit into one statement, and stay there. */
-  left: number;
+  /** The events from the waiting room that did not fit into one statement, and stay there. */
+  left: Set<Attempt>;
 }
 
 /**
@@ -57,7 +58,7 @@ export class Writer {
 
     const reading = { interpreter, heldTypes: attempts.length > 0 ? await readHolds(database) : [] };
     const events = await this.watchForCrash(attempts, () => interpret(reading, attempts, failures));
-    let left = 0;
+    const left = new Set<Attempt>();
     for (const { changes, selections, postponed, notifications } of await cut(database, events)) {
       if (changes.length > 0 || selections.some(({ action }) => action === 'erasure')) await this.awaitWrites(0);
       await store(destination, changeDirectory, changes);
@@ -74,7 +75,7 @@ export class Writer {
         alongside = WRITES_AT_ONCE - 1;
       }
       const addressed = await address(database, notifications, failures);
-      left += addressed.left;
+      for (const { attempt } of addressed.left) left.add(attempt);
       for (const part of addressed.parts) {
         const translated = await this.watchForCrash(attempts, () => translate(part, failures));
         await this.awaitWrites(alongside);
@@ -117,7 +118,9 @@ export class Writer {
 
   private async recordFailures(failures: Failure[]): Promise<void> {
     const { database, service, metrics } = this.parts;
-    for (const { outcome, type } of await recordFailures(database, service, failures)) metrics.count(outcome, [type]);
+    const recorded = await recordFailures(database, service, failures);
+    for (const { outcome, type } of recorded) metrics.count(outcome, [type]);
+    if (recorded.length > 0) await database.query(DROP_FAILED_OF_ERASED, [recorded.map(({ event_id }) => event_id)]);
   }
 
   /**

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import {
   count,
+  locksOn,
   membership,
   recipientsOf,
   report,
@@ -41,6 +42,12 @@ async function deliver(...events: TestEvent[]) {
 const outcomeOf = async (id: string) => (await query('SELECT * FROM tb_event_outcome WHERE event_id = $1', [id]))[0];
 const ends = (id: string, outcome: string) => expect.poll(async () => (await outcomeOf(id))?.outcome).toBe(outcome);
 
+/** The outcome of an event, once it no longer waits. */
+async function endOf(id: string) {
+  await expect.poll(async () => (await outcomeOf(id))?.outcome ?? 'waiting').not.toMatch(/waiting|retrying/);
+  return (await outcomeOf(id)).outcome;
+}
+
 /** Stands for the time that passes until these reminders are due. */
 const bringForward = (...ids: string[]) =>
   query("UPDATE tb_event_outcome SET due_at = now() WHERE outcome = 'waiting' AND event_id = ANY ($1)", [ids]);
@@ -52,6 +59,9 @@ const STATES = `
   SELECT recipient_id || CASE WHEN expires_at <= now() THEN ' hidden' WHEN is_read THEN ' read' ELSE '' END AS line
   FROM tb_notification WHERE event_id = $1 ORDER BY recipient_id`;
 const states = async (id: string) => (await query(STATES, [id])).map((row) => row.line);
+
+/** A row is marked once it has been in the stream for a second. */
+const allInStream = () => expect.poll(() => count(stack, 'tb_outbox_event WHERE stream_seq IS NULL')).toBe(0);
 
 async function stopWriter() {
   stack.services['notification-writer'].signal('SIGTERM');
@@ -144,10 +154,43 @@ describe('a reminder', () => {
       SELECT belfry_publish('filler-' || n, 'ticket.plain', json_build_object('ticket_id', n, 'to', '["f"]'::json, 'agent_name', repeat('x ', 1000)))
       FROM generate_series(1, 700) AS n`);
     await stack.publish(resolution('r-overdue', ofTicket('overdue')));
-    await expect.poll(() => count(stack, 'tb_outbox_event WHERE stream_seq IS NULL')).toBe(0);
+    await allInStream();
     await bringForward('overdue');
     await startWriter();
     await ends('overdue', 'cancelled');
+  });
+
+  test('that fell due while the writer was held up does not overtake it either', async () => {
+    await deliver(reminder('held-up', { to: ['a'] }));
+    const letGo = await stack.database.hold('LOCK tb_preference');
+    await stack.publish(ticket('slow', 1, 'slow', { to: ['a'] }));
+    await expect.poll(() => count(stack, `${locksOn('tb_preference')} AND NOT granted`)).toBe(1);
+    await stack.publish(resolution('r-held-up', ofTicket('held-up')));
+    await allInStream();
+    await bringForward('held-up');
+    await letGo();
+    expect(await endOf('held-up')).toBe('cancelled');
+  });
+
+  test('that was resolved is not written by a repeat which comes after its time', async () => {
+    onTestFinished(release);
+    await hold('ticket.reminder');
+    const event = reminder('repeated', { to: ['a'], remind_at: fromNow(1000) });
+    await deliver(event, resolution('r-repeated', ofTicket('repeated')));
+    await stopWriter();
+    await release();
+    await expect.poll(() => count(stack, "tb_event_outcome WHERE event_id = 'repeated' AND due_at < now()")).toBe(1);
+    await stack.publish(event);
+    await allInStream();
+    await startWriter();
+    expect(await endOf('repeated')).toBe('cancelled');
+  });
+
+  test('that reaches nobody can be replayed, although somebody else has left its tenant', async () => {
+    await deliver(reminder('unheard', { group: 'empty' }, 5), withdrawal('w-left', { tenant: 5, account_id: 'x' }));
+    await bringForward('unheard');
+    await endOf('unheard');
+    expect(await outcomeOf('unheard')).toMatchObject({ outcome: 'no_recipient', payload: expect.any(Buffer) });
   });
 
   test('whose entry has gone is a dead letter on its day, and a replay delivers it', async () => {
@@ -186,6 +229,35 @@ test('an erasure takes the bytes of what waits for that tenant or that person al
   for (const id of ['of-tenant', 'of-person', 'after-erasure']) {
     expect(await outcomeOf(id)).toMatchObject({ outcome: 'cancelled', payload: null, only_recipient: null });
   }
+});
+
+test("an event that fails keeps no bytes, whether it comes just before its tenant's erasure or after it", async () => {
+  const failing = (id: string) => ticket(id, 'closed', id, { to: ['a'], group: {} });
+  const erasure = { event_id: 'erase-closed', type: 'directory.tenant.erased', data: { tenant: 'closed' } };
+  await deliver(failing('fails-before'), erasure, failing('fails-after'));
+  for (const id of ['fails-before', 'fails-after']) {
+    await endOf(id);
+    expect(await outcomeOf(id)).toMatchObject({ outcome: 'no_recipient', payload: null });
+  }
+});
+
+test('a discarded event stays discarded when its only recipient is erased', async () => {
+  await hold('ticket.due');
+  await deliver(ticket('given-up', 1, 'given-up', { to: ['leaver'] }, 'ticket.due'));
+  await report(stack, 'release', '--type', 'ticket.due', '--discard');
+  await deliver({ event_id: 'erase-leaver', type: 'directory.account.erased', data: { account_id: 'leaver' } });
+  expect(await outcomeOf('given-up')).toMatchObject({ outcome: 'discarded', only_recipient: null });
+});
+
+test('released events keep their order when a batch of them does not fit into one statement', async () => {
+  const to = Array.from({ length: 200 }, (_, n) => `reader-${n}`);
+  const ids = Array.from({ length: 20 }, (_, n) => `flood-${n}`);
+  await hold('ticket.due');
+  await deliver(...ids.map((id) => ticket(id, 1, id, { to }, 'ticket.due')));
+  await release();
+  await expect.poll(() => count(stack, "tb_notification WHERE recipient_id = 'reader-0'")).toBe(ids.length);
+  const written = await query("SELECT event_id FROM tb_notification WHERE recipient_id = 'reader-0' ORDER BY id");
+  expect(written.map((row) => row.event_id)).toEqual(ids);
 });
 
 test('held events wait while others pass, and are written in order, hidden or read, on release', async () => {
@@ -279,6 +351,27 @@ describe('a bulk event to 6,000', () => {
       .filter((id) => !/^p[05]003/.test(id))
       .map((id) => (/^p[05]002/.test(id) ? `${id} hidden` : id));
     expect(await states('parts')).toEqual(expected);
+  });
+
+  test('is not blamed for a part that its last writer was still writing at the takeover', async () => {
+    await query(`
+      CREATE FUNCTION wait() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_advisory_xact_lock(1); RETURN NULL; END';
+      CREATE TRIGGER wait AFTER UPDATE ON tb_event_outcome FOR EACH ROW
+      WHEN (NEW.event_id = 'overlap' AND NEW.written_up_to IS NOT NULL) EXECUTE FUNCTION wait()`);
+    const waiters = "pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
+    const first = stack.services['notification-writer'];
+    await startWriter();
+    const letGo = await stack.database.hold('SELECT pg_advisory_xact_lock(1)');
+    await deliver(survey('overlap', { group: 'crowd' }));
+    await expect.poll(() => count(stack, waiters)).toBe(1);
+    const [{ pid }] = await query(`SELECT pid FROM ${waiters}`);
+    first.signal('SIGKILL');
+    await first.exited;
+    await query('UPDATE tb_stream_checkpoint SET leased_until = now()');
+    await expect.poll(() => count(stack, `${waiters} AND pid <> ${pid}`)).toBe(1);
+    await letGo();
+    await endOf('overlap');
+    expect(await outcomeOf('overlap')).toMatchObject({ outcome: 'delivered', attempts: 1, left_alone: null });
   });
 
   test('is selected in all its parts by a withdrawal that was published before they were written', async () => {

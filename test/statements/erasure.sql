@@ -150,12 +150,14 @@ WITH unfinished AS MATERIALIZED (
     SELECT substr(key, length('shop:') + 1) FROM person, unnest(group_keys) AS key WHERE starts_with(key, 'shop:')))
 ), events_of_tenants AS (
   UPDATE tb_event_outcome
-  SET outcome = CASE outcome WHEN 'dead_letter' THEN 'discarded' WHEN 'waiting' THEN 'cancelled' ELSE 'no_recipient' END,
+  SET outcome = CASE outcome WHEN 'dead_letter' THEN 'discarded' WHEN 'waiting' THEN 'cancelled'
+      WHEN 'retrying' THEN 'no_recipient' ELSE outcome END,
     reason = 'Its tenant has been erased.', subject = NULL, payload = NULL, due_at = NULL, only_recipient = NULL
   WHERE EXISTS (SELECT tenant FROM fresh WHERE tenant IS NOT NULL) AND payload IS NOT NULL AND tenant = ANY (ARRAY(SELECT tenant FROM fresh WHERE tenant IS NOT NULL))
 ), events_of_people AS (
   UPDATE tb_event_outcome
-  SET outcome = CASE outcome WHEN 'dead_letter' THEN 'discarded' WHEN 'waiting' THEN 'cancelled' ELSE 'no_recipient' END,
+  SET outcome = CASE outcome WHEN 'dead_letter' THEN 'discarded' WHEN 'waiting' THEN 'cancelled'
+      WHEN 'retrying' THEN 'no_recipient' ELSE outcome END,
     reason = 'Its only recipient has been erased.', subject = NULL, payload = NULL, due_at = NULL, only_recipient = NULL
   WHERE only_recipient = ANY (ARRAY(SELECT person_kind || ' ' || person_id FROM person))
 ), audited AS (

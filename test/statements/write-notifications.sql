@@ -84,7 +84,7 @@ WITH given AS (
       empty_roles = excluded.empty_roles, empty_groups = excluded.empty_groups,
       target_type = excluded.target_type, target_id = excluded.target_id, tenant = excluded.tenant
     -- An event that has finished is not returned, which makes its repeat change nothing.
-    WHERE (known.outcome = 'retrying' OR known.outcome = 'waiting' AND known.due_at <= now())
+    WHERE known.outcome = 'retrying'
   RETURNING event_id, digest, published_at
 ), stored AS MATERIALIZED (
   SELECT belfry_selectors(ARRAY(SELECT unnest(ARRAY[

@@ -1,5 +1,6 @@
 import type { ConsumerInfo } from '@nats-io/jetstream';
 import { isSystemType } from '../../../shared/catalog/interpret.js';
+import { STREAM_NAME } from '../../../shared/contract/constants.js';
 import type { Bus } from '../../../shared/nats/connection.js';
 import type { Topology, TopologyKeeper } from '../../../shared/nats/topology.js';
 import type { Database } from '../../../shared/postgres/client/database.js';
@@ -45,11 +46,8 @@ export class Intake {
   private readonly waitingRoom: WaitingRoom;
   /** The last sequence that has been given to the writer. */
   private position: number;
-  /**
-   * The time up to which the stream has been read; Infinity if it has no more. A waiting event takes its place in the
-   * stream at its due time, so a reminder never overtakes the withdrawal that cancels it.
-   */
-  private readUpTo: number;
+  /** When the stream took the last message that has been pulled. */
+  private lastStoredAt = 0;
   private suspectsLeft: number;
   private watchAt = performance.now() + WATCH_MS;
 
@@ -62,7 +60,6 @@ export class Intake {
     const { consumer } = found;
     // A consumer that is behind the checkpoint delivers those messages again, or others under the same sequences.
     this.position = consumerCreated === consumer.created ? Math.min(seq, consumer.delivered.stream_seq) : 0;
-    this.readUpTo = consumer.num_pending > 0 ? 0 : Infinity;
     this.suspectsLeft = deaths >= DEATHS_BEFORE_SUSPICION ? MAX_SUSPECTS : 0;
     this.writer = parts.createWriter(lease);
     this.puller = new Puller(parts.context, parts.bus, consumer);
@@ -96,7 +93,7 @@ export class Intake {
   async step(): Promise<boolean> {
     this.progress.throwIfFailed();
     if (this.waitingRoom.dueIn === 0)
-      await this.waitingRoom.takeTurn(this.readUpTo, this.maxAttempts, this.progress.allWritten());
+      await this.waitingRoom.takeTurn(await this.readUpTo(), this.maxAttempts, this.progress.allWritten());
     await this.takePulled(this.waitingRoom.dueIn);
     if (performance.now() < this.watchAt) return true;
 
@@ -107,7 +104,6 @@ export class Intake {
     // The newest messages may have gone to somebody else, and then no later one shows the gap.
     await this.takePulled(0);
     await this.catchUp(consumer.delivered.stream_seq);
-    if (consumer.num_pending === 0) this.readUpTo = Infinity;
     return true;
   }
 
@@ -124,11 +120,22 @@ export class Intake {
     await this.lease.release();
   }
 
+  /**
+   * The time up to which the stream has been read; Infinity if it has no more. A waiting event takes its place in the
+   * stream at its due time, so a reminder never overtakes the withdrawal that cancels it. NATS is asked each time, since
+   * any write may have taken long.
+   */
+  private async readUpTo(): Promise<number> {
+    const { consumers } = await this.parts.bus.manager();
+    const { num_pending, delivered } = await consumers.info(STREAM_NAME, this.consumer.name);
+    return num_pending === 0 && delivered.stream_seq <= this.position ? Infinity : this.lastStoredAt;
+  }
+
   private async takePulled(waitMs: number): Promise<void> {
     const pulled = await this.puller.next(waitMs);
     const last = pulled.at(-1);
     if (!last) return;
-    this.readUpTo = last.isLast ? Infinity : last.storedAt;
+    this.lastStoredAt = last.storedAt;
     const acks = { replies: pulled.map((message) => message.reply), deliveries: last.consumerSeq };
     // A first delivery counts even if it is behind the position, since a stream that has lost its end reuses sequences.
     const messages = pulled.filter(({ redelivered, streamSeq }) => !redelivered || streamSeq > this.position);

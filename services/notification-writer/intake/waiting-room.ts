@@ -65,11 +65,12 @@ export class WaitingRoom {
     await streamWritten;
     const { finished, left } = await this.writer.start(attempts, maxAttempts);
     finished.catch(() => undefined);
-    if (attempts.length > 0) {
-      this.batchSizes.set(queue, left > 0 ? attempts.length - left : Math.min(attempts.length * 2, LARGEST_BATCH));
+    const taken = attempts.filter((attempt) => !left.has(attempt));
+    if (taken.length > 0) {
+      this.batchSizes.set(queue, left.size > 0 ? taken.length : Math.min(taken.length * 2, LARGEST_BATCH));
     }
     await this.allWritten();
-    this.inHand = { ids: new Set(attempts.map(({ message }) => message.event_id)), finished };
+    this.inHand = { ids: new Set(taken.map(({ message }) => message.event_id)), finished };
   }
 
   /** Waits until the last turn's events have been written. */

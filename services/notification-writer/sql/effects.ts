@@ -52,9 +52,16 @@ const PERSON_ERASED = 'Its only recipient has been erased.';
 /** Stored events lose their bytes. Their outcomes stay, so that reading them again writes nothing. */
 const dropEvents = (reason: string, where: string): string => sql`
   UPDATE tb_event_outcome
-  SET outcome = CASE outcome WHEN 'dead_letter' THEN 'discarded' WHEN 'waiting' THEN 'cancelled' ELSE 'no_recipient' END,
+  SET outcome = CASE outcome WHEN 'dead_letter' THEN 'discarded' WHEN 'waiting' THEN 'cancelled'
+      WHEN 'retrying' THEN 'no_recipient' ELSE outcome END,
     reason = '${reason}', subject = NULL, payload = NULL, due_at = NULL, only_recipient = NULL
   WHERE ${where}`;
+
+/** Does the same for those of the events `$1` whose tenant was erased before their failure was stored. */
+export const DROP_FAILED_OF_ERASED = dropEvents(
+  TENANT_ERASED,
+  "event_id = ANY ($1) AND outcome IN ('retrying', 'dead_letter') AND tenant IN (SELECT tenant FROM tb_erased_tenant)",
+);
 
 const ERASED_TENANTS = 'SELECT tenant FROM fresh WHERE tenant IS NOT NULL';
 

@@ -1,6 +1,5 @@
 import type { Queryable } from '../../../shared/postgres/client/database.js';
 import { planBySize } from '../../../shared/postgres/client/plan-by-size.js';
-import { IS_UNFINISHED } from '../../../shared/postgres/record-failures.js';
 import { selectorsOfEvent, selectsPerson, storedSelectors } from '../../../shared/postgres/selectors.js';
 import { sql } from '../../../shared/postgres/sql.js';
 import type { AddressedEvent } from '../attempt.js';
@@ -61,9 +60,9 @@ const ROW_VALUES = Object.entries(ROW).map(([name, value]) => (value === name ? 
 
 /**
  * Writes a batch. One statement is one transaction: an event's outcome, rows and audit records exist together or not at
- * all, and a writer that freezes holds no lock.
+ * all, and a writer that freezes holds no lock. An event with an outcome, `known`, is written only if `isUnfinished`.
  */
-export const WRITE_NOTIFICATIONS = sql`
+const write = (isUnfinished: string): string => sql`
   WITH given AS (
     SELECT generate_series(0, cardinality(${parameter('event_id')}) - 1) AS n,
       to_timestamp(${each('published_at')} / 1000) AS published_at,
@@ -124,7 +123,7 @@ export const WRITE_NOTIFICATIONS = sql`
         empty_roles = excluded.empty_roles, empty_groups = excluded.empty_groups,
         target_type = excluded.target_type, target_id = excluded.target_id, tenant = excluded.tenant
       -- An event that has finished is not returned, which makes its repeat change nothing.
-      WHERE ${IS_UNFINISHED}
+      WHERE ${isUnfinished}
     RETURNING event_id, digest, published_at
   ), ${storedSelectors("(SELECT min(coalesce(published_at, '-infinity')) FROM recorded)")}, fresh AS (
     -- With the withdrawals and resolutions that came first.
@@ -177,11 +176,21 @@ export const WRITE_NOTIFICATIONS = sql`
     json_agg(n) FILTER (WHERE outcome = 'cancelled') AS cancelled
   FROM fresh`;
 
-const statementFor = planBySize(WRITE_NOTIFICATIONS);
+/** The write of events from the stream, and of retries. It leaves alone one that waits, whose repeat it may have. */
+export const WRITE_NOTIFICATIONS = write("known.outcome = 'retrying'");
+
+/** The write of events that have waited. It leaves out a part that a replaced writer has written since they were read. */
+const WRITE_WAITING = write(sql`
+  known.outcome = 'waiting' AND (known.event_id, coalesce(known.written_up_to, '')) IN (
+    SELECT event_id, coalesce(written_after, '') FROM event)`);
+
+const writeUsual = planBySize(WRITE_NOTIFICATIONS);
+const writeWaiting = planBySize(WRITE_WAITING);
 
 /** Writes the outcome and the rows of each event that has no outcome yet. No event id may occur twice. */
 export async function writeNotifications(database: Queryable, events: AddressedEvent[]): Promise<Finished> {
   const rows = events.reduce((sum, event) => sum + event.recipients.size, 0);
+  const statementFor = events[0]?.attempt.from === 'waiting' ? writeWaiting : writeUsual;
   const [finished] = await database.query<Finished>(
     statementFor(events.length),
     toParameters(events),

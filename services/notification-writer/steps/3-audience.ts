@@ -69,7 +69,9 @@ async function nextPartOf(
   const part = whole.large || after ? await findPart(database, { type, draft, whole, after, size }) : whole;
   if (!selected) return part;
   const people = new Set(selected.people);
-  return cancel(part, SELECTED, (key) => people.has(key));
+  // Whoever leaves a tenant is selected in all of its reminders, also in those that are not for them.
+  const selectsAny = part.listed.some((person) => people.has(personKey(person)));
+  return selectsAny ? cancel(part, SELECTED, (key) => people.has(key)) : part;
 }
 
 async function readSelected(
@@ -89,10 +91,10 @@ async function readSelected(
   return new Map(reminders.map((event, index) => [event, selected[index]]));
 }
 
-/** What some notifications come to: parts of one statement each, and how many events are left to wait on. */
+/** What some notifications come to: parts of one statement each, and the events that are left to wait on. */
 export interface Addressed {
   parts: Iterable<AddressedEvent[]>;
-  left: number;
+  left: NotificationEvent[];
 }
 
 /** Events that have waited give one part, so that others get their turn. It may hold only a part of its last event. */
@@ -105,17 +107,17 @@ async function addressWaiting(
   const directory = await readDirectory(database, drafts, { countsLargeGroups: false });
   const selected = await readSelected(database, events);
   const part: AddressedEvent[] = [];
-  let [size, left] = [ROWS_PER_PART, events.length];
+  let [size, taken] = [ROWS_PER_PART, 0];
   for (const event of events) {
     if (size <= 0) break;
-    left--;
+    taken++;
     const whole = recipientsOf(event, directory, failures);
     if (!whole) continue;
     const recipients = await nextPartOf(database, event, { whole, selected: selected.get(event), size });
     part.push({ attempt: event.attempt, draft: event.draft, text: event.text, recipients });
     size = recipients.upTo === undefined ? size - recipients.size : 0;
   }
-  return { parts: [part], left };
+  return { parts: [part], left: events.slice(taken) };
 }
 
 /**
@@ -129,5 +131,5 @@ export async function address(
 ): Promise<Addressed> {
   if (events[0]?.attempt.from === 'waiting') return addressWaiting(database, events, failures);
   const drafts = events.map((event) => event.draft);
-  return { parts: intoParts(await readDirectory(database, drafts), events, failures), left: 0 };
+  return { parts: intoParts(await readDirectory(database, drafts), events, failures), left: [] };
 }

@@ -4,26 +4,25 @@ import { get } from 'node:http';
 import pg from 'pg';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { Child } from '../../shared/local-servers/child.js';
-import { isAlive } from '../../shared/local-servers/process-table.js';
-import { type Dev, initialisedDataFolder, readBanner } from '../support/dev.js';
+import { initialisedDataFolder } from '../support/dev.js';
 import { ROOT, tempFolder } from '../support/run.js';
 import { newPage, texts, violations } from './browser.js';
 import { titles } from './visitor.js';
 
 const MARKUP = '<img src=x onerror=alert(1)>';
-let dev: Dev;
+let child: Child;
 let url: string;
+const addressOf = (name) => new RegExp(`The ${name} is at (\\S+)`).exec(child.output())?.[1] ?? '';
 
 beforeAll(async () => {
   const command = /```sh\n(.*)\n/.exec(readFileSync(`${ROOT}/examples/tasks/README.md`, 'utf8'))?.[1] ?? '';
   const [program, ...args] = [...command.split(' '), '--', '--port', '0', '--data-dir', await initialisedDataFolder()];
-  const child = new Child(program, args, { cwd: ROOT, env: { ...process.env, XDG_STATE_HOME: tempFolder('state') } });
-  dev = await readBanner(child);
+  child = new Child(program, args, { cwd: ROOT, env: { ...process.env, XDG_STATE_HOME: tempFolder('state') } });
   await child.waitFor(/The example is at \S+\n/);
-  url = /The example is at (\S+)/.exec(child.output())?.[1] ?? '';
+  url = addressOf('example');
   await vi.waitUntil(async () => (await query('SELECT FROM tb_outbox_event')).length === 0, 45_000);
 });
-afterAll(() => dev?.child.end('SIGTERM'));
+afterAll(() => child?.end('SIGTERM'));
 
 async function signIn(person, route = '') {
   const page = await newPage();
@@ -45,7 +44,7 @@ const post = (person, path, body) =>
   fetch(`${url}/app/orgs/${path}`, { method: 'POST', headers: { 'x-person': person }, body: JSON.stringify(body) });
 
 async function query(text) {
-  const client = new pg.Client(dev.printed('PostgreSQL'));
+  const client = new pg.Client(addressOf('database'));
   await client.connect();
   return (await client.query(text).finally(() => client.end())).rows;
 }
@@ -169,9 +168,8 @@ test("the service refuses bad input, another organisation's tasks, and any name 
   expect(renamed.resume().statusCode).toBe(403);
 });
 
-test('stopping the command ends Belfry and its servers too', async () => {
-  const started = dev.processes();
-  expect(started.some(({ command }) => command.includes('nats-server'))).toBe(true);
-  await dev.child.end('SIGTERM');
-  await expect.poll(() => started.filter(isAlive)).toEqual([]);
+test("stopping the command ends the service and Belfry's database", async () => {
+  expect(await child.end('SIGTERM')).toMatchObject({ code: 0 });
+  await expect(fetch(url)).rejects.toThrow('fetch failed');
+  await expect(query('SELECT 1')).rejects.toThrow('ECONNREFUSED');
 });

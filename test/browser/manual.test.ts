@@ -48,6 +48,10 @@ function documentedProperties(): [tag: string, names: string[]][] {
   ]);
 }
 
+const REACT_VALUES = { ...VALUES, renderItem: '(item) => ({ leading: item.title, actions: <button /> })' };
+const jsxProps = (names: string[], values = VALUES) => names.map((name) => `${name}={${values[name]}}`).join(' ');
+const componentOf = (tag: string) => tag.replace(/(?:^|-)(\w)/g, (_, letter) => letter.toUpperCase());
+
 const PRELUDE = `import type { Inbox } from 'belfry/inbox'; declare const inbox: Inbox;`;
 
 test("the manual's TypeScript compiles, and so does every documented property in JSX, in Vue and on the element", () => {
@@ -59,11 +63,17 @@ test("the manual's TypeScript compiles, and so does every documented property in
       declare const router: { navigate(route: string): void };`,
     'manual.tsx': [react, ...others].join('\n'),
     'jsx.tsx': `import 'belfry/inbox/react'; ${PRELUDE}
-      ${each((tag, names) => `<${tag} key="k" className="c" ${names.map((name) => `${name}={${VALUES[name]}}`).join(' ')} />`)};
+      ${each((tag, names) => `<${tag} key="k" className="c" ${jsxProps(names)} />`)};
       <belfry-bell center-url="/inbox" ref={(bell) => void bell?.show()} onbelfry-open={(e) => e.detail.item.title} />;
       <belfry-center query="page=2" onbelfry-query={(e) => e.detail.query.page} />;
       // @ts-expect-error: there is no such theme
       <belfry-bell theme="blue" />;`,
+    'components.tsx': `import * as Belfry from 'belfry/inbox/react'; import de from 'belfry/inbox/messages/de'; ${PRELUDE}
+      ${each((tag, names) => `<Belfry.${componentOf(tag)} className="c" ${jsxProps(names, REACT_VALUES)} />`)};
+      <Belfry.BelfryBell messages={de} ref={(bell) => void bell?.show()} onOpen={(e) => e.detail.item.title} />;
+      <Belfry.BelfryList onQuery={(e) => e.detail.url} />;
+      // @ts-expect-error: only a panel has a query
+      <Belfry.BelfryBell query="page=2" />;`,
     'vue.ts': `import 'belfry/inbox/vue'; import type { GlobalComponents } from 'vue'; ${PRELUDE}
       declare function use<Tag extends keyof GlobalComponents>(tag: Tag, props: InstanceType<GlobalComponents[Tag]>['$props']): void;
       ${each((tag, names) => `use('${tag}', { ${names.map((name) => `${name}: ${VALUES[name]}`)} })`)};
@@ -75,7 +85,7 @@ test("the manual's TypeScript compiles, and so does every documented property in
       document.createElement('belfry-list').addEventListener('belfry-open', (e) => e.detail.newTab);
       document.addEventListener('belfry-query', (e) => e.detail.search);`,
   });
-  expect(react).toContain('<belfry-bell');
+  expect(react).toContain('<BelfryBell');
   expect(errors).toBe('');
 });
 

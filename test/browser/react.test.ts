@@ -53,6 +53,17 @@ describe.each([
     await panel.locator('[part=preference]').first().waitFor();
   });
 
+  test("the manual's example works after hydration", async () => {
+    const example = /```tsx\n(.*?)```/s.exec(readFileSync(`${ROOT}/docs/inbox.md`, 'utf8'))?.[1] ?? '';
+    const source = `${example.replace('http://127.0.0.1:3000', world.stack.apiUrl)}
+      const currentToken = () => host.token, router = { navigate: (route) => host.visited.push(route) }, app = <Bell />;`;
+    const visitor = await visitApp(world, await world.user([refundRef(7)]), await prepare(source, alias));
+    await texts(visitor.badge).toEqual(['1']);
+    await visitor.bell.click();
+    await visitor.page.locator('belfry-bell b').click();
+    await expect.poll(() => visitor.visited()).toEqual(['/refunds/7']);
+  });
+
   test("renderItem's nodes have context, keep their state and focus, and are unmounted with their row", async () => {
     const user = await world.user([{ severity: 'warning', ...refundRef(7) }, {}]);
     const visitor = await visitApp(world, user, app);

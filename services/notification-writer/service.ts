@@ -26,6 +26,7 @@ const PRIVILEGES = {
   tb_withdrawal: ['SELECT', 'INSERT', 'UPDATE'],
   tb_erased_tenant: ['SELECT', 'INSERT'],
   tb_hold: ['SELECT'],
+  tb_outbox_relay: ['SELECT'],
   tb_skipped_recipient: ['SELECT', 'INSERT', 'UPDATE', 'DELETE'],
   tb_directory_recipient: ['SELECT', 'INSERT', 'UPDATE'],
   tb_directory_shop: ['SELECT', 'INSERT', 'UPDATE'],

@@ -1,4 +1,3 @@
-import { changesDirectory } from '../../shared/contract/envelope.js';
 import { recordFailures } from '../../shared/postgres/record-failures.js';
 import { DutyCycle } from './duty-cycle.js';
 import { publish } from './publish.js';
@@ -14,6 +13,8 @@ const MAX_IN_FLIGHT = 10_000;
 
 /** JetStream writes "no limit" as -1. */
 const limit = (value: number): number => (value > 0 ? value : Infinity);
+
+const changesDirectory = (row: Row): boolean => row.type?.startsWith('directory.') ?? false;
 
 /** Such a row's time is that of its arrival in the stream, so it must not overtake the rest of its transaction. */
 const isFromClockAhead = (row: Row): boolean => row.created_at > Date.now();

@@ -20,11 +20,6 @@ export function isEventType(value: unknown): value is string {
   return typeof value === 'string' && EVENT_TYPE_PATTERN.test(value);
 }
 
-/** Whether an event changes the directory, as a snapshot, a membership and an erasure do. No other may overtake it. */
-export function changesDirectory({ type }: { type: string | null }): boolean {
-  return type?.startsWith('directory.') ?? false;
-}
-
 /** Whether a parsed JSON value is an object, as opposed to an array or a scalar. */
 export function isJsonObject(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);

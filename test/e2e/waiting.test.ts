@@ -193,6 +193,23 @@ describe('a reminder', () => {
     expect(await outcomeOf('unheard')).toMatchObject({ outcome: 'no_recipient', payload: expect.any(Buffer) });
   });
 
+  test('that fell due while nothing ran waits for the relay, which has its resolution', async () => {
+    await deliver(reminder('outage', { to: ['a'] }));
+    await stopWriter();
+    stack.services['outbox-relay'].signal('SIGTERM');
+    await stack.services['outbox-relay'].exited;
+    await stack.publish(resolution('r-outage', ofTicket('outage')));
+    // Stand for a minute without either, and for a relay that is slower to start.
+    await query("UPDATE tb_outbox_relay SET heartbeat_at = now() - interval '1 minute'");
+    await query("UPDATE tb_outbox_event SET created_at = created_at - interval '30 s'");
+    await query("UPDATE tb_event_outcome SET published_at = now() - interval '1 hour' WHERE event_id = 'outage'");
+    await bringForward('outage');
+    await startWriter({ LEASE_SECONDS: '60' });
+    await expect.poll(() => stack.services['notification-writer'].output()).toContain('at work');
+    stack.services['outbox-relay'] = spawnService('outbox-relay', stack.env);
+    await ends('outage', 'cancelled');
+  });
+
   test('whose entry has gone is a dead letter on its day, and a replay delivers it', async () => {
     const event = reminder('orphan', { to: ['a'] });
     await deliver(event);
@@ -221,12 +238,13 @@ test('an erasure takes the bytes of what waits for that tenant or that person al
     { event_id: 'erase-tenant', type: 'directory.tenant.erased', data: { tenant: 'gone' } },
     { event_id: 'erase-person', type: 'directory.account.erased', data: { account_id: 'erased' } },
     reminder('after-erasure', { to: ['a'] }, 'gone'),
+    reminder('for-erased', { to: ['erased'] }),
   );
   await query('DELETE FROM tb_erased_tenant');
   await bringForward('of-tenant', 'of-person', 'of-both', 'after-erasure');
   await ends('of-both', 'delivered');
   expect(await states('of-both')).toEqual(['b']);
-  for (const id of ['of-tenant', 'of-person', 'after-erasure']) {
+  for (const id of ['of-tenant', 'of-person', 'after-erasure', 'for-erased']) {
     expect(await outcomeOf(id)).toMatchObject({ outcome: 'cancelled', payload: null, only_recipient: null });
   }
 });

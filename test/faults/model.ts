@@ -57,21 +57,26 @@ const FOUND = `
   SELECT event_id || ' (dead letter)' FROM tb_audit_event
   WHERE action = 'event.dead_lettered' AND detail ->> 'reason' NOT LIKE '%shop_id is late-%'`;
 
+// A selector that came after the reminder's time changes its row in a later transaction.
+const REMINDERS = `
+  SELECT own.event_id, own.created_at, outcome.published_at,
+    own.withdrawn_at = own.created_at OR own.read_at = own.created_at AS was_selected
+  FROM tb_notification own JOIN tb_event_outcome outcome USING (event_id) WHERE own.type = 'ticket.reminder'`;
+
 /** Compares what Belfry holds with what was committed. A row in the wrong state counts as both lost and extra. */
 export async function reconcile(database: TestDatabase, committed: Planned[], erased: string[]) {
   const expected = expectedLines(committed, erased);
   const rows = await database.query(FOUND);
   const found = new Set(rows.map((row) => row.line));
   const times = new Map(committed.map(({ event }) => [event.event_id, event.data.remind_at]));
-  const reminders = await database.query(
-    "SELECT event_id, created_at FROM tb_notification WHERE type = 'ticket.reminder'",
-  );
+  const reminders = await database.query(REMINDERS);
   const [outbox] = await database.query('SELECT count(*)::int FROM tb_outbox_event');
   return {
     lost: [...expected].filter(([line, isRequired]) => isRequired && !found.has(line)).length,
     duplicated: rows.length - found.size,
     extra: [...found].filter((line) => !expected.has(line)).length,
     early: reminders.filter((row) => row.created_at < times.get(row.event_id)).length,
+    notCancelled: reminders.filter((row) => row.was_selected && row.published_at < times.get(row.event_id)).length,
     outbox: outbox?.count,
   };
 }

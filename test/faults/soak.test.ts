@@ -23,6 +23,8 @@ const EVENTS_PER_SECOND = Number(process.env.SOAK_RATE ?? 200);
 
 const REWIND = 'PostgreSQL goes back to a snapshot from before an erasure';
 
+const WRITTEN_WHILE_HELD = 'tb_event_outcome JOIN tb_hold USING (type) WHERE published_at > held_at AND recipients > 0';
+
 type Fault = () => Promise<unknown>;
 
 async function startWorld() {
@@ -161,6 +163,7 @@ test('under every fault, the rows are exactly those of the committed events', {
       } catch (cause) {
         throw new Error(`No recovery after "${name}":\n${await evidence(world)}`, { cause });
       }
+      expect(await count(stack, WRITTEN_WHILE_HELD)).toBe(0);
       await stack.database.query('DELETE FROM tb_hold');
     }
   }
@@ -199,7 +202,7 @@ test('under every fault, the rows are exactly those of the committed events', {
 
   await expect
     .poll(() => reconcile(stack.database, committed, erased), { interval: 2000, timeout: 60_000 })
-    .toEqual({ lost: 0, duplicated: 0, extra: 0, early: 0, outbox: 0 });
+    .toEqual({ lost: 0, duplicated: 0, extra: 0, early: 0, notCancelled: 0, outbox: 0 });
   expect(Object.values(fleet).flatMap((replicas) => replicas.deaths)).toEqual([]);
   expect(await count(stack, 'tb_database_rewind')).toBe(recoveries[REWIND]?.length);
   console.log({

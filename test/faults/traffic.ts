@@ -15,8 +15,8 @@ export function seeded(seed: number): (below: number) => number {
   };
 }
 
-/** A group that takes two parts to write. */
-const CROWD = Array.from({ length: 2600 }, (_, n) => `crowd-${n}`);
+/** A group that takes two parts to write. Some of its members are erased. */
+const CROWD = Array.from({ length: 2600 }, (_, n) => `a${n}`);
 
 const EVENTS_PER_CROWD = 2500;
 
@@ -168,7 +168,7 @@ export class Traffic {
     const type = TICKET_TYPES[this.random(TICKET_TYPES.length)];
     const kind = this.random(100);
     if (kind < 75) {
-      const to = ['agent-0', `agent-${1 + this.random(2)}`];
+      const to = kind % 4 === 0 ? [`a${this.random(500)}`] : ['agent-0', `agent-${1 + this.random(2)}`];
       const about = { target_type: 'ticket', target_id, tenant: kind < 10 ? undefined : tenant };
       const remind_at = type === 'ticket.reminder' ? new Date(Date.now() + this.random(4000)) : undefined;
       if (remind_at) this.counts.reminders++;

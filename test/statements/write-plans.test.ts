@@ -54,7 +54,7 @@ function eventOf(event_id: string) {
   const attempt = { message, published: { at: 0, seq: 0 }, number: 1 };
   const draft = interpreter(event.type, event.data);
   const recipients = findRecipients(event.type, draft, NO_DIRECTORY);
-  return { ...event, ...attempt, attempt, draft, text: draft.text(), recipients, dueAt: null };
+  return { ...event, ...attempt, attempt, draft, text: draft.text(), recipients, dueAt: 1 };
 }
 
 const SELECTORS = ['ix_withdrawal_anchor', 'tb_withdrawal_pkey'];
@@ -72,7 +72,23 @@ async function casesOfBatch(size: number) {
       'uq_notification_event_recipient',
       ...SELECTORS,
     ),
-    'the postponing': sentBy((database) => postpone(database, events), size * 35, OUTCOMES),
+    'the write after waiting': sentBy(
+      (database) =>
+        writeNotifications(
+          database,
+          events.map((event) => ({ ...event, attempt: { ...event.attempt, from: 'waiting' } })),
+        ),
+      size * 50,
+      OUTCOMES,
+      'uq_notification_event_recipient',
+      ...SELECTORS,
+    ),
+    'the postponing': sentBy(
+      (database) => postpone(database, events),
+      size * 35,
+      OUTCOMES,
+      'tb_directory_recipient_pkey',
+    ),
     'the look-up of dead letters': sentBy(
       (database) => withoutDeadLetters(database, events),
       size * 4,

@@ -1,11 +1,13 @@
-import { changesDirectory } from '../../../shared/contract/envelope.js';
+import { isSystemType } from '../../../shared/catalog/interpret.js';
 import { readMessage } from '../../../shared/contract/message.js';
 import type { Attempt } from '../attempt.js';
 import type { Lease } from '../lease.js';
-import { type DueEvent, findDueQueues, type Queue, readDue } from '../sql/take-due.js';
+import { type DueEvent, findDueQueues, type Queue, readDue, readRelayedUpTo } from '../sql/take-due.js';
 import type { Writer } from '../writer.js';
 
 const POLL_MS = 500;
+/** A relay that is at work has reported within this share of a lease. */
+const REPORT_AGE = 0.4;
 /** A queue's batches start small, since each event may be for thousands of people, and double while they fit. */
 const FIRST_BATCH = 16;
 const LARGEST_BATCH = 1000;
@@ -38,6 +40,7 @@ export class WaitingRoom {
   private dueAt = 0;
   /** If the last writer died, one of the events that it had in hand may be the cause. */
   private suspectsLeft: number;
+  private readonly startedAt = performance.now();
 
   constructor(
     private readonly lease: Lease,
@@ -51,8 +54,9 @@ export class WaitingRoom {
     return Math.max(this.dueAt - performance.now(), 0);
   }
 
-  /** Gives the next queue its turn, with the events that are due by a time. They go after the stream's writes so far. */
-  async takeTurn(dueBy: number, maxAttempts: number, streamWritten: Promise<void>): Promise<void> {
+  /** Gives the next queue its turn, as far as the stream has been read. Its events go after the stream's writes so far. */
+  async takeTurn(readUpTo: number, maxAttempts: number, streamWritten: Promise<void>): Promise<void> {
+    const dueBy = Math.min(readUpTo, await this.relayedUpTo());
     if (this.turns.length === 0) this.turns = await findDueQueues(this.lease, dueBy);
     const queue = this.turns.shift();
     if (queue === undefined) {
@@ -79,11 +83,18 @@ export class WaitingRoom {
     this.inHand.ids.clear();
   }
 
-  /** The same, if these events of the stream must not pass them: one has the same id, or changes the directory. */
+  /** The same, if these events of the stream must not pass them: one has the same id, or changes who gets a row. */
   async finishBefore(attempts: Attempt[]): Promise<void> {
     const { ids } = this.inHand;
-    const mustWait = ({ message }: Attempt): boolean => ids.has(message.event_id) || changesDirectory(message);
+    const mustWait = ({ message }: Attempt): boolean => ids.has(message.event_id) || isSystemType(message.type ?? '');
     if (ids.size > 0 && attempts.some(mustWait)) await this.allWritten();
+  }
+
+  /** After an outage, an outbox may still hold what cancels a reminder. So the relays get one lease to catch up. */
+  private async relayedUpTo(): Promise<number> {
+    const leaseMs = this.lease.seconds * 1000;
+    if (performance.now() - this.startedAt > leaseMs) return Infinity;
+    return (await readRelayedUpTo(this.lease)) + leaseMs * REPORT_AGE;
   }
 
   /** A suspect comes alone, so that if it kills the writer, no other event shares the blame. */

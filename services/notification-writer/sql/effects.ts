@@ -47,7 +47,8 @@ const STORE_MARKERS = sql`
 /** Why an event of an erased tenant has no rows. */
 export const TENANT_ERASED = 'Its tenant has been erased.';
 
-const PERSON_ERASED = 'Its only recipient has been erased.';
+/** Why an event that waited for an erased person has no rows. */
+export const PERSON_ERASED = 'Its only recipient has been erased.';
 
 /** Stored events lose their bytes. Their outcomes stay, so that reading them again writes nothing. */
 const dropEvents = (reason: string, where: string): string => sql`

@@ -1,10 +1,10 @@
 import { onlyRecipientOf } from '../../../shared/audience/recipients.js';
-import { EVENT_SUBJECT_PREFIX } from '../../../shared/contract/constants.js';
+import { ERASED_VERSION, EVENT_SUBJECT_PREFIX } from '../../../shared/contract/constants.js';
 import { arrayParameter } from '../../../shared/postgres/client/array-parameter.js';
 import { prepared, type Queryable } from '../../../shared/postgres/client/database.js';
 import { sql } from '../../../shared/postgres/sql.js';
 import type { PostponedEvent } from '../attempt.js';
-import { TENANT_ERASED } from './effects.js';
+import { PERSON_ERASED, TENANT_ERASED } from './effects.js';
 import { type Finished, WAS_RECORDED } from './outcome.js';
 
 const READ_HOLDS = prepared('SELECT type FROM tb_hold');
@@ -15,23 +15,31 @@ export async function readHolds(database: Queryable): Promise<string[]> {
 }
 
 /** Stores events to wait. The events' bytes come as one value, which needs no encoding. */
-export const POSTPONE = prepared(
+const POSTPONE = prepared(
   sql`
   WITH event AS MATERIALIZED (
-    SELECT *, n::int - 1 AS index, (tenant IN (SELECT tenant FROM tb_erased_tenant)) IS NOT TRUE AS waits,
+    SELECT *, n::int - 1 AS index, reason IS NULL AS waits,
       substring($1::bytea FROM (sum(bytes) OVER (ROWS UNBOUNDED PRECEDING))::int - bytes + 1 FOR bytes) AS payload
     FROM unnest($2::int[], $3::text[], $4::uuid[], $5::text[], $6::int[], $7::float[], $8::bigint[], $9::float[],
       $10::text[], $11::text[], $12::text[], $13::text[]
     ) WITH ORDINALITY AS given (bytes, event_id, digest, type, attempts, published_ms, published_seq, due_ms,
-      target_type, target_id, tenant, only_recipient, n)
+      target_type, target_id, tenant, only_recipient, n),
+      LATERAL (
+        SELECT CASE WHEN tenant IN (SELECT tenant FROM tb_erased_tenant) THEN '${TENANT_ERASED}'
+          -- Only a reminder waits long enough for this to matter.
+          WHEN due_ms IS NOT NULL AND EXISTS (
+            SELECT FROM tb_directory_recipient WHERE version = ${String(ERASED_VERSION)}
+              AND kind = split_part(only_recipient, ' ', 1) AND id = substr(only_recipient, strpos(only_recipient, ' ') + 1)
+            ORDER BY kind, id OFFSET 0
+          ) THEN '${PERSON_ERASED}' END OFFSET 0
+      ) AS erasure (reason)
     -- An erasure waits for this lock's holders.
     WHERE (SELECT belfry_begin_write())
   ), recorded AS (
     INSERT INTO tb_event_outcome AS known (event_id, digest, type, attempts, published_at, published_seq,
       target_type, target_id, tenant, outcome, reason, due_at, subject, payload, only_recipient)
     SELECT event_id, digest, type, attempts, to_timestamp(published_ms / 1000), published_seq,
-      target_type, target_id, tenant, CASE WHEN waits THEN 'waiting' ELSE 'cancelled' END,
-      CASE WHEN NOT waits THEN '${TENANT_ERASED}' END,
+      target_type, target_id, tenant, CASE WHEN waits THEN 'waiting' ELSE 'cancelled' END, reason,
       CASE WHEN waits THEN coalesce(to_timestamp(due_ms / 1000), now()) END,
       CASE WHEN waits THEN '${EVENT_SUBJECT_PREFIX}' || type END, CASE WHEN waits THEN payload END,
       CASE WHEN waits THEN only_recipient END
@@ -47,6 +55,7 @@ export const POSTPONE = prepared(
   )
   SELECT json_agg(index) FILTER (WHERE waits) AS waiting, json_agg(index) FILTER (WHERE NOT waits) AS cancelled
   FROM event WHERE ${WAS_RECORDED}`,
+  { fixedPlan: true },
 );
 
 /** An event's item of each array, from `$2` on. */

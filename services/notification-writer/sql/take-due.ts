@@ -37,7 +37,7 @@ const IS_DUE = 'due_at <= least(now(), to_timestamp($1::float / 1000))';
 const isNotHeld = (type: string): string => `NOT EXISTS (SELECT FROM tb_hold WHERE type = ${type})`;
 
 /** One index probe for each type that has waiting events, however many those are. */
-export const FIND_QUEUES = withFixedPlan(sql`
+const FIND_QUEUES = withFixedPlan(sql`
   WITH RECURSIVE ${QUEUES}
   SELECT type FROM queue WHERE ${IS_DUE} AND ${isNotHeld('queue.type')}
   UNION ALL
@@ -60,17 +60,23 @@ const readQueue = (isInQueue: string, order: string): Statement =>
   WHERE bytes_so_far - octet_length(payload) < 1024 * 1024`);
 
 /** The first due events of a type's queue. */
-export const READ_WAITING = readQueue(
-  `outcome = 'waiting' AND type = $4 AND ${isNotHeld('$4')}`,
-  'due_at, published_seq',
-);
+const READ_WAITING = readQueue(`outcome = 'waiting' AND type = $4 AND ${isNotHeld('$4')}`, 'due_at, published_seq');
 
 /** The first due retries. */
-export const READ_RETRIES = readQueue("outcome = 'retrying'", 'due_at');
+const READ_RETRIES = readQueue("outcome = 'retrying'", 'due_at');
 
 /** The queues that have a due event and are not held. */
 export async function findDueQueues(database: Queryable, dueBy: number): Promise<Queue[]> {
   return (await database.query<{ type: Queue }>(FIND_QUEUES, [dueBy])).map(({ type }) => type);
+}
+
+const READ_RELAYED = `
+  SELECT date_part('epoch', min(coalesce(oldest_at, heartbeat_at))) * 1000 AS relayed_at FROM tb_outbox_relay`;
+
+/** The time up to which every outbox has been emptied, by its relay's last report. */
+export async function readRelayedUpTo(database: Queryable): Promise<number> {
+  const [row] = await database.query<{ relayed_at: number | null }>(READ_RELAYED);
+  return row?.relayed_at ?? Infinity;
 }
 
 /** The first due events of a queue, in the order of publishing. They stay in it until they are written. */

@@ -127,12 +127,12 @@ export async function remindersDue(lab, table) {
 
 const storeGroups = (groups, members) => `
   INSERT INTO tb_directory_member (group_key, kind, id)
-  SELECT 'group:' || n / ${members}, 'account', n % 600000 FROM generate_series(0, ${groups * members - 1}) AS n;
+  SELECT 'group:g' || n / ${members}, 'account', n % 600000 FROM generate_series(0, ${groups * members - 1}) AS n;
   ANALYZE tb_directory_member`;
 
 export async function bulks(lab, table) {
   const { events, members } = lab.size;
-  const inGroup = (n) => ({ group: String(n) });
+  const inGroup = (n) => ({ group: `g${n}` });
   const workloads = [
     { count: events / 500, size: 3000, to: inGroup },
     { count: 1, size: members * 10, to: inGroup },

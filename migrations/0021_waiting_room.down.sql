@@ -1,3 +1,4 @@
+ALTER TABLE tb_stream_checkpoint DROP bulk_types;
 DROP TABLE tb_hold;
 DELETE FROM tb_skipped_recipient WHERE reason IN ('cancelled', 'failed');
 ALTER TABLE tb_skipped_recipient

@@ -21,3 +21,6 @@ CREATE TABLE tb_hold (
   actor text NOT NULL,
   held_at timestamptz NOT NULL DEFAULT now()
 );
+
+-- The types that have `bulk` in the catalog of the writer at work. A relay lets other events pass them.
+ALTER TABLE tb_stream_checkpoint ADD bulk_types text[] NOT NULL DEFAULT '{}';

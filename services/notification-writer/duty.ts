@@ -9,7 +9,10 @@ export class Duty {
   private intake: Intake | undefined;
   private lastLease: Lease | undefined;
 
-  constructor(private readonly parts: IntakeParts) {}
+  constructor(
+    private readonly parts: IntakeParts,
+    private readonly bulkTypes: string[],
+  ) {}
 
   /** Whether it holds the lease. */
   get isWorking(): boolean {
@@ -39,7 +42,12 @@ export class Duty {
     // Read first, so that a writer without NATS leaves the work to another.
     const found = await topology.ensure();
     const streamIsUsed = found.stream.state.last_seq > 0;
-    const lease = await Lease.take(database, { seconds, previous: this.lastLease, streamIsUsed });
+    const lease = await Lease.take(database, {
+      seconds,
+      previous: this.lastLease,
+      streamIsUsed,
+      bulkTypes: this.bulkTypes,
+    });
     if (!lease) return (seconds * 1000) / RENEWALS_PER_LEASE;
     this.lastLease = lease;
     this.intake = new Intake(this.parts, lease, found);

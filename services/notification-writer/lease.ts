@@ -46,11 +46,20 @@ export interface Takeover extends Checkpoint {
   deaths: number;
 }
 
+/** What a writer says when it asks for the lease. */
+interface Application {
+  seconds: number;
+  previous: Lease | undefined;
+  streamIsUsed: boolean;
+  /** For the relays, which have no catalog. */
+  bulkTypes: string[];
+}
+
 // Each of these is one statement, and no ORM transaction: a writer that froze inside one would hold up the others.
 
 const TAKE = `
   UPDATE tb_stream_checkpoint
-  SET holder = $1, leased_until = now() + $3 * interval '1 second', recorded_at = now(),
+  SET holder = $1, leased_until = now() + $3 * interval '1 second', recorded_at = now(), bulk_types = $5,
     attempts = attempts + (holder IS NOT NULL AND holder IS DISTINCT FROM $2)::int,
     -- An installation that has never had a writer or a message, as one made from a template, has nothing to undo.
     changed_at = CASE WHEN incarnation IS DISTINCT FROM belfry_incarnation() AND (consumer_created IS NOT NULL OR $4)
@@ -102,13 +111,13 @@ export class Lease implements Queryable {
     private patience: { factor: number; until: number },
   ) {}
 
-  /** Takes the lease if it is free, or was this writer's `previous` one. */
+  /** Takes the lease if it is free, or was this writer's previous one. */
   static async take(
     database: Queryable,
-    { seconds, previous, streamIsUsed }: { seconds: number; previous?: Lease; streamIsUsed: boolean },
+    { seconds, previous, streamIsUsed, bulkTypes }: Application,
   ): Promise<Lease | undefined> {
     const holder = randomUUID();
-    const values = [holder, previous?.holder, seconds, streamIsUsed];
+    const values = [holder, previous?.holder, seconds, streamIsUsed, bulkTypes];
     const [takeover] = await database.query<Takeover>(TAKE, values, { deadlineMs: DEADLINE_MS });
     return takeover && new Lease(database, holder, seconds, takeover, previous?.patience ?? { factor: 1, until: 0 });
   }

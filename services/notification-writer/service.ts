@@ -66,7 +66,8 @@ async function start(context: ServiceContext): Promise<void> {
   const status = createStatusReader(context, bus, database);
   exposeStatus(context.metrics, status);
   const guard = new CopyGuard(context, bus, database, () => registerService(context, bus, status));
-  const duty = new Duty({ context, database, bus, topology, createWriter });
+  const bulkTypes = [...catalog.entries].flatMap(([type, { bulk }]) => (bulk ? [type] : []));
+  const duty = new Duty({ context, database, bus, topology, createWriter }, bulkTypes);
   exposeDuty(context.metrics, duty);
   context.defer(() => duty.handOver());
   runLoop(context, 'writing', () => guard.admit().then(() => duty.step()));

@@ -3,13 +3,19 @@ import { DutyCycle } from './duty-cycle.js';
 import { publish } from './publish.js';
 import type { RelayParts } from './relay-parts.js';
 import { type Outgoing, toMessage } from './row-message.js';
-import { type Row, readRows } from './sql/read-rows.js';
+import { type Range, type Row, readBackgroundTypes, readRows } from './sql/read-rows.js';
 import type { StreamShare } from './state.js';
 import type { Unconfirmed } from './unconfirmed.js';
 
 const BATCH_ROWS = 2000;
 const BATCH_BYTES = 1024 * 1024;
 const MAX_IN_FLIGHT = 10_000;
+/** A smaller batch means that the relay has caught up. */
+export const BUSY_BATCH = 100;
+/** How far ahead it looks for rows that may pass a backlog of bulk or held ones. */
+const LOOK_AHEAD_IDS = 1_000_000;
+
+type Room = Pick<Range, 'rows' | 'bytes'>;
 
 /** JetStream writes "no limit" as -1. */
 const limit = (value: number): number => (value > 0 ? value : Infinity);
@@ -25,6 +31,8 @@ export class Forwarder {
   // that is cheap. It is expensive while a long transaction keeps deleted rows from being vacuumed.
   private cursor = 0;
   private readonly rescan = new DutyCycle(0.04, 5000);
+  private readonly lookAhead = new DutyCycle(0.15, 5000);
+  private isBehind = false;
 
   constructor(
     private readonly parts: RelayParts,
@@ -45,10 +53,13 @@ export class Forwarder {
     // A full stream drops its oldest messages, so the unconfirmed ones of all outboxes together keep to half of it.
     const rowsLeft = Math.ceil(limit(max_msgs) / 2 / outboxes) - unconfirmed.rows;
     const bytesLeft = limit(max_bytes) / 2 / outboxes - unconfirmed.bytes;
-    const rows = await this.read(
-      Math.min(BATCH_ROWS, MAX_IN_FLIGHT - unconfirmed.inFlight.size, rowsLeft),
-      Math.min(BATCH_BYTES, bytesLeft),
-    );
+    const room = {
+      rows: Math.min(BATCH_ROWS, MAX_IN_FLIGHT - unconfirmed.inFlight.size, rowsLeft),
+      bytes: Math.min(BATCH_BYTES, bytesLeft),
+    };
+    if (room.rows <= 0 || room.bytes <= 0) return 0;
+    const passing = this.isBehind && this.lookAhead.due ? await this.lookAhead.run(() => this.readPassing(room)) : [];
+    const rows = passing.length > 0 ? passing : await this.read(room);
     try {
       const outgoing = rows.map((row) => toMessage(row, brokerLimit));
       await this.recordDeadLetters(outgoing);
@@ -60,23 +71,40 @@ export class Forwarder {
     return rows.length;
   }
 
-  private async read(rows: number, bytes: number): Promise<Row[]> {
-    if (rows <= 0 || bytes <= 0) return [];
+  /** The oldest rows that are neither bulk nor held. Their events' times still put them after the rows that they pass. */
+  private async readPassing(room: Room): Promise<Row[]> {
+    // The next batch is the backlog's, so that steady traffic cannot starve it.
+    this.isBehind = false;
+    const types = await readBackgroundTypes(this.parts.database);
+    if (types.length === 0) return [];
+    const passing = { types, upTo: this.cursor + LOOK_AHEAD_IDS };
+    const found = await readRows(this.parts.outbox, {
+      after: 0,
+      except: [...this.unconfirmed.inFlight.keys()],
+      ...room,
+      passing,
+    });
+    const firstTooEarly = found.findIndex(isFromClockAhead);
+    return firstTooEarly < 0 ? found : found.slice(0, firstTooEarly);
+  }
+
+  private async read(room: Room): Promise<Row[]> {
     const fromStart = this.rescan.due;
     const after = fromStart ? 0 : this.cursor;
     const except: number[] = [];
     for (const row of this.unconfirmed.inFlight.values()) {
       if (row.changesDirectory || row.id > after) except.push(row.id);
     }
-    const read = (): Promise<Row[]> => readRows(this.parts.outbox, { after, except, rows, bytes });
+    const read = (): Promise<Row[]> => readRows(this.parts.outbox, { after, except, ...room });
     const found = await (fromStart ? this.rescan.run(read) : read());
     // A directory event keeps its place, also among rows that committed late and that the cursor has skipped.
     const last = found.at(-1);
     if (found.some(changesDirectory) || (last && isFromClockAhead(last))) {
       this.restartFromOldest();
-      if (!fromStart) return this.read(rows, bytes);
+      if (!fromStart) return this.read(room);
     }
     if (last) this.cursor = last.id;
+    this.isBehind = found.length >= Math.min(room.rows, BUSY_BATCH);
     return found;
   }
 

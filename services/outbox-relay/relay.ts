@@ -3,7 +3,7 @@ import type { Topology } from '../../shared/nats/topology.js';
 import { type Backlog, measureBacklog, openOutbox } from '../../shared/outbox/outbox.js';
 import { findRows, type RowName } from '../../shared/outbox/surviving-rows.js';
 import { DutyCycle } from './duty-cycle.js';
-import { Forwarder } from './forwarder.js';
+import { BUSY_BATCH, Forwarder } from './forwarder.js';
 import { CloneDetector, forgetEarlierIds, locate, recordLocation, renewIdentity } from './identity.js';
 import { type Heartbeat, Lease, type LeaseRow } from './lease.js';
 import type { RelayParts } from './relay-parts.js';
@@ -15,8 +15,6 @@ const CHECKS_PER_LEASE = 5;
 const RECEIPTS_MS = 50;
 const MARK_AFTER_MS = 1000;
 const POLL_MS = { busy: 4, idle: 250 };
-/** A smaller batch means that the relay has caught up, and a short rest lets the next one grow. */
-const BUSY_BATCH = 100;
 /** An empty outbox whose relay has been silent for this long is given no share of the stream. */
 const SHARE_KEPT_MS = 60_000;
 
@@ -63,6 +61,7 @@ export class Relay {
     const forwarded = await this.forwarder.forward(this.state);
     if (forwarded > 0) this.forwardedAt = performance.now();
     if (forwarded >= BUSY_BATCH) return 0;
+    // A short rest lets the next batch grow.
     const idleMs = performance.now() - this.forwardedAt;
     const longestRest = this.unconfirmed.inFlight.size > 0 ? RECEIPTS_MS : POLL_MS.idle;
     return Math.min(POLL_MS.busy + idleMs / 10, longestRest);

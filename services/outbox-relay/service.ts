@@ -18,6 +18,7 @@ const PRIVILEGES = {
   tb_outbox_relay: ['SELECT', 'INSERT', 'UPDATE', 'DELETE'],
   tb_outbox_location: ['SELECT', 'INSERT', 'UPDATE'],
   tb_stream_checkpoint: ['SELECT'],
+  tb_hold: ['SELECT'],
   tb_outbox_receipt: ['SELECT', 'DELETE'],
   tb_event_outcome: ['SELECT', 'INSERT', 'UPDATE'],
   tb_audit_event: ['INSERT'],

@@ -1,4 +1,6 @@
 import { join } from 'node:path';
+import { jetstreamManager } from '@nats-io/jetstream';
+import { connect } from '@nats-io/transport-node';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import {
   count,
@@ -304,6 +306,33 @@ test('held events wait while others pass, and are written in order, hidden or re
     ['h read'],
   ]);
 });
+
+test.each([
+  ['bulk', 'ticket.survey'],
+  ['held', 'ticket.due'],
+])(
+  'other events pass a backlog of %s ones in the outbox, in their order, and a withdrawal still selects it',
+  async (name, type) => {
+    onTestFinished(release);
+    await hold('ticket.due');
+    await query(`
+    SELECT belfry_publish('${name}-' || n, '${type}', json_build_object('ticket_id', '${name}-' || n, 'org_id', 1, 'to', '["b"]'::json))
+    FROM generate_series(1, 8000) AS n;
+    SELECT belfry_publish('${name}-joins', 'directory.member.changed', '{"group": "${name}", "account_id": "j", "version": 1, "member": true}');
+    SELECT belfry_publish('${name}-live', 'ticket.plain', '{"ticket_id": 1, "group": "${name}"}');
+    SELECT belfry_publish('${name}-withdrawn', 'notification.withdrawn', '${JSON.stringify(ofTicket(`${name}-8000`))}')`);
+    await stack.drained();
+    await release();
+    await ends(`${name}-8000`, 'delivered');
+    expect([await states(`${name}-live`), await states(`${name}-8000`)]).toEqual([['j'], ['b hidden']]);
+    const connection = await connect({ servers: stack.nats.url });
+    onTestFinished(() => connection.close());
+    const { streams } = await jetstreamManager(connection);
+    const lastOf = async (each: string) =>
+      (await streams.getMessage('BELFRY_EVENTS', { last_by_subj: `belfry.events.${each}` })).seq;
+    expect(await lastOf('ticket.plain')).toBeLessThan(await lastOf(type));
+  },
+);
 
 describe('a bulk event to 6,000', () => {
   const people = Array.from({ length: 6000 }, (_, n) => `p${String(n + 1).padStart(4, '0')}`);

@@ -1,5 +1,6 @@
 import { type Outbox, ROW_BYTES } from '../../../shared/outbox/outbox.js';
 import { arrayParameter } from '../../../shared/postgres/client/array-parameter.js';
+import type { Queryable } from '../../../shared/postgres/client/database.js';
 import { isDataError } from '../../../shared/postgres/client/errors.js';
 
 /** The most that is read of one row, in characters. Far above the limit on events, so only dead letters are cut. */
@@ -33,6 +34,8 @@ export interface Range {
   rows: number;
   /** The row that crosses this bound is the last. */
   bytes: number;
+  /** Rows of these types are left out, and so are those after this id. */
+  passing?: { types: string[]; upTo: number };
 }
 
 /** `left` alone would count the characters of every row. */
@@ -40,10 +43,13 @@ const cut = (column: string, length: number): string =>
   `CASE WHEN octet_length(${column}) > ${length} THEN left(${column}, ${length}) ELSE ${column} END`;
 
 function select({ database, table }: Outbox, range: Range, wrap: (text: string) => string): Promise<Row[]> {
+  const { passing } = range;
+  const isWanted = passing ? 'AND (type = ANY ($5)) IS NOT TRUE AND id <= $6' : '';
   // Statistics say nothing true about a queue. A limit that the planner cannot see makes it walk the index anyway.
   const unpublished = (condition: string): string => `(
     SELECT *, ${ROW_BYTES} AS bytes FROM ${table}
-    WHERE ${condition} AND stream_seq IS NULL AND id <> ALL ($2::bigint[]) ORDER BY id LIMIT (SELECT $3::int))`;
+    WHERE ${condition} ${isWanted} AND stream_seq IS NULL AND id <> ALL ($2::bigint[])
+    ORDER BY id LIMIT (SELECT $3::int))`;
   return database.query<Row>(
     `SELECT id::float, encode(uuid_send(uid), 'hex') AS uid, ${wrap(cut('event_id', 100_000))} AS event_id,
        ${wrap(cut('type', 1000))} AS type, ${wrap(cut('data', MAX_DATA_LENGTH))} AS data,
@@ -54,7 +60,13 @@ function select({ database, table }: Outbox, range: Range, wrap: (text: string) 
        FROM (${unpublished("id <= $1 AND type LIKE 'directory.%'")} UNION ALL ${unpublished('id > $1')}) AS unpublished
      ) AS counted
      WHERE bytes_before < $4 ORDER BY counted.id LIMIT $3`,
-    [range.after, arrayParameter(range.except), range.rows, range.bytes],
+    [
+      range.after,
+      arrayParameter(range.except),
+      range.rows,
+      range.bytes,
+      ...(passing ? [passing.types, passing.upTo] : []),
+    ],
   );
 }
 
@@ -65,6 +77,14 @@ async function selectBytes(outbox: Outbox, range: Range): Promise<Row[]> {
     for (const column of ['event_id', 'type', 'data'] as const) row[column] &&= String(row[column]);
   }
   return rows;
+}
+
+/** The types whose events the writer would only put into its waiting room: the bulk ones, and those that are held. */
+export async function readBackgroundTypes(database: Queryable): Promise<string[]> {
+  const rows = await database.query<{ type: string }>(
+    'SELECT unnest(bulk_types) AS type FROM tb_stream_checkpoint UNION ALL SELECT type FROM tb_hold',
+  );
+  return rows.map(({ type }) => type);
 }
 
 /** Reads the next rows, oldest first. A row that PostgreSQL cannot send as text does not block the others. */

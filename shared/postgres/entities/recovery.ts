@@ -20,6 +20,7 @@ export const StreamCheckpoint = defineEntity({
     id: p.integer().primary().default(1),
     consumer_created: p.text().nullable(),
     stream_seq: p.bigint('number').default(0),
+    bulk_types: p.array().defaultRaw("'{}'"),
     deliveries: p.bigint('number').default(0),
     recorded_at: p.datetime().nullable(),
     storage: p.text().nullable(),

@@ -6,7 +6,8 @@ import { writeNotifications } from '../../services/notification-writer/sql/write
 import { readRows } from '../../services/outbox-relay/sql/read-rows.js';
 import { deleteRows } from '../../services/outbox-relay/sql/receipts.js';
 import { findRecipients } from '../../shared/audience/recipients.js';
-import { listMembers } from '../../shared/audience/sql/look-up-groups.js';
+import { expandGroups } from '../../shared/audience/sql/expand-groups.js';
+import { countMembers, listMembers } from '../../shared/audience/sql/look-up-groups.js';
 import { lookUpPeople } from '../../shared/audience/sql/look-up-people.js';
 import { lookUpSelected } from '../../shared/audience/sql/look-up-selected.js';
 import { buildCatalog } from '../../shared/catalog/catalog.js';
@@ -58,6 +59,8 @@ function eventOf(event_id: string) {
 }
 
 const SELECTORS = ['ix_withdrawal_anchor', 'tb_withdrawal_pkey'];
+// The planner looks at the ends of the last one.
+const PEOPLE = ['ix_directory_recipient_special', 'tb_directory_recipient_pkey', 'ix_directory_member_person'];
 const OUTCOMES = 'tb_event_outcome_pkey';
 
 /** A batch of up to 200 keeps its plan, and a larger one is planned each time. */
@@ -136,6 +139,19 @@ const cases = [
     ),
     'the reading of a queue': sentBy((database) => readDue(database, 'type.0', due), 20, 'ix_event_outcome_waiting'),
     'the reading of retries': sentBy((database) => readDue(database, null, due), 20, 'ix_event_outcome_due'),
+    'the count of a group': sentBy(
+      (database) => countMembers(database, ['shop:7']),
+      50,
+      'tb_directory_member_pkey',
+      ...PEOPLE,
+    ),
+    'the expansion of a group': sentBy(
+      (database) => expandGroups(database, { keys: ['shop:7'], kinds: ['account'], leftOut: [], mutableType: 'a.b' }),
+      50,
+      'tb_directory_member_pkey',
+      'tb_preference_pkey',
+      ...PEOPLE,
+    ),
     'a page of a role': sentBy((database) => listMembers(database, ['role:all'], page), 20, 'tb_directory_member_pkey'),
     'a page of everyone': sentBy(
       (database) => listMembers(database, ['everyone:account'], page),

@@ -1,0 +1,2 @@
+-- The view gives the same rows as before, so it stays.
+SELECT;

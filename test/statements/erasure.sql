@@ -100,16 +100,22 @@ WITH unfinished AS MATERIALIZED (
       tenant, recipient_kind, recipient_id, published_at, published_seq
     FROM fresh
   ) AS each ORDER BY subject, published_at DESC, published_seq DESC) AS selector, LATERAL (
+    SELECT selector.recipient_id IS NOT NULL AND selector.of_event IS NULL AND (selector.target_id IS NULL OR EXISTS (
+      SELECT * FROM tb_notification WHERE coalesce(ref_id, ref_key) COLLATE "C" = selector.target_id AND tenant = selector.tenant
+      UNION ALL
+      SELECT * FROM tb_notification WHERE coalesce(ref_id, ref_key) COLLATE "C" = selector.target_id AND selector.tenant IS NULL
+      OFFSET 200)) AS by_inbox OFFSET 0
+  ) AS way, LATERAL (
     SELECT id FROM (
       SELECT * FROM tb_notification WHERE event_id = selector.of_event AND recipient_kind = selector.recipient_kind AND recipient_id = selector.recipient_id
       UNION ALL
       SELECT * FROM tb_notification WHERE event_id = selector.of_event AND selector.recipient_id IS NULL
       UNION ALL
-      SELECT * FROM tb_notification WHERE coalesce(ref_id, ref_key) COLLATE "C" = selector.target_id AND tenant = selector.tenant
+      SELECT * FROM tb_notification WHERE coalesce(ref_id, ref_key) COLLATE "C" = selector.target_id AND tenant = selector.tenant AND NOT by_inbox
       UNION ALL
-      SELECT * FROM tb_notification WHERE coalesce(ref_id, ref_key) COLLATE "C" = selector.target_id AND selector.tenant IS NULL
+      SELECT * FROM tb_notification WHERE coalesce(ref_id, ref_key) COLLATE "C" = selector.target_id AND selector.tenant IS NULL AND NOT by_inbox
       UNION ALL
-      SELECT * FROM tb_notification WHERE recipient_kind = selector.recipient_kind AND recipient_id = selector.recipient_id AND num_nonnulls(selector.of_event, selector.target_id) = 0
+      SELECT * FROM tb_notification WHERE recipient_kind = selector.recipient_kind AND recipient_id = selector.recipient_id AND by_inbox
       UNION ALL
       SELECT * FROM tb_notification WHERE tenant = selector.tenant AND num_nonnulls(selector.of_event, selector.target_id, selector.recipient_id) = 0
     ) AS notification

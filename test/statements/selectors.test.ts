@@ -81,6 +81,8 @@ test.each([
   ['withdrawal', { event_id: 'e7' }, 5],
   ['withdrawal', { event_id: 'wide', ...person('1007') }, 1],
   ['withdrawal', { type: 'a.b', target_id: 'lone' }, 1],
+  ['resolution', { type: 'a.b', target_id: 'wide', ...person('1007') }, 1],
+  ['resolution', { target_type: 'ticket', target_id: '3', tenant: '0', ...person('15') }, 1],
   ['withdrawal', { tenant: 'big', ...person('7') }, 37],
   ['resolution', { target_type: 'ticket', target_id: '3', tenant: '7' }, 5],
   ['erasure', { tenant: '7' }, 50],

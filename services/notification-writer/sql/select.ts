@@ -58,15 +58,27 @@ const OF_TARGET = 'coalesce(ref_id, ref_key) COLLATE "C" = selector.target_id';
 const OF_TENANT = 'tenant = selector.tenant';
 const OF_PERSON = 'recipient_kind = selector.recipient_kind AND recipient_id = selector.recipient_id';
 
+const rowsWhere = (conditions: string[]): string =>
+  conditions.map((condition) => `SELECT * FROM tb_notification WHERE ${condition}`).join('\nUNION ALL\n');
+
+const BY_TARGET = [`${OF_TARGET} AND ${OF_TENANT}`, `${OF_TARGET} AND selector.tenant IS NULL`];
+
+/** One person's rows of a target are looked for in their inbox if the target has more rows than this. */
+const LARGE_TARGET = '200';
+
 /** A way through an index for each form of selector. A condition on a value that the selector lacks finds nothing. */
-const CANDIDATES = [
+const CANDIDATES = rowsWhere([
   `${OF_EVENT} AND ${OF_PERSON}`,
   `${OF_EVENT} AND selector.recipient_id IS NULL`,
-  `${OF_TARGET} AND ${OF_TENANT}`,
-  `${OF_TARGET} AND selector.tenant IS NULL`,
-  `${OF_PERSON} AND num_nonnulls(selector.of_event, selector.target_id) = 0`,
+  ...BY_TARGET.map((condition) => `${condition} AND NOT by_inbox`),
+  `${OF_PERSON} AND by_inbox`,
   `${OF_TENANT} AND num_nonnulls(selector.of_event, selector.target_id, selector.recipient_id) = 0`,
-].map((condition) => `SELECT * FROM tb_notification WHERE ${condition}`);
+]);
+
+const BY_INBOX = sql`
+  selector.recipient_id IS NOT NULL AND selector.of_event IS NULL AND (selector.target_id IS NULL OR EXISTS (
+    ${rowsWhere(BY_TARGET)}
+    OFFSET ${LARGE_TARGET}))`;
 
 /** An outcome is recorded with its event's last rows. An imported row, or one of 0.1.0, has only its own time. */
 const PLACE_OF_ROW = `coalesce((
@@ -86,8 +98,10 @@ const apply = ({ applies, change, audit }: Effect): string => sql`
   ), selected AS MATERIALIZED (
     -- A row counts for one selector, however many select it.
     SELECT id, min(n) AS n FROM (${latestOf('fresh')}) AS selector, LATERAL (
+      SELECT ${BY_INBOX} AS by_inbox OFFSET 0
+    ) AS way, LATERAL (
       SELECT id FROM (
-        ${CANDIDATES.join('\nUNION ALL\n')}
+        ${CANDIDATES}
       ) AS notification
       WHERE ${applies}
         AND ${selectsPerson('notification.recipient_kind', 'notification.recipient_id')}

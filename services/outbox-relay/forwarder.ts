@@ -44,8 +44,8 @@ export class Forwarder {
     this.rescan.reset();
   }
 
-  /** Forwards one batch and returns its size. */
-  async forward({ stream, outboxes }: StreamShare): Promise<number> {
+  /** Forwards one batch and returns its size, or 'full' if no more may be unconfirmed. */
+  async forward({ stream, outboxes }: StreamShare): Promise<number | 'full'> {
     const { unconfirmed } = this;
     const { max_bytes, max_msgs, max_msg_size } = stream.config;
     const maxPayload = this.parts.bus.require().info?.max_payload ?? Infinity;
@@ -57,7 +57,7 @@ export class Forwarder {
       rows: Math.min(BATCH_ROWS, MAX_IN_FLIGHT - unconfirmed.inFlight.size, rowsLeft),
       bytes: Math.min(BATCH_BYTES, bytesLeft),
     };
-    if (room.rows <= 0 || room.bytes <= 0) return 0;
+    if (room.rows <= 0 || room.bytes <= 0) return 'full';
     const passing = this.isBehind && this.lookAhead.due ? await this.lookAhead.run(() => this.readPassing(room)) : [];
     const rows = passing.length > 0 ? passing : await this.read(room);
     try {

@@ -59,6 +59,8 @@ export class Relay {
       this.dueAt.receipts = performance.now() + RECEIPTS_MS;
     }
     const forwarded = await this.forwarder.forward(this.state);
+    // Only receipts make room.
+    if (forwarded === 'full') return RECEIPTS_MS;
     if (forwarded > 0) this.forwardedAt = performance.now();
     if (forwarded >= BUSY_BATCH) return 0;
     // A short rest lets the next batch grow.

@@ -1,5 +1,6 @@
 BEGIN;
 SET LOCAL enable_seqscan = off;
+SET LOCAL enable_bitmapscan = off;
 
 PREPARE remember AS
 WITH unfinished AS MATERIALIZED (

@@ -2,6 +2,7 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { statementsOf, toSelectorsJson } from '../../services/notification-writer/sql/select.js';
 import { ACTIONS } from '../../shared/catalog/selector.js';
+import { queryWithSettings } from '../../shared/postgres/client/transaction-settings.js';
 import { createDatabase, type TestDatabase } from '../support/database.js';
 
 // Tenant "big" has most rows, and tenants 0 to 99 have 50 each. Every tenant has the same 10 targets. An event has 5
@@ -56,9 +57,8 @@ async function measure(work) {
 
 const select = (action, selectors) =>
   measure(async (session) => {
-    for (const { text, fixedPlan } of Object.values(statementsOf(action))) {
-      await session.query(`SET LOCAL enable_seqscan = ${!fixedPlan}`);
-      await session.query(text, [jsonOf(action, selectors)]);
+    for (const statement of Object.values(statementsOf(action))) {
+      await queryWithSettings(session, { ...statement, values: [jsonOf(action, selectors)] }, 60_000);
     }
     const counted =
       "SELECT sum(coalesce(detail -> 'rows', detail -> 'notifications')::int)::int AS rows FROM tb_audit_event";
@@ -72,7 +72,7 @@ test.each(ACTIONS)('%s.sql has the statements that are sent, and runs as it is',
   const statements = Object.entries(statementsOf(action)).map(
     ([name, { text }]) => `PREPARE ${name} AS\n${text};\n\nEXECUTE ${name}('${value}');\nDEALLOCATE ${name};\n`,
   );
-  const script = `BEGIN;\nSET LOCAL enable_seqscan = off;\n\n${statements.join('\n')}ROLLBACK;\n`;
+  const script = `BEGIN;\nSET LOCAL enable_seqscan = off;\nSET LOCAL enable_bitmapscan = off;\n\n${statements.join('\n')}ROLLBACK;\n`;
   await expect(script).toMatchFileSnapshot(`${action}.sql`);
   expect((await database.pool.query(script)).at(-3).rows).toEqual([{ delivered: [0] }]);
 });

@@ -25,6 +25,9 @@ const changesDirectory = (row: Row): boolean => row.type?.startsWith('directory.
 /** Such a row's time is that of its arrival in the stream, so it must not overtake the rest of its transaction. */
 const isFromClockAhead = (row: Row): boolean => row.created_at > Date.now();
 
+const fills = (room: Room, rows: Row[]): boolean =>
+  rows.length >= room.rows || rows.reduce((sum, row) => sum + row.bytes, 0) >= room.bytes;
+
 /** Moves the next batch of rows from the outbox into the stream. */
 export class Forwarder {
   // A lower id can commit later, so the cursor is only a short cut, and the outbox is read from its start as often as
@@ -104,7 +107,7 @@ export class Forwarder {
       if (!fromStart) return this.read(room);
     }
     if (last) this.cursor = last.id;
-    this.isBehind = found.length >= Math.min(room.rows, BUSY_BATCH);
+    this.isBehind = found.length >= BUSY_BATCH || fills(room, found);
     return found;
   }
 

@@ -308,23 +308,25 @@ test('held events wait while others pass, and are written in order, hidden or re
 });
 
 test.each([
-  ['bulk', 'ticket.survey'],
-  ['held', 'ticket.due'],
+  ['bulk', 'ticket.survey', 8000, 0],
+  ['held', 'ticket.due', 8000, 0],
+  ['large', 'ticket.survey', 200, 40_000],
 ])(
   'other events pass a backlog of %s ones in the outbox, in their order, and a withdrawal still selects it',
-  async (name, type) => {
+  async (name, type, events, padding) => {
     onTestFinished(release);
     await hold('ticket.due');
     await query(`
-    SELECT belfry_publish('${name}-' || n, '${type}', json_build_object('ticket_id', '${name}-' || n, 'org_id', 1, 'to', '["b"]'::json))
-    FROM generate_series(1, 8000) AS n;
+    SELECT belfry_publish('${name}-' || n, '${type}', json_build_object('ticket_id', '${name}-' || n, 'org_id', 1, 'to', '["b"]'::json,
+      'padding', repeat('x', ${padding})))
+    FROM generate_series(1, ${events}) AS n;
     SELECT belfry_publish('${name}-joins', 'directory.member.changed', '{"group": "${name}", "account_id": "j", "version": 1, "member": true}');
     SELECT belfry_publish('${name}-live', 'ticket.plain', '{"ticket_id": 1, "group": "${name}"}');
-    SELECT belfry_publish('${name}-withdrawn', 'notification.withdrawn', '${JSON.stringify(ofTicket(`${name}-8000`))}')`);
+    SELECT belfry_publish('${name}-withdrawn', 'notification.withdrawn', '${JSON.stringify(ofTicket(`${name}-${events}`))}')`);
     await stack.drained();
     await release();
-    await ends(`${name}-8000`, 'delivered');
-    expect([await states(`${name}-live`), await states(`${name}-8000`)]).toEqual([['j'], ['b hidden']]);
+    await ends(`${name}-${events}`, 'delivered');
+    expect([await states(`${name}-live`), await states(`${name}-${events}`)]).toEqual([['j'], ['b hidden']]);
     const connection = await connect({ servers: stack.nats.url });
     onTestFinished(() => connection.close());
     const { streams } = await jetstreamManager(connection);

@@ -14,6 +14,10 @@ export interface TypeDescription {
   has_tenant: boolean;
   /** Whether its rows may have details. */
   has_details: boolean;
+  /** Whether its events may be reminders. */
+  has_deliver_at: boolean;
+  /** Whether it is written in the background. */
+  bulk: boolean;
   /** The kinds of target that its entry says it leads to. */
   target_types: readonly string[];
   /** The names of its fields, with "?" after an optional one. */
@@ -35,6 +39,8 @@ export function describeTypes(catalog: Catalog, locale: string | undefined): Typ
       label: inLocale(entry.label, locale),
       has_tenant: entry.tenant !== undefined,
       has_details: entry.details !== undefined,
+      has_deliver_at: entry.deliverAt !== undefined,
+      bulk: entry.bulk === true,
       target_types: entry.targetTypes ?? [],
       fields: namesOf(entry.data),
       schema: jsonSchemaOf(entry.data),
@@ -46,6 +52,8 @@ export function describeTypes(catalog: Catalog, locale: string | undefined): Typ
       label: null,
       has_tenant: false,
       has_details: false,
+      has_deliver_at: false,
+      bulk: false,
       target_types: [],
       fields: namesOf(fields),
       schema: schema(),

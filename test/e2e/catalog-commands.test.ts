@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { preview } from '../../shared/catalog/index.js';
+import { ticket } from '../support/events.js';
 import { ROOT } from '../support/run.js';
 import { account, alert, CATALOG, fileWith, hello, teamModule, useOutbox } from './event-input.js';
 
@@ -60,6 +61,20 @@ describe('belfry catalog', () => {
     const { stdout } = await belfry(['catalog', 'check', join(ROOT, 'examples/tasks/events.jsonl')], '', env);
     expect(stdout).toMatch(/is due on March 4, 2030 at 8:00\sAM UTC/);
     expect((await belfry(['catalog', 'list'], '', env)).stdout).toContain('by tenant, with details): Task assigned');
+  });
+
+  it("shows a reminder's time, and that a type is bulk", async () => {
+    const env = { CATALOG: join(ROOT, 'test/support/waiting-catalog.mjs') };
+    const check = async (type, remind_at?) =>
+      (await belfry(['catalog', 'check', '-'], JSON.stringify(ticket('e', 1, 1, { remind_at }, type)), env)).stdout;
+    const tomorrow = new Date(Date.now() + 86_400_000).toISOString();
+    expect(await check('ticket.reminder', tomorrow)).toContain(`  when:   ${tomorrow}\n`);
+    expect(await check('ticket.reminder', '2020-01-02T03:00Z')).toContain('  when:   now, since 2020-01-02T03:00');
+    expect(await check('ticket.reminder')).not.toMatch(/when:|bulk/);
+    expect(await check('ticket.survey')).toContain('  as:     system, info, bulk\n');
+    const { stdout } = await belfry(['catalog', 'list'], '', env);
+    expect(stdout.match(/^\S+(?= .*, reminder\))/gm)).toEqual(['ticket.reminder']);
+    expect(stdout.match(/^\S+(?= .*, bulk\))/gm)).toEqual(['ticket.survey']);
   });
 
   it('says which fields of a snapshot are unusable', async () => {

@@ -5,8 +5,15 @@ import type { Command } from '../command.js';
 import type { Operator } from '../operator.js';
 
 function describeType(description: TypeDescription): string[] {
-  const { type, category, severity, label, fields, has_tenant, has_details, target_types } = description;
-  const traits = [category, severity, has_tenant && 'by tenant', has_details && 'with details'].filter(Boolean);
+  const { type, category, severity, label, fields, target_types } = description;
+  const traits = [
+    category,
+    severity,
+    description.has_tenant && 'by tenant',
+    description.has_details && 'with details',
+    description.has_deliver_at && 'reminder',
+    description.bulk && 'bulk',
+  ].filter(Boolean);
   return [
     category ? `${type} (${traits.join(', ')}): ${label}` : type,
     `  ${fields.join(', ')}`,
@@ -34,12 +41,18 @@ function describeRecipients(notification: NotificationPreview): string {
   return named.map(([key, names]) => `${key} ${names.join(', ')}`).join('; ') || 'nobody';
 }
 
+function describeTime(deliverAt: string): string {
+  return Date.parse(deliverAt) > Date.now() ? deliverAt : `now, since ${deliverAt} has passed`;
+}
+
 function describeNotification(notification: NotificationPreview): string[] {
   const { title, body, category, severity, ref_type, ref_id, ref_key, thread, tenant, details } = notification;
+  const { bulk, deliver_at } = notification;
   return [
     `  title:  ${title}`,
     ...(body === '' ? [] : [`  body:   ${body}`]),
-    `  as:     ${category}, ${severity}`,
+    `  as:     ${category}, ${severity}${bulk ? ', bulk' : ''}`,
+    ...(deliver_at ? [`  when:   ${describeTime(deliver_at)}`] : []),
     `  to:     ${describeRecipients(notification)}`,
     `  target: ${[ref_type, ref_id, ref_key].filter(Boolean).join(' ') || 'none'}`,
     ...(thread === null ? [] : [`  thread: ${thread}`]),

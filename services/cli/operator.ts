@@ -98,6 +98,17 @@ export class Operator {
     return openOutbox(await this.outbox(), this.settings.get('OUTBOX_SCHEMA'));
   }
 
+  /** The outbox, for a command that waits for its events. One that has never had a relay would keep them for ever. */
+  async servedOutbox(): Promise<Outbox> {
+    const { OutboxRelay } = await import('../../shared/postgres/entities/index.js');
+    const outbox = await this.openOutbox();
+    if ((await this.read((em) => em.count(OutboxRelay, { outbox_id: outbox.id }))) > 0) return outbox;
+    throw new UsageError(
+      `No relay has ever served the outbox ${outbox.name}, so nothing was changed. ` +
+        'Start one, or name another outbox with OUTBOX_DATABASE_URL and OUTBOX_SCHEMA.',
+    );
+  }
+
   /** Runs work that changes nothing, in Belfry's database. */
   async read<Result>(work: Work<Result>): Promise<Result> {
     return (await this.database()).read(work);

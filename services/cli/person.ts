@@ -52,6 +52,11 @@ export function asRecipient({ kind, id }: Person): { recipient_kind: RecipientKi
   return { recipient_kind: kind, recipient_id: id };
 }
 
+/** The condition for the outcomes of events that have waited for this person alone. */
+export function asOnlyRecipient({ kind, id }: Person): { only_recipient: string } {
+  return { only_recipient: `${kind} ${id}` };
+}
+
 /** The state that a snapshot, or the lack of one, stands for. */
 export function stateOf(snapshot: DirectoryRecipient | null | undefined): PersonState {
   if (!snapshot) return 'unknown';

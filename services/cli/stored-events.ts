@@ -136,7 +136,7 @@ export async function listStoredEvents(
 /** What each action does to a stored event. */
 const CHANGES: Record<'replay' | 'discard', () => EntityData<EventOutcome>> = {
   replay: () => ({ outcome: 'retrying', attempts: 0, crashes: 0, due_at: raw('now()') }),
-  discard: () => ({ outcome: 'discarded', subject: null, payload: null }),
+  discard: () => ({ outcome: 'discarded', subject: null, payload: null, due_at: null }),
 };
 
 async function changeEvents(

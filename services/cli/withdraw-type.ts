@@ -4,6 +4,7 @@ import { isSystemType } from '../../shared/catalog/interpret.js';
 import { WITHDRAWALS_TYPE } from '../../shared/catalog/selector.js';
 import { OPERATOR_EVENT_PREFIX } from '../../shared/contract/constants.js';
 import { UsageError } from '../../shared/contract/errors.js';
+import { EventOutcome } from '../../shared/postgres/entities/index.js';
 import { findBacklog, findUnseen, readOperatorStatus } from './backlog.js';
 import { EventFeed, type FeedEvent } from './event-feed.js';
 import type { Operator } from './operator.js';
@@ -65,10 +66,18 @@ function toEvents(ids: string[]): FeedEvent[] {
   return events;
 }
 
+/** An event also leaves the outbox when it has failed. */
+async function checkApplied(operator: Operator, prefix: string): Promise<void> {
+  const where = { event_id: { $like: `${prefix}%` }, outcome: { $ne: 'delivered' } } as const;
+  const failed = await operator.read((em) => em.findOne(EventOutcome, where, { fields: ['event_id'] }));
+  if (!failed) return;
+  throw new UsageError(`The writer could not apply every withdrawal. "belfry trace ${failed.event_id}" says why.`);
+}
+
 /** Publishes the withdrawals, and waits until a writer has applied them all. */
 async function publishWithdrawals(operator: Operator, { type, ...found }: Found, ids: Spool): Promise<void> {
   const prefix = `${OPERATOR_EVENT_PREFIX}${randomBytes(8).toString('hex')}-`;
-  const feed = new EventFeed(operator, await operator.openOutbox(), prefix);
+  const feed = new EventFeed(operator, await operator.servedOutbox(), prefix);
   const audit = (em: EntityManager): Promise<void> =>
     operator.audit(em, 'withdraw', [{ type, detail: { ...found, withdrawal_id_prefix: prefix } }]);
   try {
@@ -82,10 +91,11 @@ async function publishWithdrawals(operator: Operator, { type, ...found }: Found,
   } catch (error) {
     if (!(error instanceof StalledError)) throw error;
     throw new UsageError(
-      `Only ${feed.finished} of ${counted(found.events, 'event')} are withdrawn so far. ${error.message} The outbox ` +
+      `Withdrew only ${feed.finished} of ${counted(found.events, 'event')} so far. ${error.message} The outbox ` +
         `keeps ${counted(feed.published - feed.finished, 'withdrawal')}. Run the command again when the services are at work.`,
     );
   }
+  await checkApplied(operator, prefix);
 }
 
 function describe(found: Found & { withdrawn: boolean; backlog: string[] }): string[] {

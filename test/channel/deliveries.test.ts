@@ -19,11 +19,6 @@ afterAll(async () => {
   await stack?.stop();
 });
 
-async function apply(...events) {
-  await stack.publish(...events);
-  await stack.drained();
-}
-
 async function reached(event) {
   const ids = [];
   for await (const { recipient_id } of channel.deliveries(event)) ids.push(recipient_id);
@@ -41,16 +36,16 @@ test.each([
   [{ tenant: 8 }, to],
 ])('a withdrawal by event_id with %j leaves %j, also before the writer has the event', async (narrowing, left) => {
   const event = ticket(`by id ${JSON.stringify(narrowing)}`, 7, 1, { to });
-  await apply(withdrawal(`undo ${event.event_id}`, { event_id: event.event_id, ...narrowing }));
+  await stack.deliver(withdrawal(`undo ${event.event_id}`, { event_id: event.event_id, ...narrowing }));
   expect(await reached(event)).toEqual(left);
-  await apply(event);
+  await stack.deliver(event);
   expect(await reached(event)).toEqual(left);
 });
 
 test('a narrowed withdrawal takes one person out of a group that is too large to list', async () => {
   const members = Array.from({ length: 150 }, (_, n) => `m${n}`);
   const event = ticket('large', 7, 2, { group: 'large' });
-  await apply(
+  await stack.deliver(
     ...members.map((account_id) => membership('large', { account_id })),
     withdrawal('undo large', { event_id: 'large', account_id: 'm0' }),
   );
@@ -60,13 +55,13 @@ test('a narrowed withdrawal takes one person out of a group that is too large to
 test('a resolution by target stops the events before it, and none after it, even of the same id', async () => {
   const [before, after] = [ticket('before', 7, 3, { to }), ticket('after', 7, 3, { to })];
   const corrected = ticket('before', 7, 3, { to: ['cat'] });
-  await apply(before, resolution('solved', onTicket(3)), after, corrected);
+  await stack.deliver(before, resolution('solved', onTicket(3)), after, corrected);
   const unrecorded = ticket('unrecorded', 7, 3, { to });
   expect(await Promise.all([before, after, corrected, unrecorded].map(reached))).toEqual([[], to, ['cat'], to]);
 });
 
 test('an erased person and an erased tenant get nothing', async () => {
-  await apply(erasure('account', { account_id: 'gone' }), erasure('tenant', { tenant: 9 }));
+  await stack.deliver(erasure('account', { account_id: 'gone' }), erasure('tenant', { tenant: 9 }));
   expect(await reached(ticket('erased person', 7, 4, { to: ['ann', 'gone'] }))).toEqual(['ann']);
   expect(await reached(ticket('erased tenant', 9, 4, { to }))).toEqual([]);
 });
@@ -84,7 +79,7 @@ test('a reminder throws until its time, and then reaches those whom the writer g
   const error = await reached(reminders[0]).catch((thrown) => thrown);
   expect(error).toBeInstanceOf(NotDueError);
   expect(error.deliverAt).toEqual(remind_at);
-  await apply(
+  await stack.deliver(
     ...reminders,
     resolution('solve', onTicket('solved')),
     withdrawal('narrow', onTicket('narrowed', { account_id: 'bob' })),

@@ -72,21 +72,16 @@ async function call(account: string, path: string, method = 'GET', body?: object
   return (await response.json()).data;
 }
 
-async function deliver(...events): Promise<void> {
-  await stack.publish(...events);
-  await stack.drained();
-}
-
 test('events reach roles, shops, groups and everyone, and skip a disabled account', async () => {
-  await deliver(
+  await stack.deliver(
     snapshot('account', 'a', { roles: ['old'] }),
     snapshot('account', 'b', { locale: 'de' }),
     snapshot('account', 'off', { enabled: false }),
     snapshot('shop', 's', { primary_account_id: 'b' }),
     membership('team', { account_id: 'b' }),
   );
-  await deliver(snapshot('account', 'a', { version: 2, roles: ['ops'] }));
-  await deliver(
+  await stack.deliver(snapshot('account', 'a', { version: 2, roles: ['ops'] }));
+  await stack.deliver(
     alert('role', { roles: ['ops'] }),
     lowBalance('shop', 's'),
     note('group', { groups: ['team'], accounts: ['off'] }),
@@ -98,7 +93,7 @@ test('events reach roles, shops, groups and everyone, and skip a disabled accoun
 });
 
 test('a user lists, marks, undoes and mutes', async () => {
-  await deliver(note('one', { accounts: ['u'] }, { task: 't' }), note('two', { accounts: ['u'] }, { task: 't' }));
+  await stack.deliver(note('one', { accounts: ['u'] }, { task: 't' }), note('two', { accounts: ['u'] }, { task: 't' }));
   const { items, as_of } = await call('u', '');
   await call('u', `/${items[0].id}/read`, 'PUT');
   await call('u', `/${items[0].id}/unread`, 'PUT');
@@ -109,7 +104,7 @@ test('a user lists, marks, undoes and mutes', async () => {
   expect(await call('u', '/undo-archive-all', 'PUT', { undo: archived.undo })).toEqual({ updated_count: 2 });
 
   await call('u', '/preferences', 'PUT', { muted_types: ['note.open'] });
-  await deliver(note('muted', { accounts: ['u'] }));
+  await stack.deliver(note('muted', { accounts: ['u'] }));
   expect(await count(stack, 'tb_notification WHERE muted')).toBe(1);
   await call('u', '/preferences', 'PUT', { muted_types: [] });
   expect(await call('u', '/unread-summary')).toMatchObject({ total: 2 });
@@ -117,19 +112,22 @@ test('a user lists, marks, undoes and mutes', async () => {
 
 test('the operator publishes, traces, withdraws, replays, discards, forgets and erases', async () => {
   await operate('publish -', JSON.stringify(refund('mistake', 'w')));
-  await deliver(alert('nobody', { roles: ['late'] }));
+  await stack.deliver(alert('nobody', { roles: ['late'] }));
   expect(await operate('trace --account w --target refund_detail:R1')).toContain('mistake');
   await operate('withdraw mistake');
   await expect.poll(() => call('w', '/unread-count')).toMatchObject({ count: 0 });
   expect(await operate('trace mistake')).toContain('withdrawn');
 
-  await deliver(snapshot('account', 'w', { roles: ['late'] }), snapshot('shop', 'z', { primary_account_id: 'w' }));
+  await stack.deliver(
+    snapshot('account', 'w', { roles: ['late'] }),
+    snapshot('shop', 'z', { primary_account_id: 'w' }),
+  );
   expect(await operate('no-recipient list')).toContain('nobody');
   await operate('replay nobody');
   await expect.poll(() => recipientsOf(stack, 'nobody')).toEqual(['w']);
 
   // The relay records the first, which is too large for NATS, and the writer the second.
-  await deliver(refund('huge', '7', { padding: 'x'.repeat(2 ** 21) }), { ...refund('broken'), data: '{' });
+  await stack.deliver(refund('huge', '7', { padding: 'x'.repeat(2 ** 21) }), { ...refund('broken'), data: '{' });
   await expect.poll(() => operate('dead-letters list')).toMatch(/huge.*broken|broken.*huge/s);
   await operate('dead-letters discard broken');
 
@@ -146,11 +144,11 @@ test('the operator publishes, traces, withdraws, replays, discards, forgets and 
 
 test('the operator holds, releases, withdraws a type, counts, and discards what reached nobody', async () => {
   await operate('hold --type note.internal');
-  await deliver(note('unwanted', { accounts: ['f'] }, {}, 'note.internal'));
+  await stack.deliver(note('unwanted', { accounts: ['f'] }, {}, 'note.internal'));
   expect(await operate('trace --account f')).toMatch(/unwanted.*held/);
-  expect(await operate('release --type note.internal --discard')).toContain('Discarded 1 held event');
+  expect(await operate('release --type note.internal --discard')).toContain('Discarded 1 event');
   await operate('hold --type note.internal');
-  await deliver(note('flood', { accounts: ['f'] }, {}, 'note.internal'), note('for-nobody', {}));
+  await stack.deliver(note('flood', { accounts: ['f'] }, {}, 'note.internal'), note('for-nobody', {}));
   expect(await operate('withdraw --type note.internal --since 1h --yes')).toContain('Withdrew 1 event');
   await operate('release --type note.internal');
   await operate('status --wait');
@@ -176,7 +174,7 @@ test('the relay, the writer and query-api each report the status', async () => {
 });
 
 test('the writer notices that the database went back in time, and leaves out an undone event', async () => {
-  await deliver(refund('undone', 'r'));
+  await stack.deliver(refund('undone', 'r'));
   await stack.services['notification-writer'].stop();
   await stack.database.query(`
     DELETE FROM tb_notification WHERE event_id = 'undone';
@@ -184,12 +182,12 @@ test('the writer notices that the database went back in time, and leaves out an 
     UPDATE tb_stream_checkpoint SET stream_seq = 0, storage = 'old', timeline = 'old', incarnation = 'old'`);
   stack.services.recovering = spawnService('notification-writer', settingsOf('WRITER'));
   await expect.poll(() => count(stack, 'tb_database_rewind WHERE undone_events = 1')).toBe(1);
-  await deliver(refund('later', 'r'));
+  await stack.deliver(refund('later', 'r'));
   expect([await recipientsOf(stack, 'undone'), await recipientsOf(stack, 'later')]).toEqual([[], ['r']]);
 });
 
 test('the janitor deletes old notifications, skipped recipients, audit events and payloads', async () => {
-  await deliver(alert('unheard', { roles: ['empty'] }));
+  await stack.deliver(alert('unheard', { roles: ['empty'] }));
   await stack.database.query(`UPDATE tb_event_outcome SET recorded_at = now() - interval '40 days'`);
   const kept = () => stack.database.query('SELECT outcome FROM tb_event_outcome WHERE payload IS NOT NULL ORDER BY 1');
   expect(await kept()).toEqual([{ outcome: 'dead_letter' }, { outcome: 'no_recipient' }]);

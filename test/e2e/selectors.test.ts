@@ -187,9 +187,7 @@ test('erasing a tenant deletes its rows and waiting events, stops later ones, an
     ticket(`${org}-nobody`, org, 1, {}),
   ];
   await stack.deliver(...about('gone'), ...about('kept'));
-  expect((await stack.cli(['erase', '--tenant', 'gone'])).stderr).toMatch(
-    /2 notifications and 2 waiting events.*--yes/,
-  );
+  expect((await stack.cli(['erase', '--tenant', 'gone'])).stderr).toMatch(/2 notifications and 2 stored events.*--yes/);
   expect((await stack.cli(['erase', '--tenant', '', '--yes'])).stderr).toContain('--tenant takes an id');
   expect((await stack.cli(['erase', '--tenant', 'gone', '--account', 'a', '--yes'])).stderr).toContain('Give one of');
   expect(await report(stack, 'erase', '--tenant', 'gone', '--yes')).toMatchObject({ deleted: { notifications: 2 } });

@@ -1,9 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
-import { count, membership, report, snapshot } from '../support/events.js';
+import { afterAll, beforeAll, beforeEach, expect, test, vi } from 'vitest';
+import { count, locksOn, membership, report, snapshot } from '../support/events.js';
 import { startPgBouncer } from '../support/pgbouncer.js';
-import { runCli, spawnService } from '../support/processes.js';
+import { runCli } from '../support/processes.js';
 import { tempFolder } from '../support/run.js';
 import { type OperatorStack, startOperatorStack } from './operator.js';
 
@@ -47,14 +47,9 @@ async function members(): Promise<string[]> {
   return (await stack.database.query(text)).map(({ name }) => name).sort();
 }
 
-async function whileStopped<Result>(names: string[], work: () => Promise<Result>): Promise<Result> {
-  await Promise.all(names.map((name) => stack.services[name].stop()));
-  try {
-    return await work();
-  } finally {
-    for (const name of names) stack.services[name] = spawnService(name, stack.env);
-    await Promise.all(names.map((name) => stack.services[name].ready()));
-  }
+async function withoutRelay<Result>(work: () => Promise<Result>): Promise<Result> {
+  const resume = await stack.suspend('outbox-relay');
+  return work().finally(resume);
 }
 
 test('it prints what differs, repairs it at the stored versions, and keeps what the files do not say', async () => {
@@ -135,7 +130,7 @@ test('an earlier change of a higher version, which arrives during the sync, does
   // Like an event from a producer that publishes straight to NATS, it is not to be seen waiting in an outbox.
   const late = snapshot('account', 'a', { version: 2, taken_at: earlier });
   const takenAt = await now();
-  const { running } = await whileStopped(['outbox-relay'], async () => {
+  const { running } = await withoutRelay(async () => {
     await stack.publish(late);
     const running = report(stack, ...applying({ accounts: 'account_id,enabled\na,f' }, takenAt));
     await expect.poll(() => count(stack, 'tb_outbox_event')).toBe(2);
@@ -150,10 +145,15 @@ test("it waits while another outbox's relay reports events from before --taken-a
   const earlier = await now();
   await stack.database.query(`
     INSERT INTO tb_outbox_relay SELECT (jsonb_populate_record(relay, jsonb_build_object(
-      'outbox_id', 'other', 'backlog', 1, 'oldest_at', now() - interval '1 minute'))).* FROM tb_outbox_relay AS relay`);
+      'outbox_id', 'other', 'backlog', 1, 'oldest_at', now() - interval '1 minute', 'heartbeat_at', now() + interval '1 hour'
+    ))).* FROM tb_outbox_relay AS relay`);
   // The file agrees with the directory until that event has been applied.
   const running = report(stack, ...applying({ accounts: 'account_id,enabled\na,t' }, await now()));
-  await stack.database.query('SELECT pg_sleep(0.5)');
+  // Each reading of the status ends with this table. A second one shows that the first made the command wait.
+  for (let reading = 0; reading < 2; reading++) {
+    const unlock = await stack.database.hold('LOCK tb_janitor_run');
+    await vi.waitUntil(() => count(stack, `${locksOn('tb_janitor_run')} AND NOT granted`), 10_000).finally(unlock);
+  }
   await stack.deliver(snapshot('account', 'a', { version: 2, enabled: false, taken_at: earlier }));
   await stack.database.query("DELETE FROM tb_outbox_relay WHERE outbox_id = 'other'");
   expect(await running).toMatchObject({ published: 1 });
@@ -164,7 +164,7 @@ test('with no relay it says so; a later change that still waits wins, and an ear
   await stack.deliver(snapshot('account', 'same'), snapshot('account', 'higher'), snapshot('account', 'drifted'));
   const takenAt = await now();
   const files = { accounts: 'account_id,enabled,roles\nsame,t,file\nhigher,t,file\nnew,t,file\ndrifted,t,file' };
-  await whileStopped(['outbox-relay'], async () => {
+  await withoutRelay(async () => {
     await stack.database.query("UPDATE tb_outbox_relay SET heartbeat_at = now() - interval '1 minute'");
     await stack.publish(
       snapshot('account', 'same', { roles: ['live'] }),
@@ -230,6 +230,13 @@ test('a pruned shop comes back only by the column deleted', async () => {
   expect(await apply({ shops: 'shop_id,primary_account_id\n2,b' })).toMatchObject({ shops: { still_deleted: 1 } });
   await apply({ shops: 'shop_id,primary_account_id,deleted\n2,b,f' });
   expect(await count(stack, "tb_directory_shop WHERE primary_account_id = 'b' AND NOT deleted")).toBe(1);
+});
+
+test('a deleted person whose other values change is reported as left deleted', async () => {
+  await stack.deliver(snapshot('account', 'back', { deleted: true }));
+  const text = await stack.text(...applying({ accounts: 'account_id,enabled,roles\nback,t,ops' }, await now()));
+  expect(text).toMatch(/1 changed.*1 left deleted.*account back.*except for the 1 record left/s);
+  expect(await people()).toEqual({ back: 'v1 deleted ops' });
 });
 
 test('an empty or cut-off file prunes nothing unasked, here through a transaction pooler', async () => {

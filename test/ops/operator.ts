@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { spawnService } from '../support/processes.js';
 import { ROOT } from '../support/run.js';
 import { type Stack, startStack, type TestEvent } from '../support/stack.js';
 
@@ -9,8 +10,8 @@ const CATALOG = join(ROOT, 'test/support/notes-catalog.mjs');
 
 /** A relay and a writer, with what the tests of the operator's commands need. */
 export interface OperatorStack extends Stack {
-  /** Publishes the events and waits for their outcomes. */
-  deliver(...events: TestEvent[]): Promise<void>;
+  /** Stops a service until the function that it returns is called. */
+  suspend(name: string): Promise<() => Promise<void>>;
   /** What a command prints for people. It must succeed. */
   text(...args: string[]): Promise<string>;
   /** What a command prints on standard error. It must fail, and print nothing else. */
@@ -21,9 +22,12 @@ export interface OperatorStack extends Stack {
 export async function startOperatorStack(env: object = {}): Promise<OperatorStack> {
   const stack = await startStack({ services: ['outbox-relay', 'notification-writer'], env: { CATALOG, ...env } });
   return Object.assign(stack, {
-    async deliver(...events) {
-      await stack.publish(...events);
-      await stack.drained();
+    async suspend(name) {
+      await stack.services[name].stop();
+      return async () => {
+        stack.services[name] = spawnService(name, stack.env);
+        await stack.services[name].ready();
+      };
     },
     async text(...args) {
       const { code, stdout, stderr } = await stack.cli(args);

@@ -32,15 +32,6 @@ const publishFlood = (prefix: string, type: string, events: number) =>
     [prefix, type],
   );
 
-/** Stops the writer until the function that it returns is called. */
-async function stopWriter() {
-  await stack.services['notification-writer'].stop();
-  return async () => {
-    stack.services['notification-writer'] = spawnService('notification-writer', stack.env);
-    await stack.services['notification-writer'].ready();
-  };
-}
-
 test('a reminder is scheduled in each trace, with its time, and is no problem', async () => {
   await stack.deliver(to('r', 'soon', 'ticket.reminder', { remind_at: TOMORROW }));
   const scheduled = { event_id: 'soon', outcome: 'scheduled', due_at: TOMORROW };
@@ -107,6 +98,37 @@ test('release --discard drops the held events, also those still on their way, an
   ]);
 });
 
+test("release --discard drops the type's retries too, and those of no other type", async () => {
+  const retry = (id: string, type: string) =>
+    `('${id}', gen_random_uuid(), '${type}', 'retrying', 1, 'No shop.', '{}', '${TOMORROW}')`;
+  await stack.database.query(`
+    INSERT INTO tb_event_outcome (event_id, digest, type, outcome, attempts, reason, payload, due_at)
+    VALUES ${retry('retry-held', 'ticket.replied')}, ${retry('retry-other', 'ticket.plain')}`);
+  onTestFinished(() => stack.database.query("DELETE FROM tb_event_outcome WHERE event_id LIKE 'retry-%'"));
+  await run('hold --type ticket.replied');
+  expect(await run('release --type ticket.replied --discard')).toMatchObject({ discarded: 1 });
+  expect(await run('trace retry-held')).toMatchObject({ discarded: true, reason: 'No shop.' });
+  expect(await run('trace retry-other')).toMatchObject({ outcome: 'pending' });
+});
+
+test('erase counts the stored events that it drops', async () => {
+  await stack.deliver(
+    to('leaver', 'alone', 'ticket.reminder', { remind_at: TOMORROW }),
+    ticket('unheard', 'closed', 1, {}),
+  );
+  expect(await stack.refusal('erase', '--account', 'leaver')).toContain('1 stored event');
+  expect(await run('erase --account leaver --yes')).toMatchObject({ deleted: { events: 1 } });
+  expect(await stack.text('erase', '--tenant', 'closed', '--yes')).toContain('0 notifications and 1 stored event');
+});
+
+test('a replay of an event whose tenant is erased says so', async () => {
+  await stack.deliver(
+    { event_id: 'closing', type: 'directory.tenant.erased', data: { tenant: 'shut' } },
+    ticket('too-late', 'shut', 1, { to: ['t'] }),
+  );
+  expect(await stack.refusal('replay', 'too-late')).toContain('Its tenant has been erased.');
+});
+
 test.each([
   ['hold --type ticket.misspelt', 'not a notification type'],
   ['hold --type notification.withdrawn', 'not a notification type'],
@@ -126,7 +148,7 @@ test.each([
 test('an old queue is stuck only while it stands still, and --wait says what is left when its time is up', async () => {
   await run('hold --type ticket.survey');
   await stack.deliver(to('q', 'first', 'ticket.survey'), to('q', 'second', 'ticket.survey'));
-  const startWriter = await stopWriter();
+  const startWriter = await stack.suspend('notification-writer');
   await run('release --type ticket.survey');
   const age = "UPDATE tb_event_outcome SET due_at = now() - interval '1 hour' WHERE type = 'ticket.survey'";
   await stack.database.query(age);
@@ -227,18 +249,48 @@ test('withdraw --type counts, and with --yes hides what is written, held, failed
   expect(await recipientsOf(stack, 'other')).toEqual(['x']);
 });
 
-test('withdraw --type takes more than one batch, and names a backlog that may hold more', async () => {
+test('withdraw --type takes more than one batch, and says what a stopped writer has left', async () => {
   const since = new Date().toISOString();
   await publishFlood('many-', 'ticket.due', 5100);
   await run('status --wait');
-  const startWriter = await stopWriter();
+  const startWriter = await stack.suspend('notification-writer');
   await stack.publish(to('x', 'behind', 'ticket.due'));
   const args = ['withdraw', '--type', 'ticket.due', '--since', since];
   expect(await stack.text(...args)).toMatch(/^Found 5100 events.*add --yes.*on their way.*The outbox \S+ has 1 event/s);
+  await stack.database.query("UPDATE tb_stream_checkpoint SET recorded_at = now() - interval '1 minute'");
+  expect(await stack.refusal(...args, '--yes')).toMatch(
+    /only 0 of 5100 events so far. No writer is at work. The outbox keeps 5100 withdrawals. Run the command again/,
+  );
   await startWriter();
   await stack.drained();
-  expect(await stack.text(...args, '--yes')).toMatch(/^Withdrew 5101 events/);
+  expect(await stack.text(...args, '--yes')).toMatch(/^Withdrew 1 event /);
   expect(await count(stack, "tb_notification WHERE type = 'ticket.due' AND withdrawn_at IS NOT NULL")).toBe(5101);
+});
+
+test('withdraw --type fails if the writer could not apply a withdrawal', async () => {
+  const since = new Date().toISOString();
+  await stack.deliver(to('x', 'stubborn', 'ticket.replied'));
+  await stack.database.query("ALTER TABLE tb_withdrawal ADD CHECK (subject <> 'event stubborn')");
+  const refusal = await stack.refusal('withdraw', '--type', 'ticket.replied', '--since', since, '--yes');
+  const [, id] = refusal.match(/could not apply.*"belfry trace (\S+)"/);
+  await run('status --wait');
+  await run(`dead-letters discard ${id}`);
+});
+
+test('a command that waits for its events puts none into an outbox that has never had a relay', async () => {
+  const unserved = await createDatabase();
+  onTestFinished(() => unserved.drop());
+  await stack.deliver(to('x', 'unserved', 'ticket.replied'));
+  const options = { env: { ...stack.env, OUTBOX_DATABASE_URL: unserved.url }, input: 'account_id,enabled\nu,t' };
+  for (const line of [
+    'withdraw --type ticket.replied --since 1h',
+    'directory sync --accounts - --taken-at 2020-01-01T00:00Z',
+    'erase --account x',
+  ]) {
+    const { code, stderr } = await runCli([...line.split(' '), '--yes'], options);
+    expect({ code, stderr }).toEqual({ code: 1, stderr: expect.stringContaining('No relay has ever served') });
+  }
+  expect(await count({ database: unserved }, 'tb_outbox_event')).toBe(0);
 });
 
 test('stats counts the events and rows of each type since a time, also those that wait or were imported', async () => {

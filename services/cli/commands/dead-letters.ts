@@ -42,7 +42,9 @@ async function show(operator: Operator, eventId: string | undefined, options: Se
   const letters = stored.map((letter) => ({ letter, event: maskEvent(String(letter.payload), mask) }));
   const report = letters.map(({ letter, event }) => ({ ...DEAD_LETTERS.toJson(letter), event }));
   operator.print(report, () =>
-    letters.flatMap(({ letter, event }) => [headline(letter, DEAD_LETTERS.cause(letter)), `  ${event}`]),
+    letters.length === 0
+      ? [DEAD_LETTERS.none]
+      : letters.flatMap(({ letter, event }) => [headline(letter, DEAD_LETTERS.cause(letter)), `  ${event}`]),
   );
 }
 

@@ -5,7 +5,15 @@ import { UsageError } from '../../../shared/contract/errors.js';
 import type { Outbox } from '../../../shared/outbox/outbox.js';
 import { type Command, loadEntities } from '../command.js';
 import type { Operator } from '../operator.js';
-import { asRecipient, kindName, type Person, type PersonOptions, readId, readPerson } from '../person.js';
+import {
+  asOnlyRecipient,
+  asRecipient,
+  kindName,
+  type Person,
+  type PersonOptions,
+  readId,
+  readPerson,
+} from '../person.js';
 import { counted } from '../terminal.js';
 
 interface Options extends PersonOptions {
@@ -26,18 +34,20 @@ interface Erasable {
 }
 
 async function countPerson(em: EntityManager, person: Person): Promise<Erasable> {
-  const { DirectoryMember, Notification, Preference, SkippedRecipient } = await loadEntities();
+  const { DirectoryMember, EventOutcome, Notification, Preference, SkippedRecipient } = await loadEntities();
   const rows = {
     notifications: await em.count(Notification, asRecipient(person)),
     preferences: await em.count(Preference, asRecipient(person)),
     // Roles, shops and groups, including the groups that they have left.
     memberships: await em.count(DirectoryMember, person),
     skipped: await em.count(SkippedRecipient, asRecipient(person)),
+    events: await em.count(EventOutcome, { ...asOnlyRecipient(person), payload: { $ne: null } }),
   };
   const counts = [
     counted(rows.notifications, 'notification'),
     counted(rows.memberships, 'membership'),
     counted(rows.skipped, 'skipped event'),
+    counted(rows.events, 'stored event'),
   ];
   const what = kindName(person.kind);
   const described = `${counts.join(', ')}, their preferences and their directory details`;
@@ -50,7 +60,7 @@ async function countTenant(em: EntityManager, tenant: string): Promise<Erasable>
     notifications: await em.count(Notification, { tenant }),
     events: await em.count(EventOutcome, { tenant, payload: { $ne: null } }),
   };
-  const described = `${counted(rows.notifications, 'notification')} and ${counted(rows.events, 'waiting event')}`;
+  const described = `${counted(rows.notifications, 'notification')} and ${counted(rows.events, 'stored event')}`;
   return { what: 'tenant', id: tenant, key: 'tenant', rows, described };
 }
 
@@ -79,19 +89,12 @@ async function awaitErasure(operator: Operator, outbox: Outbox, event_id: string
 
 /** Publishes the erasure, so that it takes its place among the events, and waits for it. */
 async function publishErasure(operator: Operator, { what, id, key, rows }: Erasable): Promise<void> {
-  const { OutboxRelay } = await loadEntities();
-  const outbox = await operator.openOutbox();
+  const outbox = await operator.servedOutbox();
   const event_id = OPERATOR_EVENT_PREFIX + randomUUID();
   const erasure = { event_id, type: `directory.${what}.erased`, data: JSON.stringify({ [key]: id }) };
-  await operator.publish([erasure], async (em) => {
-    if ((await em.count(OutboxRelay, { outbox_id: outbox.id })) === 0) {
-      throw new UsageError(
-        `No relay has ever served the outbox ${outbox.name}, so nothing was erased. Name one that has a relay, with ` +
-          `OUTBOX_DATABASE_URL and OUTBOX_SCHEMA, or publish the event ${erasure.type} yourself.`,
-      );
-    }
-    await operator.audit(em, 'erase', [{ event_id, type: erasure.type, detail: { [what]: id, ...rows } }]);
-  });
+  await operator.publish([erasure], (em) =>
+    operator.audit(em, 'erase', [{ event_id, type: erasure.type, detail: { [what]: id, ...rows } }]),
+  );
   await awaitErasure(operator, outbox, event_id);
 }
 

@@ -59,8 +59,10 @@ async function awaitHeld(operator: Operator): Promise<void> {
 
 /** Each batch commits with its audit, and the last one with the end of the hold. */
 async function discardAndRelease(operator: Operator, type: string): Promise<number> {
+  const { changeStoredEvents } = await import('../stored-events.js');
   const { DISCARDED_WHILE_HELD } = await import('../trace/outcome.js');
-  let discarded = 0;
+  // The retries go first, since one that is tried meanwhile joins the held events.
+  let discarded = await changeStoredEvents(operator, 'discard', { outcome: 'retrying', type });
   for (let isLast = false; !isLast; ) {
     isLast = await operator.transaction(async (em) => {
       const values = [type, type, DISCARDED_WHILE_HELD];
@@ -84,7 +86,7 @@ async function release(operator: Operator, { type, discard }: Options): Promise<
     await awaitHeld(operator);
     const discarded = await discardAndRelease(operator, type);
     return operator.print({ type, released: true, discarded }, () => [
-      `Discarded ${counted(discarded, 'held event')} and released ${type}. Reminders that are not due yet stay.`,
+      `Discarded ${counted(discarded, 'event')} and released ${type}. Its scheduled reminders and dead letters stay.`,
     ]);
   }
   const released = await operator.transaction((em) => endHold(operator, em, type, 0));
@@ -108,7 +110,7 @@ export function addHoldAndRelease(program: Command): void {
     .command('release')
     .description("end a hold, so that the type's events are written")
     .requiredOption('--type <type>', 'a type that is held')
-    .option('--discard', 'give the held events up for good, instead of writing them')
+    .option('--discard', "give up the held events and the type's retries for good, instead of writing them")
     .operatorOption()
     .jsonOption()
     .operate(release);

@@ -29,7 +29,8 @@ async function checkNothingToReplay(em: EntityManager, eventId: string): Promise
   if (latest.outcome === 'discarded') throw new UsageError(`${eventId} was discarded.`);
   if (latest.outcome === 'cancelled') throw new UsageError(`${eventId} was cancelled. ${latest.reason}`);
   if (latest.outcome === 'no_recipient') {
-    throw new UsageError(`${eventId} ended over ${NO_RECIPIENT_REPLAY_DAYS} days ago.`);
+    const why = latest.reason ?? `It ended over ${NO_RECIPIENT_REPLAY_DAYS} days ago.`;
+    throw new UsageError(`${eventId} can no longer be replayed. ${why}`);
   }
 }
 

@@ -21,6 +21,8 @@ export interface Difference {
   /** What the file asks for. */
   values: Value[];
   unusable?: Unusable;
+  /** Set for a change to a deleted record that the file lists, and cannot bring back. */
+  staysDeleted?: boolean;
 }
 
 /** The differences among some records. */
@@ -74,11 +76,13 @@ class Comparison {
       }
       return { action: 'add', key, values, unusable };
     }
-    if (!agrees(values, stored))
-      return { action: this.isNewer(stored) ? 'newer' : 'change', key, stored, values, unusable };
+    const staysDeleted = !this.given[this.removalIndex] && this.isRemoved(values);
+    if (!agrees(values, stored)) {
+      if (this.isNewer(stored)) return { action: 'newer', key, stored, values };
+      return { action: 'change', key, stored, values, unusable, staysDeleted };
+    }
     if (namesErased) return { action: 'erased', key, values };
-    const isStillDeleted = !this.given[this.removalIndex] && this.isRemoved(values);
-    return isStillDeleted ? { action: 'still_deleted', key, values } : undefined;
+    return staysDeleted ? { action: 'still_deleted', key, values } : undefined;
   }
 
   /** Whether a stored record is there, and belongs to what the file is a whole list of. */

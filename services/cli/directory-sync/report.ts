@@ -54,11 +54,15 @@ export async function summarize(
   const counts = { add: 0, change: 0, remove: 0, newer: 0, erased: 0, still_deleted: 0 };
   const { records, unusable } = file;
   const report: FileReport = { records, same: 0, ...counts, prunable: 0, unusable, differences: [] };
+  function count(difference: Difference): void {
+    if (++report[difference.action] <= limit) report.differences.push(toExample(file.table, difference));
+  }
   for await (const { differences, listed, prunable } of batches) {
     if (listed > 0) report.same += listed - differences.length;
     report.prunable += prunable;
     for (const difference of differences) {
-      if (++report[difference.action] <= limit) report.differences.push(toExample(file.table, difference));
+      count(difference);
+      if (difference.staysDeleted) count({ action: 'still_deleted', key: difference.key, values: difference.values });
     }
   }
   return report;

@@ -161,7 +161,7 @@ export async function sync(operator: Operator, options: SyncOptions): Promise<vo
   const database = await operator.database();
   let feed: EventFeed | undefined;
   if (takenAt) {
-    const outbox = await operator.openOutbox();
+    const outbox = await (options.yes ? operator.servedOutbox() : operator.openOutbox());
     await refuseFuture(outbox, takenAt);
     if (options.yes) feed = new EventFeed(operator, outbox, `sync-${randomBytes(6).toString('hex')}-`);
   }

@@ -1,6 +1,6 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { EventOutcome, SkippedRecipient } from '../../../shared/postgres/entities/index.js';
-import { asRecipient, type Person } from '../person.js';
+import { asOnlyRecipient, asRecipient, type Person } from '../person.js';
 import { type Holds, readHolds, toVersion } from './outcome.js';
 import type { PersonEvent } from './person.js';
 import { findSelected } from './state.js';
@@ -45,10 +45,7 @@ export async function readUnwritten(
   limit: number,
   target?: Target,
 ): Promise<PersonEvent[]> {
-  const alone = em
-    .qb(EventOutcome)
-    .select('event_id')
-    .where({ only_recipient: `${person.kind} ${person.id}` });
+  const alone = em.qb(EventOutcome).select('event_id').where(asOnlyRecipient(person));
   const failed = em
     .qb(SkippedRecipient)
     .select('event_id')

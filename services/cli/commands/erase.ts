@@ -33,15 +33,23 @@ interface Erasable {
   described: string;
 }
 
+/** Counts the bytes' column: as a condition, it could make PostgreSQL read every stored event. */
+async function countEventsFor(em: EntityManager, person: Person): Promise<number> {
+  const { raw } = await import('../../../shared/postgres/orm.js');
+  const { EventOutcome } = await loadEntities();
+  const query = em.qb(EventOutcome).select(raw('count(payload)::int AS events')).where(asOnlyRecipient(person));
+  return (await query.execute<{ events: number }>('get')).events;
+}
+
 async function countPerson(em: EntityManager, person: Person): Promise<Erasable> {
-  const { DirectoryMember, EventOutcome, Notification, Preference, SkippedRecipient } = await loadEntities();
+  const { DirectoryMember, Notification, Preference, SkippedRecipient } = await loadEntities();
   const rows = {
     notifications: await em.count(Notification, asRecipient(person)),
     preferences: await em.count(Preference, asRecipient(person)),
     // Roles, shops and groups, including the groups that they have left.
     memberships: await em.count(DirectoryMember, person),
     skipped: await em.count(SkippedRecipient, asRecipient(person)),
-    events: await em.count(EventOutcome, { ...asOnlyRecipient(person), payload: { $ne: null } }),
+    events: await countEventsFor(em, person),
   };
   const counts = [
     counted(rows.notifications, 'notification'),

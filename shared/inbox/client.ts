@@ -48,16 +48,15 @@ export interface InboxClient {
 
 /** An answer that is not a success. A request that gets no answer rejects with `fetch`'s error, or a `TimeoutError`. */
 export class InboxError extends Error {
-  override readonly name = 'InboxError';
+  declare readonly name: 'InboxError';
+  /** The HTTP status. */
+  declare readonly status: number;
+  /** The envelope's stable code, unless the answer came from something other than query-api. */
+  declare readonly code?: number;
 
-  constructor(
-    message: string,
-    /** The HTTP status. */
-    readonly status: number,
-    /** The envelope's stable code, unless the answer came from something other than query-api. */
-    readonly code?: number,
-  ) {
+  constructor(message: string, status: number, code?: number) {
     super(message);
+    Object.assign(this, { name: 'InboxError', status, code });
   }
 }
 
@@ -94,15 +93,15 @@ export function toSearch(values: object): string {
 async function unwrap<Data>(response: Response): Promise<Data> {
   const envelope: ApiEnvelope<Data> | undefined = await response.json().catch(() => undefined);
   if (response.ok && envelope?.code === 0) return envelope.data;
-  const message = envelope?.msg ?? `${response.url} answered ${response.status}, and not as Belfry's query-api does.`;
+  const message = envelope?.msg ?? `${response.url} answered ${response.status}, and not as query-api does.`;
   throw new InboxError(message, response.status, envelope?.code);
 }
 
 /** Refuses options that could only fail later, and less clearly. */
 export function checkOptions({ baseUrl, family, getToken }: ClientOptions): void {
   if (typeof baseUrl !== 'string') throw new TypeError("baseUrl must be query-api's URL, or '' for this origin.");
-  if (!Object.keys(FAMILY_PATHS).includes(family)) throw new TypeError("family must be 'admin' or 'customer'.");
-  if (typeof getToken !== 'function') throw new TypeError('getToken must be a function that returns the token.');
+  if (!FAMILY_PATHS[family]) throw new TypeError("family must be 'admin' or 'customer'.");
+  if (typeof getToken !== 'function') throw new TypeError('getToken must be a function.');
 }
 
 /** A typed client for one family of query-api's routes. */
@@ -168,7 +167,7 @@ export function clientWith({ baseUrl, family }: ClientOptions, tokens: TokenSour
     undoArchiveAll: undoAll('archive-all'),
     categories: (locale) => request('GET', '/categories', { query: { locale } }),
     types: (locale) => request('GET', '/types', { query: { locale } }),
-    preferences: () => request('GET', '/preferences'),
+    preferences: get('/preferences'),
     setPreferences: (body) => request('PUT', '/preferences', { body }),
     unreadSummary: get('/unread-summary'),
     target: (id) => request('GET', `/${encodeURIComponent(id)}/target`),

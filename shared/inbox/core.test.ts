@@ -70,3 +70,19 @@ test('a token that is new at every call does not make it load over and over', as
   await inbox.refresh();
   expect([calls, inbox.getState().count]).toEqual([2, 3]);
 });
+
+test.each([
+  ['`watchLabels`', (inbox) => inbox.watchLabels('en')],
+  ['a feed', (inbox) => inbox.feed().subscribe(() => undefined)],
+])('without the elements, %s keeps `mutedTypes` up to date', async (_, watch) => {
+  const preferences = { muted_types: [] };
+  const answers = { notifications: { items: [], total: 0, page: 1, page_size: 20 }, preferences };
+  vi.stubGlobal('fetch', async (url) => Response.json({ code: 0, data: answers[url.split('/').pop()] ?? [] }));
+  onTestFinished(() => void vi.unstubAllGlobals());
+  const inbox = createInbox({ baseUrl: '', family: 'admin', getToken: () => 'token' });
+  onTestFinished(watch(inbox));
+  await inbox.refresh();
+  preferences.muted_types = ['task.due'];
+  await inbox.refresh();
+  expect(inbox.getState()).toMatchObject({ connection: 'ok', mutedTypes: ['task.due'] });
+});

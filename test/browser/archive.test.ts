@@ -111,3 +111,17 @@ test('a row that could not be archived stays, and says so', async () => {
   await texts(visitor.panel.getByRole('alert')).toEqual(['The change could not be saved.']);
   await texts(titles(visitor.panel)).toEqual(['N1']);
 });
+
+test("while one row is being archived the others cannot be, and its Undo takes no other row's place", async () => {
+  const visitor = await world.visit(await world.user(3), { panel });
+  const archive = (title: string) => button(row(visitor.panel, title), 'Archive');
+  const slow = await visitor.delayAnswer(/archive$/);
+  await archive('N3').press('Enter');
+  await archive('N1').press('Enter');
+  expect.soft(await archive('N1').isDisabled()).toBe(true);
+  await slow.deliver();
+  await texts(titles(visitor.panel)).toEqual(['N2', 'N1']);
+  const lines = visitor.panel.locator('[part=item-title] [dir], [part=result] span');
+  expect(await lines.allInnerTexts()).toEqual(['1 archived.', 'N2', 'N1']);
+  expect(await archive('N1').isDisabled()).toBe(false);
+});

@@ -31,6 +31,28 @@ test('`onArrive` hears each batch of new unread rows once, and nothing else', as
   expect(await visitor.page.evaluate('host.batches.length')).toBe(1);
 });
 
+test('a hidden tab hears on its return the newest 50 of a flood in one thread, and none of them again', async () => {
+  const user = await world.user(1);
+  const visitor = await world.visit(user, { panel });
+  const heard = () => visitor.page.evaluate('host.batches.map((titles) => [titles.length, titles[0]])');
+  await listen(visitor);
+  await visitor.setVisibility('hidden');
+  await user.receive(Array(60).fill({ thread: 1 }));
+  await visitor.poll();
+  expect(await heard()).toEqual([]);
+  await visitor.setVisibility('visible');
+  await expect.poll(heard).toEqual([[50, 'N61']]);
+  await visitor.readAll('Mark all read (61)');
+  await visitor.panel.getByRole('button', { name: 'Undo' }).click();
+  await texts(visitor.badge).toEqual(['61']);
+  await user.receive(1);
+  await visitor.poll();
+  await expect.poll(heard).toEqual([
+    [50, 'N61'],
+    [1, 'N62'],
+  ]);
+});
+
 test('a listener that replaces another misses nothing, and the old one hears no more', async () => {
   const user = await world.user();
   const visitor = await world.visit(user);
@@ -115,3 +137,23 @@ test.each(['drawer', 'panel'] as const)(
     expect(await visitor[where].locator('[part=item-icon]').count()).toBe(1);
   },
 );
+
+test('an answer that comes after its listener or watcher has gone is not kept for the next user', async () => {
+  const [first, second] = [await world.user([refundRef(1)]), await world.user()];
+  const visitor = await world.visit(first);
+  const { page } = visitor;
+  const late = [await visitor.delayAnswer(/is_read=false/), await visitor.delayAnswer(/unread-counts/)];
+  await page.evaluate(`host.dots = host.inbox.watchTargets('refund_detail', [1]);
+    void (host.stops = [host.dots.subscribe(() => undefined), host.inbox.onArrive(() => undefined)])`);
+  await Promise.all(late.map(({ answered }) => answered));
+  await page.evaluate('host.stops.forEach((stop) => stop())');
+  await visitor.wait(0.1);
+  for (const { deliver } of late) await deliver();
+  await visitor.settled();
+
+  await second.receive(1);
+  await page.evaluate(`host.token = '${second.token}'; host.inbox.reset()`);
+  await listen(visitor);
+  await texts(visitor.badge).toEqual(['1']);
+  expect(await page.evaluate('[host.dots.getState(), host.batches]')).toEqual([{ 1: 0 }, []]);
+});

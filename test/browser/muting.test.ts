@@ -91,3 +91,26 @@ test('a muted arrival is not announced as new', async () => {
   await visitor.poll();
   await texts(visitor.panel.locator('[part=new]')).toEqual(['1 new notification']);
 });
+
+test('a mute that failed is told until the type is muted after all, and never to the next user', async () => {
+  const [user, next] = [await world.user([failure]), await world.user()];
+  const visitor = await world.visit(user, { panel: 'belfry-preferences' });
+  const toggle = visitor.panel.getByRole('switch', { name: 'Card sync failed' });
+  const alerts = () => texts(visitor.panel.getByRole('alert'));
+  async function failToToggle(): Promise<void> {
+    const reconnect = await visitor.cut(/preferences/);
+    await toggle.press('Enter');
+    await alerts().toEqual(['The change could not be saved.']);
+    await reconnect();
+  }
+  await failToToggle();
+  for (const muted of [true, false]) {
+    await visitor.page.evaluate(`host.inbox.setMuted('card_sync.failed', ${muted})`);
+    await visitor.settled();
+    await alerts().toEqual([]);
+  }
+  await failToToggle();
+  await visitor.page.evaluate(`host.token = '${next.token}'; host.inbox.reset()`);
+  await toggle.waitFor();
+  await alerts().toEqual([]);
+});

@@ -101,3 +101,13 @@ test.each(['drawer', 'panel'] as const)('a row of the %s that is withdrawn as it
   await texts(visitor[where].getByText(REMOVED)).toEqual([REMOVED]);
   expect([await titles(visitor[where]).count(), await visitor.visited()]).toEqual([0, []]);
 });
+
+test('an opened row that is archived in another tab leaves, and is not said to be removed', async () => {
+  const visitor = await world.visit(await world.user(2), { panel });
+  await visitor.choose('Status', 'Unread');
+  await visitor.panel.getByText('N2').click();
+  const other = await visitor.inAnotherTab();
+  await row(other.panel, 'N2').getByRole('button', { name: 'Archive' }).press('Enter');
+  await texts(titles(visitor.panel)).toEqual(['N1']);
+  expect(await visitor.panel.getByText(REMOVED).count()).toBe(0);
+});

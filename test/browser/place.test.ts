@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { hasFocus, texts } from './browser.js';
-import { refundRef, row, titles } from './visitor.js';
+import { refundRef, row, titles, type Visitor } from './visitor.js';
 import { World } from './world.js';
 
 const world = new World();
@@ -170,3 +170,36 @@ test.each([
     await texts(titles(visitor.panel).first()).toEqual(['new']);
   },
 );
+
+async function searchFor({ panel }: Visitor, words: string): Promise<void> {
+  await panel.getByRole('searchbox').fill(words);
+  await panel.getByRole('searchbox').press('Enter');
+  await panel.getByText('No matching notifications').waitFor();
+}
+
+test("a search stays in another tenant, but is not the next user's when the tenant changes too", async () => {
+  const second = await world.user([{ title: 'second' }]);
+  const visitor = await world.visit(await world.user(1), { panel });
+  const search = visitor.panel.getByRole('searchbox');
+  await searchFor(visitor, 'dismissal');
+  await visitor.page.evaluate('host.inbox.setTenant(1)');
+  await visitor.settled();
+  expect(await search.inputValue()).toBe('dismissal');
+  await visitor.page.evaluate(`host.inbox.setTenant(2); host.token = '${second.token}'; host.inbox.reset()`);
+  await visitor.settled();
+  expect(await search.inputValue()).toBe('');
+  await texts(titles(visitor.panel)).toEqual(['second']);
+});
+
+test('a stored search reaches neither the screen nor the host while nobody is signed in', async () => {
+  const visitor = await world.visit(await world.user(1), { panel });
+  await searchFor(visitor, 'dismissal');
+  await visitor.page.addInitScript(`host.token = null;
+    host.heard = []; addEventListener('belfry-query', ({ detail }) => host.heard.push(detail.search))`);
+  await visitor.page.reload();
+  await visitor.panel.getByText('You are signed out').waitFor();
+  expect([await visitor.panel.getByRole('searchbox').count(), await visitor.page.evaluate('host.heard')]).toEqual([
+    0,
+    [],
+  ]);
+});

@@ -37,7 +37,7 @@ test('three tabs poll as one, all see an arrival, and go on when one has closed'
   const user = await world.user(1);
   const first = await world.visit(user, { panel, host: every5 });
   const tabs = [first, await first.inAnotherTab(), await first.inAnotherTab()];
-  expect(await polls(tabs, 4)).toBeLessThanOrEqual(6);
+  expect(await polls(tabs, 4)).toBeOneOf([3, 4, 5, 6]);
   await tabs.pop().page.close();
   await user.receive(1);
   await polls(tabs, 2);

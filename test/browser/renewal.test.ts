@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { texts } from './browser.js';
-import { titles, type Visitor } from './visitor.js';
+import { refundRef, titles, type Visitor } from './visitor.js';
 import { type User, World } from './world.js';
 
 const world = new World();
@@ -31,7 +31,7 @@ test('a renewal that rejects means signed out', async () => {
 });
 
 /** Opens the centre with an opaque token, which then expires. Its renewal belongs to `next`. */
-async function visitUntilExpired(user: User, next: User): Promise<Visitor> {
+async function visitUntilExpired(user: User, next: User, meanwhile?: (visitor: Visitor) => unknown): Promise<Visitor> {
   const tokens: Record<string, string> = { 'Bearer first': user.token, 'Bearer second': next.token };
   const gateway = ({ page }: Visitor) =>
     page.route(/notifications/, (route) => {
@@ -41,6 +41,7 @@ async function visitUntilExpired(user: User, next: User): Promise<Visitor> {
   const visitor = await world.visit(user, { panel, host: { token: 'first', renewedToken: 'second' }, before: gateway });
   await visitor.panel.getByRole('button', { name: 'Mute this type' }).waitFor();
   await visitor.settled();
+  await meanwhile?.(visitor);
   tokens['Bearer first'] = expired(user);
   return visitor;
 }
@@ -64,4 +65,24 @@ test("one row's mark is repeated with a renewed opaque token, and read-all works
   await expect.poll(user.unread).toEqual(['N2']);
   await visitor.readAll('Mark all read (1)');
   expect(await user.unread()).toEqual([]);
+});
+
+test('a click that renews an opaque token still leads to the target, and the filters stay', async () => {
+  const user = await world.user([{ ...mutable, ...refundRef(7) }]);
+  const visitor = await visitUntilExpired(user, user, (visitor) => visitor.choose('Severity', 'Info'));
+  await visitor.panel.getByText('N1').click();
+  await expect.poll(() => visitor.visited(), { timeout: 3000 }).toEqual(['/refunds/7']);
+  await visitor.settled();
+  await texts(visitor.panel.locator('option:checked')).toContain('Info');
+});
+
+test('a read-all that is not repeated says so', async () => {
+  const user = await world.user([mutable]);
+  const visitor = await visitUntilExpired(user, user);
+  await visitor.panel.getByRole('button', { name: 'Mark all read' }).click();
+  await expect.poll(() => visitor.page.evaluate('host.renewals')).toBe(1);
+  await visitor.poll();
+  expect(await visitor.panel.getByRole('alert').allInnerTexts()).toEqual([
+    expect.stringContaining('could not be marked'),
+  ]);
 });

@@ -96,3 +96,19 @@ test("one user's Undo is not offered to the next", async () => {
   await texts(titles(visitor.drawer)).toEqual(['second']);
   expect(await visitor.drawer.locator(LINES).count()).toBe(0);
 });
+
+test("one tenant's Undo is not offered in another, not even while the token is on its way", async () => {
+  const user = await world.user([{ tenant: '1' }, { tenant: '2' }]);
+  const visitor = await world.visit(user, { host: { options: { tenant: 1 } } });
+  await visitor.bell.click();
+  await visitor.drawer.getByRole('button', { name: 'Mark all read (1)' }).click();
+  await visitor.drawer.locator('[part=undo]').waitFor();
+  await visitor.page.keyboard.press('Escape');
+  await visitor.page.evaluate('host.token = new Promise((resolve) => (host.give = resolve)); host.inbox.setTenant(2)');
+  await visitor.bell.press('Enter');
+  await visitor.drawer.locator('[part=loading]').waitFor();
+  expect(await visitor.drawer.locator(LINES).count()).toBe(0);
+  await visitor.page.evaluate(`host.give('${user.token}')`);
+  await texts(titles(visitor.drawer)).toEqual(['N2']);
+  expect(await visitor.drawer.locator(LINES).count()).toBe(0);
+});

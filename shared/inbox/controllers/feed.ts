@@ -2,6 +2,7 @@ import type { NotificationItem } from '../../contract/http.js';
 import type { InboxElement } from '../elements/element.js';
 import type { FeedQuery } from '../query.js';
 import { afterSecondClick } from '../second-click.js';
+import { canAct } from '../store/action.js';
 import type { Feed, FeedOptions, OpenOutcome } from '../store/feed-types.js';
 import { isThread } from '../store/pages.js';
 import type { Inbox } from '../store/types.js';
@@ -54,6 +55,8 @@ export interface FeedController {
   /** Whether a row's text is cut off, or is shown whole at the user's wish. */
   textOf(id: string): 'cut' | 'whole' | undefined;
   toggleText(id: string): void;
+  /** Whether read-all and archiving can be used now. */
+  canAct(): boolean;
   /** Archives a row, or the thread that it stands for; or brings a row back. */
   setArchived(item: NotificationItem, archived: boolean): void;
   /** What the host's `renderItem` gave for a row. */
@@ -72,6 +75,7 @@ export function feedController(host: FeedHost, frame: Frame): FeedController {
   const shownWhole = new Set<string>();
   const textOf: FeedController['textOf'] = (id) => (shownWhole.has(id) ? 'whole' : isCut(id) ? 'cut' : undefined);
   const list: FeedController = {
+    canAct: () => Boolean(list.feed && canAct(list.feed.getState())),
     contentOf,
     textOf,
     toggleText,
@@ -102,7 +106,7 @@ export function feedController(host: FeedHost, frame: Frame): FeedController {
 
   function setArchived(item: NotificationItem, archived: boolean): void {
     const { feed } = list;
-    if (!feed) return;
+    if (!feed || !list.canAct()) return;
     list.archivedAt = spotOf(feed, item);
     list.menuId = undefined;
     void (archived && isThread(item)

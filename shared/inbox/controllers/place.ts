@@ -83,7 +83,8 @@ export function placeController(host: InboxElement): PlaceController {
       measure();
       const query = getQuery();
       const search = searchOf(query);
-      if (search === announced) return;
+      // Until the feed has loaded, a stored query may be another user's.
+      if (returningTo || search === announced) return;
       announced = search;
       fire(host, 'belfry-query', { query, search, url: urlWith(query) });
       // The host may have given the query an entry of its own.

@@ -49,11 +49,7 @@ export class BelfryBell extends InboxElement {
       if (this.#state === 'navigating') this.#enter(outcome === 'failed' ? 'open' : 'closed');
     },
   });
-  readonly #getView = labelsController(
-    this,
-    () => this.#list.showsPreferences,
-    () => this.#state === 'closed',
-  );
+  readonly #getView = labelsController(this, this.#list, () => this.#state === 'closed');
 
   /** A modal dialog, so that the browser traps the focus, closes on Escape and gives the focus back. */
   get #drawer(): HTMLDialogElement | null | undefined {

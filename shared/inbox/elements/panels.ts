@@ -10,7 +10,7 @@ import { renderPanel } from '../templates/panel.js';
 import { renderPreferences } from '../templates/preferences.js';
 import { define, InboxElement, sharedStyles } from './element.js';
 
-/** `<belfry-list>`: the customers' simple list, with read-all and pages but no filters. */
+/** `<belfry-list>`: the customers' list, with a search box, the archive and pages, but no filters. */
 export class BelfryList extends InboxElement {
   static override properties: PropertyDeclarations = {
     flat: { type: Boolean },
@@ -26,7 +26,7 @@ export class BelfryList extends InboxElement {
   protected readonly hasFilters: boolean = false;
   readonly #place = placeController(this);
   readonly #list = feedController(this, this.#place);
-  readonly #getView = labelsController(this, () => this.#list.showsPreferences);
+  readonly #getView = labelsController(this, this.#list);
 
   /** The filters and the page. It also takes them as the search part of a URL. */
   get query(): FeedQuery {
@@ -51,7 +51,7 @@ export class BelfryCenter extends BelfryList {
 export class BelfryPreferences extends InboxElement {
   static override styles: CSSResultGroup = [sharedStyles, panelStyles];
 
-  readonly #getView = labelsController(this, () => true);
+  readonly #getView = labelsController(this, { showsPreferences: true });
 
   protected override render(): TemplateResult {
     const view = this.#getView();

@@ -15,6 +15,11 @@ export function withAction(action: Action | null = null): Pick<FeedState, 'actio
   };
 }
 
+/** Whether a feed takes an action now. Until it has loaded the user has seen nothing, and it takes one at a time. */
+export function canAct({ status, action }: FeedState): boolean {
+  return status === 'ready' && action?.status !== 'pending' && action?.undo !== 'pending';
+}
+
 /** Carries out an action. One for a single row has no result. */
 export async function sendAction(client: InboxClient, { kind, id, filters }: Action): Promise<ReadAllResult | null> {
   if (kind === 'read') return client.readAll(filters);
@@ -35,6 +40,7 @@ export async function checkAction(client: InboxClient, action: Action | null): P
   const isDone = action?.status === 'done';
   if (!action || (isDone && (action.undo === 'idle' || action.undo === 'done'))) return action;
   const hasRowsLeft = await hasRows(client, action.filters, action.id);
-  // An undo has happened if the rows are back.
-  return { ...action, [isDone ? 'undo' : 'status']: hasRowsLeft === isDone ? 'done' : 'failed' };
+  // An undo has happened if the rows are back, and an action if they have gone.
+  if (isDone) return { ...action, undo: hasRowsLeft ? 'done' : 'failed' };
+  return { ...action, status: hasRowsLeft ? 'failed' : 'done' };
 }

@@ -1,6 +1,7 @@
 import type { ListQuery, NotificationItem, NotificationPage } from '../../contract/http.js';
 import type { InboxClient } from '../client.js';
 import { createCell } from './cell.js';
+import { includesId } from './pages.js';
 import type { Source } from './source.js';
 import type { Sync } from './sync.js';
 import type { Inbox } from './types.js';
@@ -23,7 +24,7 @@ export function createArrivals(sync: Sync): Inbox['onArrive'] {
     if (!latest.arrived) return [latest, []];
     const now = await listUnread({ as_of: latest.as_of, page_size: BATCH_SIZE });
     const before = await listUnread({ as_of: since, page_size: BATCH_SIZE });
-    const added = now.items.filter((item) => !before.items.some(({ id }) => id === item.id));
+    const added = now.items.filter((item) => !includesId(before.items, item.id));
     return [latest, added.slice(0, latest.arrived)];
   }
 

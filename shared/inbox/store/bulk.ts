@@ -1,9 +1,9 @@
 import type { Filters, NotificationItem } from '../../contract/http.js';
-import { sendAction, sendUndo, withAction } from './action.js';
+import { canAct, sendAction, sendUndo, withAction } from './action.js';
 import { cannotHaveArrived } from './changes.js';
 import type { FeedModel } from './feed.js';
 import type { Action, Feed } from './feed-types.js';
-import { isThread } from './pages.js';
+import { failsReadFilter, isThread } from './pages.js';
 import type { Sync } from './sync.js';
 
 /** A feed's actions that can be undone. */
@@ -14,18 +14,12 @@ export function createBulkActions(
   const { getState } = model;
   const setAction = (action: Action): void => model.set(withAction(action));
 
-  function isBusy(): boolean {
-    const { action } = getState();
-    return action?.status === 'pending' || action?.undo === 'pending';
-  }
-
   /** `rows` are all the rows that it is for, if those are known. They allow an Undo without the server's token. */
   async function run(
     plan: Pick<Action, 'kind' | 'filters' | 'count' | 'id'>,
     rows?: NotificationItem[],
   ): Promise<void> {
-    // Until the feed has loaded, the user has seen nothing that could be marked.
-    if (getState().status !== 'ready' || isBusy()) return;
+    if (!canAct(getState())) return;
     const pending: Action = {
       ...plan,
       rows: rows?.map(({ id, is_read }) => [id, is_read]),
@@ -58,7 +52,7 @@ export function createBulkActions(
     const filters: Filters = { ...model.getFilters(), thread, as_of: model.getPlace().asOf };
     if (kind === 'read') filters.is_read = false;
     const counted = kind === 'read' ? unread : total;
-    const rows = items.filter((item) => !isThread(item) && filters.is_read !== !item.is_read);
+    const rows = items.filter((item) => !isThread(item) && !failsReadFilter(item, filters.is_read));
     const areAll = !thread && rows.length === counted;
     // `total` takes a thread as one, so it may not be the number of rows.
     const count = areAll || (kind === 'read' && !thread) ? counted : undefined;
@@ -67,7 +61,7 @@ export function createBulkActions(
 
   async function undo(): Promise<void> {
     const { action, undo } = getState();
-    if (!action || !undo || undo.status === 'done' || isBusy()) return;
+    if (!action || !undo || undo.status === 'done' || undo.status === 'pending') return;
     const pending: Action = { ...action, undo: 'pending' };
     setAction(pending);
     const count = await sync.write('all', (client) => sendUndo(client, action)).catch(() => undefined);
@@ -79,7 +73,7 @@ export function createBulkActions(
     readAll: (scope) => markAll('read', scope?.thread),
     archiveAll: (scope) => markAll('archive', scope?.thread),
     setArchived(item, archived) {
-      const filters = { type: item.type, archived: !archived };
+      const filters = { archived: !archived };
       return run({ kind: archived ? 'archive' : 'unarchive', id: item.id, filters, count: 1 }, [item]);
     },
     undo,

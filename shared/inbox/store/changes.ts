@@ -1,4 +1,4 @@
-// Marks and mutes are shown at once. Each stays in the state as a `Change` until it is known to be saved.
+// Marks and mutes are shown at once. A mark stays in the state as a `Change` until it is known to be saved.
 import { hasStatus } from '../client.js';
 import type { Sync } from './sync.js';
 import type { Change } from './types.js';
@@ -8,12 +8,12 @@ export function cannotHaveArrived(error: unknown): boolean {
   return hasStatus(error, 401) || globalThis.navigator?.onLine === false;
 }
 
-/** Records how far a change has got. No `change` says that it is over. */
-function record(sync: Sync, kind: 'marks' | 'mutes', subject: string, change?: Change): void {
-  const changes = new Map(sync.cell.getState()[kind]);
-  if (change) changes.set(subject, change);
-  else changes.delete(subject);
-  sync.cell.set({ [kind]: changes });
+/** Records how far a mark has got. No `change` says that it is over. */
+function record(sync: Sync, id: string, change?: Change): void {
+  const marks = new Map(sync.cell.getState().marks);
+  if (change) marks.set(id, change);
+  else marks.delete(id);
+  sync.cell.set({ marks });
 }
 
 /**
@@ -24,7 +24,7 @@ export async function setRead(sync: Sync, id: string, read: boolean): Promise<bo
   const isChange = sync.showRead(id, read) || sync.cell.getState().marks.get(id)?.value === read;
   const pending: Change = { value: read, status: 'pending' };
   let failure: Change | undefined;
-  record(sync, 'marks', id, pending);
+  record(sync, id, pending);
   try {
     // It is sent even if it changes nothing here, since this window may be out of date.
     await sync.write(id, (client) => (read ? client.markRead(id) : client.markUnread(id)));
@@ -34,7 +34,7 @@ export async function setRead(sync: Sync, id: string, read: boolean): Promise<bo
   // A later mark, or another user, may have taken its place.
   if (sync.cell.getState().marks.get(id) === pending) {
     if (failure?.status === 'failed') sync.showRead(id, !read);
-    record(sync, 'marks', id, failure);
+    record(sync, id, failure);
   }
   return !failure;
 }
@@ -43,23 +43,21 @@ export async function setRead(sync: Sync, id: string, read: boolean): Promise<bo
 export async function setMuted(sync: Sync, type: string, muted: boolean): Promise<boolean> {
   const withType = (types: string[], included: boolean): string[] =>
     types.filter((other) => other !== type).concat(included ? type : []);
-  const show = (included: boolean, change?: Change): void => {
+  const show = (included: boolean): void => {
     const { mutedTypes } = sync.cell.getState();
     sync.cell.set({ mutedTypes: mutedTypes && withType(mutedTypes, included) });
-    record(sync, 'mutes', type, change);
   };
-  const pending: Change = { value: muted, status: 'pending' };
-  let failure: Change | undefined;
-  show(muted, pending);
+  const isSameUser = sync.session.pin();
+  show(muted);
   try {
     await sync.write('preferences', async (client) => {
       // The server replaces the whole list, so it is read first: another device may have changed it.
       const { muted_types } = await client.preferences();
       await client.setPreferences({ muted_types: withType(muted_types, muted) });
     });
+    return true;
   } catch {
-    failure = { value: muted, status: 'failed' };
+    if (isSameUser()) show(!muted);
+    return false;
   }
-  if (sync.cell.getState().mutes.get(type) === pending) show(failure ? !muted : muted, failure);
-  return !failure;
 }

@@ -89,7 +89,7 @@ export interface FeedState {
   arrived: number;
   /** It stays in `items` even under `is_read: false`. */
   opened: Opened | null;
-  /** The id of a row that left the inbox while it was the one opened or marked last, as when it was withdrawn. */
+  /** The id of a row that was withdrawn, or expired, while it was the one opened or marked last. */
   removedId: string | null;
   thread: ThreadState | null;
   /** The last action. `readAll` and `undo` follow from it. */

@@ -4,12 +4,21 @@ import type { FeedQuery } from '../query.js';
 import { checkAction, withAction } from './action.js';
 import { type Cell, createCell } from './cell.js';
 import type { Feed, FeedOptions, FeedPlace, FeedState, ThreadState } from './feed-types.js';
-import { afterMark, countPages, hasRows, isThread, keepCurrent, loadPage, loadThread, rowsOf } from './pages.js';
+import {
+  afterMark,
+  countPages,
+  hasRows,
+  includesId,
+  isThread,
+  keepCurrent,
+  loadPage,
+  loadThread,
+  rowsOf,
+} from './pages.js';
 import type { Accept, Source } from './source.js';
 import type { Sync } from './sync.js';
 
 const LOADING = { status: 'loading', opened: null, removedId: null, thread: null } as const;
-const NO_ITEMS = { items: [], total: 0, pageCount: 1, unread: 0, arrived: 0 };
 
 const threadAt = (key: string, page: number): ThreadState => ({
   key,
@@ -23,9 +32,13 @@ const threadAt = (key: string, page: number): ThreadState => ({
 function stateAt({ query, openedId, thread, action }: FeedPlace): FeedState {
   return {
     ...LOADING,
-    ...NO_ITEMS,
     ...withAction(action),
     query,
+    items: [],
+    total: 0,
+    pageCount: 1,
+    unread: 0,
+    arrived: 0,
     opened: openedId ? { id: openedId, outcome: 'navigated' } : null,
     thread: thread ? threadAt(thread.key, thread.page) : null,
   };
@@ -44,24 +57,24 @@ export function createFeedModel(sync: Sync, initialQuery: FeedQuery, options: Fe
   const { place = { query: initialQuery }, holdsStill } = options;
   // `asOf` is the list's `as_of` when its top was last shown, and `userHash` says whose that and the query are.
   let { asOf, userHash, openedId: currentId } = place;
-  let hasLoaded = false;
-  let isWatched = false;
+  /** Whether the place is known to be the present user's. From then on, `forget` hears of any change of user. */
+  let isVerified = false;
   const source: Source = {
     load,
     forget,
+    fail,
+    showRead,
     hasCount: true,
     snapshot() {
       const { query, items, total, unread, arrived, thread } = getState();
       return [{ page: 1, ...query }, items, total, unread, arrived, thread];
     },
-    rows: { get: () => (getState().status === 'ready' ? rowsOf(getState()) : undefined), fail, showRead },
   };
   const cell = createCell<FeedState>(stateAt(place), () => {
-    isWatched = true;
     const release = sync.watch(source);
     return () => {
       // No text is kept, and nothing is still being opened. The place stays, for the same user's return.
-      isWatched = hasLoaded = false;
+      isVerified = false;
       cell.set(stateAt(getPlace()));
       release();
     };
@@ -92,13 +105,13 @@ export function createFeedModel(sync: Sync, initialQuery: FeedQuery, options: Fe
 
   /** Before the first answer the place is kept, since it may be the next user's. Another tenant keeps the filters. */
   function forget(isSameUser?: boolean): void {
-    if (hasLoaded) clear({ ...(isSameUser ? getState().query : initialQuery), page: 1 });
+    if (isVerified) clear({ ...(isSameUser ? getState().query : initialQuery), page: 1 });
     else cell.set({ status: 'loading' });
+    if (!isSameUser) isVerified = false;
   }
 
   /** Drops everything that was loaded, and whatever was being opened. */
   function clear(query = initialQuery): void {
-    hasLoaded = false;
     asOf = currentId = userHash = undefined;
     cell.set(stateAt({ query }));
   }
@@ -111,10 +124,10 @@ export function createFeedModel(sync: Sync, initialQuery: FeedQuery, options: Fe
     if (!isLaterPage) asOf = undefined;
     // It speaks of "these" rows.
     if (getState().action?.status === 'failed') cell.set(withAction());
-    return reload({ query, arrived: isLaterPage ? getState().arrived : 0 });
+    return loadWith({ query, arrived: isLaterPage ? getState().arrived : 0 });
   }
 
-  function reload(change?: Partial<FeedState>): Promise<void> {
+  function loadWith(change?: Partial<FeedState>): Promise<void> {
     currentId = undefined;
     cell.set({ ...LOADING, ...change });
     return sync.refresh();
@@ -129,27 +142,25 @@ export function createFeedModel(sync: Sync, initialQuery: FeedQuery, options: Fe
   }
 
   async function load(client: InboxClient, accept: Accept): Promise<void> {
-    if (userHash !== undefined && userHash !== sync.ownerHash()) clear();
+    const isSomebodyElses = !isVerified && userHash !== undefined && userHash !== sync.ownerHash();
+    if (isSomebodyElses) clear();
     const { query, thread, action } = getState();
     const filters = getFilters();
     const showsTop = (query.page ?? 1) === 1 && !thread && !holdsStill?.();
-    const current = rowsOf(getState()).find(({ id }) => id === currentId);
+    const keptId = currentId;
 
     async function ask(): Promise<() => void> {
       const checkedAction = await checkAction(client, action);
       const page = await loadPage(client, { ...query, ...filters }, asOf, showsTop, currentId);
       const threadPage = thread && (await loadThread(client, filters, thread, page.as_of));
       const rows = [...page.items, ...(threadPage?.items ?? [])];
-      const isMissing = current && !rows.some(({ id }) => id === current.id);
-      const isRemoved =
-        isMissing && !(await hasRows(client, { type: current.type, archived: query.archived }, current.id));
+      const isInFolder = (archived?: boolean): Promise<boolean> => hasRows(client, { archived }, keptId);
+      const hasLeft = keptId && !includesId(rows, keptId) && !(await isInFolder(query.archived));
+      const isRemoved = hasLeft && !(await isInFolder(!query.archived));
       return () => {
         sync.showCount(page.unread_count, rows);
-        if (!isWatched) return;
-        if (isRemoved) {
-          currentId = undefined;
-          cell.set({ removedId: current.id });
-        }
+        if (hasLeft) currentId = undefined;
+        if (isRemoved) cell.set({ removedId: keptId });
         if (getState().action === action) cell.set(withAction(checkedAction));
         show(page, threadPage);
       };
@@ -183,9 +194,9 @@ export function createFeedModel(sync: Sync, initialQuery: FeedQuery, options: Fe
     const pageCount = countPages(answer);
     asOf = answer.as_of;
     userHash = sync.ownerHash();
-    hasLoaded = true;
+    isVerified = true;
     if (items.length === 0 && answer.page > pageCount) {
-      void reload({ query: { ...query, page: pageCount } });
+      void loadWith({ query: { ...query, page: pageCount } });
       return;
     }
     const isListed =
@@ -203,13 +214,13 @@ export function createFeedModel(sync: Sync, initialQuery: FeedQuery, options: Fe
       items,
       total: answer.total,
       pageCount: Math.max(answer.page, pageCount),
-      unread: query.is_read ? 0 : answer.unread,
+      unread: answer.unread,
       arrived: answer.arrived ?? 0,
       thread,
     });
-    if (!rowsOf(getState()).some(({ id }) => id === currentId)) currentId = undefined;
+    if (!includesId(rowsOf(getState()), currentId)) currentId = undefined;
     if (thread && thread.page > thread.pageCount && !thread.items.length) void showThread(thread.key, thread.pageCount);
   }
 
-  return { ...cell, getPlace, setQuery, reload, showThread, setCurrent, getFilters };
+  return { ...cell, getPlace, setQuery, reload: () => loadWith(), showThread, setCurrent, getFilters };
 }

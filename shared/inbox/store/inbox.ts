@@ -31,14 +31,10 @@ export function createInbox(options: InboxOptions): Inbox {
     subscribe: sync.cell.subscribe,
     feed: (query = {}, feedOptions = {}) => createFeed(createFeedModel(sync, query, feedOptions), sync, options),
     refresh: sync.refresh,
-    markRead: async (id) => void (await setRead(sync, id, true)),
-    markUnread: async (id) => void (await setRead(sync, id, false)),
+    markRead: (id) => setRead(sync, id, true),
+    markUnread: (id) => setRead(sync, id, false),
     setMuted: (type, muted) => setMuted(sync, type, muted),
-    watchLabels(locale, showsMutes) {
-      const release = sync.labels.watch(locale, showsMutes);
-      void sync.refresh();
-      return release;
-    },
+    watchLabels: sync.watchLabels,
     setTenant,
     onArrive: createArrivals(sync),
     markTargetRead: (type, id) => markTargetRead(sync, type, id),

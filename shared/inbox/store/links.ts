@@ -1,4 +1,5 @@
-import type { Target } from '../../contract/http.js';
+import type { Family } from '../../contract/constants.js';
+import type { NotificationItem, Target } from '../../contract/http.js';
 
 /** Turns a target into a route of the host's. Returning nothing goes nowhere. */
 export type RouteBuilder = (target: Target) => string | null | undefined;
@@ -13,9 +14,14 @@ export interface LinkOptions {
   href?(route: string): string;
 }
 
+/** Whether opening a notification asks for its target. The customers' family has no such route. */
+export function hasTarget(item: NotificationItem, family: Family): boolean {
+  return family === 'admin' && Boolean(item.ref_type);
+}
+
 /** The host's route to a target, if it is available and of a type that the host has listed. */
 export function routeTo(target: Target, { routes = {} }: LinkOptions): string | undefined {
-  const build = Object.entries(routes).find(([type]) => type === target.target_type)?.[1];
+  const build = new Map<unknown, RouteBuilder | undefined>(Object.entries(routes)).get(target.target_type);
   return (target.available && build?.(target)) || undefined;
 }
 

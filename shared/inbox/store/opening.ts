@@ -4,8 +4,7 @@ import { createBulkActions } from './bulk.js';
 import { setRead } from './changes.js';
 import type { FeedModel } from './feed.js';
 import type { Feed, Opened, OpenOptions, OpenOutcome } from './feed-types.js';
-import { hrefOf, navigate, openTab, routeTo } from './links.js';
-import { hasTarget } from './row-state.js';
+import { hasTarget, hrefOf, navigate, openTab, routeTo } from './links.js';
 import type { Sync } from './sync.js';
 import type { InboxOptions } from './types.js';
 
@@ -58,7 +57,5 @@ export function createFeed(model: FeedModel, sync: Sync, options: InboxOptions):
   }
 
   const showNew = (): Promise<void> => feed.setQuery({});
-  // A host may pass `reload` as a listener, whose event is no change of state.
-  const reload = (): Promise<void> => feed.reload();
-  return Object.freeze({ ...feed, ...createBulkActions(model, sync), reload, showNew, setRead: mark, open });
+  return Object.freeze({ ...feed, ...createBulkActions(model, sync), showNew, setRead: mark, open });
 }

@@ -21,7 +21,7 @@ export async function loadPage(
   const held = { ...(await client.list({ ...query, as_of: asOf, since: asOf })), as_of: asOf };
   if (!held.arrived) return held;
   const latest = await client.list(query);
-  if (showsTop && latest.items.some(({ id }) => id === currentId)) return latest;
+  if (showsTop && includesId(latest.items, currentId)) return latest;
   // What arrives as read, as a muted row does, is no news.
   return { ...held, arrived: Math.max(0, latest.unread - held.unread) };
 }
@@ -62,7 +62,7 @@ export function keepCurrent(
 ): NotificationItem[] {
   const index = before.findIndex(({ id }) => id === currentId);
   const current = before[index];
-  if (!current || is_read !== !current.is_read || after.some(({ id }) => id === currentId)) return after;
+  if (!current || !failsReadFilter(current, is_read) || includesId(after, currentId)) return after;
   // If it stood for a thread, it goes on doing so, in place of the thread's next row.
   const successor = after.find(({ thread }) => thread && thread.key === current.thread?.key);
   const thread = successor?.thread ? { ...successor.thread, count: successor.thread.count + 1 } : null;
@@ -76,20 +76,34 @@ export function rowsOf({ items, thread }: FeedState): NotificationItem[] {
   return [...items, ...(thread?.items ?? [])];
 }
 
+/** An unread count after one of its rows is marked as read or unread. */
+export function adjustUnread(unread: number, read: boolean): number {
+  return Math.max(0, unread + (read ? -1 : 1));
+}
+
+/** Whether the row with this id is among them. */
+export function includesId(rows: NotificationItem[], id?: string): boolean {
+  return rows.some((row) => row.id === id);
+}
+
+/** Whether a row has been marked since it was listed, and so no longer passes the filter `is_read`. */
+export function failsReadFilter(row: NotificationItem, isRead?: boolean): boolean {
+  return isRead === !row.is_read;
+}
+
 /** What changes in a feed when one of its rows is marked as read or unread. */
 export function afterMark(state: FeedState, id: string, read: boolean): Partial<FeedState> {
   const { thread } = state;
-  const adjust = (unread: number): number => Math.max(0, unread + (read ? -1 : 1));
-  const expandedKey = thread?.items.some((item) => item.id === id) && thread.key;
+  const expandedKey = thread && includesId(thread.items, id) && thread.key;
   const mark = (item: NotificationItem): NotificationItem => {
     const result = item.id === id ? { ...item, is_read: read, read_at: read ? new Date().toISOString() : null } : item;
     if (!item.thread || (item.id !== id && item.thread.key !== expandedKey)) return result;
-    return { ...result, thread: { ...item.thread, unread: adjust(item.thread.unread) } };
+    return { ...result, thread: { ...item.thread, unread: adjustUnread(item.thread.unread, read) } };
   };
   return {
     items: state.items.map(mark),
     thread: thread && { ...thread, items: thread.items.map(mark) },
     // Under this filter, read-all has nothing to mark.
-    unread: state.query.is_read ? 0 : adjust(state.unread),
+    unread: state.query.is_read ? 0 : adjustUnread(state.unread, read),
   };
 }

@@ -11,11 +11,12 @@ export interface PollOptions {
 }
 
 /** Whether a window with these fingerprints has loaded all that this one needs, and found it the same. */
-export type IsConfirmedBy = (fingerprints: number[], isHidden: boolean) => Promise<unknown>;
+export type IsConfirmedBy = (fingerprints: number[], isHidden: boolean) => Promise<boolean>;
 
 /** Decides when the next refresh is due. */
 export interface Poller {
   began(): void;
+  isRefreshing(): boolean;
   /** Takes a hash of each thing that is on show. */
   succeeded(fingerprints: number[]): void;
   /** Tries again after 5, 10 and 20 s, or at the usual pace if that is sooner. */
@@ -69,6 +70,7 @@ export function startPoller(
       isRefreshing = true;
       schedule(interval);
     },
+    isRefreshing: () => isRefreshing,
     succeeded(fingerprints) {
       isRefreshing = false;
       failures = 0;

@@ -16,6 +16,7 @@ async function changesUser(first: string, second: string | null, getUserId?: () 
 
 test.each([
   ['a renewed JWT', jwt('{"sub":"7","name":"南山>>>","exp":1}'), jwt('{"sub":"7","name":"南山>>>","exp":2}'), false],
+  ['a JWT that has gained a jti', jwt('{"sub": "7", "exp": 1.5}'), jwt('{"jti": "a","sub": "7", "exp": 2}'), false],
   ['another subject', jwt('{"sub":"7"}'), jwt('{"sub":"8"}'), true],
   ['another id under one subject', jwt('{"sub":"login","u":{"id":7}}'), jwt('{"sub":"login","u":{"id":8}}'), true],
   ['ids that round alike', jwt('{"sub":9007199254740992}'), jwt('{"sub":9007199254740993}'), true],

@@ -10,17 +10,17 @@ export interface SessionOptions extends ClientOptions {
   getUserId?(): string | number | null | undefined;
 }
 
-const RENEWED_CLAIMS = new Set(['exp', 'iat', 'nbf', 'jti']);
+/** In a JWT's JSON, a claim that a renewal changes, with the comma before it and its value. */
+const RENEWED_CLAIMS = /,\s*"(exp|iat|nbf|jti)":\s*("[^"]*"|[\d.]+)/g;
 
 /** What stays the same when a JWT is renewed, or undefined for an opaque token. Any claim may be the user's id. */
 function lastingClaims(token: string): string | undefined {
   try {
     const claims = atob((token.split('.')[1] ?? '').replaceAll('-', '+').replaceAll('_', '/'));
-    // As strings, long numbers escape the rounding that would make two users one.
-    const exact = claims.replace(/"(?:[^"\\]|\\.)*"|(-?\d[\d.eE+-]*)/g, (text, number) =>
-      number ? `"${text}"` : text,
-    );
-    return JSON.stringify(JSON.parse(exact), (name, value) => (RENEWED_CLAIMS.has(name) ? undefined : value));
+    // This throws for an opaque token. Its result would round long numbers, and so could make two users one.
+    JSON.parse(claims);
+    // The first claim gets a comma too.
+    return claims.replace('{', ',').replace(RENEWED_CLAIMS, '');
   } catch {
     return undefined;
   }

@@ -18,28 +18,20 @@ export interface Source {
   hasCount?: boolean;
   /** Whether it matters while the page is hidden. */
   inBackground?: boolean;
-  /** Only a feed has rows. */
-  rows?: Rows;
-}
-
-/** What a refresh and a mark need of a feed's rows. */
-export interface Rows {
-  /** The rows on show, unless they are still loading. */
-  get(): NotificationItem[] | undefined;
-  /** Takes a failure to load. What has been loaded stays, unless the user has signed out. */
-  fail(isSignedOut?: boolean): void;
-  /** Shows a row as read or unread, ahead of the next refresh. It returns the row if that changed it. */
-  showRead(id: string, read: boolean): NotificationItem | undefined;
+  /** Only a feed has this. It takes a failure to load: what has been loaded stays, unless the user has signed out. */
+  fail?(isSignedOut?: boolean): void;
+  /** Only a feed has this. It shows a row as read or unread ahead of the server, and returns it if that changed it. */
+  showRead?(id: string, read: boolean): NotificationItem | undefined;
 }
 
 /**
- * What is left of `changes` after a refresh: one that the server's value agrees with is over, and any other has
+ * What is left of `marks` after a refresh that gave these rows: one that its row agrees with is over, and any other has
  * failed. None is pending then, since a refresh waits for the writes before it and is dropped by a later one.
  */
-export function settle(changes: Changes, serverValue: (subject: string) => boolean | undefined): Changes {
+export function settle(marks: Changes, rows: NotificationItem[]): Changes {
   const failed = new Map<string, Change>();
-  for (const [subject, { value }] of changes) {
-    if (serverValue(subject) !== value) failed.set(subject, { value, status: 'failed' });
+  for (const [id, { value }] of marks) {
+    if (!rows.some((row) => row.id === id && row.is_read === value)) failed.set(id, { value, status: 'failed' });
   }
   return failed;
 }

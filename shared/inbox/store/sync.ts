@@ -1,11 +1,12 @@
 import type { NotificationItem } from '../../contract/http.js';
 import { hasStatus, type InboxClient, noToken } from '../client.js';
 import { type Cell, createCell } from './cell.js';
-import { createLabels, type LabelSource } from './labels.js';
+import { createLabels, type LabelWatcher } from './labels.js';
+import { adjustUnread } from './pages.js';
 import { type Poller, startPoller } from './poller.js';
 import { createSession, type Session } from './session.js';
-import { type Accept, type Rows, type Source, settle } from './source.js';
-import type { InboxOptions, InboxState } from './types.js';
+import { type Accept, type Source, settle } from './source.js';
+import type { Inbox, InboxOptions, InboxState } from './types.js';
 
 const UNKNOWN: Omit<InboxState, 'tenant'> = {
   count: null,
@@ -15,7 +16,6 @@ const UNKNOWN: Omit<InboxState, 'tenant'> = {
   labels: {},
   mutedTypes: null,
   marks: new Map(),
-  mutes: new Map(),
   connection: 'ok',
   error: null,
 };
@@ -31,10 +31,10 @@ function hash(value: unknown): number {
 /** Keeps the count and the watched sources in step with the server. */
 export interface Sync {
   cell: Cell<InboxState>;
-  labels: LabelSource;
   session: Session;
   /** Loads a source now and with each refresh, until the returned function is called. */
   watch(source: Source): () => void;
+  watchLabels: Inbox['watchLabels'];
   /** Stands for the present user and tenant, without naming them. */
   ownerHash(): number;
   /** Refreshes, and waits for any refresh that replaces this one. */
@@ -57,8 +57,12 @@ export interface Sync {
  */
 export function createSync(options: InboxOptions): Sync {
   const cell = createCell<InboxState>({ ...UNKNOWN, tenant: undefined }, startPolling);
-  const getFeeds = (): Rows[] => [...sources].flatMap(({ rows }) => rows ?? []);
-  const labels = createLabels(cell, getFeeds);
+  const hasFeeds = (): boolean => [...sources].some(({ showRead }) => showRead);
+  const labelWatchers = new Set<LabelWatcher>();
+  // A feed for which no language was named gets the server's.
+  const labels = createLabels(cell, () =>
+    labelWatchers.size === 0 && hasFeeds() ? [{ locale: '' }] : [...labelWatchers],
+  );
   const sources: Set<Source> = new Set([labels]);
   /** By subject, the end of the last write that is under way. */
   const writes = new Map<string, Promise<void>>();
@@ -102,19 +106,26 @@ export function createSync(options: InboxOptions): Sync {
       sources.delete(source);
       source.forget?.(true);
       unsubscribe();
+      // Its answer must be dropped: no change of user would make it forget that.
+      if (poller?.isRefreshing()) void refresh();
     };
   }
 
+  function watchLabels(locale: string, showsMutes?: () => boolean): () => void {
+    const watcher = { locale, showsMutes };
+    labelWatchers.add(watcher);
+    void refresh();
+    return () => void labelWatchers.delete(watcher);
+  }
+
   function showCount(count: number, rows: NotificationItem[]): void {
-    cell.set({ count, marks: settle(cell.getState().marks, (id) => rows.find((row) => row.id === id)?.is_read) });
+    cell.set({ count, marks: settle(cell.getState().marks, rows) });
   }
 
   function showRead(id: string, read: boolean): boolean {
-    const item = getFeeds()
-      .map((feed) => feed.showRead(id, read))
-      .find(Boolean);
+    const item = [...sources].map((source) => source.showRead?.(id, read)).find(Boolean);
     if (!item) return false;
-    const adjust = (unread = 0): number => Math.max(0, unread + (read ? -1 : 1));
+    const adjust = (unread = 0): number => adjustUnread(unread, read);
     const { count, summary } = cell.getState();
     cell.set({
       count: adjust(count ?? 0),
@@ -168,12 +179,13 @@ export function createSync(options: InboxOptions): Sync {
     return snapshots.filter(Boolean).map((snapshot) => hash([ownerHash(), snapshot]));
   }
 
-  async function isConfirmedBy(theirs: number[], isHidden: boolean): Promise<unknown> {
+  async function isConfirmedBy(theirs: number[], isHidden: boolean): Promise<boolean> {
     if (!fingerprints(isHidden).every((fingerprint) => theirs.includes(fingerprint))) return false;
     // Times such as "2 minutes ago" move on.
     cell.set({});
-    // Sending nothing shows whether the same user is still signed in here.
-    return send('', async () => poller).catch(() => undefined);
+    // Sending nothing shows whether the same user is still signed in here. Polling may stop meanwhile.
+    const isStillPolling = async (): Promise<boolean> => Boolean(poller);
+    return send('', isStillPolling).catch(() => false);
   }
 
   function startPolling(): () => void {
@@ -203,8 +215,8 @@ export function createSync(options: InboxOptions): Sync {
       poller?.failed();
       const { marks } = cell.getState();
       for (const [id, { value, status }] of marks) if (status === 'unconfirmed') showRead(id, !value);
-      cell.set({ marks: settle(marks, () => undefined) });
-      for (const feed of getFeeds()) feed.fail();
+      cell.set({ marks: settle(marks, []) });
+      for (const source of sources) source.fail?.();
     }
     cell.set({ error, connection: hasStatus(error, 401) ? 'signed-out' : error ? 'stale' : 'ok' });
   }
@@ -215,7 +227,7 @@ export function createSync(options: InboxOptions): Sync {
     if (!isLatest()) return;
     if (!client) {
       // The count stays, but a user who has signed out leaves no text on the screen.
-      for (const feed of getFeeds()) feed.fail(true);
+      for (const source of sources) source.fail?.(true);
       throw noToken();
     }
     const isSameUser = session.pin();
@@ -228,7 +240,7 @@ export function createSync(options: InboxOptions): Sync {
     if (![...sources].some(({ hasCount }) => hasCount)) {
       requests.push(accept(client.unreadCount({ tenant }), ({ count }) => showCount(count, [])));
     }
-    if (getFeeds().length === 0) cell.set({ summary: null });
+    if (!hasFeeds()) cell.set({ summary: null });
     else if (options.family === 'admin') {
       requests.push(accept(client.unreadSummary({ tenant }), (summary) => cell.set({ summary })));
     }
@@ -237,5 +249,5 @@ export function createSync(options: InboxOptions): Sync {
     if (!isSameUser()) refreshIfWatched();
   }
 
-  return { cell, labels, session, watch, ownerHash, refresh, restart, showCount, showRead, send, write };
+  return { cell, session, watch, watchLabels, ownerHash, refresh, restart, showCount, showRead, send, write };
 }

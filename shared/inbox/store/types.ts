@@ -33,7 +33,7 @@ export interface Change {
   status: 'pending' | 'unconfirmed' | 'failed';
 }
 
-/** Changes by notification id, or by type. */
+/** Marks by notification id. */
 export type Changes = ReadonlyMap<string, Change>;
 
 /** What is known of the whole inbox. */
@@ -52,8 +52,6 @@ export interface InboxState {
   mutedTypes: string[] | null;
   /** The marks that are on their way or were not saved, by notification id. */
   marks: Changes;
-  /** The same for mutes, by type. */
-  mutes: Changes;
   /** `stale` after a refresh has failed; `signed-out` without a token that the server accepts. */
   connection: 'ok' | 'stale' | 'signed-out';
   /** Why the last refresh failed, or null. */
@@ -67,14 +65,17 @@ export interface Inbox extends Watchable<InboxState> {
   feed(query?: FeedQuery, options?: FeedOptions): Feed;
   /** Loads the count and every watched feed now. It never rejects: see `error`. */
   refresh(): Promise<void>;
-  /** Shows a notification as read at once, and tells the server. If that fails, the next refresh decides. */
-  markRead(id: string): Promise<void>;
+  /** Shows a notification as read at once, and tells the server. It resolves to false if what it showed was not saved. */
+  markRead(id: string): Promise<boolean>;
   /** The inverse of `markRead`. */
-  markUnread(id: string): Promise<void>;
+  markUnread(id: string): Promise<boolean>;
   /** Mutes a type or unmutes it, and resolves to whether that was saved. */
   setMuted(type: string, muted: boolean): Promise<boolean>;
-  /** Has `labels[locale]` and `mutedTypes` loaded until the returned function is called. `showsMutes` polls the latter. */
-  watchLabels(locale: string, showsMutes?: boolean): () => void;
+  /**
+   * Has `labels[locale]` loaded and `mutedTypes` polled, until the returned function is called. While `showsMutes`
+   * returns false, the latter is loaded only once.
+   */
+  watchLabels(locale: string, showsMutes?: () => boolean): () => void;
   /** Holds the count and every list to another tenant, or with `null` to none. */
   setTenant(id: Id | null | undefined): void;
   /**

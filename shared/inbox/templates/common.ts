@@ -1,7 +1,9 @@
 // What every template is drawn from, and the pieces that several of them use.
 import { html, type TemplateResult } from 'lit';
 import { hasStatus } from '../client.js';
+import type { Muting } from '../controllers/muting.js';
 import type { Messages } from '../messages.js';
+import type { Feed } from '../store/feed-types.js';
 import type { Inbox, InboxState, Labels } from '../store/types.js';
 import { icon } from './icons.js';
 
@@ -12,6 +14,12 @@ export interface View {
   inbox: Inbox | undefined;
   state: InboxState | undefined;
   labels: Labels | undefined;
+  muting: Muting;
+}
+
+/** Whether the user may mute this type. */
+export function canMute({ labels }: View, type: string): boolean {
+  return Boolean(labels?.types.some((info) => info.type === type && info.can_mute));
 }
 
 /** A button that looks like a link. One that is not `enabled` can keep the focus, as a `disabled` one could not. */
@@ -35,9 +43,9 @@ export function renderLoadError(
   retry: () => unknown,
   clearFilters?: unknown,
 ): TemplateResult {
-  const isSignedOut = state?.connection === 'signed-out';
+  const hasNoUser = state?.connection === 'signed-out';
   return html`<div part="load-error" class="state" role="alert">
-    ${icon(isSignedOut ? 'user' : 'refresh')}<strong>${isSignedOut ? messages.signedOut : messages.loadFailed}</strong>
+    ${icon(hasNoUser ? 'user' : 'refresh')}<strong>${hasNoUser ? messages.signedOut : messages.loadFailed}</strong>
     <button part="button" @click=${retry}>${messages.retry}</button>${hasStatus(state?.error, 400) ? clearFilters : undefined}
   </div>`;
 }
@@ -45,4 +53,9 @@ export function renderLoadError(
 /** Why what is on show may be out of date, if it may be. */
 export function connectionWarning({ messages, state }: View): string | undefined {
   return { ok: undefined, stale: messages.stale, 'signed-out': messages.signedOut }[state?.connection ?? 'ok'];
+}
+
+/** Whether "signed out" stands in for a list. Nothing else of that list is shown then, since it is the last user's. */
+export function isSignedOut({ state }: View, feed?: Feed): boolean {
+  return feed?.getState().status === 'error' && state?.connection === 'signed-out';
 }

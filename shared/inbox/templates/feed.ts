@@ -12,14 +12,14 @@ export function renderHeaderButtons(
   category?: string,
 ): TemplateResult {
   const { feed, showsPreferences } = list;
-  const { status, action, unread = 0, query } = feed?.getState() ?? {};
+  const { status, unread = 0, query } = feed?.getState() ?? {};
   const count = status === 'ready' ? unread : 0;
   const isNarrower = query?.type || query?.severity || query?.q?.trim() || (query?.category && !category);
   const wholeLabel = category ? messages.readAllIn(category, count) : messages.readAll(count);
   const label = isNarrower ? messages.readThese(count) : wholeLabel;
   const settings = html`<button part="settings" class="icon" title=${messages.preferences} aria-label=${messages.preferences}
     aria-pressed=${Boolean(showsPreferences)} @click=${list.togglePreferences}>${icon('settings')}</button>`;
-  const isUsable = count > 0 && action?.status !== 'pending';
+  const isUsable = count > 0 && list.canAct();
   return html`${showsPreferences ? nothing : linkButton('read-all', label, () => feed?.readAll(), isUsable)}
     ${showsPreferences || labels?.types.some((info) => info.can_mute) ? settings : nothing}`;
 }

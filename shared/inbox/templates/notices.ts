@@ -3,8 +3,8 @@ import { html, nothing, type TemplateResult } from 'lit';
 import type { FeedController } from '../controllers/feed.js';
 import type { Messages } from '../messages.js';
 import type { Action, Feed } from '../store/feed-types.js';
-import { rowsOf } from '../store/pages.js';
-import { connectionWarning, linkButton, type View } from './common.js';
+import { includesId, rowsOf } from '../store/pages.js';
+import { connectionWarning, isSignedOut, linkButton, type View } from './common.js';
 
 const RESULT_SHOWN_MS = 600_000;
 
@@ -52,15 +52,16 @@ export function noticesOf(view: View, list: FeedController, feed: Feed): Notice[
   const indexOf = (spot?: FeedController['openedAt']): number | undefined =>
     spot?.query === query && items.length > 0 ? Math.min(spot.index, items.length) : undefined;
   const notices: Notice[] = [];
-  if (removedId && removedId === opened?.id && !rowsOf(feed.getState()).some(({ id }) => id === removedId)) {
+  if (removedId && removedId === opened?.id && !includesId(rowsOf(feed.getState()), removedId)) {
     notices.push({ name: 'removed', content: bar('removed', view.messages.removed), index: indexOf(list.openedAt) });
   }
-  const index =
-    action?.kind !== 'read' && (action?.id || action?.filters.thread) ? indexOf(list.archivedAt) : undefined;
+  const isAboutOneRow = action?.kind !== 'read' && (action?.id || action?.filters.thread);
+  const index = isAboutOneRow ? indexOf(list.archivedAt) : undefined;
   // Until the row has gone, it says by itself that it is being saved.
   const isRowBusy = index !== undefined && (action?.status === 'pending' || status === 'loading');
-  const isSignedOut = status === 'error' && view.state?.connection === 'signed-out';
-  if (action && !isRowBusy && !isSignedOut) notices.push({ name: 'result', content: renderResult(view, feed), index });
+  // A list that has yet to load may be at the place of another user or tenant.
+  const isUnverified = (status === 'loading' && items.length === 0) || isSignedOut(view, feed);
+  if (action && !isRowBusy && !isUnverified) notices.push({ name: 'result', content: renderResult(view, feed), index });
   return notices;
 }
 

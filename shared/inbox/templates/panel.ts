@@ -1,7 +1,7 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import type { FeedController } from '../controllers/feed.js';
 import { type FeedQuery, parseQuery, searchOf } from '../query.js';
-import type { View } from './common.js';
+import { isSignedOut, type View } from './common.js';
 import { renderFeed, renderHeaderButtons } from './feed.js';
 import { categoryLabel, renderFilters } from './filters.js';
 import { renderNotices } from './notices.js';
@@ -22,9 +22,12 @@ export function renderPanel(view: View, list: FeedController, query: FeedQuery, 
     ? html`<button part="button" @click=${clear}>${messages.clearFilters}</button>`
     : undefined;
   const goTo = (to: number): unknown => list.showPage(to);
-  const renderList = (): unknown[] => [
+  const renderControls = (): unknown[] => [
     renderToolbar(view, list, query, isFiltered),
     hasFilters ? renderFilters(view, query, (change) => feed?.setQuery(change)) : nothing,
+  ];
+  const renderList = (): unknown[] => [
+    isSignedOut(view, feed) ? nothing : renderControls(),
     renderNotices(view, list),
     renderFeed(view, list, isFiltered, clearFilters),
     status === 'error' && page === 1 ? nothing : renderPager(view, page, pageCount, goTo, messages.total(total)),

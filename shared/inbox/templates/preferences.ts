@@ -1,11 +1,10 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import type { CategoryInfo, TypeInfo } from '../../contract/http.js';
-import { isUnsaved } from '../store/row-state.js';
 import { renderEmpty, renderLoadError, renderLoading, type View } from './common.js';
 
 /** The preferences: under each category, a switch for each type that can be muted. A muted type's is off. */
 export function renderPreferences(view: View): TemplateResult {
-  const { messages, labels, state, inbox } = view;
+  const { messages, labels, state, inbox, muting } = view;
   const mutedTypes = state?.mutedTypes;
   if (!labels || !mutedTypes) return state?.error ? renderLoadError(view, () => inbox?.refresh()) : renderLoading();
   const types = labels.types.filter((info) => info.can_mute);
@@ -13,10 +12,10 @@ export function renderPreferences(view: View): TemplateResult {
 
   const renderSwitch = ({ type, label }: TypeInfo): TemplateResult => {
     const isMuted = mutedTypes.includes(type);
-    const change = state.mutes.get(type);
-    return html`<button part="preference" role="switch" aria-checked=${!isMuted} aria-busy=${change?.status === 'pending'}
-        @click=${() => inbox?.setMuted(type, !isMuted)}><span>${label}</span><i></i></button>
-      ${isUnsaved(change, isMuted) ? html`<p part="alert" class="bar" role="alert">${messages.saveFailed}</p>` : nothing}`;
+    const status = muting.statusOf(type);
+    return html`<button part="preference" role="switch" aria-checked=${!isMuted} aria-busy=${status === 'pending'}
+        @click=${() => muting.setMuted(type, !isMuted)}><span>${label}</span><i></i></button>
+      ${status === 'failed' ? html`<p part="alert" class="bar" role="alert">${messages.saveFailed}</p>` : nothing}`;
   };
   const renderGroup = ({ category, label }: CategoryInfo): unknown => {
     const members = types.filter((info) => info.category === category);

@@ -1,8 +1,13 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import type { NotificationItem } from '../../contract/http.js';
 import type { FeedController } from '../controllers/feed.js';
-import type { View } from './common.js';
+import { canMute, type View } from './common.js';
 import { icon } from './icons.js';
+
+interface ToolState {
+  isPressed?: boolean;
+  isDisabled?: boolean;
+}
 
 /**
  * A row's buttons. The dot, which marks it read or unread, is always there. Archive and mute show on hover or focus,
@@ -13,7 +18,6 @@ export function renderActions(view: View, list: FeedController, item: Notificati
   const { id, type } = item;
   const isArchived = Boolean(list.feed?.getState().query.archived);
   const toggleLabel = item.is_read ? messages.markUnread : messages.markRead;
-  const canMute = view.labels?.types.some((info) => info.type === type && info.can_mute);
   const isMuted = Boolean(view.state?.mutedTypes?.includes(type));
   const toggleRead = (): void => {
     list.mutedFrom = undefined;
@@ -21,16 +25,21 @@ export function renderActions(view: View, list: FeedController, item: Notificati
   };
   const toggleMuted = (): void => {
     list.mutedFrom = id;
-    void view.inbox?.setMuted(type, !isMuted);
+    void view.muting.setMuted(type, !isMuted);
   };
-  const tool = (part: string, label: string, press: () => unknown, isPressed?: boolean): TemplateResult =>
+  const tool = (
+    part: string,
+    label: string,
+    press: () => unknown,
+    { isPressed, isDisabled }: ToolState,
+  ): TemplateResult =>
     html`<button part=${part} class="icon" title=${label} aria-label=${label} aria-pressed=${isPressed ?? nothing}
+      aria-disabled=${isDisabled || nothing}
       aria-describedby="title-${id}" @click=${press}>${icon(part)}</button>`;
   const dot = html`<button part="toggle-read" class="icon" title=${toggleLabel} aria-label=${toggleLabel}
     aria-describedby="title-${id}" @click=${toggleRead}></button>`;
-  const archive = isArchived
-    ? tool('unarchive', messages.unarchive, () => list.setArchived(item, false))
-    : tool('archive', messages.archive, () => list.setArchived(item, true));
+  const move = isArchived ? 'unarchive' : 'archive';
+  const archive = tool(move, messages[move], () => list.setArchived(item, !isArchived), { isDisabled: !list.canAct() });
 
   return html`<div class="actions">
       ${isArchived ? nothing : dot}
@@ -38,6 +47,6 @@ export function renderActions(view: View, list: FeedController, item: Notificati
         aria-describedby="title-${id}" @click=${() => list.toggleMenu(id)}>${icon('more')}</button>
     </div>
     <div class="tools" ?data-open=${list.menuId === id}>
-      ${canMute ? tool('mute', messages.mute, toggleMuted, isMuted) : nothing}${archive}
+      ${canMute(view, type) ? tool('mute', messages.mute, toggleMuted, { isPressed: isMuted }) : nothing}${archive}
     </div>`;
 }

@@ -1,11 +1,11 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import type { NotificationItem } from '../../contract/http.js';
 import type { FeedController } from '../controllers/feed.js';
-import { type RowState, rowState } from '../store/row-state.js';
 import { exactTime, relativeTime } from '../times.js';
 import type { View } from './common.js';
 import { icon } from './icons.js';
 import { renderActions } from './row-actions.js';
+import { type RowState, rowState } from './row-state.js';
 
 const MIDDLE_BUTTON = 1;
 /** A click on one of these does not open the row. */
@@ -36,13 +36,13 @@ export function renderRow(
   item: NotificationItem,
   threadControls?: TemplateResult,
 ): TemplateResult {
-  const { messages, locale, inbox } = view;
+  const { messages, locale } = view;
   const { id, severity, body, created_at } = item;
   const { opened: lastOpened, action, status } = list.feed?.getState() ?? {};
   const opened = lastOpened?.id === id ? lastOpened : undefined;
   const isActedOn = action?.id === id || (item.thread && action?.filters.thread === item.thread.key);
   const isBeingMoved = isActedOn && action?.kind !== 'read' && (action?.status === 'pending' || status === 'loading');
-  const state = isBeingMoved ? 'saving' : inbox ? rowState(item, inbox, opened, list.mutedFrom === id) : 'idle';
+  const state = isBeingMoved ? 'saving' : rowState(view, item, opened, list.mutedFrom === id);
   const text = list.textOf(id);
   const isBusy = state === 'opening' || state === 'saving';
   const isUrgent = severity === 'error' || severity === 'critical';

@@ -16,7 +16,7 @@ type Entry = [key: string, content: unknown];
 /** A feed's page: a row for each notification or thread, and under the expanded thread its other rows. */
 export function renderRows(view: View, list: FeedController, feed: Feed): TemplateResult {
   const { messages } = view;
-  const { items, status, readAll, thread: expanded } = feed.getState();
+  const { items, status, thread: expanded } = feed.getState();
   const notices = noticesOf(view, list, feed);
 
   function renderThreadControls({ key, count, unread }: Thread): TemplateResult {
@@ -25,7 +25,7 @@ export function renderRows(view: View, list: FeedController, feed: Feed): Templa
     return html`<div class="thread-controls">
       <button part="thread-toggle" aria-expanded=${isExpanded} ?data-unread=${unread > 0}
         @click=${() => feed.showThread(isExpanded ? undefined : key)}>${messages.threadCount(count)}${icon('down')}</button>
-      ${unread ? linkButton('thread-read', messages.readThread(unread), readThread, readAll !== 'pending') : nothing}
+      ${unread ? linkButton('thread-read', messages.readThread(unread), readThread, list.canAct()) : nothing}
     </div>`;
   }
 

@@ -35,11 +35,10 @@ function renderSearch({ messages }: View, { feed }: FeedController, q = ''): Tem
 export function renderToolbar(view: View, list: FeedController, query: FeedQuery, isFiltered: boolean): TemplateResult {
   const { messages } = view;
   const { feed } = list;
-  const { status, total, action } = feed?.getState() ?? {};
   const folder = (label: string, archived?: true): TemplateResult =>
     html`<button part="folder" aria-pressed=${archived === query.archived}
       @click=${() => feed?.setQuery({ archived, is_read: undefined })}>${label}</button>`;
-  const canArchive = status === 'ready' && Boolean(total) && action?.status !== 'pending';
+  const canArchive = list.canAct() && Boolean(feed?.getState().total);
   const archiveAll = linkButton(
     'archive-all',
     isFiltered ? messages.archiveThese : messages.archiveAll,

@@ -1,7 +1,7 @@
-import type { Family } from '../../contract/constants.js';
 import type { NotificationItem } from '../../contract/http.js';
-import type { Opened } from './feed-types.js';
-import type { Change, Inbox } from './types.js';
+import type { Opened } from '../store/feed-types.js';
+import { hasTarget } from '../store/links.js';
+import type { View } from './common.js';
 
 /** What a row has to tell. It is worked out anew from the present state, so a notice ends when its cause does. */
 export type RowState =
@@ -19,31 +19,28 @@ export type RowState =
   | 'open-failed'
   | 'muted';
 
-/** Whether opening a notification asks for its target. The customers' family has no such route. */
-export function hasTarget(item: NotificationItem, family: Family): boolean {
-  return family === 'admin' && Boolean(item.ref_type);
-}
-
-/** Whether a change has failed, and nothing since has given the wanted value anyway. */
-export function isUnsaved(change: Change | undefined, shown: boolean | undefined): boolean {
-  return change?.status === 'unconfirmed' || (change?.status === 'failed' && change.value !== shown);
-}
-
 /**
  * The one state of a row. `opened` is given if this row was opened last, and `tellsOfMute` says that its mute button
  * was pressed last.
  */
-export function rowState(item: NotificationItem, inbox: Inbox, opened?: Opened, tellsOfMute?: boolean): RowState {
-  const { marks, mutes, mutedTypes } = inbox.getState();
+export function rowState(
+  { inbox, muting }: View,
+  item: NotificationItem,
+  opened?: Opened,
+  tellsOfMute?: boolean,
+): RowState {
+  if (!inbox) return 'idle';
+  const { marks, mutedTypes } = inbox.getState();
   const outcome = opened?.outcome;
   const mark = marks.get(item.id);
-  const mute = tellsOfMute ? mutes.get(item.type) : undefined;
+  const muteStatus = tellsOfMute && muting.statusOf(item.type);
   const isMuted = tellsOfMute && mutedTypes?.includes(item.type);
-  const isMarkUnsaved = isUnsaved(mark, item.is_read);
+  // Something else may have given the row the wanted value since.
+  const isMarkUnsaved = mark?.status === 'unconfirmed' || (mark?.status === 'failed' && mark.value !== item.is_read);
 
   if (outcome === 'pending') return 'opening';
-  if (mark?.status === 'pending' || mute?.status === 'pending') return 'saving';
-  if (isUnsaved(mute, isMuted)) return 'unsaved';
+  if (mark?.status === 'pending' || muteStatus === 'pending') return 'saving';
+  if (muteStatus === 'failed') return 'unsaved';
   if (isMuted) return 'muted';
   if (outcome === 'unavailable') return isMarkUnsaved ? 'unavailable-unsaved' : 'unavailable';
   // Trying again also sends the mark again.

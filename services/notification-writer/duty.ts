@@ -1,5 +1,6 @@
+import { renewalMs } from '../../shared/runtime/time.js';
 import { Intake, type IntakeParts } from './intake/intake.js';
-import { Lease, RENEWALS_PER_LEASE } from './lease.js';
+import { Lease } from './lease.js';
 
 /**
  * Whether this writer works or stands by. Starting, taking over and coming back from an error are one thing: it takes
@@ -48,7 +49,7 @@ export class Duty {
       streamIsUsed,
       bulkTypes: this.bulkTypes,
     });
-    if (!lease) return (seconds * 1000) / RENEWALS_PER_LEASE;
+    if (!lease) return renewalMs(seconds);
     this.lastLease = lease;
     this.intake = new Intake(this.parts, lease, found);
     await this.intake.resume();

@@ -4,9 +4,6 @@ import type { Origin } from '../../shared/outbox/message-id.js';
 import type { Deadline, Queryable, Statement } from '../../shared/postgres/client/database.js';
 import { DatabaseUnavailableError, isCancelled } from '../../shared/postgres/client/errors.js';
 
-/** How often a lease is renewed, or asked for by a standby, in the time that it lasts. */
-export const RENEWALS_PER_LEASE = 5;
-
 /** How long one of the writer's statements may take at first, unless it says otherwise. */
 const DEADLINE_MS = 5000;
 /** About ten times what writing a row takes. */

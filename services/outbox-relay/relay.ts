@@ -2,6 +2,7 @@ import type { StreamInfo } from '@nats-io/jetstream';
 import type { Topology } from '../../shared/nats/topology.js';
 import { type Backlog, measureBacklog, openOutbox } from '../../shared/outbox/outbox.js';
 import { findRows, type RowName } from '../../shared/outbox/surviving-rows.js';
+import { renewalMs } from '../../shared/runtime/time.js';
 import { DutyCycle } from './duty-cycle.js';
 import { BUSY_BATCH, Forwarder } from './forwarder.js';
 import { CloneDetector, forgetEarlierIds, locate, recordLocation, renewIdentity } from './identity.js';
@@ -11,7 +12,6 @@ import { REQUEUE_LIMIT, readWrittenSeq, requeueLost } from './sql/marks.js';
 import { holdsLease, type RelayState } from './state.js';
 import { Unconfirmed } from './unconfirmed.js';
 
-const CHECKS_PER_LEASE = 5;
 const RECEIPTS_MS = 50;
 const MARK_AFTER_MS = 1000;
 const POLL_MS = { busy: 4, idle: 250 };
@@ -39,7 +39,7 @@ export class Relay {
 
   constructor(private readonly parts: RelayParts) {
     this.lease = new Lease(parts.database, parts.context.settings.get('LEASE_SECONDS'));
-    this.checkMs = (this.lease.seconds * 1000) / CHECKS_PER_LEASE;
+    this.checkMs = renewalMs(this.lease.seconds);
     this.unconfirmed = new Unconfirmed(parts.database, parts.outbox);
     this.forwarder = new Forwarder(parts, this.unconfirmed);
   }

@@ -167,7 +167,7 @@ export const SETTINGS = {
   LEASE_SECONDS: {
     schema: integer(1, 60),
     default: '5',
-    about: 'How long a relay or a writer may be silent before a standby takes over. It renews five times as often.',
+    about: 'How long a relay or a writer may be silent before a standby takes over.',
   },
   JANITOR_SCHEDULE: { schema: text, default: '0 3 * * *', about: 'When the janitor runs, as a cron expression.' },
   AUDIT_RETENTION_DAYS: {

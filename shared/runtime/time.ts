@@ -17,3 +17,8 @@ export function isoNow(): string {
   }
   return formatted;
 }
+
+/** How often a lease is renewed or asked for. A renewal is also the heartbeat that the status expects every few seconds. */
+export function renewalMs(leaseSeconds: number): number {
+  return Math.min((leaseSeconds * 1000) / 5, 2000);
+}

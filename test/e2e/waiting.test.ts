@@ -241,12 +241,13 @@ test('an erasure takes the bytes of what waits for that tenant or that person al
     { event_id: 'erase-person', type: 'directory.account.erased', data: { account_id: 'erased' } },
     reminder('after-erasure', { to: ['a'] }, 'gone'),
     reminder('for-erased', { to: ['erased'] }),
+    survey('bulk-for-erased', { to: ['erased'] }),
   );
   await query('DELETE FROM tb_erased_tenant');
   await bringForward('of-tenant', 'of-person', 'of-both', 'after-erasure');
   await ends('of-both', 'delivered');
   expect(await states('of-both')).toEqual(['b']);
-  for (const id of ['of-tenant', 'of-person', 'after-erasure', 'for-erased']) {
+  for (const id of ['of-tenant', 'of-person', 'after-erasure', 'for-erased', 'bulk-for-erased']) {
     expect(await outcomeOf(id)).toMatchObject({ outcome: 'cancelled', payload: null, only_recipient: null });
   }
 });

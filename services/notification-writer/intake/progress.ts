@@ -1,7 +1,7 @@
 import type { Bus } from '../../../shared/nats/connection.js';
 import type { Origin } from '../../../shared/outbox/message-id.js';
-import { pause } from '../../../shared/runtime/time.js';
-import { type Checkpoint, type Lease, RENEWALS_PER_LEASE } from '../lease.js';
+import { pause, renewalMs } from '../../../shared/runtime/time.js';
+import type { Checkpoint, Lease } from '../lease.js';
 
 /** Small batches share a save. Each is a commit, and a new version of the row that every statement reads. */
 const SAVE_MS = 50;
@@ -81,7 +81,7 @@ export class Progress {
       await this.save(this.unsaved.splice(0));
       if (this.closed) continue;
       await pause(SAVE_MS);
-      await pause((this.lease.seconds * 1000) / RENEWALS_PER_LEASE, this.idle.signal);
+      await pause(renewalMs(this.lease.seconds), this.idle.signal);
     }
   }
 

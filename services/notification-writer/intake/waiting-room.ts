@@ -1,13 +1,12 @@
 import { isSystemType } from '../../../shared/catalog/interpret.js';
 import { readMessage } from '../../../shared/contract/message.js';
+import { renewalMs } from '../../../shared/runtime/time.js';
 import type { Attempt } from '../attempt.js';
 import type { Lease } from '../lease.js';
 import { type DueEvent, findDueQueues, type Queue, readDue, readRelayedUpTo } from '../sql/take-due.js';
 import type { Writer } from '../writer.js';
 
 const POLL_MS = 500;
-/** A relay that is at work has reported within this share of a lease. */
-const REPORT_AGE = 0.4;
 /** A queue's batches start small, since each event may be for thousands of people, and double while they fit. */
 const FIRST_BATCH = 16;
 const LARGEST_BATCH = 1000;
@@ -94,7 +93,8 @@ export class WaitingRoom {
   private async relayedUpTo(): Promise<number> {
     const leaseMs = this.lease.seconds * 1000;
     if (performance.now() - this.startedAt > leaseMs) return Infinity;
-    return (await readRelayedUpTo(this.lease)) + leaseMs * REPORT_AGE;
+    // The report of a relay that is at work may be a little old.
+    return (await readRelayedUpTo(this.lease)) + 2 * renewalMs(this.lease.seconds);
   }
 
   /** A suspect comes alone, so that if it kills the writer, no other event shares the blame. */

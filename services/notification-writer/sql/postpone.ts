@@ -26,8 +26,7 @@ const POSTPONE = prepared(
       target_type, target_id, tenant, only_recipient, n),
       LATERAL (
         SELECT CASE WHEN tenant IN (SELECT tenant FROM tb_erased_tenant) THEN '${TENANT_ERASED}'
-          -- Only a reminder waits long enough for this to matter.
-          WHEN due_ms IS NOT NULL AND EXISTS (
+          WHEN EXISTS (
             SELECT FROM tb_directory_recipient WHERE version = ${String(ERASED_VERSION)}
               AND kind = split_part(only_recipient, ' ', 1) AND id = substr(only_recipient, strpos(only_recipient, ' ') + 1)
             ORDER BY kind, id OFFSET 0

@@ -210,6 +210,8 @@ describe('a reminder', () => {
     await expect.poll(() => stack.services['notification-writer'].output()).toContain('at work');
     stack.services['outbox-relay'] = spawnService('outbox-relay', stack.env);
     await ends('outage', 'cancelled');
+    await stopWriter();
+    await startWriter();
   });
 
   test('whose entry has gone is a dead letter on its day, and a replay delivers it', async () => {

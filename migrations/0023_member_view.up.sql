@@ -5,7 +5,8 @@ FROM (
   -- Most people are in no way special, so the join is with a small index. Someone who is unknown counts as active.
   SELECT group_key, kind, id, (deleted OR NOT enabled) IS NOT TRUE AS active, locale, time_zone
   FROM tb_directory_member LEFT JOIN (
-    SELECT * FROM tb_directory_recipient WHERE deleted OR NOT enabled OR locale IS NOT NULL OR time_zone IS NOT NULL
+    SELECT kind, id, enabled, deleted, locale, time_zone FROM tb_directory_recipient
+    WHERE deleted OR NOT enabled OR locale IS NOT NULL OR time_zone IS NOT NULL
   ) AS special USING (kind, id)
   WHERE member
   UNION ALL

@@ -143,7 +143,8 @@ export class Relay {
   }
 
   private async heartbeat(stream?: StreamInfo): Promise<Heartbeat> {
-    const backlog = this.backlog && !this.measuring.due ? this.backlog : await this.recount();
+    // An earlier count may be repeated only if it found rows: "empty" tells others that all up to this moment has left.
+    const backlog = this.backlog?.rows && !this.measuring.due ? this.backlog : await this.recount();
     const streamOldestAt = stream && (stream.state.messages > 0 ? stream.state.first_ts : 'now');
     return { outbox: this.parts.outbox, backlog, streamOldestAt };
   }

@@ -202,7 +202,9 @@ describe('a reminder', () => {
     await stack.services['outbox-relay'].exited;
     await stack.publish(resolution('r-outage', ofTicket('outage')));
     // Stand for a minute without either, and for a relay that is slower to start.
-    await query("UPDATE tb_outbox_relay SET heartbeat_at = now() - interval '1 minute'");
+    await query(`
+      UPDATE tb_outbox_relay
+      SET heartbeat_at = heartbeat_at - interval '1 minute', oldest_at = oldest_at - interval '1 minute'`);
     await query("UPDATE tb_outbox_event SET created_at = created_at - interval '30 s'");
     await query("UPDATE tb_event_outcome SET published_at = now() - interval '1 hour' WHERE event_id = 'outage'");
     await bringForward('outage');

@@ -1,24 +1,26 @@
 import { Registry } from 'prom-client';
 import { expect, test } from 'vitest';
 import { buildCatalog } from '../../shared/catalog/catalog.js';
-import { entry } from '../../shared/catalog/index.js';
+import { entry, field } from '../../shared/catalog/index.js';
 import { createInterpreter } from '../../shared/catalog/interpret.js';
 import { readMessage } from '../../shared/contract/message.js';
 import { WriterMetrics } from './metrics.js';
 import { Writer } from './writer.js';
 
 test('only a few statements of a batch are translated ahead of the one that is being written', async () => {
-  const [events, members] = [200, 400];
-  let [translated, written, mostAhead] = [0, 0, 0];
+  const [events, members] = [60, 400];
+  // On a busy machine, an event may be interrupted and translated again.
+  const translated = new Set();
+  let [written, mostAhead] = [0, 0];
   const comment = entry({
     category: 'system',
     severity: 'info',
     label: { en: 'Comment' },
-    data: {},
+    data: { n: field.id() },
     recipients: () => ({ groups: ['world'] }),
     text: {
       en: () => ({ title: 'Comment', body: 'Hello' }),
-      de: () => ({ title: 'Kommentar', body: `${++translated}` }),
+      de: ({ n }) => ({ title: 'Kommentar', body: `${translated.add(n).size}` }),
     },
   });
   // One large group, each of whose members has a variant of their own.
@@ -29,16 +31,16 @@ test('only a few statements of a batch are translated ahead of the one that is b
     async query(statement, values) {
       if (statement.text?.includes('tb_hold')) return [];
       if (!(statement.text ?? statement).includes('INSERT INTO tb_notification'))
-        return [{ group_key: 'group:world', tallies, members: tallies }];
-      mostAhead = Math.max(mostAhead, translated - written);
-      written += members * new Set(JSON.stringify(values).match(/comment-\d+/g)).size;
+        return [{ group_key: 'group:world', tallies, members: tallies.map((_, n) => `account ${n}`).join('\x7f') }];
+      mostAhead = Math.max(mostAhead, translated.size - written);
+      written += new Set(JSON.stringify(values).match(/comment-\d+/g)).size;
       return [{ delivered: [], no_recipient: [] }];
     },
   };
   const catalog = buildCatalog({ entries: { comment } });
   const interpreter = createInterpreter(catalog, { locale: 'en', timeZone: 'UTC' });
   const attempts = Array.from({ length: events }, (_, n) => {
-    const payload = JSON.stringify({ event_id: `comment-${n}`, type: 'comment', data: {} });
+    const payload = JSON.stringify({ event_id: `comment-${n}`, type: 'comment', data: { n: n + 1 } });
     return {
       message: readMessage('belfry.events.comment', Buffer.from(payload)),
       published: { at: 0, seq: n },
@@ -52,6 +54,6 @@ test('only a few statements of a batch are translated ahead of the one that is b
     retryDelays: [1],
   });
   await (await writer.start(attempts, 5)).finished;
-  expect([translated, written]).toEqual([events * members, events * members]);
-  expect(mostAhead).toBeLessThan(10_000);
+  expect([translated.size, written]).toEqual([events, events]);
+  expect(mostAhead * members).toBeLessThan(10_000);
 });

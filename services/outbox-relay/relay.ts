@@ -9,7 +9,7 @@ import { CloneDetector, forgetEarlierIds, locate, recordLocation, renewIdentity 
 import { type Heartbeat, Lease, type LeaseRow } from './lease.js';
 import type { RelayParts } from './relay-parts.js';
 import { REQUEUE_LIMIT, readWrittenSeq, requeueLost } from './sql/marks.js';
-import { holdsLease, type RelayState } from './state.js';
+import { holdsLease, type RelayState, type StreamShare } from './state.js';
 import { Unconfirmed } from './unconfirmed.js';
 
 const RECEIPTS_MS = 50;
@@ -33,7 +33,7 @@ export class Relay {
   private readonly forwarder: Forwarder;
   private readonly clones = new CloneDetector();
   private readonly measuring = new DutyCycle(0.005, 30_000);
-  private readonly dueAt = { check: 0, receipts: 0 };
+  private readonly dueAt = { check: 0, receipts: 0, forward: 0 };
   private backlog: Backlog | undefined;
   private forwardedAt = 0;
 
@@ -58,15 +58,12 @@ export class Relay {
       await this.unconfirmed.applyReceipts();
       this.dueAt.receipts = performance.now() + RECEIPTS_MS;
     }
-    const forwarded = await this.forwarder.forward(this.state);
-    // Only receipts make room.
-    if (forwarded === 'full') return RECEIPTS_MS;
-    if (forwarded > 0) this.forwardedAt = performance.now();
-    if (forwarded >= BUSY_BATCH) return 0;
-    // A short rest lets the next batch grow.
-    const idleMs = performance.now() - this.forwardedAt;
-    const longestRest = this.unconfirmed.inFlight.size > 0 ? RECEIPTS_MS : POLL_MS.idle;
-    return Math.min(POLL_MS.busy + idleMs / 10, longestRest);
+    if (performance.now() >= this.dueAt.forward) {
+      const restMs = await this.forward(this.state);
+      this.dueAt.forward = performance.now() + restMs;
+    }
+    const receiptsAt = this.unconfirmed.rows > 0 ? this.dueAt.receipts : Infinity;
+    return Math.ceil(Math.min(this.dueAt.forward, receiptsAt) - performance.now());
   }
 
   /** Steps down if this replica holds the lease, so that another goes on at once. */
@@ -81,6 +78,18 @@ export class Relay {
     const { shares_server } = await locate(this.parts.database, await openOutbox(database, schema));
     // Only Belfry's database has moved to a copy of the server, so a row that is gone was delivered before that.
     return shares_server ? findRows(database, schema, rows) : rows.map((row) => row.uid);
+  }
+
+  /** Forwards one batch. It returns the milliseconds until the next. */
+  private async forward(share: StreamShare): Promise<number> {
+    const forwarded = await this.forwarder.forward(share);
+    // Only receipts make room.
+    if (forwarded === 'full') return RECEIPTS_MS;
+    if (forwarded > 0) this.forwardedAt = performance.now();
+    if (forwarded >= BUSY_BATCH) return 0;
+    // A short rest lets the next batch grow.
+    const idleMs = performance.now() - this.forwardedAt;
+    return Math.min(POLL_MS.busy + idleMs / 10, POLL_MS.idle);
   }
 
   /** Looks at the outbox and the broker, renews the lease, and returns the next state. */

@@ -63,7 +63,6 @@ const SELECTORS = ['ix_withdrawal_anchor', 'tb_withdrawal_pkey'];
 const PEOPLE = ['ix_directory_recipient_special', 'tb_directory_recipient_pkey', 'ix_directory_member_person'];
 const OUTCOMES = 'tb_event_outcome_pkey';
 
-/** A batch of up to 200 keeps its plan, and a larger one is planned each time. */
 async function casesOfBatch(size: number) {
   const events = Array.from({ length: size }, (_, n) => eventOf(`new-${n}`));
   const ids = events.map((_, n) => String(n + 1));

@@ -35,8 +35,9 @@ const isSystemEvent = ({ message }: StreamAttempt): boolean => isSystemType(mess
 
 /**
  * Feeds the writer for as long as it holds the lease: every message of the stream in its order, and those of the
- * waiting room in between. Messages usually come from the consumer. Those that it gave to anyone else, as to a writer that died, are
- * read from the stream before any later one. Any error ends the intake, and the next one starts at the checkpoint.
+ * waiting room in between. Messages usually come from the consumer. Those that it gave to anyone else, as to a writer
+ * that died, are read from the stream before any later one. Any error ends the intake, and the next one starts at the
+ * checkpoint.
  */
 export class Intake {
   private readonly writer: Writer;

@@ -1,5 +1,5 @@
-import type { Queryable } from '../../../shared/postgres/client/database.js';
-import { planBySize } from '../../../shared/postgres/client/plan-by-size.js';
+import { arrayParameter } from '../../../shared/postgres/client/array-parameter.js';
+import { prepared, type Queryable } from '../../../shared/postgres/client/database.js';
 import type { Outcome } from '../../../shared/postgres/entities/index.js';
 import type { Attempt } from '../attempt.js';
 
@@ -55,17 +55,16 @@ export async function withoutOutcome<Each extends Attempt>(database: Queryable, 
   return found.map(({ index }) => attempts[index] as Each);
 }
 
-// The sub-select hides the array's length, which keeps the plan on the small index and the planning short.
-const findDeadLetters = planBySize(`
-  SELECT encode(uuid_send(digest), 'hex') || event_id AS key FROM tb_event_outcome
-  WHERE outcome IN ('dead_letter', 'discarded') AND event_id = ANY (ARRAY(SELECT json_array_elements_text($1)))`);
+const FIND_DEAD_LETTERS = prepared(
+  `SELECT encode(uuid_send(digest), 'hex') || event_id AS key FROM tb_event_outcome
+   WHERE outcome IN ('dead_letter', 'discarded') AND event_id = ANY ($1::text[])`,
+  { fixedPlan: true },
+);
 
 /** Leaves out the events that have failed for good already. */
 export async function withoutDeadLetters<Each extends Attempt>(database: Queryable, attempts: Each[]): Promise<Each[]> {
   if (attempts.length === 0) return [];
-  const ids = JSON.stringify(attempts.map(({ message }) => message.event_id));
-  const dead = new Set(
-    (await database.query<{ key: string }>(findDeadLetters(attempts.length), [ids])).map((row) => row.key),
-  );
+  const ids = arrayParameter(attempts.map(({ message }) => message.event_id));
+  const dead = new Set((await database.query<{ key: string }>(FIND_DEAD_LETTERS, [ids])).map((row) => row.key));
   return dead.size === 0 ? attempts : attempts.filter(({ message }) => !dead.has(message.digest + message.event_id));
 }

@@ -1,5 +1,4 @@
-import type { Queryable } from '../../../shared/postgres/client/database.js';
-import { planBySize } from '../../../shared/postgres/client/plan-by-size.js';
+import { prepared, type Queryable } from '../../../shared/postgres/client/database.js';
 import { selectorsOfEvent, selectsPerson, storedSelectors } from '../../../shared/postgres/selectors.js';
 import { sql } from '../../../shared/postgres/sql.js';
 import type { AddressedEvent } from '../attempt.js';
@@ -184,17 +183,14 @@ const WRITE_WAITING = write(sql`
   known.outcome = 'waiting' AND (known.event_id, coalesce(known.written_up_to, '')) IN (
     SELECT event_id, coalesce(written_after, '') FROM event)`);
 
-const writeUsual = planBySize(WRITE_NOTIFICATIONS);
-const writeWaiting = planBySize(WRITE_WAITING);
+// Planning would add 5 ms to each batch, and finds nothing better for a large one.
+const writeUsual = prepared(WRITE_NOTIFICATIONS, { fixedPlan: true });
+const writeWaiting = prepared(WRITE_WAITING, { fixedPlan: true });
 
 /** Writes the outcome and the rows of each event that has no outcome yet. No event id may occur twice. */
 export async function writeNotifications(database: Queryable, events: AddressedEvent[]): Promise<Finished> {
   const rows = events.reduce((sum, event) => sum + event.recipients.size, 0);
-  const statementFor = events[0]?.attempt.from === 'waiting' ? writeWaiting : writeUsual;
-  const [finished] = await database.query<Finished>(
-    statementFor(events.length),
-    toParameters(events),
-    deadlineFor(rows),
-  );
+  const statement = events[0]?.attempt.from === 'waiting' ? writeWaiting : writeUsual;
+  const [finished] = await database.query<Finished>(statement, toParameters(events), deadlineFor(rows));
   return finished as Finished;
 }

@@ -1,5 +1,6 @@
 import type { ConsumerInfo, StreamInfo } from '@nats-io/jetstream';
 import type { Outbox } from '../../../shared/outbox/outbox.js';
+import { arrayParameter } from '../../../shared/postgres/client/array-parameter.js';
 import type { Database } from '../../../shared/postgres/client/database.js';
 import { StreamCheckpoint } from '../../../shared/postgres/entities/index.js';
 
@@ -31,7 +32,7 @@ export async function markPublished({ database, table }: Outbox, rows: Placement
       rows.map((row) => row.seq),
       rows.map((row) => row.streamCreated),
       rows.map((row) => row.arrivedAt),
-    ],
+    ].map(arrayParameter<string | number>),
   );
 }
 

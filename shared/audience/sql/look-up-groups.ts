@@ -18,13 +18,19 @@ export interface Tally {
 /** `KIND ID`. The bytes of these are in the order of the directory's indexes. */
 export const personKey = ({ kind, id }: Member): string => `${kind} ${id}`;
 
+function parsePersonKey(key: string): Member {
+  const kind = key.startsWith('account ') ? 'account' : 'personal_customer';
+  return { kind, id: key.slice(kind.length + 1) };
+}
+
 const LIST_MEMBERS = prepared(
   `
-  SELECT group_key, coalesce(members, '[]') AS members
+  SELECT group_key, members
   FROM unnest($1::text[]) AS asked (group_key),
     split_part($2, ' ', 1) AS after_kind, substr($2, length(after_kind) + 2) AS after_id,
     LATERAL (
-      SELECT json_agg(member) AS members FROM (
+      -- No id holds a control character. JSON would cost both sides twice as much.
+      SELECT string_agg(kind || ' ' || id, chr(127)) AS members FROM (
         (SELECT kind, id FROM tb_directory_member
          WHERE group_key = asked.group_key AND (kind, id) > (after_kind, after_id) AND member
          ORDER BY kind, id LIMIT $3)
@@ -52,8 +58,8 @@ export async function listMembers(
   { limit, after = '' }: { limit: number; after?: string },
 ): Promise<Map<string, Member[]>> {
   const values = [arrayParameter(keys), after, limit];
-  const rows = await database.query<{ group_key: string; members: Member[] }>(LIST_MEMBERS, values);
-  return new Map(rows.map((row) => [row.group_key, row.members]));
+  const rows = await database.query<{ group_key: string; members: string | null }>(LIST_MEMBERS, values);
+  return new Map(rows.map(({ group_key, members }) => [group_key, members?.split('\x7f').map(parsePersonKey) ?? []]));
 }
 
 const COUNT_MEMBERS = `

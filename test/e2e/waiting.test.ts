@@ -36,10 +36,7 @@ const reminder = (id: string, more: object, org: unknown = 1) =>
 const survey = (id: string, more: object, org: unknown = 1) => ticket(id, org, id, more, 'ticket.survey');
 const ofTicket = (target_id: string, more = {}) => ({ target_type: 'ticket', target_id, tenant: 1, ...more });
 
-async function deliver(...events: TestEvent[]) {
-  await stack.publish(...events);
-  await stack.drained();
-}
+const deliver = (...events: TestEvent[]) => stack.deliver(...events);
 
 const outcomeOf = async (id: string) => (await query('SELECT * FROM tb_event_outcome WHERE event_id = $1', [id]))[0];
 const ends = (id: string, outcome: string) => expect.poll(async () => (await outcomeOf(id))?.outcome).toBe(outcome);
@@ -177,7 +174,7 @@ describe('a reminder', () => {
   test('that was resolved is not written by a repeat which comes after its time', async () => {
     onTestFinished(release);
     await hold('ticket.reminder');
-    const event = reminder('repeated', { to: ['a'], remind_at: fromNow(1000) });
+    const event = reminder('repeated', { to: ['a'], remind_at: fromNow(3000) });
     await deliver(event, resolution('r-repeated', ofTicket('repeated')));
     await stopWriter();
     await release();

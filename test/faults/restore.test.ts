@@ -163,7 +163,9 @@ test("a copy's writer and relay refuse to work while the original's are alive, a
   await pause(3000);
   for (const service of Object.values(stack.services)) service.signal('SIGSTOP');
   await stack.nats.start();
-  await pause(1500);
+  for (const service of staging) await expect.poll(() => service.output()).toContain('NATS is available again');
+  // Long enough for them to ask once more.
+  await pause(600);
   for (const service of Object.values(stack.services)) service.signal('SIGCONT');
   await stack.publish(refund('after-outage'));
   await expect.poll(() => written(stack, 'after-outage')).toBe(1);

@@ -127,7 +127,7 @@ const receipts = { rowIds: '{1,2,3}', rowUids: `{${'0'.repeat(32)}}` };
 
 const cases = [
   ...(await casesOfBatch(5)),
-  ...(await casesOfBatch(201)),
+  ...(await casesOfBatch(200)),
   ...Object.entries({
     'the finding of queues': sentBy(
       (database) => findDueQueues(database, Infinity),

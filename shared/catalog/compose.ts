@@ -1,7 +1,6 @@
 import { LIMITS } from '../contract/constants.js';
 import { clean, cut } from '../contract/text.js';
-import { type MaskedData, mapStrings, type Values } from '../masking/fields.js';
-import { maskWritten, rewrite, type Write } from '../masking/written.js';
+import { type MaskedData, mapStrings, maskWritten, rewrite, type Values, type Write } from '../masking/fields.js';
 import { callEntry, type Details, entryFault, type TemplateText, type Text } from './entry.js';
 
 // What JavaScript prints for a value that is not there.
@@ -9,20 +8,14 @@ const HOLE = /undefined|NaN|\[object [A-Z]|Invalid Date|(?<![A-Za-z])null(?![A-Z
 const HOLES = new RegExp(HOLE, 'g');
 // What a template can make into one, by cutting a field or changing its case.
 const HOLE_WORD = /undefined|nan|object|invalid|null/gi;
-const LONGEST_HOLE = '[object Object]'.length;
 
 /** Whether a hole is the template's. A user may type "undefined" too, but that goes when the field is disguised. */
-function hasHole(text: string, write: Write, { values, fields }: MaskedData): boolean {
-  // The template need not run again if it has only printed a user's sentence.
-  const isSentence = (value: unknown): value is string => typeof value === 'string' && value.length > LONGEST_HOLE;
-  if (Object.values(values).some((value) => isSentence(value) && !HOLE.test(text.replace(value, ' ')))) return false;
-
+function hasHole(text: string, write: Write, values: Values): boolean {
   const holes = [...text.matchAll(HOLES)];
   const printed = [...new Set(holes.map(([hole]) => hole.toLowerCase()))].join();
   const disguise = (typed: string): string =>
     typed.replace(HOLE_WORD, (word) => (printed.includes(word.toLowerCase()) ? 'x'.repeat(word.length) : word));
-  const disguised = fields.map(({ name, plan }) => [name, mapStrings(values[name], plan, disguise)]);
-  const other = rewrite(write, Object.fromEntries(disguised));
+  const other = rewrite(write, mapStrings(values, 'masked', disguise) as Values);
   return holes.some(({ 0: hole, index }) => other.startsWith(hole, index));
 }
 
@@ -33,7 +26,7 @@ function finishPart(raw: unknown, part: keyof Text, writeText: WriteText, data: 
   const text = clean(raw);
   if (text.trim() === '') throw entryFault(`gave an empty ${part}`);
   const write: Write = (values) => writeText(values)[part];
-  if (HOLE.test(text) && hasHole(text, write, data)) {
+  if (HOLE.test(text) && hasHole(text, write, data.values)) {
     throw entryFault(`left a hole in the ${part}: it printed a value that is absent, or is neither text nor a number`);
   }
   return maskWritten(text, write, data);

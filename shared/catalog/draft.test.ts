@@ -135,11 +135,14 @@ describe("a team's entry", () => {
     expect(renderTeam({ recipients: () => ({ accounts: [undefined, 0] }) }).accounts).toEqual([]);
   });
 
-  it('runs its template once', () => {
+  it.each([
+    ['pwd=abc', 'pwd=***', 1],
+    ['undefined pwd=abc', 'undefined pwd=***', 2],
+  ])('runs its template again only to tell a word like "undefined" from a hole: %s', (note, stored, needed) => {
     let runs = 0;
     const write = ({ note }) => `${++runs}: ${note}`;
-    expect(renderTeam(body(write), { note: 'undefined pwd=abc' }).body).toBe('1: undefined pwd=***');
-    expect(runs).toBe(1);
+    expect(renderTeam(body(write), { note }).body).toBe(`1: ${stored}`);
+    expect(runs).toBe(needed);
   });
 
   it("masks nested fields, and leaves ids and words beside the template's own label", () => {

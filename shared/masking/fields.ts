@@ -1,22 +1,22 @@
 import { z } from 'zod';
 import { clean, withoutDirectionControls, withoutOpenDirectionControls } from '../contract/text.js';
-import { mask } from './mask.js';
-import { isIdentifier } from './tokens.js';
+import { mask, maskEvident, mayHoldSecret } from './mask.js';
+import { isIdentifier } from './shapes.js';
 
 /** The key of a field's metadata that exempts it from masking. It holds the field's `Kind`. */
 export const EXEMPTION = 'belfry:exemption';
 
 /** How a string reaches a template. It may compare an `identifier`. A `reference` is masked unless it looks like one. */
-export type Kind = 'masked' | 'verbatim' | 'identifier' | 'reference';
+type Kind = 'masked' | 'verbatim' | 'identifier' | 'reference';
 
 /** An event's fields by name. */
 export type Values = Record<string, unknown>;
 
-/** The kind of all the strings in a value, or the schemas of an object's fields. */
-type Plan = Kind | z.core.$ZodShape;
+/** The kind of all the strings in a value, or the plan of each of an object's fields. */
+type Plan = Kind | ((name: string) => Plan);
 
 /** An event's fields as templates get them and as they were sent, and the plan of each. */
-export type MaskedData = { values: Values; unmasked: Values; fields: readonly { name: string; plan: Plan }[] };
+export type MaskedData = { values: Values; unmasked: Values; planFor(name: string): Plan };
 
 /** Follows a schema down to its fields. Whatever it cannot follow, such as a union, is masked throughout. */
 function planOf(schema: z.core.$ZodType | undefined): Plan {
@@ -27,7 +27,7 @@ function planOf(schema: z.core.$ZodType | undefined): Plan {
   if (schema instanceof z.ZodDefault || schema instanceof z.ZodArray) return planOf(schema.unwrap());
   if (schema instanceof z.ZodPipe && planOf(schema.in) === 'verbatim') return 'verbatim';
   // An object's schema may contain itself, so it is followed only as far as a value goes.
-  return schema instanceof z.ZodObject ? schema.shape : 'masked';
+  return schema instanceof z.ZodObject ? (name) => planOf(schema.shape[name]) : 'masked';
 }
 
 /** Copies a field's value with each of its strings changed, however deep. */
@@ -35,11 +35,12 @@ export function mapStrings(value: unknown, plan: Plan, change: (text: string, ki
   if (typeof value === 'string') return change(value, typeof plan === 'string' ? plan : 'masked');
   if (Array.isArray(value)) return value.map((item) => mapStrings(item, plan, change));
   if (typeof value !== 'object' || value === null || Object.getPrototypeOf(value) !== Object.prototype) return value;
-  const planFor = (name: string): Plan => (typeof plan === 'string' ? plan : planOf(plan[name]));
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapStrings(item, planFor(key), change)]));
+  const copy: Values = { ...value };
+  for (const name in copy) copy[name] = mapStrings(copy[name], typeof plan === 'string' ? plan : plan(name), change);
+  return copy;
 }
 
-function prepare(text: string, kind: Kind): string {
+function prepare(text: string, kind: Kind = 'masked'): string {
   if (kind === 'identifier') return withoutDirectionControls(text);
   if (kind === 'reference' && isIdentifier(text)) return text;
   return kind === 'verbatim' ? withoutOpenDirectionControls(clean(text)) : mask(withoutDirectionControls(clean(text)));
@@ -47,10 +48,81 @@ function prepare(text: string, kind: Kind): string {
 
 /** Makes the function that masks each of these fields once, for all of an event's languages and zones. */
 export function createMasker(shape: Record<string, z.ZodType>): (data: Values) => MaskedData {
-  const fields = Object.entries(shape).map(([name, schema]) => ({ name, plan: planOf(schema) }));
-  return (unmasked) => {
-    const values: Values = {};
-    for (const { name, plan } of fields) values[name] = mapStrings(unmasked[name], plan, prepare);
-    return { values, unmasked, fields };
-  };
+  const plans = new Map(Object.entries(shape).map(([name, schema]) => [name, planOf(schema)]));
+  const planFor = (name: string): Plan => plans.get(name) ?? 'masked';
+  return (unmasked) => ({ values: mapStrings(unmasked, planFor, prepare) as Values, unmasked, planFor });
+}
+
+/** Writes one text, such as a title, from an event's fields. It may throw. */
+export type Write = (values: Values) => unknown;
+type Span = readonly [start: number, end: number, isVerbatim: boolean];
+
+// A template is any function, so its fields carry no markers: it could not compare, cut or parse them. It is instead run
+// again with one field disguised, and the text that changes came from that field. Nothing of such a run is stored.
+// The disguise keeps a text's length and inner punctuation, for a template that cuts it or takes it apart.
+const DISGUISES = new Map([...'023456789'].map((digit) => [digit, '1'])).set('1', '2').set('x', 'y').set('X', 'y');
+const disguise = (text: string): string =>
+  text.replace(/[^\s"',./:=?&]|^\S|\S$/g, (sign) => DISGUISES.get(sign) ?? 'x');
+const DISGUISED = /^[xy12\s"',./:=?&]*$/i;
+const CHANGED = /\0(?:[\s"',./:=?&]*\0)*/g;
+// Stands for any field. It is masked after a label, after "Basic" or inside a URL, and nowhere else.
+const STAND_IN = btoa('a1:b2c3d4');
+
+/** Whether a field that needs no more masking could be taken for a label or a secret. */
+const misleads = (text: string, kind: Kind): boolean =>
+  kind === 'identifier' ? maskEvident(text) !== text && isIdentifier(text) : mayHoldSecret(text);
+
+/** What a template writes from other values, or nothing if it fails on them. */
+export function rewrite(write: Write, values: Values): string {
+  try {
+    return clean(String(write(values)));
+  } catch {
+    return '';
+  }
+}
+
+/** Where the verbatim strings are printed, or the misleading ones. What a template reworks counts as its own words. */
+function spansOf(text: string, write: Write, { values, unmasked, planFor }: MaskedData, isVerbatim: boolean): Span[] {
+  return Object.entries(values).flatMap(([name, value]) => {
+    const sought: string[] = [];
+    const disguised = mapStrings(value, planFor(name), (string, kind) => {
+      if (kind === 'verbatim' ? !isVerbatim : isVerbatim || !misleads(string, kind)) return string;
+      sought.push(string);
+      return disguise(string);
+    });
+    if (sought.length === 0) return [];
+    const other = rewrite(write, { ...values, [name]: disguised });
+    // The template's words are the same in both, when the two are lined up at their starts or at their ends.
+    const shift = other.length - text.length;
+    const marked = text.replace(/./gs, (sign, at) => (sign === other[at] || sign === other[at + shift] ? sign : '\0'));
+    const spans = [...marked.matchAll(CHANGED)].map((run): Span => [run.index, run.index + run[0].length, isVerbatim]);
+    const isOnlyDisguised = ([start, end]: Span): boolean => DISGUISED.test(other.slice(start, end));
+    // A verbatim link stays even if it is reworked, unless an unmasked field may stand beside it.
+    const mustStay = (string: string): boolean => isVerbatim && values !== unmasked && maskEvident(string) !== string;
+    return (shift === 0 && spans.every(isOnlyDisguised)) || sought.some(mustStay) ? spans : [];
+  });
+}
+
+/** Masks the words between the spans. */
+function maskAround(text: string, spans: Span[], maskWords: (words: string) => string): string {
+  let masked = '';
+  let read = 0;
+  for (const [start, end, isVerbatim] of spans.sort(([one], [other]) => one - other)) {
+    if (end <= read) continue;
+    // A field counts as words if it follows a label or is inside a URL, or if a colon makes it the next one's label.
+    const before = text.slice(Math.max(read, start - 200), start) + STAND_IN;
+    if (!isVerbatim && (/[:：=]/.test(text.charAt(end)) || !maskEvident(before).endsWith(STAND_IN))) continue;
+    masked += maskWords(text.slice(read, start)) + text.slice(Math.max(read, start), end);
+    read = end;
+  }
+  return masked + maskWords(text.slice(read));
+}
+
+/** Masks what only the finished text shows, such as a field after the template's label, or all if no field was masked. */
+export function maskWritten(text: string, write: Write, data: MaskedData): string {
+  if (data.values === data.unmasked) return maskAround(text, spansOf(text, write, data, true), prepare);
+  if (!mayHoldSecret(text)) return text;
+  const verbatim = spansOf(text, write, data, true);
+  if (verbatim.length === 0 && maskEvident(text) === text) return text;
+  return maskAround(text, [...verbatim, ...spansOf(text, write, data, false)], maskEvident);
 }

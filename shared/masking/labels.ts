@@ -65,27 +65,24 @@ const LABELLED = new RegExp(`(?:(?<password>${PASSWORD})|${SECRET})${SUFFIX.sour
 
 const NO_VALUE = /^(?:null|nil|<nil>?|none|undefined|true|false)$/i;
 // Words that follow a label in an ordinary sentence: "token: expired", "refresh token: connection refused".
-const PROSE = new RegExp(
-  `^${anyOf(
-    /err(?:or)?_?(?:code|msg|no)?[=:].*|[a-z_]+=-?\d{1,6}[a-z]{0,2}/, // the details of a failure: "errcode=40001"
-    /(?:in)?active|(?:un)?(?:available|authori[sz]ed|expected|changed)|expir(?:ed|ing)|missing|required|revoked/,
-    /rejected|denied|refused|locked|disabled|malformed|compromised|leaked|rotated|updated|failed|pending|approved|granted/,
-    /empty|blank|unset|unknown|n\/a|ok|okay|fine|good|bad|wrong|old|new|stale|(?:in)?(?:valid|correct|secure|complete)/,
-    /(?:un)?safe|expires?|optional|mandatory|forbidden|mismatch|weak|strong|short|long|different|reset|set|due/,
-    /error|failure|timeout|timed|unable|cannot|can't|could|must|should|please|too|not|no|yes|is|was|has|the|an?/,
-    /connection|context|rpc|dial|read|request(?:ed)?|response|server|status|http(?:\/[\d.]+)?|get|post|eof/,
-    /tokens?|signature|authentication|authorization|credentials?|customer|sent|done|abgelaufen|falsch/,
-  )}$`,
-  'i',
+const PROSE_WORDS = anyOf(
+  /err(?:or)?_?(?:code|msg|no)?[=:].*|[a-z_]+=-?\d{1,6}[a-z]{0,2}/, // the details of a failure: "errcode=40001"
+  /(?:in)?active|(?:un)?(?:available|authori[sz]ed|expected|changed)|expir(?:ed|ing)|missing|required|revoked/,
+  /rejected|denied|refused|locked|disabled|malformed|compromised|leaked|rotated|updated|failed|pending|approved|granted/,
+  /empty|blank|unset|unknown|n\/a|ok|okay|fine|good|bad|wrong|old|new|stale|(?:in)?(?:valid|correct|secure|complete)/,
+  /(?:un)?safe|expires?|optional|mandatory|forbidden|mismatch|weak|strong|short|long|different|reset|set|due/,
+  /error|failure|timeout|timed|unable|cannot|can't|could|must|should|please|too|not|no|yes|is|was|has|the|an?/,
+  /connection|context|rpc|dial|read|request(?:ed)?|response|server|status|http(?:\/[\d.]+)?|get|post|eof/,
+  /tokens?|signature|authentication|authorization|credentials?|customer|sent|done|abgelaufen|falsch/,
 );
+const PROSE = new RegExp(`^${PROSE_WORDS}$`, 'i');
 const CHINESE_PROSE =
   /[错不未已请无没必须需应空太忘见略]|长度|至少|过[期短长]|格式|验证|校验|输入|失[败效]|成功|正确|修改|重置|[客用]户|管理员/;
 // In "Forgot password: ..." and "重置密码：...", the label is part of a heading, and a sentence may follow.
 const HEADING = /(?:\b(?:forgot(?:ten)?|lost|get|fetch)|忘记|忘了|找回|获取) ?[a-z_]{0,10}$|(?:重置|修改|更改|更新)$/i;
 
 // "Token: 3 of 5 seats", "Password: 2 attempts left". A password may be a number of three digits.
-const COUNT = /^(?:\d{1,2}|\d{1,3}(?:,\d{3})+|\d{1,3}(?:\.\d\d?)?%|\d{1,4}\/\d{1,4})$/;
-const COUNTED = /^(?: [a-z]| ?[个個次位天条])/i;
+const COUNT = /^(?:\d{1,3}(?:,\d{3})*|\d{1,3}(?:\.\d\d?)?%|\d{1,4}\/\d{1,4})(?: [a-z]| ?[个個次位天条])/i;
 
 /** Whether what follows a label is a secret. The firmer the link between them, the less its look matters. */
 function isSecret({ groups = {} }: RegExpExecArray, before: string, after: string): boolean {
@@ -95,7 +92,7 @@ function isSecret({ groups = {} }: RegExpExecArray, before: string, after: strin
   if (NO_VALUE.test(word)) return false;
   // No prose has so long a word, and masking it saves reading it again for each label inside it.
   if (assigned?.endsWith('=') || word.length > 100) return true;
-  const isCount = (COUNT.test(word) || (!password && /^\d{3}$/.test(word))) && COUNTED.test(after);
+  const isCount = COUNT.test(word + after) && !(password && /^\d{3}$/.test(word));
   if (isCount || PROSE.test(word) || DATE_OR_QUANTITY.test(word)) return false;
   const isCode = /[\d０-９]/.test(word) && word.length >= (password ? 4 : 6);
   if (isCode || looksLikeCredential(word)) return true;
@@ -110,13 +107,12 @@ export function maskLabelled(text: string): string {
   let masked = '';
   let copied = 0;
   for (let match = LABELLED.exec(text); match; match = LABELLED.exec(text)) {
-    const { index } = match;
     const end = LABELLED.lastIndex;
     const value = match.findLast((group) => group !== undefined);
-    if (value && isSecret(match, text.slice(Math.max(0, index - 20), index), text.slice(end, end + 2))) {
+    if (value && isSecret(match, text.substring(match.index - 20, match.index), text.slice(end, end + 2))) {
       masked += text.slice(copied, end - value.length) + MASK;
       copied = end;
-    } else LABELLED.lastIndex = index + 1; // What is no secret may be the next label.
+    } else LABELLED.lastIndex = match.index + 1; // What is no secret may be the next label.
   }
   return masked + text.slice(copied);
 }

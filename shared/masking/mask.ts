@@ -1,7 +1,7 @@
 // Masking has two rules. A secret is masked where its shape or its label shows it. And in a text that has any cue (a
 // label, a command line or a connection string), so is every word that looks like a credential. Both take linear time.
 import { maskLabelled, PASSWORD, SECRET } from './labels.js';
-import { maskLinks, maskShapes } from './shapes.js';
+import { maskShapes } from './shapes.js';
 import { maskCredentials } from './words.js';
 
 // A label that ends its word, unlike the one in "secretary".
@@ -15,53 +15,42 @@ const OTHER_CUES = [
 ];
 
 // A part of every shape, label, cue and escape. They are apart, and begin simply, because V8 is quick only with those.
-const SIGN_HINT = /\\|%\w|\B-[-apuwPU]|_[\w-]{10}|@(?<=[:/*]\S{0,128}@)|\/(?<=(?:[:：]|\.\w{1,5}|:\w{1,11})\/)/;
-const SCRIPT_HINT = /[\u0400-\uffff](?<=[码碼令钥鑰证證照パ밀пПＡ-ｚ]|素材|媒体|社保)/;
-const RUN_HINT = /\w\w\w\w\w\w(?:\w{10}(?<!\d{16})|(?<=\d{6})[ -]?(?:19|20)\d\d)/;
-const LETTER = /[A-Za-z]/;
-const LETTER_HINTS = [
+const HINT_IN_ANY_SCRIPT = /[码碼令钥鑰证證照パ밀пПＡ-ｚ]|素材|媒体|社保|\d\d\d\d\d\d[ -]?(?:19|20)\d\d/;
+const LATIN_HINTS = [
+  /\\|%\w|\B-[-apuwPU]|_[\w-]{10}|@(?<=[:/*]\S{0,128}@)|\/(?<=(?:[:：]|\.\w{1,5}|:\w{1,11})\/)/,
   /pass|pw|psw|puk|parola|secr|sessi|senha|sign|ssn|socia|schlü|token|tel:|crede|cookie|clave|cert|citizen|contras|key|kennw|khẩu/i,
   /auth|encry|echos|bearer|basic|otp|verif|zugang|national|drive|wachtw|www\.|hasł|lösen|şifre|mailto:|magnet:|javascript:|xox/i,
   /pin[:=：]|pat-|sk[-=:]|_(?:pin|pat|psk|salt|creds)|ticket(?<=[eir]_?ticket)|id(?:ent|(?<![a-z]id)[_ -]?[cdn]|(?<=media[_ -]?id))/i,
+  /\w\w\w\w\w\w\w{10}(?<!\d{16})/,
   /[A-Z](?<=[a-z][\d_-]*.)(?:[\w.~+/-]{7}|(?<=[\w.~+/-]{10}))/,
 ];
 
-/** A quick test that is true of any text in which a secret may begin. Most text fails it, and it allocates nothing. */
-export function mayHoldSecret(text: string): boolean {
-  if (SIGN_HINT.test(text) || SCRIPT_HINT.test(text) || (text.length >= 16 && RUN_HINT.test(text))) return true;
-  if (!LETTER.test(text)) return false;
-  for (const hint of LETTER_HINTS) if (hint.test(text)) return true;
-  return false;
-}
+/** A quick test that is true of any text in which a secret may begin. Most text fails it. */
+export const mayHoldSecret = (text: string): boolean =>
+  HINT_IN_ANY_SCRIPT.test(text) || (/[A-Za-z]/.test(text) && LATIN_HINTS.some((hint) => hint.test(text)));
 
 // Python and PHP write Chinese in JSON as "\u5bc6", a form sends it as "%E5%AF%86", and a keyboard may give "ｐｗｄ".
 const ESCAPE = /\\{1,7}u([3-9][\da-f]{3}|ff[\da-e][\da-f])|%e[3-9](?:%[89ab][\da-f]){2}/gi;
 
-/** Masks the text as it is written and, if escapes hide a further secret, as it reads without them. */
-function throughEscapes(typed: string, maskAsWritten: (text: string) => string): string {
-  if (!mayHoldSecret(typed)) return typed;
-  const text = maskLinks(typed);
-  if (!mayHoldSecret(text)) return text;
-  const masked = maskAsWritten(text);
-  const plain = masked
-    .replace(ESCAPE, (all, code) => (code ? String.fromCharCode(Number.parseInt(code, 16)) : decodeURIComponent(all)))
-    .replace(/[Ａ-Ｚａ-ｚ]/g, (letter) => letter.normalize('NFKC'));
-  const plainMasked = plain === masked ? plain : maskAsWritten(maskLinks(plain));
-  return plainMasked === plain ? masked : plainMasked;
-}
-
-const byShapeAndLabel = (text: string): string => maskLabelled(maskShapes(text));
-
-function byBothRules(text: string): string {
-  const masked = byShapeAndLabel(text);
+function maskAsWritten(text: string, byCues: boolean): string {
+  const masked = maskLabelled(maskShapes(text));
   // A code such as "oauth2TokenExpired" is not its own cue.
-  if (/^\w[\w.-]*$/.test(text)) return masked;
+  if (!byCues || /^\w[\w.-]*$/.test(text)) return masked;
   const withPins = PASSWORD_CUE.test(masked);
   return withPins || OTHER_CUES.some((cue) => cue.test(masked)) ? maskCredentials(masked, withPins) : masked;
 }
 
 /** A user's text with `***` for each password, token, secret, URL, media id and identity number. */
-export const mask = (text: string): string => throughEscapes(text, byBothRules);
+export function mask(text: string, byCues = true): string {
+  if (!mayHoldSecret(text)) return text;
+  const masked = maskAsWritten(text, byCues);
+  // If escapes hide a further secret, the text is given as it reads without them.
+  const plain = masked
+    .replace(ESCAPE, (all, code) => (code ? String.fromCharCode(Number.parseInt(code, 16)) : decodeURIComponent(all)))
+    .replace(/[Ａ-Ｚａ-ｚ]/g, (letter) => letter.normalize('NFKC'));
+  const plainMasked = plain === masked ? plain : maskAsWritten(plain, byCues);
+  return plainMasked === plain ? masked : plainMasked;
+}
 
 /** Masks by the first rule only. It is for a template's words, which may speak of a password beside a harmless id. */
-export const maskEvident = (text: string): string => throughEscapes(text, byShapeAndLabel);
+export const maskEvident = (text: string): string => mask(text, false);

@@ -17,15 +17,14 @@ export const DATE_OR_QUANTITY =
   /^(?:\d{2,4}[-/.]\d\d?[-/.]\d{1,4}(?:T.*)?|\d\d?:\d\d(?::\d\d)?|\d{1,5}-?(?:[a-z]{1,7}s|[KMGT]i?B))$/;
 
 // Words that mix letters, digits and signs, and yet are plainly something else.
-const KNOWN_FORM = new RegExp(
-  `^${anyOf(
-    /[A-Z]{1,6}(?:[-_]\d+)+|[A-Z]{2,6}\d{6,}(?:[A-Z]\d+)?|AH\d{5}|\d{12,}[A-Z]|89[\dA-F]{17,18}/, // order numbers, error codes, ICCIDs
-    /(?:[A-Z]?[a-z\d.+_-]{2,}@)?[\w-]+(?:\.[a-z\d-]+)*\.(?:[a-z]{2,8}|[A-Z]{3,4})/, // hosts, files, e-mail addresses
-    /\w+\.(?:c|cc|cpp|h|go|py|rb)\.\d+|(?:[A-Z]-)?0x[\da-f]{6,16}|\d\d\.\d+Z|[A-Z][A-Z\d_-]+[_-](?:SHA\d*|MD5)/, // in logs: source lines, addresses, seconds, ciphers
-    /[a-z]+\d{0,2}(?:[_-](?:[a-z]+|v?\d\d?[a-z]{0,2}))+/, // names in code: "x86_64", "worker-12"
-    /[Vv]?\d+(?:\.\d+)+(?:-[a-z]+\d*)?|(?:[Ss][Hh][Aa]|AES|[HRE]S|[Bb]ase|OAuth|oauth|utf8mb|TLSv?|HTTP|pkcs)[-\d./]+/, // standards
-  )}$`,
+const KNOWN_FORMS = anyOf(
+  /[A-Z]{1,6}(?:[-_]\d+)+|[A-Z]{2,6}\d{6,}(?:[A-Z]\d+)?|AH\d{5}|\d{12,}[A-Z]|89[\dA-F]{17,18}/, // order numbers, error codes, ICCIDs
+  /(?:[A-Z]?[a-z\d.+_-]{2,}@)?[\w-]+(?:\.[a-z\d-]+)*\.(?:[a-z]{2,8}|[A-Z]{3,4})/, // hosts, files, e-mail addresses
+  /\w+\.(?:c|cc|cpp|h|go|py|rb)\.\d+|(?:[A-Z]-)?0x[\da-f]{6,16}|\d\d\.\d+Z|[A-Z][A-Z\d_-]+[_-](?:SHA\d*|MD5)/, // in logs: source lines, addresses, seconds, ciphers
+  /[a-z]+\d{0,2}(?:[_-](?:[a-z]+|v?\d\d?[a-z]{0,2}))+/, // names in code: "x86_64", "worker-12"
+  /[Vv]?\d+(?:\.\d+)+(?:-[a-z]+\d*)?|(?:[Ss][Hh][Aa]|AES|[HRE]S|[Bb]ase|OAuth|oauth|utf8mb|TLSv?|HTTP|pkcs)[-\d./]+/, // standards
 );
+const KNOWN_FORM = new RegExp(`^${KNOWN_FORMS}$`);
 const HAS_DIGIT_OR_SIGN = /[\d@#$%^&*+~]|!./;
 const RANDOM_LETTERS = /^[A-Z]{14}|^[A-Za-z]{20}[a-z]*$(?<![a-z]{3}[A-Z][a-z]+)|(?:[a-z][A-Z]{1,3}[a-z]?){3}/;
 
@@ -50,10 +49,9 @@ const AFTER_NUMBER = /^ ?(?:(?:bytes|ms|times|users|rows)\b|[次人条个])/;
 
 /** Masks every word that looks like a credential, except names as in `name=value` or `name[pid]:`, amounts and ids. */
 export function maskCredentials(text: string, withPins: boolean): string {
-  return text.replace(WORD, (all, word: string | undefined, index: number) => {
-    if (word === undefined || word.includes(MASK)) return all;
+  return text.replace(WORD, (all, word = '', index: number) => {
     const isPin = withPins && PIN.test(word);
-    if (!isPin && !looksLikeCredential(word)) return all;
+    if (word.includes(MASK) || !(isPin || looksLikeCredential(word))) return all;
     const before = text.slice(Math.max(0, index - 24), index);
     const after = text.slice(index + word.length, index + word.length + 10);
     if (isPin && (BEFORE_NUMBER.test(before) || AFTER_NUMBER.test(after))) return all;

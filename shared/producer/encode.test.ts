@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
+import { LIMITS } from '../contract/constants.js';
 import { formatEvent, isEventId } from '../contract/envelope.js';
 import { encodeEvent } from './encode.js';
 import { InvalidEventError, validate } from './index.js';
@@ -33,7 +34,27 @@ it('lets an event through whose unknown fields cannot be encoded', () => {
   expect(() => validate(event)).not.toThrow();
 });
 
+it('keeps the fields after a long list whose items each point back to it', () => {
+  const list = [];
+  for (let index = 0; index < 1000; index++) list.push({ list });
+  expect(JSON.parse(encodeEvent({ data: { list, last: 1 } }).data).last).toBe(1);
+});
+
 const repeat = (times, wrap) => Array.from({ length: times }).reduce(wrap, {});
+
+it.each([
+  ['sparse arrays', () => Array(40).fill(Object.assign([], { 300000: 1 }))],
+  ['long keys', () => Array(100).fill({ ['k'.repeat(400_000)]: 1 })],
+])('keeps only the start of a runaway event made of %s', (_, runaway) => {
+  const { length } = encodeEvent(alert({ x: runaway() })).data;
+  expect(length).toBeGreaterThan(LIMITS.eventBytes);
+  expect(length).toBeLessThan(32 * LIMITS.eventBytes);
+});
+
+it('keeps all of an event at the limit, though it is made of the smallest values', () => {
+  const data = { x: Array(LIMITS.eventBytes / 2).fill(1) };
+  expect(encodeEvent({ data }).data).toBe(JSON.stringify(data));
+});
 
 it.each([
   ['a NaN id', () => alert({ account_ids: [Number.NaN] }), 'data.account_ids[0] must be'],

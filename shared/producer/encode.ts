@@ -25,6 +25,13 @@ function encodeScalar(value: unknown): unknown {
   return typeof value === 'number' && !Number.isFinite(value) ? unencodable(String(value)) : value;
 }
 
+/** About how many characters a value takes in JSON, without the values inside it. An array's holes are "null,". */
+function sizeOf(key: string, value: unknown): number {
+  if (value === undefined) return 0;
+  const own = typeof value === 'string' ? value.length : Array.isArray(value) ? 'null,'.length * value.length : 0;
+  return '"":,'.length + key.length + own;
+}
+
 function encodeData(data: unknown): string | null {
   const ancestors: unknown[] = [];
   let room = MOST_CHARACTERS;
@@ -32,12 +39,13 @@ function encodeData(data: unknown): string | null {
     if (room <= 0) return undefined;
     while (ancestors.length > 0 && ancestors.at(-1) !== this) ancestors.pop();
     let value = given === null && this[key] instanceof Date ? unencodable('Invalid Date') : encodeScalar(given);
-    if ((typeof value === 'string' || Array.isArray(value)) && value.length > room) value = value.slice(0, room);
-    if (value !== undefined) room -= 1 + (typeof value === 'string' ? value.length : 0);
+    if (typeof value === 'object' && ancestors.includes(value)) value = unencodable('cycle');
+    if (typeof value === 'string' && value.length > room) value = value.slice(0, room);
+    if (Array.isArray(value) && value.length > LIMITS.eventBytes) value = value.slice(0, LIMITS.eventBytes);
+    room -= sizeOf(key, value);
     if (typeof value !== 'object' || value === null) return value;
     // One level past the limit is enough to make a dead letter that says so.
     if (ancestors.length > LIMITS.eventDepth) return null;
-    if (ancestors.includes(value)) value = unencodable('cycle');
     ancestors.push(value);
     return value;
   }

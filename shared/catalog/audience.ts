@@ -22,7 +22,7 @@ export const AUDIENCE_LISTS = ['accounts', 'roles', 'shops', 'customers', 'group
 const RECIPIENTS_KEYS: readonly string[] = [...AUDIENCE_LISTS, 'everyone', 'except'];
 const EXCEPT_KEYS = ['accounts', 'customers'];
 
-function checkKeys(path: string, given: unknown, keys: readonly string[]): void {
+function checkKeys(path: string, given: unknown, keys: readonly string[]): asserts given {
   if (!isJsonObject(given)) throw entryFault(`must return an object as ${path}`);
   for (const key in given) {
     if (!keys.includes(key)) throw entryFault(`gave ${path} other than ${keys.join(', ')}`);
@@ -72,7 +72,7 @@ function checkSize({ accounts, customers, shops, roles, groups, except }: Audien
 }
 
 /** Checks what an entry's `recipients` returned. */
-export function readAudience(recipients: Recipients, category: string, visibleToCustomers: boolean): Audience {
+export function readAudience(recipients: Recipients | null, category: string, visibleToCustomers: boolean): Audience {
   checkKeys('recipients', recipients, RECIPIENTS_KEYS);
   const audience: Audience = {
     accounts: readList('accounts', recipients.accounts),

@@ -59,9 +59,7 @@ function finishDetails(write: WriteDetails, data: MaskedData): Details | null {
   throw entryFault(`gave details of more than ${LIMITS.detailsBytes} bytes as JSON`);
 }
 
-function composer<Writer, Result>(
-  finish: (write: Writer, data: MaskedData) => Result,
-): (write: Writer, data: MaskedData) => Result {
+function composer<Writer, Result>(finish: (write: Writer, data: MaskedData) => Result): typeof finish {
   return (write, data) => {
     try {
       return finish(write, data);

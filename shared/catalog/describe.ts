@@ -1,6 +1,8 @@
 import type { Severity } from '../contract/constants.js';
 import type { Catalog } from './catalog.js';
 import { isOptional, jsonSchemaOf, type Shape } from './data.js';
+import type { Entry } from './entry.js';
+import type { JsonSchema } from './field-schemas.js';
 import { systemTypesOf } from './interpret.js';
 import { inLocale } from './locale.js';
 
@@ -31,32 +33,21 @@ const namesOf = (shape: Shape): string[] =>
 
 /** Every type that can be published: the catalog's, then those that notify nobody. */
 export function describeTypes(catalog: Catalog, locale: string | undefined): TypeDescription[] {
+  const describe = (type: string, fields: Shape, schema: JsonSchema, entry?: Entry): TypeDescription => ({
+    type,
+    category: entry?.category ?? null,
+    severity: entry?.severity ?? null,
+    label: entry ? inLocale(entry.label, locale) : null,
+    has_tenant: entry?.tenant !== undefined,
+    has_details: entry?.details !== undefined,
+    has_deliver_at: entry?.deliverAt !== undefined,
+    bulk: entry?.bulk === true,
+    target_types: entry?.targetTypes ?? [],
+    fields: namesOf(fields),
+    schema,
+  });
   return [
-    ...Array.from(catalog.entries, ([type, entry]) => ({
-      type,
-      category: entry.category,
-      severity: entry.severity,
-      label: inLocale(entry.label, locale),
-      has_tenant: entry.tenant !== undefined,
-      has_details: entry.details !== undefined,
-      has_deliver_at: entry.deliverAt !== undefined,
-      bulk: entry.bulk === true,
-      target_types: entry.targetTypes ?? [],
-      fields: namesOf(entry.data),
-      schema: jsonSchemaOf(entry.data),
-    })),
-    ...systemTypesOf(catalog).map(([type, { fields, schema }]) => ({
-      type,
-      category: null,
-      severity: null,
-      label: null,
-      has_tenant: false,
-      has_details: false,
-      has_deliver_at: false,
-      bulk: false,
-      target_types: [],
-      fields: namesOf(fields),
-      schema: schema(),
-    })),
+    ...Array.from(catalog.entries, ([type, entry]) => describe(type, entry.data, jsonSchemaOf(entry.data), entry)),
+    ...systemTypesOf(catalog).map(([type, { fields, schema }]) => describe(type, fields, schema())),
   ];
 }

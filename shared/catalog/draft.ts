@@ -1,15 +1,15 @@
 import { LIMITS, SEVERITIES, type Severity } from '../contract/constants.js';
 import { toRecipientId, toTargetId } from '../contract/ids.js';
 import { clean } from '../contract/text.js';
-import { createMasker, type MaskedData } from '../masking/fields.js';
+import { createMasker, type MaskedData, type Values } from '../masking/fields.js';
 import { type Audience, readAudience } from './audience.js';
 import type { Catalog, Defaults } from './catalog.js';
 import { type CategoryDefinition, expiryOf } from './category.js';
 import { compose, composeDetails } from './compose.js';
 import { createReader } from './data.js';
 import {
+  ask,
   blamingEntry,
-  callEntry,
   type Details,
   type Entry,
   type EntryTarget,
@@ -52,14 +52,13 @@ export interface Draft extends StoredTarget {
   text(locale?: string | null, timeZone?: string | null): Text;
 }
 
-type Values = Record<string, unknown>;
-
 const MAX_THREAD_LENGTH = 128;
+const THREAD = new RegExp(`^.{1,${MAX_THREAD_LENGTH}}$`, 'su');
 
 function readThread(key: unknown): string | null {
   if (key === undefined || key === null || key === '') return null;
   const thread = Number.isSafeInteger(key) ? String(key) : key;
-  if (typeof thread === 'string' && [...thread].length <= MAX_THREAD_LENGTH) return clean(thread);
+  if (typeof thread === 'string' && THREAD.test(thread)) return clean(thread);
   throw entryFault(`gave a thread that is neither an integer nor a string of at most ${MAX_THREAD_LENGTH} characters`);
 }
 
@@ -112,18 +111,10 @@ export function createDrafter(entry: Entry, catalog: Catalog, defaults: Defaults
   // Whether a target needs its tenant in a withdrawal rests on the entry's own list.
   const targetTypes = entry.tenant && entry.targetTypes ? new Set(entry.targetTypes) : catalog.targetTypes;
 
-  function audienceOf(data: Values): Audience {
-    const recipients = callEntry('recipients', () => entry.recipients(data));
-    return readAudience(recipients, entry.category, category.customers ?? false);
-  }
-
-  function tenantOf(data: Values): string | null {
-    return entry.tenant ? readTenant(callEntry('tenant', () => entry.tenant?.(data))) : null;
-  }
-
-  function deliverAtOf(data: Values): number | null {
-    return entry.deliverAt ? readDeliverAt(callEntry('deliverAt', () => entry.deliverAt?.(data))) : null;
-  }
+  const audienceOf = (data: Values): Audience =>
+    readAudience(ask(entry, 'recipients', data), entry.category, category.customers ?? false);
+  const tenantOf = (data: Values): string | null => readTenant(ask(entry, 'tenant', data));
+  const deliverAtOf = (data: Values): number | null => readDeliverAt(ask(entry, 'deliverAt', data));
 
   // A misspelt field could also leave a row without its tenant, and so in every other, or deliver a reminder at once.
   const reachOf = (data: Values): Audience & Pick<Draft, 'tenant' | 'deliverAt'> => ({
@@ -151,9 +142,8 @@ export function createDrafter(entry: Entry, catalog: Catalog, defaults: Defaults
     const deliverAt = deliverAtOf(data);
     checkMistakenFields({ fields: entry.data, sent, data, audienceOf: reachOf });
     const masked = entry.details && maskFields(data);
-    const severity = readSeverity(callEntry('severityOf', () => entry.severityOf?.(data)) ?? entry.severity);
-    const target = callEntry('target', () => entry.target?.(data));
-    const { ref_type, ref_id, ref_key } = readTarget(target, targetTypes);
+    const severity = readSeverity(ask(entry, 'severityOf', data) ?? entry.severity);
+    const { ref_type, ref_id, ref_key } = readTarget(ask(entry, 'target', data), targetTypes);
     return {
       kind: 'notification',
       category: entry.category,
@@ -162,7 +152,7 @@ export function createDrafter(entry: Entry, catalog: Catalog, defaults: Defaults
       ref_id,
       ref_key,
       expires_at: expiryOf(category, data.expires_at),
-      thread: readThread(callEntry('thread', () => entry.thread?.(data))),
+      thread: readThread(ask(entry, 'thread', data)),
       tenant,
       details: masked ? composeDetails((values) => entry.details?.(values), masked) : null,
       deliverAt,

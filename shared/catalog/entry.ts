@@ -116,6 +116,14 @@ export function callEntry<Result>(name: string, call: () => Result): Result {
   throw entryFault(`returned a promise from ${name}(), which must not be async`);
 }
 
+type Question = 'recipients' | 'target' | 'tenant' | 'deliverAt' | 'severityOf' | 'thread';
+type Answer<Name extends Question> = ReturnType<NonNullable<Entry[Name]>>;
+
+/** What an entry's function of this name gives for an event's data, or null if the entry has no such function. */
+export function ask<Name extends Question>(entry: Entry, name: Name, data: Data<Shape>): Answer<Name> | null {
+  return entry[name] ? (callEntry(name, () => entry[name]?.(data)) as Answer<Name>) : null;
+}
+
 /** Runs code that reads what an entry returned, where a getter may throw. It throws only an `InvalidEventError`. */
 export function blamingEntry<Result>(read: () => Result): Result {
   try {

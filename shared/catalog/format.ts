@@ -28,6 +28,7 @@ export interface Format {
 
 // Recipients choose their locales, so every cache here has a limit. No formatter depends on a zone.
 const CACHED_FORMATTERS = 1000;
+const CACHED_FORMATS = 100;
 const MAX_DECIMALS = 6;
 
 // ISO 4217's currencies whose minor unit is not a hundredth. Intl knows only how many decimals are usually shown,
@@ -98,8 +99,7 @@ function isoDay(clock: Date): string {
   return `${clock.getUTCFullYear()}-${twoDigits(clock.getUTCMonth() + 1)}-${twoDigits(clock.getUTCDate())}`;
 }
 
-/** The formatting functions for a text in this language, and a recipient in this zone. */
-export function formatFor({ tag, locale }: Language, timeZone: string): Format {
+function createFormat({ tag, locale }: Language, timeZone: string): Format {
   return {
     money(minorUnits, currency) {
       const code = currency.trim().toUpperCase();
@@ -125,3 +125,10 @@ export function formatFor({ tag, locale }: Language, timeZone: string): Format {
     longTime: (time) => longTimeFormat(locale)(wallClock(time, timeZone), zoneName(time, timeZone, locale)),
   };
 }
+
+const formatsIn = memoize(CACHED_FORMATS, (language: Language) =>
+  memoize(CACHED_FORMATS, (timeZone: string) => createFormat(language, timeZone)),
+);
+
+/** The formatting functions for a text in this language, and a recipient in this zone. */
+export const formatFor = (language: Language, timeZone: string): Format => formatsIn(language)(timeZone);

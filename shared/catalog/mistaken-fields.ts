@@ -1,12 +1,12 @@
 // An optional field that a producer got wrong reads as absent, and an entry may then choose other recipients. To find
 // out whether a mistake matters, the entry is asked whom it would reach if the field were there.
+
 import { isDeepStrictEqual } from 'node:util';
 import { InvalidEventError } from '../contract/errors.js';
+import type { Values } from '../masking/fields.js';
 import { AUDIENCE_LISTS, type Audience } from './audience.js';
 import type { Shape } from './data.js';
 import { isMisspelling, misspelt } from './misspelling.js';
-
-type Values = Record<string, unknown>;
 
 /** One event, and whom its entry would reach if one field had another value. */
 interface Reading {

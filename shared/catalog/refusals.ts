@@ -1,10 +1,10 @@
 // Rules about which fields go together. Each is written once, and serves both the writer and the JSON Schema.
+
 import { InvalidEventError } from '../contract/errors.js';
+import type { Values } from '../masking/fields.js';
 import { createReader, type Data, jsonSchemaOf, type Shape, withField } from './data.js';
 import type { JsonSchema } from './field-schemas.js';
 import { isQuotable } from './misspelling.js';
-
-type Values = Record<string, unknown>;
 
 /** Something that may be true of an event's data, given as it was sent and as its fields read it. */
 export interface Condition {

@@ -88,7 +88,7 @@ describe('preview', () => {
 
   it('ends an entry that loops', () => {
     const loop = () => {
-      for (;;);
+      for (;;) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 50);
     };
     expect(previewNote({ text: { en: loop } }).reason).toBe('The catalog entry did not end within 3 seconds.');
   });

@@ -28,26 +28,28 @@ const schemas = Object.fromEntries(
 const ajv = new Ajv2020({ strictTypes: false });
 
 function isAccepted(type, data) {
+  // Recording the stack of each refusal would take most of the time.
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 0;
   try {
     return Boolean(interpret(type, data));
   } catch (error) {
     if (error instanceof InvalidEventError) return false;
     throw error;
+  } finally {
+    Error.stackTraceLimit = stackTraceLimit;
   }
 }
 
+const sample = (anyData) => fc.sample(anyData, { seed: 1, numRuns: 1000 });
+const asJson = (value) => JSON.parse(JSON.stringify(value));
+
 /** Checks that the schema and the writer agree on all these data, of which they accept some and refuse some. */
-function expectAgreement(type, anyData, examples = []) {
+function expectAgreement(type, examples) {
   const fits = ajv.compile(schemas[type]);
-  const verdicts = new Set();
-  const agrees = fc.property(anyData, (given) => {
-    const data = JSON.parse(JSON.stringify(given));
-    const accepted = isAccepted(type, data);
-    verdicts.add(accepted);
-    return fits(data) === accepted;
-  });
-  fc.assert(agrees, { seed: 1, numRuns: examples.length + 1000, examples: examples.map((data) => [data]) });
-  expect(verdicts.size).toBe(2);
+  const verdicts = examples.map((data) => ({ data, accepted: isAccepted(type, data) }));
+  expect(verdicts.find(({ data, accepted }) => fits(data) !== accepted)).toBeUndefined();
+  expect(new Set(verdicts.map(({ accepted }) => accepted)).size).toBe(2);
 }
 
 const MAX = Number.MAX_SAFE_INTEGER;
@@ -114,8 +116,9 @@ function dataLike(usual, unusual = []) {
 }
 
 describe('the JSON Schema accepts the same data as the writer', () => {
+  const fieldData = asJson([{}, ...EDGES.map((x) => ({ x })), ...sample(fc.record({ x: value }))]);
   it.each(shapes.map(([type]) => type))('for the field %s', (type) => {
-    expectAgreement(type, fc.record({ x: value }), [{}, ...EDGES.map((x) => ({ x }))]);
+    expectAgreement(type, fieldData);
   });
 
   const flag = [true, true, false, 't', undefined, null];
@@ -142,7 +145,7 @@ describe('the JSON Schema accepts the same data as the writer', () => {
     ['directory.customer.erased', { customer_id: [7] }, ['account_id']],
     ['directory.tenant.erased', { tenant: [7] }, ['account_id']],
   ])('for %s', (type, usual, unusual) => {
-    expectAgreement(type, dataLike(usual, unusual), [{}]);
+    expectAgreement(type, asJson([{}, ...sample(dataLike(usual, unusual))]));
   });
 
   it.each(['notification.withdrawn', 'notification.resolved'])('for %s', (type) => {
@@ -159,7 +162,8 @@ describe('the JSON Schema accepts the same data as the writer', () => {
     const changed = (selector, values) => keys.flatMap((key) => values.map((each) => ({ ...selector, [key]: each })));
     const changes = fc.dictionary(fc.constantFrom(...keys), fc.constantFrom(...usual), { maxKeys: 3 });
     const anyData = fc.tuple(fc.constantFrom(...selectors), changes).map(([one, other]) => ({ ...one, ...other }));
-    expectAgreement(type, anyData, [{}, ...selectors.flatMap((selector) => changed(selector, [...usual, ...EDGES]))]);
+    const oneKeyChanged = selectors.flatMap((selector) => changed(selector, [...usual, ...EDGES]));
+    expectAgreement(type, asJson([{}, ...oneKeyChanged, ...sample(anyData)]));
   });
 });
 

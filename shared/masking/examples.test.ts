@@ -1,6 +1,7 @@
 // Text as drivers, command lines and people write it, in a built-in template. The examples are model-labelled.
 import { expect, it } from 'vitest';
-import { preview } from '../catalog/index.js';
+import { buildCatalog } from '../catalog/catalog.js';
+import { createInterpreter } from '../catalog/interpret.js';
 
 // What stands between « and » must become ***, and all the rest must stay.
 const MASKED = [
@@ -176,10 +177,9 @@ const KEPT = [
   'rsync --delete failed for /srv/data2/logs (code 23)',
 ];
 
-function bodyOf(subject) {
-  const data = { approval_id: 1, applicant_id: 1, subject };
-  return preview({ event_id: 'e', type: 'wecom.approval.approved', data }, { locale: 'en' }).notification.body;
-}
+const interpret = createInterpreter(buildCatalog());
+const bodyOf = (subject) =>
+  interpret('wecom.approval.approved', { approval_id: 1, applicant_id: 1, subject }).text('en').body;
 
 it.each(MASKED)('masks %s', (marked) => {
   expect(bodyOf(marked.replace(/[«»]/g, ''))).toBe(`Your request “${marked.replace(/«[^»]*»/g, '***')}” was approved.`);

@@ -1,6 +1,8 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { field, preview, z } from '../catalog/index.js';
+import { buildCatalog } from '../catalog/catalog.js';
+import { createDrafter } from '../catalog/draft.js';
+import { field, z } from '../catalog/index.js';
 
 const data = {
   who: field.verbatim().optional(),
@@ -12,13 +14,16 @@ const data = {
   steps: z.array(z.object({ name: field.verbatim(), log: field.text() })).optional(),
 };
 
-function bodyOf(write, sent) {
+const catalog = buildCatalog();
+
+/** Makes the function that gives the stored body of an event whose template is `write`. */
+function rendererOf(write) {
   const text = { en: (values) => ({ title: 'T', body: write(values) }) };
-  const recipients = () => ({ accounts: ['1'] });
-  const entries = { team: { category: 'system', severity: 'info', label: { en: 'T' }, data, recipients, text } };
-  const { notification, reason } = preview({ event_id: 'e', type: 'team', data: sent }, { catalog: { entries } });
-  return notification?.body ?? reason;
+  const entry = { category: 'system', severity: 'info', data, recipients: () => ({}), text };
+  const draft = createDrafter(entry, catalog, catalog.defaults);
+  return (sent) => draft(sent).text().body;
 }
+const bodyOf = (write, sent) => rendererOf(write)(sent);
 
 const code = 'Kp4vXw82q';
 const LINK = 'https://example.com/a';
@@ -37,9 +42,10 @@ it('keeps any verbatim text and masks the labelled field beside it, whatever tha
     .map((pieces) => pieces.join(''))
     .filter((text) => text.trim() !== '');
   const write = ({ who, typed, code }) => `${who} set password: ${code} for “${typed}” (${who})`;
+  const render = rendererOf(write);
   fc.assert(
     fc.property(typed, typed, (who, typed) => {
-      expect(bodyOf(write, { who, typed, code })).toBe(write({ who, typed, code: '***' }));
+      expect(render({ who, typed, code })).toBe(write({ who, typed, code: '***' }));
     }),
     { seed: 4, numRuns: 300 },
   );
@@ -116,7 +122,7 @@ it.each([
   [({ typed }) => `Sent by ${JSON.parse(typed).name}`, { typed: '{"team": null}' }],
   [({ steps }) => `Ran ${steps}`, { steps: [{ name: '[object Object]', log: 'done' }] }],
 ])("finds the template's hole though a user typed the same word (%#)", (write, sent) => {
-  expect(bodyOf(write, sent)).toContain('left a hole in the body');
+  expect(() => bodyOf(write, sent)).toThrow('left a hole in the body');
 });
 
 it.each([

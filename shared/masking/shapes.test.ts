@@ -52,7 +52,7 @@ it.each([
 ])('masks any key that starts with one of %s', (prefixes, body) => {
   fc.assert(
     fc.property(fc.constantFrom(...prefixes.split(' ')), body, (prefix, rest) => {
-      expect(mask(`the server refused ${prefix}${rest} today`)).toBe('the server refused *** today');
+      return mask(`the server refused ${prefix}${rest} today`) === 'the server refused *** today';
     }),
     { seed: 5, numRuns: 2000, unbiased: true },
   );

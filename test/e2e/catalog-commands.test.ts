@@ -32,7 +32,7 @@ describe('belfry catalog', () => {
       belfry(['catalog', 'check', '-'], hello, { CATALOG: fileWith('own.mjs', teamModule(entry)) });
     const [thrown, looped] = await Promise.all([
       check("target: () => { throw new Error('no such page'); }"),
-      check('target: () => { for (;;); }'),
+      check('target: () => { for (;;) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 50); }'),
     ]);
     expect(thrown.stdout).toMatch(/Error: no such page\n {2}at .*own\.mjs:5:\d+\n/);
     expect([looped.code, looped.stdout]).toEqual([1, 'Line 1: The catalog entry did not end within 3 seconds.\n']);

@@ -1,8 +1,10 @@
 import { expect, it } from 'vitest';
 import { buildCatalog } from '../catalog.js';
 import { preview } from '../index.js';
+import { createInterpreter } from '../interpret.js';
 
 const catalog = buildCatalog();
+const interpret = createInterpreter(catalog);
 const renderIn = (locale) => (type, data) => preview({ event_id: 'e', type, data }, { locale }).notification;
 const [zh, en] = [renderIn('zh-CN'), renderIn('en')];
 
@@ -61,8 +63,9 @@ it.each(['110105200812250017', `No_${'Kp4vXw82q'.repeat(4)}`, 'corp_secret', 'SS
       reason: 'pwd=a',
     });
     for (const type of Object.keys(EXPECTED)) {
-      for (const render of [zh, en]) {
-        expect(render(type, withIds(id)).body).toBe(render(type, withIds('ID-1')).body.replaceAll('ID-1', id));
+      for (const locale of ['zh-CN', 'en']) {
+        const bodyWith = (value) => interpret(type, withIds(value)).text(locale).body;
+        expect(bodyWith(id)).toBe(bodyWith('ID-1').replaceAll('ID-1', id));
       }
     }
   },

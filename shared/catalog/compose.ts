@@ -33,7 +33,7 @@ function finishPart(raw: unknown, part: keyof Text, writeText: WriteText, data: 
 }
 
 function finishText(write: WriteText, data: MaskedData): Text {
-  const written: TemplateText | undefined = callEntry('text', () => write(data.values));
+  const written: TemplateText | undefined = callEntry('text', write, data.values);
   const title = finishPart(written?.title, 'title', write, data);
   const body = written?.body === null ? '' : finishPart(written?.body, 'body', write, data);
   return { title: cut(title, LIMITS.titleLength), body: cut(body, LIMITS.bodyLength) };
@@ -42,7 +42,7 @@ function finishText(write: WriteText, data: MaskedData): Text {
 type WriteDetails = (values: Values) => Values | null | undefined;
 
 function finishDetails(write: WriteDetails, data: MaskedData): Details | null {
-  const written = callEntry('details', () => write(data.values)) ?? {};
+  const written = callEntry('details', write, data.values) ?? {};
   if (Object.getPrototypeOf(written) !== Object.prototype) throw entryFault('gave details that are not a plain object');
   const finishValue = (key: string, value: unknown): Details[string] => {
     if (typeof value === 'string') return maskWritten(clean(value), (values) => write(values)?.[key], data);

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { InvalidEventError } from '../contract/errors.js';
 import { EXEMPTION } from '../masking/fields.js';
-import { MISSING } from './field.js';
+import { MISSING, readDirectly } from './field.js';
 import { type JsonSchema, orAbsent } from './field-schemas.js';
 
 /** The fields of an event's data, by name. */
@@ -66,6 +66,8 @@ function parseField(name: string, schema: z.ZodType, value: unknown): z.ZodSafeP
 }
 
 function readField(name: string, schema: z.ZodType, optional: boolean, value: unknown): unknown {
+  const direct = readDirectly(schema, value);
+  if (direct !== undefined) return direct;
   const { data, error } = parseField(name, schema, optional && isEmpty(value) ? undefined : value);
   const issue = error?.issues[0];
   if (!issue) return data;

@@ -131,6 +131,17 @@ describe("a team's entry", () => {
     expect(renderTeam(body(write), { note }).body).toBe(stored);
   });
 
+  it('may refine a field, and have methods that use `this`', () => {
+    const change = {
+      data: { id: field.id().refine((id) => id !== '7') },
+      thread() {
+        return this.category;
+      },
+    };
+    expect(renderTeam(change, { id: 8 }).thread).toBe('system');
+    expect(() => renderTeam(change, { id: 7 })).toThrow('data.id does not fit its schema');
+  });
+
   it('may name nobody', () => {
     expect(renderTeam({ recipients: () => ({ accounts: [undefined, 0] }) }).accounts).toEqual([]);
   });

@@ -1,5 +1,6 @@
 import type { Severity } from '../contract/constants.js';
 import { InvalidEventError } from '../contract/errors.js';
+import type { Values } from '../masking/fields.js';
 import type { Data, Shape } from './data.js';
 import type { Format } from './format.js';
 import type { ByLocale } from './locale.js';
@@ -102,10 +103,10 @@ export function entryFault(fault: string, options?: ErrorOptions): InvalidEventE
  * Runs one of an entry's functions. The reason for an error names only its class, since its message may hold the
  * event's data. The error itself is the `cause`.
  */
-export function callEntry<Result>(name: string, call: () => Result): Result {
+export function callEntry<Result>(name: string, call: (data: Values) => Result, data: Values, entry?: Entry): Result {
   let result: Result;
   try {
-    result = call();
+    result = call.call(entry, data);
   } catch (cause) {
     const known = BUILT_IN_ERRORS.find((kind) => cause instanceof kind);
     throw entryFault(`threw ${known ? `a ${known.name}` : 'an error'} in ${name}()`, { cause });
@@ -120,8 +121,9 @@ type Question = 'recipients' | 'target' | 'tenant' | 'deliverAt' | 'severityOf' 
 type Answer<Name extends Question> = ReturnType<NonNullable<Entry[Name]>>;
 
 /** What an entry's function of this name gives for an event's data, or null if the entry has no such function. */
-export function ask<Name extends Question>(entry: Entry, name: Name, data: Data<Shape>): Answer<Name> | null {
-  return entry[name] ? (callEntry(name, () => entry[name]?.(data)) as Answer<Name>) : null;
+export function ask<Name extends Question>(entry: Entry, name: Name, data: Values): Answer<Name> | null {
+  const call = entry[name] as ((data: Values) => Answer<Name>) | undefined;
+  return call ? callEntry(name, call, data, entry) : null;
 }
 
 /** Runs code that reads what an entry returned, where a getter may throw. It throws only an `InvalidEventError`. */

@@ -31,15 +31,27 @@ const isInexact = (value: unknown): boolean => typeof value === 'number' && Math
 /** A `char(n)` column pads its values with spaces. */
 const trimmed = (value: unknown): unknown => (typeof value === 'string' ? value.trim() : value);
 
+/** The reader behind each field. A field that a team has refined or wrapped is another schema, and has none. */
+const READERS = new WeakMap<z.ZodType, (value: unknown) => unknown>();
+
 function define<Output, Input>(schema: JsonSchema, read: (value: unknown) => Output | Fault): Field<Output, Input> {
-  return z
+  const readAny = (value: unknown): Output | Fault => (value === undefined || value === null ? missing : read(value));
+  const defined = z
     .transform((value: Input, context): Output => {
-      const result = value === undefined || value === null ? missing : read(value);
+      const result = readAny(value);
       if (!(result instanceof Fault)) return result;
       context.issues.push({ code: 'custom', input: value, path: [...result.path], params: { fault: result.text } });
       return z.NEVER;
     })
     .meta(schema);
+  READERS.set(defined, readAny);
+  return defined;
+}
+
+/** A field's good value, or undefined if zod has to decide. Going through zod would allocate 280 bytes a field. */
+export function readDirectly(schema: z.ZodType, value: unknown): unknown {
+  const result = READERS.get(schema)?.(value);
+  return result instanceof Fault ? undefined : result;
 }
 
 type IdReader = (value: unknown) => string | Fault;

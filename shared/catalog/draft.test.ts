@@ -131,15 +131,29 @@ describe("a team's entry", () => {
     expect(renderTeam(body(write), { note }).body).toBe(stored);
   });
 
+  it('may refine a field, and have methods that use `this`', () => {
+    const change = {
+      data: { id: field.id().refine((id) => id !== '7') },
+      thread() {
+        return this.category;
+      },
+    };
+    expect(renderTeam(change, { id: 8 }).thread).toBe('system');
+    expect(() => renderTeam(change, { id: 7 })).toThrow('data.id does not fit its schema');
+  });
+
   it('may name nobody', () => {
     expect(renderTeam({ recipients: () => ({ accounts: [undefined, 0] }) }).accounts).toEqual([]);
   });
 
-  it('runs its template once', () => {
+  it.each([
+    ['pwd=abc', 'pwd=***', 1],
+    ['undefined pwd=abc', 'undefined pwd=***', 2],
+  ])('runs its template again only to tell a word like "undefined" from a hole: %s', (note, stored, needed) => {
     let runs = 0;
     const write = ({ note }) => `${++runs}: ${note}`;
-    expect(renderTeam(body(write), { note: 'undefined pwd=abc' }).body).toBe('1: undefined pwd=***');
-    expect(runs).toBe(1);
+    expect(renderTeam(body(write), { note }).body).toBe(`1: ${stored}`);
+    expect(runs).toBe(needed);
   });
 
   it("masks nested fields, and leaves ids and words beside the template's own label", () => {

@@ -47,6 +47,19 @@ test("a thread's item has the highest severity of its unread rows, and its own o
   expect(await items()).toMatchObject([{ severity: 'info' }]);
 });
 
+test('a thread stands where its newest row does on every page, also if an older row has a higher id', async () => {
+  const user = await api.signIn();
+  const [now, earlier] = [{ created_at: inDays(-1) }, { created_at: inDays(-2) }];
+  const [third, second, first] = await user.receive(...[1, 2, 3].map((thread) => ({ thread, ...now })), {
+    thread: 1,
+    ...earlier,
+  });
+  const pages = await Promise.all([1, 2, 3].map((page) => user.ids(`?threaded=true&page_size=1&page=${page}`)));
+  expect(pages).toEqual([[first], [second], [third]]);
+  const { next_cursor } = (await user.get('?page_size=1')).data;
+  expect(await user.ids(`?threaded=true&cursor=${next_cursor}`)).toEqual([second, third]);
+});
+
 describe('between pages, a cursor neither skips nor repeats a thread', () => {
   const READ = { is_read: true };
   const ARCHIVED = { is_read: true, archived_at: inDays(-1) };

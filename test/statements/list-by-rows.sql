@@ -16,12 +16,14 @@ LATERAL (
     -- The rows that stand alone are one group too.
     SELECT thread, count(*) AS scanned, count(*) FILTER (WHERE listed AND NOT is_read) AS unread,
     count(*) FILTER (WHERE listed IS NOT NULL AND NOT is_read) AS on_badge,
-      max(CASE severity WHEN 'info' THEN 1 WHEN 'warning' THEN 2 WHEN 'error' THEN 3 WHEN 'critical' THEN 4 END)
+      max(CASE severity::"char" WHEN 'i' THEN 1 WHEN 'w' THEN 2 WHEN 'e' THEN 3 WHEN 'c' THEN 4 END)
         FILTER (WHERE listed AND NOT is_read AND thread IS NOT NULL) AS rank,
-      max(created_at) FILTER (WHERE listed) AS listed_at,
-      array_agg(created_at) FILTER (WHERE listed) AS listed_times, array_agg(id) FILTER (WHERE listed) AS listed_ids,
+      count(*) FILTER (WHERE listed) AS count, max(created_at) FILTER (WHERE listed) AS listed_at,
       count(*) FILTER (WHERE arrived) AS arrived, max(created_at) FILTER (WHERE was_listed) AS was_listed_at,
-      array_agg(created_at) FILTER (WHERE was_listed) AS was_listed_times, array_agg(id) FILTER (WHERE was_listed) AS was_listed_ids
+      array_agg(created_at) FILTER (WHERE listed) AS listed_times,
+      array_agg(id) FILTER (WHERE listed) AS listed_ids,
+      array_agg(created_at) FILTER (WHERE was_listed) AS was_listed_times,
+      array_agg(id) FILTER (WHERE was_listed) AS was_listed_ids
     FROM (
       SELECT created_at, id, is_read, severity, CASE WHEN threaded THEN thread END AS thread,
         NOT belfry_committed_by(since, created_xid, created_at)
@@ -84,9 +86,9 @@ LATERAL (
           -- On later pages it keeps the place that it had on the first.
           CASE WHEN first_page IS NULL THEN listed_at ELSE was_listed_at END AS created_at,
           CASE WHEN first_page IS NULL THEN item_id ELSE (SELECT max(was_listed_ids[i]) FROM unnest(array_positions(was_listed_times, was_listed_at)) i) END AS id,
-          item_id, thread, cardinality(listed_ids) AS count, unread, rank
+          item_id, thread, count, unread, rank
         FROM threads, LATERAL (SELECT (SELECT max(listed_ids[i]) FROM unnest(array_positions(listed_times, listed_at)) i) AS item_id OFFSET 0) newest
-        WHERE thread IS NOT NULL AND listed_at IS NOT NULL
+        WHERE thread IS NOT NULL AND count > 0
         UNION ALL
         SELECT unnest(listed_times), unnest(listed_ids), unnest(listed_ids), NULL, NULL, NULL, NULL
         FROM threads WHERE thread IS NULL
@@ -99,9 +101,9 @@ LATERAL (
   SELECT tally.*, page.*
   FROM (
     SELECT sum(scanned) = max_rows AS large, coalesce(sum(unread), 0)::int AS unread,
-    coalesce(sum(on_badge), 0)::int AS unread_count, coalesce(sum(arrived), 0)::int AS arrived,
-      coalesce(sum(CASE WHEN thread IS NULL THEN cardinality(listed_ids) WHEN listed_at IS NOT NULL THEN 1 END), 0)::int
-        AS total
+    coalesce(sum(on_badge), 0)::int AS unread_count,
+      coalesce(sum(CASE WHEN thread IS NULL THEN count ELSE least(count, 1) END), 0)::int AS total,
+      coalesce(sum(arrived), 0)::int AS arrived
     FROM threads
   ) tally, (
     SELECT string_agg((

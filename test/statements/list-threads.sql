@@ -16,12 +16,14 @@ LATERAL (
     -- The rows that stand alone are one group too.
     SELECT thread, count(*) AS scanned, count(*) FILTER (WHERE listed AND NOT is_read) AS unread,
     count(*) FILTER (WHERE listed IS NOT NULL AND NOT is_read) AS on_badge,
-      max(CASE severity WHEN 'info' THEN 1 WHEN 'warning' THEN 2 WHEN 'error' THEN 3 WHEN 'critical' THEN 4 END)
+      max(CASE severity::"char" WHEN 'i' THEN 1 WHEN 'w' THEN 2 WHEN 'e' THEN 3 WHEN 'c' THEN 4 END)
         FILTER (WHERE listed AND NOT is_read AND thread IS NOT NULL) AS rank,
-      max(created_at) FILTER (WHERE listed) AS listed_at,
-      array_agg(created_at) FILTER (WHERE listed) AS listed_times, array_agg(id) FILTER (WHERE listed) AS listed_ids
+      count(*) FILTER (WHERE listed) AS count, max(created_at) FILTER (WHERE listed) AS listed_at,
+      max(id) FILTER (WHERE listed) AS highest_id,
+      array_agg(created_at) FILTER (WHERE thread IS NULL AND listed) AS listed_times,
+      array_agg(id) FILTER (WHERE thread IS NULL AND listed) AS listed_ids
     FROM (
-      SELECT created_at, id, is_read, severity, CASE WHEN threaded THEN thread END AS thread,
+      SELECT created_at, id, is_read, severity, thread,
         CASE WHEN (own.expires_at IS NULL OR own.expires_at > now())
           AND (visible IS NULL OR own.category = ANY (visible))
           AND (held_to IS NULL OR own.tenant IS NULL OR own.tenant = held_to)
@@ -40,9 +42,9 @@ LATERAL (
         -- A thread's newest row stands for it.
         SELECT
           listed_at AS created_at, item_id AS id,
-          item_id, thread, cardinality(listed_ids) AS count, unread, rank
-        FROM threads, LATERAL (SELECT (SELECT max(listed_ids[i]) FROM unnest(array_positions(listed_times, listed_at)) i) AS item_id OFFSET 0) newest
-        WHERE thread IS NOT NULL AND listed_at IS NOT NULL
+          item_id, thread, count, unread, rank
+        FROM threads, LATERAL (SELECT highest_id AS item_id OFFSET 0) newest
+        WHERE thread IS NOT NULL AND count > 0
         UNION ALL
         SELECT unnest(listed_times), unnest(listed_ids), unnest(listed_ids), NULL, NULL, NULL, NULL
         FROM threads WHERE thread IS NULL
@@ -56,8 +58,14 @@ LATERAL (
   FROM (
     SELECT sum(scanned) = max_rows AS large, coalesce(sum(unread), 0)::int AS unread,
     coalesce(sum(on_badge), 0)::int AS unread_count,
-      coalesce(sum(CASE WHEN thread IS NULL THEN cardinality(listed_ids) WHEN listed_at IS NOT NULL THEN 1 END), 0)::int
-        AS total
+      coalesce(sum(CASE WHEN thread IS NULL THEN count ELSE least(count, 1) END), 0)::int AS total,
+      EXISTS (
+        SELECT FROM keys WHERE keys.thread IS NOT NULL AND keys.created_at <> (
+          SELECT own.created_at
+          FROM tb_notification own WHERE own.id = ANY (ARRAY[keys.item_id])
+          ORDER BY own.id
+        )
+      ) AS out_of_order
     FROM threads
   ) tally, (
     SELECT string_agg((

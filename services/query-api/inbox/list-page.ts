@@ -2,7 +2,7 @@ import type { ListQuery } from '../../../shared/contract/http.js';
 import { HTTP_LIMITS } from '../../../shared/contract/http-codes.js';
 import type { Recipient } from './family-scope.js';
 import { areIndexed, checkTargets, filterValues, type SqlValues } from './filters.js';
-import type { InboxReader, Read } from './inbox-reader.js';
+import type { InboxReader } from './inbox-reader.js';
 import { type Cursor, decodeAsOf, decodeCursor, encodeAsOf, encodeCursor } from './opaque-values.js';
 import { LIST_BY_INDEX } from './sql/list-by-index.js';
 import { LIST_BY_ROWS, LIST_THREADS } from './sql/list-by-rows.js';
@@ -34,20 +34,24 @@ export function createList(reader: InboxReader): (recipient: Recipient, query: L
   });
   const reads = { all: readsOf('all'), unread: readsOf('unread') };
 
-  /** The cheapest statement that can answer the request. */
-  function readFor(request: PageRequest & SqlValues): Read<PageRow> {
+  /** Reads with the cheapest statement that can answer the request. */
+  async function readPage(recipient: Recipient, request: PageRequest & SqlValues): Promise<PageRow> {
     // A later page of threads also needs the rows that have been read since the first.
     const onlyUnread = request.is_read === false && !request.archived && !request.first_page;
     const { byIndex, threads, byRows } = onlyUnread ? reads.unread : reads.all;
-    if (request.since || request.first_page || !areIndexed(request)) return byRows;
-    return request.threaded ? threads : byIndex;
+    const json = JSON.stringify(request);
+    if (request.since || request.first_page || !areIndexed(request)) return byRows(recipient, json);
+    if (!request.threaded) return byIndex(recipient, json);
+    if (request.skip > 0 || request.after_at !== BEFORE_EVERY_ROW.after_at) return byRows(recipient, json);
+    const row = await threads(recipient, json);
+    return row.out_of_order ? byRows(recipient, json) : row;
   }
 
   return async (recipient, query) => {
     checkTargets(query);
     const cursor = query.cursor ? decodeCursor(query.cursor) : BEFORE_EVERY_ROW;
     const request = Object.assign(filterValues(query, recipient), toPageRequest(query, cursor));
-    const row = await readFor(request)(recipient, JSON.stringify(request));
+    const row = await readPage(recipient, request);
     const readAsOf = encodeAsOf(row, recipient);
     const firstPage = query.threaded ? (cursor.firstPage ?? readAsOf) : undefined;
     const otherFields = JSON.stringify({

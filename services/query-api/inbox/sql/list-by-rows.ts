@@ -13,9 +13,10 @@ import {
   selectPage,
   WITH_PAGE_INPUT,
 } from './page.js';
-import { IN_REACH, SHOWN } from './scope.js';
+import { IN_REACH, rowById, SHOWN } from './scope.js';
 
-const SEVERITY_RANK = `CASE severity ${SEVERITIES.map((name, i) => `WHEN '${name}' THEN ${i + 1}`).join(' ')} END`;
+// Their first letters differ, and are cheaper to compare.
+const SEVERITY_RANK = `CASE severity::"char" ${SEVERITIES.map(([first], i) => `WHEN '${first}' THEN ${i + 1}`).join(' ')} END`;
 
 const THREAD_FIELD = sql`
   CASE WHEN keys.thread IS NOT NULL
@@ -25,28 +26,47 @@ const THREAD_FIELD = sql`
 // A thread's item has the highest severity of its unread rows, if it has any.
 const ITEM_VALUES = { severity: `coalesce(('{${SEVERITIES}}'::text[])[keys.rank], severity)` };
 
-/** Gathers the keys of a group's rows that have this flag. Arrays are cheaper to read again than rows. */
-function gatherKeys(flag: string): string {
+/** Gathers the keys of a group's rows that meet the condition. Arrays are cheaper to read again than rows. */
+function gatherKeys(name: string, condition: string): string {
   return sql`
-    max(created_at) FILTER (WHERE ${flag}) AS ${flag}_at,
-    array_agg(created_at) FILTER (WHERE ${flag}) AS ${flag}_times, array_agg(id) FILTER (WHERE ${flag}) AS ${flag}_ids`;
+    array_agg(created_at) FILTER (WHERE ${condition}) AS ${name}_times,
+    array_agg(id) FILTER (WHERE ${condition}) AS ${name}_ids`;
 }
 
-/** The id of the newest of those rows. */
-function newestId(flag: string): string {
-  return `(SELECT max(${flag}_ids[i]) FROM unnest(array_positions(${flag}_times, ${flag}_at)) i)`;
+/** The id of the newest of those rows, whose time is `${name}_at`. */
+function newestId(name: string): string {
+  return `(SELECT max(${name}_ids[i]) FROM unnest(array_positions(${name}_times, ${name}_at)) i)`;
 }
 
-/** The parts of the statement that compare a row with an earlier snapshot. Each list begins with its comma. */
-interface History {
+/** The parts in which the two statements differ: further columns of a row, of a thread and of the page. */
+interface Parts {
   ofRow: string;
+  /** They include the keys `listed`, at least of the rows that stand alone. */
   ofThread: string;
   ofPage: string;
+  /** The id of a thread's newest row. */
+  itemId: string;
   /** Where a thread stands in the list. */
   place: string;
 }
 
-const NO_HISTORY: History = { ofRow: '', ofThread: '', ofPage: '', place: 'listed_at AS created_at, item_id AS id' };
+/**
+ * Takes the row with a thread's highest id for its newest, and checks that for the page's own items. A wrong guess only
+ * moves a thread up, so that is enough for a first page. Gathering every row's key would add a tenth to the time of a
+ * large inbox, and a third if it has many threads.
+ */
+const BY_HIGHEST_ID: Parts = {
+  ofRow: 'thread',
+  ofThread: `max(id) FILTER (WHERE listed) AS highest_id,\n${gatherKeys('listed', 'thread IS NULL AND listed')}`,
+  ofPage: sql`
+    EXISTS (
+      SELECT FROM keys WHERE keys.thread IS NOT NULL AND keys.created_at <> (
+        ${rowById('own.created_at', 'keys.item_id')}
+      )
+    ) AS out_of_order`,
+  itemId: 'highest_id',
+  place: 'listed_at AS created_at, item_id AS id',
+};
 
 const passesAllBut = (...names: FilterName[]): string[] => passes(FILTER_NAMES.filter((name) => !names.includes(name)));
 
@@ -68,10 +88,15 @@ const WAS_LISTED = allOf(
   passesAllBut('is_read', 'archived'),
 );
 
-const HISTORY: History = {
-  ofRow: `,\n  ${HAS_ARRIVED} AS arrived,\n  ${WAS_LISTED} AS was_listed`,
-  ofThread: `,\ncount(*) FILTER (WHERE arrived) AS arrived, ${gatherKeys('was_listed')}`,
-  ofPage: ', coalesce(sum(arrived), 0)::int AS arrived',
+/** Holds for rows in any order, and compares them with earlier snapshots. */
+const WITH_HISTORY: Parts = {
+  ofRow: `CASE WHEN threaded THEN thread END AS thread,\n  ${HAS_ARRIVED} AS arrived,\n  ${WAS_LISTED} AS was_listed`,
+  ofThread: sql`
+    count(*) FILTER (WHERE arrived) AS arrived, max(created_at) FILTER (WHERE was_listed) AS was_listed_at,
+    ${gatherKeys('listed', 'listed')},
+    ${gatherKeys('was_listed', 'was_listed')}`,
+  ofPage: 'coalesce(sum(arrived), 0)::int AS arrived',
+  itemId: newestId('listed'),
   place: sql`
     -- On later pages it keeps the place that it had on the first.
     CASE WHEN first_page IS NULL THEN listed_at ELSE was_listed_at END AS created_at,
@@ -79,8 +104,7 @@ const HISTORY: History = {
 };
 
 /** It reads each of the recipient's rows once, and groups them by thread. Each request gives a `PageRow`. */
-function listByRows(reading: Reading, filters: readonly FilterName[], history: History): string {
-  const columns = `created_at, id, is_read, severity, CASE WHEN threaded THEN thread END AS thread${history.ofRow}`;
+function listByRows(reading: Reading, filters: readonly FilterName[], parts: Parts): string {
   return sql`
     ${WITH_PAGE_INPUT}
     SELECT origin, snapshot, taken_at, answer.*
@@ -91,9 +115,10 @@ function listByRows(reading: Reading, filters: readonly FilterName[], history: H
         SELECT thread, ${GROUP_COUNTS},
           max(${SEVERITY_RANK})
             FILTER (WHERE listed AND NOT is_read AND thread IS NOT NULL) AS rank,
-          ${gatherKeys('listed')}${history.ofThread}
+          count(*) FILTER (WHERE listed) AS count, max(created_at) FILTER (WHERE listed) AS listed_at,
+          ${parts.ofThread}
         FROM (
-          ${inboxRows(reading, filters, columns)}
+          ${inboxRows(reading, filters, `created_at, id, is_read, severity, ${parts.ofRow}`)}
         ) own
         GROUP BY thread
       ), keys AS (
@@ -101,10 +126,10 @@ function listByRows(reading: Reading, filters: readonly FilterName[], history: H
           SELECT * FROM (
             -- A thread's newest row stands for it.
             SELECT
-              ${history.place},
-              item_id, thread, cardinality(listed_ids) AS count, unread, rank
-            FROM threads, LATERAL (SELECT ${newestId('listed')} AS item_id OFFSET 0) newest
-            WHERE thread IS NOT NULL AND listed_at IS NOT NULL
+              ${parts.place},
+              item_id, thread, count, unread, rank
+            FROM threads, LATERAL (SELECT ${parts.itemId} AS item_id OFFSET 0) newest
+            WHERE thread IS NOT NULL AND count > 0
             UNION ALL
             SELECT unnest(listed_times), unnest(listed_ids), unnest(listed_ids), NULL, NULL, NULL, NULL
             FROM threads WHERE thread IS NULL
@@ -116,9 +141,9 @@ function listByRows(reading: Reading, filters: readonly FilterName[], history: H
       )
       SELECT tally.*, page.*
       FROM (
-        SELECT ${PAGE_COUNTS}${history.ofPage},
-          coalesce(sum(CASE WHEN thread IS NULL THEN cardinality(listed_ids) WHEN listed_at IS NOT NULL THEN 1 END), 0)::int
-            AS total
+        SELECT ${PAGE_COUNTS},
+          coalesce(sum(CASE WHEN thread IS NULL THEN count ELSE least(count, 1) END), 0)::int AS total,
+          ${parts.ofPage}
         FROM threads
       ) tally, (
         ${selectPage('keys.item_id', ITEM_VALUES, [THREAD_FIELD])}
@@ -129,7 +154,7 @@ function listByRows(reading: Reading, filters: readonly FilterName[], history: H
 }
 
 /** The first page of threads, for filters that are all `indexed`. Only the page's own rows are read from the table. */
-export const LIST_THREADS = forEachReading((reading) => listByRows(reading, INDEXED_FILTERS, NO_HISTORY));
+export const LIST_THREADS = forEachReading((reading) => listByRows(reading, INDEXED_FILTERS, BY_HIGHEST_ID));
 
 /** A page with any filters, plain or threaded, from the table. */
-export const LIST_BY_ROWS = forEachReading((reading) => listByRows(reading, FILTER_NAMES, HISTORY));
+export const LIST_BY_ROWS = forEachReading((reading) => listByRows(reading, FILTER_NAMES, WITH_HISTORY));

@@ -27,6 +27,8 @@ export interface PageRow extends SnapshotRow {
   unread: number;
   unread_count: number;
   arrived?: number;
+  /** A thread's highest id is not its newest row, as can happen in an import. Such a page is wrong. */
+  out_of_order?: boolean;
   /** JSON objects, separated by commas. */
   items: string | null;
   has_more: boolean;

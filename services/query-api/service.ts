@@ -29,6 +29,15 @@ const PRIVILEGES = {
     'UPDATE (last_archived)',
   ],
   tb_preference: ['SELECT', 'INSERT', 'UPDATE', 'DELETE'],
+  belfry_migration: ['SELECT'],
+  // It takes its turn at answering belfry.ops.status, which reads these.
+  belfry_replayable_event: ['SELECT'],
+  tb_database_rewind: ['SELECT'],
+  tb_event_outcome: ['SELECT'],
+  tb_hold: ['SELECT'],
+  tb_janitor_run: ['SELECT'],
+  tb_outbox_relay: ['SELECT'],
+  tb_stream_checkpoint: ['SELECT'],
 } as const;
 
 /** The HTTP API of both families. It needs PostgreSQL to be ready, and NATS only to resolve targets. */

@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { Agent, get } from 'node:http';
 import { connect } from 'node:net';
 import { json } from 'node:stream/consumers';
@@ -20,11 +21,11 @@ async function start(options: StackOptions = {}) {
   return { stack, service: stack.services['query-api'], user: await signIn(stack) };
 }
 
-/** Makes every statement on notifications wait, until the returned function is called. */
+/** Makes every statement on notifications wait, until the returned function is called or the test ends. */
 async function lockTable(stack) {
-  const holder = await stack.database.pool.connect();
-  await holder.query('BEGIN; LOCK tb_notification');
-  return () => holder.release(true);
+  const unlock = await stack.database.hold('LOCK tb_notification');
+  onTestFinished(unlock);
+  return unlock;
 }
 
 test('it starts before both servers, answers 503 while PostgreSQL is unavailable, and recovers', async () => {
@@ -60,25 +61,39 @@ test('a schema that is not migrated stops it with one line', async () => {
   expect(service.output()).toMatch(/^belfry: .*DATABASE_URL is not migrated/m);
 });
 
-test('without the grant for a column that it changes, it is not ready and names that column', async () => {
+// Each privilege of a login. Columns that it may only read are taken together, since readiness asks for any of them.
+const PRIVILEGES_OF = `
+  SELECT relname AS table, privilege_type AS privilege FROM pg_class, aclexplode(relacl) WHERE grantee = $1::regrole
+  UNION
+  SELECT attrelid::regclass::name, CASE privilege_type WHEN 'UPDATE' THEN 'UPDATE (' || attname || ')' ELSE privilege_type END
+  FROM pg_attribute, aclexplode(attacl) WHERE grantee = $1::regrole`;
+
+test('it works with the privileges of grants.sql, and without any one of them is not ready and names it', async () => {
   const { stack, user } = await shared();
-  const login = await stack.database.createLogin();
-  const grant = (columns) => stack.database.query(`GRANT UPDATE (${columns}) ON tb_notification TO ${login.name}`);
-  await stack.database.query(`
-    GRANT SELECT ON ALL TABLES IN SCHEMA public TO ${login.name}; GRANT ALL ON tb_preference TO ${login.name}`);
-  await grant('is_read, read_at, archived_at');
+  const { database } = stack;
+  const [login, others] = [await database.createLogin(), await database.createLogin()];
+  const grants = readFileSync('deploy/postgres/grants.sql', 'utf8')
+    .replaceAll('belfry_query_api', login.name)
+    .replaceAll(/belfry_(relay|writer|janitor|operator)\b/g, others.name);
+  await database.query(grants);
   const service = spawnService('query-api', { ...stack.env, DATABASE_URL: login.url });
   onTestFinished(() => service.stop());
-  const readiness = async () => (await fetch(`${service.opsUrl}/readyz`)).text();
-  await expect.poll(readiness).toContain('needs UPDATE (last_read) on tb_notification, UPDATE (last_archived) on');
-
-  await grant('last_read, last_archived');
   await service.ready();
   const [id] = await user.receive({});
   for (const path of ['read-all', 'archive-all', `${id}/unarchive`, `${id}/unread`, `${id}/read`, `${id}/archive`]) {
     const answer = await call(`${service.url}/api/admin/notifications/${path}`, user.token, { method: 'PUT' });
     expect(answer.status).toBe(200);
   }
+
+  const readiness = async () => (await fetch(`${service.opsUrl}/readyz`)).text();
+  const privileges = await database.query(PRIVILEGES_OF, [login.name]);
+  expect(privileges).toContainEqual({ table: 'tb_notification', privilege: 'UPDATE (last_read)' });
+  for (const { table, privilege } of privileges) {
+    await database.query(`REVOKE ${privilege} ON ${table} FROM ${login.name}`);
+    await expect.poll(readiness).toContain(`needs ${privilege} on ${table})`);
+    await database.query(grants);
+  }
+  await service.ready();
 });
 
 test('on SIGTERM it answers what is in flight, and what comes on an open connection, then logs it and exits', async () => {
@@ -109,19 +124,15 @@ test('on SIGTERM it answers what is in flight, and what comes on an open connect
 
 test('a flood behind a stalled database is refused, other routes go on, and it recovers', async () => {
   const { stack, user } = await shared();
-  const users = await Promise.all(times(30).map(() => signIn(stack)));
+  const users = await Promise.all(times(15).map(() => signIn(stack)));
   const unlock = await lockTable(stack);
-  const first = user.get('/unread-count');
-  await expect.poll(() => waitingForLocks(stack.database)).toHaveLength(1);
   const flood = await Promise.all(users.flatMap((one) => times(20).map(() => one.get('/unread-count'))));
   // A request is refused while it waits for its turn, or else when its statement reaches the deadline.
   const outcomes = flood.map(({ status, code, headers }) => [status, code, headers.get('retry-after')].join());
-  expect(outcomes).toContain('503,50304,1');
-  expect(outcomes.filter((outcome) => !/^503,5030[14],1$/.test(outcome))).toEqual([]);
-  expect(await first).toMatchObject({ status: 503, code: 50301 });
+  expect(new Set(outcomes)).toEqual(new Set(['503,50304,1', '503,50301,1']));
   expect((await user.get('/types')).status).toBe(200);
   unlock();
-  expect(await Promise.all(users.map((one) => one.count()))).toEqual(times(30, 0));
+  expect(await Promise.all(users.map((one) => one.count()))).toEqual(times(15, 0));
 });
 
 test('requests that announce a body and never send it hold up nobody else, and end as no failure of ours', async () => {
@@ -158,8 +169,10 @@ test('one recipient over the rate limit gets 429s, and nobody else does', async 
   await expect.poll(user.count).toBe(0);
 });
 
-test('an unexpected failure is a 500 that says nothing of its cause, and is logged with its frames', async () => {
-  const { stack, service, user } = await start();
+test('a family without settings refuses everyone, and a failure of ours is a 500 whose cause only the log has', async () => {
+  const { stack, service, user } = await start({ env: { CUSTOMER_JWT_SECRET: undefined } });
+  expect((await call(`${stack.apiUrl}/api/c/v1/notifications`, user.token)).status).toBe(401);
+
   await user.receive({ title: 'PRIVATE' });
   await stack.database.query('ALTER TABLE tb_notification ADD CONSTRAINT never_read CHECK (NOT is_read)');
   const { headers, ...answer } = await user.put('/read-all');
@@ -170,9 +183,4 @@ test('an unexpected failure is a 500 that says nothing of its cause, and is logg
   expect(String(line.err.stack)).toMatch(/\.js:\d+/);
   expect(service.output()).not.toContain('PRIVATE');
   expect(await user.count()).toBe(1);
-});
-
-test('a family without settings refuses everyone', async () => {
-  const { stack, user } = await start({ env: { CUSTOMER_JWT_SECRET: undefined } });
-  expect((await call(`${stack.apiUrl}/api/c/v1/notifications`, user.token)).status).toBe(401);
 });

@@ -5,7 +5,7 @@ import type { Target } from '../../shared/contract/http.js';
 import type { Bus } from '../../shared/nats/connection.js';
 import { ApiError } from './api-error.js';
 import type { Recipient } from './inbox/family-scope.js';
-import type { Reference } from './inbox/index.js';
+import type { Reference } from './inbox/sql/single-row.js';
 
 const TIMEOUT_MS = 2000;
 const RESULTS = ['allowed', 'denied', 'no_answer', 'bad_reply'] as const;

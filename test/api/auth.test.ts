@@ -110,9 +110,15 @@ test('42 and "42" are one id, also below a claim whose name has dots, and the sc
 });
 
 test('a remembered token still expires', async () => {
-  const exp = inSeconds(4);
-  const token = await sign({ exp });
-  expect((await count(token)).status).toBe(200);
+  let exp: number;
+  let token: string;
+  // On a busy machine a token can expire before its first request.
+  async function useNewToken() {
+    exp = inSeconds(2);
+    token = await sign({ exp });
+    return (await count(token)).status;
+  }
+  await expect.poll(useNewToken).toBe(200);
   await expect.poll(() => Date.now()).toBeGreaterThan(exp * 1000);
   expect((await count(token)).status).toBe(401);
 });

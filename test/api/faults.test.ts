@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { Agent, get } from 'node:http';
 import { connect } from 'node:net';
-import { json } from 'node:stream/consumers';
+import { json, text } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { createDatabase } from '../support/database.js';
 import { spawnService } from '../support/processes.js';
@@ -162,8 +162,14 @@ test('requests that announce a body and never send it hold up nobody else, and e
 
 test('one recipient over the rate limit gets 429s, and nobody else does', async () => {
   const { stack, user } = await shared();
-  const burst = () => Promise.all(times(100).map(() => user.get('/types')));
-  await expect.poll(burst, { interval: 1 }).toContainEqual(expect.objectContaining({ status: 429, code: 42901 }));
+  // They are sent in one write, since a busy machine may not make 100 requests a second with fetch.
+  function burst() {
+    const head = `GET /api/admin/notifications/unread-count HTTP/1.1\r\nAuthorization: Bearer ${user.token}\r\n`;
+    const socket = connect(Number(new URL(stack.apiUrl).port), '127.0.0.1');
+    socket.write(`${`${head}\r\n`.repeat(300)}${head}Connection: close\r\n\r\n`);
+    return text(socket);
+  }
+  await expect.poll(burst, { interval: 1 }).toMatch(/HTTP\/1.1 429 [^{]*\{"code":42901,/);
   for (const other of [await signIn(stack), await signIn(stack, 'customer', user.id)])
     expect(await other.count()).toBe(0);
   await expect.poll(user.count).toBe(0);

@@ -228,17 +228,25 @@ describe('a search', () => {
     ['paiementhaupt'],
   ];
 
+  async function stackIn(encoding) {
+    if (encoding === 'UTF8') return api.stack;
+    const database = await createDatabase({ migrated: false, encoding });
+    onTestFinished(() => database.drop());
+    const env = { DATABASE_URL: database.url };
+    await runCli(['migrate'], { env });
+    const stack = await startStack({ env, nats: api.stack.nats, services: ['query-api'] });
+    onTestFinished(() => stack.stop());
+    return { ...stack, database };
+  }
+
   test.each(['UTF8', 'SQL_ASCII'])(
     'ignores letter case and takes signs as text, in %s with the C locale',
     async (encoding) => {
-      const database = await createDatabase({ migrated: false, encoding });
-      onTestFinished(() => database.drop());
-      expect(await database.query("SELECT lower('É')")).toEqual([{ lower: 'É' }]);
-      const env = { DATABASE_URL: database.url };
-      await runCli(['migrate'], { env });
-      const stack = await startStack({ env, nats: api.stack.nats, services: ['query-api'] });
-      onTestFinished(() => stack.stop());
-      const user = await signIn({ ...stack, database });
+      const stack = await stackIn(encoding);
+      expect(await stack.database.query("SELECT lower('É'), getdatabaseencoding() AS encoding")).toEqual([
+        { lower: 'É', encoding },
+      ]);
+      const user = await signIn(stack);
       await user.receive(...Object.entries(TEXTS).map(([type, [title, body]]) => ({ type, title, body })));
       for (const [q, ...found] of FINDS) {
         const { items } = (await user.get(`?${new URLSearchParams({ q })}`)).data;

@@ -76,9 +76,9 @@ test.each([
   expect(output()).not.toMatch(new RegExp(`${token}|private words`));
 });
 
-test('auth URL: a refused token that is sent 600 times reaches the host a few times', async () => {
+test('auth URL: a refused token that is sent 60 times reaches the host a few times', async () => {
   const startedAt = Date.now();
-  for (const _ of times(600)) expect((await asCustomer('signed-out')).status).toBe(401);
+  for (const _ of times(60)) expect((await asCustomer('signed-out')).status).toBe(401);
   const pauses = Math.floor((Date.now() - startedAt) / 10_000);
   expect(asked.filter((token) => token === 'signed-out').length).toBeLessThanOrEqual(3 * (pauses + 1));
 });

@@ -8,8 +8,7 @@ import { jwksVerifier } from './jwks.js';
 import { secretVerifier } from './jwt.js';
 import { type AuthRules, secretsOf } from './rules.js';
 import { TokenCache } from './token-cache.js';
-import type { Verifier } from './verifier.js';
-import { TokenRefusedError } from './verifier.js';
+import { TokenRefusedError, type Verifier } from './verifier.js';
 
 const BEARER = /^Bearer +([!-~]+)$/i;
 /** Bounds the calls that wait for a slow auth URL or key server. */

@@ -3,8 +3,7 @@ import { isJsonObject } from '../../../shared/contract/envelope.js';
 import { toRecipientId } from '../../../shared/contract/ids.js';
 import { NO_TENANT, type Recipient } from '../inbox/family-scope.js';
 import type { AuthRules } from './rules.js';
-import type { Claims } from './verifier.js';
-import { TokenRefusedError } from './verifier.js';
+import { type Claims, TokenRefusedError } from './verifier.js';
 
 /** The value at a dotted path. A dot may also be part of a name, as in `https://example.com/claims.user_id`. */
 function claimAt(claims: unknown, path: string): unknown {

@@ -1,6 +1,5 @@
 import { createVerifier, TOKEN_ERROR_CODES, type VerifierOptions } from 'fast-jwt';
-import type { Verified, Verifier } from './verifier.js';
-import { type RefusalReason, TokenRefusedError } from './verifier.js';
+import { type RefusalReason, TokenRefusedError, type Verified, type Verifier } from './verifier.js';
 
 /** The issuer's clock may be this far ahead of ours. It applies to `nbf` only. */
 const NOT_BEFORE_LEEWAY_MS = 30_000;

@@ -1,4 +1,5 @@
 import { ApiError } from '../api-error.js';
+
 /** What a token, or the host's reply about it, says. */
 export type Claims = Record<string, unknown>;
 

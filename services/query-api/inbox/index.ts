@@ -10,8 +10,6 @@ import { createFindReference, createMarkOne, type RowOperation } from './single-
 import type { Mark, Reference } from './sql/single-row.js';
 import { createUnreadCounts, type UnreadCounts } from './unread-counts.js';
 
-export type { Reference };
-
 /** All that one family's routes ask of the database. Every statement is scoped to the recipient. */
 export interface InboxQueries extends UnreadCounts, MarkAll, PreferenceQueries {
   /** The JSON text of a `NotificationPage`. */

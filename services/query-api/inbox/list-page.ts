@@ -42,9 +42,9 @@ export function createList(reader: InboxReader): (recipient: Recipient, query: L
     const json = JSON.stringify(request);
     if (request.since || request.first_page || !areIndexed(request)) return byRows(recipient, json);
     if (!request.threaded) return byIndex(recipient, json);
-    if (request.skip > 0 || request.after_at !== BEFORE_EVERY_ROW.after_at) return byRows(recipient, json);
-    const row = await threads(recipient, json);
-    return row.out_of_order ? byRows(recipient, json) : row;
+    const isFirstPage = request.skip === 0 && request.after_at === BEFORE_EVERY_ROW.after_at;
+    const row = isFirstPage ? await threads(recipient, json) : undefined;
+    return row && !row.out_of_order ? row : byRows(recipient, json);
   }
 
   return async (recipient, query) => {

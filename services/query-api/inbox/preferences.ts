@@ -2,8 +2,7 @@ import type { Catalog } from '../../../shared/catalog/catalog.js';
 import type { Database } from '../../../shared/postgres/client/database.js';
 import { Preference } from '../../../shared/postgres/entities/index.js';
 import { ApiError } from '../api-error.js';
-import type { Recipient } from './family-scope.js';
-import { entriesFor, type FamilyScope } from './family-scope.js';
+import { entriesFor, type FamilyScope, type Recipient } from './family-scope.js';
 
 /** The types that a recipient has muted. */
 export interface PreferenceQueries {
@@ -17,11 +16,11 @@ export interface PreferenceQueries {
 export function createPreferences(database: Database, scope: FamilyScope, catalog: Catalog): PreferenceQueries {
   const mutable = new Set(entriesFor(scope, catalog).flatMap(([type, entry]) => (entry.canMute ? [type] : [])));
   const canMute = (type: string): boolean => mutable.has(type);
+  const ownerOf = ({ kind, id }: Recipient) => ({ recipient_kind: kind, recipient_id: id });
 
   return {
     async preferences(recipient) {
-      const owner = { recipient_kind: recipient.kind, recipient_id: recipient.id };
-      const stored = await database.read((em) => em.findOne(Preference, owner));
+      const stored = await database.read((em) => em.findOne(Preference, ownerOf(recipient)));
       return stored?.muted_types.filter(canMute) ?? [];
     },
     async setPreferences(recipient, types) {
@@ -30,7 +29,7 @@ export function createPreferences(database: Database, scope: FamilyScope, catalo
         const message = `muted_types must have only types that can be muted, and ${refused} cannot be.`;
         throw new ApiError('invalid_parameter', { message });
       }
-      const owner = { recipient_kind: recipient.kind, recipient_id: recipient.id };
+      const owner = ownerOf(recipient);
       const muted_types = [...new Set(types)].sort();
       return database.transaction(async (em) => {
         // Someone who mutes nothing has no row, which the writer would have to read for every notification.

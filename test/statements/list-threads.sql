@@ -16,8 +16,8 @@ LATERAL (
     -- The rows that stand alone are one group too.
     SELECT thread, count(*) AS scanned, count(*) FILTER (WHERE listed AND NOT is_read) AS unread,
     count(*) FILTER (WHERE listed IS NOT NULL AND NOT is_read) AS on_badge,
-      max(CASE severity::"char" WHEN 'i' THEN 1 WHEN 'w' THEN 2 WHEN 'e' THEN 3 WHEN 'c' THEN 4 END)
-        FILTER (WHERE listed AND NOT is_read AND thread IS NOT NULL) AS rank,
+      coalesce(max(CASE severity::"char" WHEN 'i' THEN 1 WHEN 'w' THEN 2 WHEN 'e' THEN 3 WHEN 'c' THEN 4 END)
+        FILTER (WHERE thread IS NOT NULL AND severity::"char" <> 'i' AND listed AND NOT is_read), 1) AS rank,
       count(*) FILTER (WHERE listed) AS count, max(created_at) FILTER (WHERE listed) AS listed_at,
       max(id) FILTER (WHERE listed) AS highest_id,
       array_agg(created_at) FILTER (WHERE thread IS NULL AND listed) AS listed_times,
@@ -73,7 +73,7 @@ LATERAL (
           '{"id":', coalesce('"' || id || '"', 'null'),
           ',"category":', coalesce(to_json(category)::text, 'null'),
           ',"type":', coalesce(to_json(type)::text, 'null'),
-          ',"severity":', coalesce(to_json(coalesce(('{info,warning,error,critical}'::text[])[keys.rank], severity))::text, 'null'),
+          ',"severity":', coalesce(to_json(CASE WHEN keys.unread > 0 THEN ('{info,warning,error,critical}'::text[])[keys.rank] ELSE severity END)::text, 'null'),
           ',"title":', coalesce(to_json(title)::text, 'null'),
           ',"body":', coalesce(to_json(body)::text, 'null'),
           ',"ref_type":', coalesce(to_json(ref_type)::text, 'null'),

@@ -1,6 +1,6 @@
 import { countUnread, countUnreadBy } from '../../services/query-api/inbox/sql/count-unread.js';
 import { LIST_BY_INDEX } from '../../services/query-api/inbox/sql/list-by-index.js';
-import { LIST_BY_ROWS, LIST_THREADS } from '../../services/query-api/inbox/sql/list-by-rows.js';
+import { LIST_ALL_THREADS, LIST_BY_ROWS, LIST_THREADS } from '../../services/query-api/inbox/sql/list-by-rows.js';
 import { MARK_ALL } from '../../services/query-api/inbox/sql/mark-all.js';
 import { FIND_REFERENCE, MARK_ONE } from '../../services/query-api/inbox/sql/single-row.js';
 import { FILTER_NAMES, INDEXED_FILTERS } from '../../shared/contract/http-filters.js';
@@ -39,6 +39,7 @@ for (const [name, { all, unread }] of Object.entries(LISTS)) {
   add(`the ${name}`, all, inbox(page), [ALL, BY_ID]);
   add(`the ${name} of unread rows`, unread, inbox({ ...page, is_read: false }), [UNREAD, BY_ID]);
 }
+add('the first page of all threads', LIST_ALL_THREADS, inbox({ ...PAGE, threaded: true }), [ALL, BY_ID]);
 
 add('finding a target', FIND_REFERENCE, batch([7]), [BY_ID], 10);
 for (const [mark, statement] of Object.entries(MARK_ONE)) add(`${mark} of one row`, statement, batch([7]), [BY_ID], 50);

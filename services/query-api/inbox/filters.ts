@@ -35,9 +35,9 @@ export function checkTargets(...parts: FilterValues[]): void {
     throw new ApiError('invalid_parameter', { message: 'ref_id needs ref_type.' });
 }
 
-/** Whether the indexes hold all that these filters read. */
-export function areIndexed(values: SqlValues): boolean {
-  return FILTER_NAMES.every((name) => FILTERS[name].indexed || values[name] === undefined);
+/** Whether a statement with these filters can answer a request with these values. */
+export function needsOnly(filters: readonly FilterName[], values: SqlValues): boolean {
+  return FILTER_NAMES.every((name) => values[name] === undefined || filters.includes(name));
 }
 
 /** The columns of the record that `json_to_record` makes of those values. */

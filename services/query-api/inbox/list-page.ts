@@ -1,11 +1,12 @@
 import type { ListQuery } from '../../../shared/contract/http.js';
 import { HTTP_LIMITS } from '../../../shared/contract/http-codes.js';
+import { INDEXED_FILTERS } from '../../../shared/contract/http-filters.js';
 import type { Recipient } from './family-scope.js';
-import { areIndexed, checkTargets, filterValues, type SqlValues } from './filters.js';
+import { checkTargets, filterValues, needsOnly, type SqlValues } from './filters.js';
 import type { InboxReader } from './inbox-reader.js';
 import { type Cursor, decodeAsOf, decodeCursor, encodeAsOf, encodeCursor } from './opaque-values.js';
 import { LIST_BY_INDEX } from './sql/list-by-index.js';
-import { LIST_BY_ROWS, LIST_THREADS } from './sql/list-by-rows.js';
+import { LIST_ALL_THREADS, LIST_BY_ROWS, LIST_THREADS } from './sql/list-by-rows.js';
 import type { PageRequest, PageRow, Reading } from './sql/page.js';
 
 const LIMITS = { concurrency: 2, batchSize: 32 };
@@ -33,6 +34,7 @@ export function createList(reader: InboxReader): (recipient: Recipient, query: L
     byRows: reader.batched<PageRow>(LIST_BY_ROWS[reading], LIMITS),
   });
   const reads = { all: readsOf('all'), unread: readsOf('unread') };
+  const allThreads = reader.batched<PageRow>(LIST_ALL_THREADS, LIMITS);
 
   /** Reads with the cheapest statement that can answer the request. */
   async function readPage(recipient: Recipient, request: PageRequest & SqlValues): Promise<PageRow> {
@@ -40,11 +42,12 @@ export function createList(reader: InboxReader): (recipient: Recipient, query: L
     const onlyUnread = request.is_read === false && !request.archived && !request.first_page;
     const { byIndex, threads, byRows } = onlyUnread ? reads.unread : reads.all;
     const json = JSON.stringify(request);
-    if (request.since || request.first_page || !areIndexed(request)) return byRows(recipient, json);
+    if (request.since || request.first_page || !needsOnly(INDEXED_FILTERS, request)) return byRows(recipient, json);
     if (!request.threaded) return byIndex(recipient, json);
     const isFirstPage = request.skip === 0 && request.after_at === BEFORE_EVERY_ROW.after_at;
-    const row = isFirstPage ? await threads(recipient, json) : undefined;
-    return row && !row.out_of_order ? row : byRows(recipient, json);
+    if (!isFirstPage) return byRows(recipient, json);
+    const row = await (needsOnly([], request) ? allThreads : threads)(recipient, json);
+    return row.out_of_order ? byRows(recipient, json) : row;
   }
 
   return async (recipient, query) => {

@@ -9,7 +9,7 @@ import {
 import type { Statement } from '../../../shared/postgres/client/database.js';
 import { ApiError } from '../api-error.js';
 import type { Recipient } from './family-scope.js';
-import { areIndexed, checkTargets, filterValues } from './filters.js';
+import { checkTargets, filterValues, needsOnly } from './filters.js';
 import type { InboxReader } from './inbox-reader.js';
 import { type CountRow, type CountsRow, countUnread, countUnreadBy } from './sql/count-unread.js';
 
@@ -38,8 +38,8 @@ function counter<Row extends { large: boolean | null }>(
     if (!filters) return readAll(recipient);
     checkTargets(filters);
     const values = filterValues(filters, recipient);
-    if (Object.keys(values).length === 0) return readAll(recipient);
-    return (areIndexed(values) ? readByIndex : readByRows)(recipient, JSON.stringify(values));
+    if (needsOnly([], values)) return readAll(recipient);
+    return (needsOnly(INDEXED_FILTERS, values) ? readByIndex : readByRows)(recipient, JSON.stringify(values));
   };
 }
 

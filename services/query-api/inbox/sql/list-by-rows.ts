@@ -13,10 +13,13 @@ import {
   selectPage,
   WITH_PAGE_INPUT,
 } from './page.js';
-import { IN_REACH, rowById, SHOWN } from './scope.js';
+import { IN_REACH, rowById, SHOWN, withFixedPlan } from './scope.js';
 
-// Their first letters differ, and are cheaper to compare.
-const SEVERITY_RANK = `CASE severity::"char" ${SEVERITIES.map(([first], i) => `WHEN '${first}' THEN ${i + 1}`).join(' ')} END`;
+// Severities differ in their first letters, which are cheaper to compare. The lowest is the usual one, and is skipped.
+const RANKS = SEVERITIES.map(([initial], i) => `WHEN '${initial}' THEN ${i + 1}`).join(' ');
+const HIGHEST_RANK = sql`
+  coalesce(max(CASE severity::"char" ${RANKS} END)
+    FILTER (WHERE thread IS NOT NULL AND severity::"char" <> '${SEVERITIES[0].charAt(0)}' AND listed AND NOT is_read), 1)`;
 
 const THREAD_FIELD = sql`
   CASE WHEN keys.thread IS NOT NULL
@@ -24,7 +27,9 @@ const THREAD_FIELD = sql`
     WHEN threaded THEN ',"thread":null' END`;
 
 // A thread's item has the highest severity of its unread rows, if it has any.
-const ITEM_VALUES = { severity: `coalesce(('{${SEVERITIES}}'::text[])[keys.rank], severity)` };
+const ITEM_VALUES = {
+  severity: `CASE WHEN keys.unread > 0 THEN ('{${SEVERITIES}}'::text[])[keys.rank] ELSE severity END`,
+};
 
 /** Gathers the keys of a group's rows that meet the condition. Arrays are cheaper to read again than rows. */
 function gatherKeys(name: string, condition: string): string {
@@ -113,8 +118,7 @@ function listByRows(reading: Reading, filters: readonly FilterName[], parts: Par
       WITH threads AS MATERIALIZED (
         -- The rows that stand alone are one group too.
         SELECT thread, ${GROUP_COUNTS},
-          max(${SEVERITY_RANK})
-            FILTER (WHERE listed AND NOT is_read AND thread IS NOT NULL) AS rank,
+          ${HIGHEST_RANK} AS rank,
           count(*) FILTER (WHERE listed) AS count, max(created_at) FILTER (WHERE listed) AS listed_at,
           ${parts.ofThread}
         FROM (
@@ -155,6 +159,9 @@ function listByRows(reading: Reading, filters: readonly FilterName[], parts: Par
 
 /** The first page of threads, for filters that are all `indexed`. Only the page's own rows are read from the table. */
 export const LIST_THREADS = forEachReading((reading) => listByRows(reading, INDEXED_FILTERS, BY_HIGHEST_ID));
+
+/** The same for a request without filters, which spares each row three tests. `archived` narrows also when it is not given. */
+export const LIST_ALL_THREADS = withFixedPlan(listByRows('all', ['archived'], BY_HIGHEST_ID));
 
 /** A page with any filters, plain or threaded, from the table. */
 export const LIST_BY_ROWS = forEachReading((reading) => listByRows(reading, FILTER_NAMES, WITH_HISTORY));

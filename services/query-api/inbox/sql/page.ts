@@ -58,7 +58,7 @@ export function inboxRows(reading: Reading, filters: readonly FilterName[], colu
   const settled = reading === 'unread' ? ['tenant', 'is_read', 'archived'] : ['tenant'];
   const withListed = sql`
     ${columns},
-      CASE WHEN ${allOf(SHOWN, passes(['tenant']))}
+      CASE WHEN ${allOf(SHOWN, passes(filters.filter((name) => name === 'tenant')))}
       THEN (${allOf(passes(filters.filter((name) => !settled.includes(name))))}) IS TRUE END AS listed`;
   if (reading === 'unread') return unreadRows(withListed);
   return sql`

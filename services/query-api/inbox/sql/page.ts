@@ -27,6 +27,8 @@ export interface PageRow extends SnapshotRow {
   unread: number;
   unread_count: number;
   arrived?: number;
+  /** A thread's highest id is not its newest row, as can happen in an import. Such a page is wrong. */
+  out_of_order?: boolean;
   /** JSON objects, separated by commas. */
   items: string | null;
   has_more: boolean;
@@ -56,7 +58,7 @@ export function inboxRows(reading: Reading, filters: readonly FilterName[], colu
   const settled = reading === 'unread' ? ['tenant', 'is_read', 'archived'] : ['tenant'];
   const withListed = sql`
     ${columns},
-      CASE WHEN ${allOf(SHOWN, passes(['tenant']))}
+      CASE WHEN ${allOf(SHOWN, passes(filters.filter((name) => name === 'tenant')))}
       THEN (${allOf(passes(filters.filter((name) => !settled.includes(name))))}) IS TRUE END AS listed`;
   if (reading === 'unread') return unreadRows(withListed);
   return sql`

@@ -4,6 +4,8 @@ import { withOwnConnection } from './pool.js';
 
 /** A probe must answer before Kubernetes or a load balancer gives it up. */
 const PROBE_DEADLINE_MS = 3000;
+/** Two would do for an idle pooler. A busy one may give each client another connection. */
+const POOLER_PROBES = 5;
 
 type Privilege = 'SELECT' | 'INSERT' | 'UPDATE' | 'DELETE' | `UPDATE (${string})`;
 
@@ -51,10 +53,10 @@ async function checkAccess(database: Database, writes: Privileges | undefined): 
     throw new MissingGrantError(new Error(`${access.login} needs ${access.missing.join(', ')}`));
 }
 
-/** A pooler that does not track named statements gives the second client a connection that already has the name. */
+/** A pooler that does not track named statements soon gives a client a connection that already has the name. */
 async function checkPreparedStatements(database: Database): Promise<void> {
   const options = { ...database.connectionOptions, query_timeout: PROBE_DEADLINE_MS };
-  for (let clients = 0; clients < 2; clients++) {
+  for (let clients = 0; clients < POOLER_PROBES; clients++) {
     await withOwnConnection(options, (client) =>
       client.query({ name: 'belfry_probe', text: 'SELECT 1' }).catch((error) => Promise.reject(classify(error))),
     );
@@ -63,7 +65,7 @@ async function checkPreparedStatements(database: Database): Promise<void> {
 
 /** Returns a check that throws the reason why the service could not do its work in this database now. */
 export function createReadinessCheck(database: Database, { writes, prepared = false }: Needs): () => Promise<void> {
-  // This costs two new connections, so it is checked at the start and after a refusal, until it passes.
+  // This costs new connections, so it is checked at the start and after a refusal, until it passes.
   let doubtPooler = prepared && database.usesPreparedStatements;
   database.onPreparedStatementError ??= () => {
     doubtPooler = true;

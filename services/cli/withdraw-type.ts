@@ -6,17 +6,14 @@ import { OPERATOR_EVENT_PREFIX } from '../../shared/contract/constants.js';
 import { UsageError } from '../../shared/contract/errors.js';
 import { EventOutcome } from '../../shared/postgres/entities/index.js';
 import { findBacklog, findUnseen, readOperatorStatus } from './backlog.js';
-import { EventFeed, type FeedEvent } from './event-feed.js';
+import { EventFeed } from './event-feed.js';
 import type { Operator } from './operator.js';
 import { withProgress } from './progress.js';
 import { Spool } from './spool.js';
 import { counted } from './terminal.js';
 import { readSpan, type Span } from './times.js';
-import { StalledError } from './waiting.js';
 
 const BATCH_EVENTS = 5000;
-/** Well within an event's limit, whatever the ids. */
-const IDS_PER_EVENT = 250;
 
 // It leaves out what can never get a row, and what has been withdrawn by its id, so that a second run only does the rest.
 // Release 0.1.0 did not record the time of publishing.
@@ -57,15 +54,6 @@ async function findEvents(em: EntityManager, type: string, span: Span, keep: (id
   }
 }
 
-function toEvents(ids: string[]): FeedEvent[] {
-  const events: FeedEvent[] = [];
-  for (let first = 0; first < ids.length; first += IDS_PER_EVENT) {
-    const event_ids = ids.slice(first, first + IDS_PER_EVENT);
-    events.push({ type: WITHDRAWALS_TYPE, data: JSON.stringify({ event_ids }), records: event_ids.length });
-  }
-  return events;
-}
-
 /** An event also leaves the outbox when it has failed. */
 async function checkApplied(operator: Operator, prefix: string): Promise<void> {
   const where = { event_id: { $like: `${prefix}%` }, outcome: { $ne: 'delivered' } } as const;
@@ -77,24 +65,21 @@ async function checkApplied(operator: Operator, prefix: string): Promise<void> {
 /** Publishes the withdrawals, and waits until a writer has applied them all. */
 async function publishWithdrawals(operator: Operator, { type, ...found }: Found, ids: Spool): Promise<void> {
   const prefix = `${OPERATOR_EVENT_PREFIX}${randomBytes(8).toString('hex')}-`;
-  const feed = new EventFeed(operator, await operator.servedOutbox(), prefix);
+  const feed = new EventFeed(operator, await operator.servedOutbox(), {
+    prefix,
+    type: WITHDRAWALS_TYPE,
+    noun: 'withdrawal',
+    unfinished: (finished) => `Withdrew only ${finished} of ${counted(found.events, 'event')} so far.`,
+  });
   const audit = (em: EntityManager): Promise<void> =>
     operator.audit(em, 'withdraw', [{ type, detail: { ...found, withdrawal_id_prefix: prefix } }]);
-  try {
-    await withProgress(operator.terminal.stderr, async (progress) => {
-      for (const batch of ids.texts()) {
-        await feed.publish(toEvents(JSON.parse(batch)), feed.published === 0 ? audit : undefined);
-        progress('Withdrawing', feed.published, found.events);
-      }
-      await feed.waitUntilLeft(0);
-    });
-  } catch (error) {
-    if (!(error instanceof StalledError)) throw error;
-    throw new UsageError(
-      `Withdrew only ${feed.finished} of ${counted(found.events, 'event')} so far. ${error.message} The outbox ` +
-        `keeps ${counted(feed.published - feed.finished, 'withdrawal')}. Run the command again when the services are at work.`,
-    );
-  }
+  await withProgress(operator.terminal.stderr, async (progress) => {
+    for (const batch of ids.texts()) {
+      await feed.publish(JSON.parse(batch), (event_ids) => ({ event_ids }), feed.published === 0 ? audit : undefined);
+      progress('Withdrawing', feed.published, found.events);
+    }
+    await feed.waitUntilLeft(0);
+  });
   await checkApplied(operator, prefix);
 }
 

@@ -158,7 +158,7 @@ test('the operator holds, releases, withdraws a type, counts, and discards what 
 
 test('the operator repairs the directory', async () => {
   const sync = `directory sync --members - --prune --yes --taken-at ${new Date().toISOString()}`;
-  expect(await operate(sync, 'group,account_id\nteam,a')).toMatch(/1 added.*1 removed.*The directory agrees/s);
+  expect(await operate(sync, 'group,account_id\nteam,a\n')).toMatch(/1 added.*1 removed.*The directory agrees/s);
 });
 
 test('the relay, the writer and query-api each report the status', async () => {

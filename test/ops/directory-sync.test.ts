@@ -95,7 +95,7 @@ test('a change that was applied after --taken-at wins, and whoever was created s
     membership('p:1', { account_id: 'born' }),
     membership('p:1', { account_id: 'a', member: false }),
   );
-  const files = { accounts: 'account_id,enabled\na,t', members: 'group,account_id\np:1,a' };
+  const files = { accounts: 'account_id,enabled\na,t\n', members: 'group,account_id\np:1,a\n' };
   expect(await stack.text(...applying(files, takenAt, '--prune'))).toContain('except for the 4 records left.');
   expect(await people()).toEqual({ a: 'v1 off', born: 'v1 on', gone: 'v1 deleted ops' });
   expect(await members()).toEqual(['p:1 born']);
@@ -207,7 +207,7 @@ test('members are pruned in the named groups, or under a prefix, and only of the
     ...['p_1', 'p_2', 'px3'].flatMap((group) => ['a', 'b'].map((account_id) => membership(group, { account_id }))),
     membership('p_1', { customer_id: 'c' }),
   );
-  const files = { members: 'group,account_id\np_1,a' };
+  const files = { members: 'group,account_id\np_1,a\n' };
   await apply(files, '--prune');
   expect(await members()).toEqual(['p_1 a', 'p_1 c', 'p_2 a', 'p_2 b', 'px3 a', 'px3 b']);
   await apply(files, '--prune', '--groups', 'p_');
@@ -226,7 +226,7 @@ test('an unusable time zone is reported, and shown as that of an event is', asyn
 
 test('a pruned shop comes back only by the column deleted', async () => {
   await apply({ shops: 'shop_id,primary_account_id\n1,a\n2,b' });
-  await apply({ shops: 'shop_id\n1' }, '--prune');
+  await apply({ shops: 'shop_id\n1\n' }, '--prune');
   expect(await apply({ shops: 'shop_id,primary_account_id\n2,b' })).toMatchObject({ shops: { still_deleted: 1 } });
   await apply({ shops: 'shop_id,primary_account_id,deleted\n2,b,f' });
   expect(await count(stack, "tb_directory_shop WHERE primary_account_id = 'b' AND NOT deleted")).toBe(1);
@@ -260,6 +260,17 @@ test('an empty or cut-off file prunes nothing unasked, here through a transactio
   } finally {
     await pooler.stop();
   }
+});
+
+test('a file without its last line end prunes nothing unasked, since its last id may be cut short', async () => {
+  await apply({ members: 'group,account_id\np,11\np,22\np,33' }, '--prune');
+  const cutOff = { members: 'group,account_id\np,11\np,2' };
+  const objection = /remove 2 of 3 members, and the file.s last line has no line end.*add --max-prune 2\./;
+  expect(await stack.text(...command(cutOff, '--prune'))).toMatch(objection);
+  expect(await stack.refusal(...applying(cutOff, await now(), '--prune'))).toMatch(objection);
+  expect(await members()).toEqual(['p 11', 'p 22', 'p 33']);
+  await apply(cutOff, '--prune', '--max-prune', '2');
+  expect(await members()).toEqual(['p 11', 'p 2']);
 });
 
 test('nothing is published if any file or option is faulty', async () => {

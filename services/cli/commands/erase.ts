@@ -2,7 +2,6 @@ import { randomUUID } from 'node:crypto';
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { OPERATOR_EVENT_PREFIX } from '../../../shared/contract/constants.js';
 import { UsageError } from '../../../shared/contract/errors.js';
-import type { Outbox } from '../../../shared/outbox/outbox.js';
 import { type Command, loadEntities } from '../command.js';
 import type { Operator } from '../operator.js';
 import {
@@ -72,38 +71,23 @@ async function countTenant(em: EntityManager, tenant: string): Promise<Erasable>
   return { what: 'tenant', id: tenant, key: 'tenant', rows, described };
 }
 
-/** Waits until a writer has applied the erasure. It throws if none does. */
-async function awaitErasure(operator: Operator, outbox: Outbox, event_id: string): Promise<void> {
-  const { waitForEvents } = await import('../waiting.js');
-  const { EventOutcome } = await loadEntities();
-  const readOutcome = async (): Promise<string> =>
-    (await operator.read((em) => em.findOne(EventOutcome, { event_id }, { fields: ['outcome'] })))?.outcome ??
-    'retrying';
-  // The oldest row's id moves for as long as the events before this one are being written.
-  const oldestRow = async (): Promise<number> =>
-    (await outbox.database.query<{ id: number | null }>(`SELECT min(id)::float AS id FROM ${outbox.table}`))[0]?.id ??
-    1;
-  try {
-    await waitForEvents(await operator.database(), outbox, async () =>
-      (await readOutcome()) === 'retrying' ? oldestRow() : 0,
-    );
-    if ((await readOutcome()) !== 'delivered') throw new UsageError('The writer could not apply it.');
-  } catch (error) {
-    if (!(error instanceof UsageError)) throw error;
-    const next = `The erasure stays published, and "belfry trace ${event_id}" says when it has been applied.`;
-    throw new UsageError(`Nothing is erased yet. ${error.message} ${next}`);
-  }
-}
-
 /** Publishes the erasure, so that it takes its place among the events, and waits for it. */
 async function publishErasure(operator: Operator, { what, id, key, rows }: Erasable): Promise<void> {
+  const { waitWhile } = await import('../waiting.js');
+  const { EventOutcome } = await loadEntities();
   const outbox = await operator.servedOutbox();
   const event_id = OPERATOR_EVENT_PREFIX + randomUUID();
   const erasure = { event_id, type: `directory.${what}.erased`, data: JSON.stringify({ [key]: id }) };
   await operator.publish([erasure], (em) =>
     operator.audit(em, 'erase', [{ event_id, type: erasure.type, detail: { [what]: id, ...rows } }]),
   );
-  await awaitErasure(operator, outbox, event_id);
+  const explain = (cause: string): string =>
+    `Nothing is erased yet. ${cause} The erasure stays published, and "belfry trace ${event_id}" says when it has been applied.`;
+  const readOutcome = async (): Promise<string> =>
+    (await operator.read((em) => em.findOne(EventOutcome, { event_id }, { fields: ['outcome'] })))?.outcome ??
+    'retrying';
+  await waitWhile({ operator, outbox, explain }, async () => (await readOutcome()) === 'retrying');
+  if ((await readOutcome()) !== 'delivered') throw new UsageError(explain('The writer could not apply it.'));
 }
 
 async function erase(operator: Operator, options: Options): Promise<void> {

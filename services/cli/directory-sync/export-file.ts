@@ -36,19 +36,15 @@ async function* readText(path: string, stdin: Readable): AsyncGenerator<string> 
   if (decoder) yield decoder.decode();
 }
 
-/** The beginning of a text, and all of it. */
-async function peek(chunks: AsyncGenerator<string>): Promise<{ start: string; text: AsyncIterable<string> }> {
+/** Takes the beginning from a text's chunks. */
+async function readStart(chunks: AsyncGenerator<string>): Promise<string> {
   let start = '';
   while (start.length < START_CHARACTERS) {
     const next = await chunks.next();
     if (next.done) break;
     start += next.value;
   }
-  async function* text(): AsyncGenerator<string> {
-    yield start;
-    yield* chunks;
-  }
-  return { start, text: text() };
+  return start;
 }
 
 /** The reason for refusing an event, as one about a record. It may quote the value, since it goes into no log. */
@@ -61,6 +57,8 @@ function reword(reason: string, data: Record<string, unknown>): string {
 /** The records of one file, all checked. It keeps a copy of them, since a pipe cannot be read twice. */
 export class ExportFile {
   records = 0;
+  /** A file that is cut off seldom ends with one. Some spreadsheets leave it out too. */
+  hasLastLineEnd = false;
   /** The locales and time zones that count as absent, as they do in an event. */
   readonly unusable: { count: number; first?: string } = { count: 0 };
   private readonly columns: Columns;
@@ -89,7 +87,9 @@ export class ExportFile {
       progress(`Reading ${table.name}`, file.records);
     };
     try {
-      const { start, text } = await peek(readText(path, stdin));
+      const chunks = readText(path, stdin);
+      const start = await readStart(chunks);
+      const text = file.watchLineEnds(start, chunks);
       if (/^\s*[{[]/.test(start)) await readJsonLines(text, file.columns, sink);
       else await readCsv(text, start, file.columns, sink);
       const { field, missingAt } = file.flag;
@@ -131,6 +131,16 @@ export class ExportFile {
   /** The error for a fault at a line. */
   refusal(line: number, reason: string): UsageError {
     return new UsageError(`${this.path === '-' ? 'The input' : this.path}, line ${line}: ${reason}`);
+  }
+
+  /** Yields the whole text, and notes how it ends. */
+  private async *watchLineEnds(start: string, rest: AsyncIterable<string>): AsyncGenerator<string> {
+    for (const chunks of [[start], rest]) {
+      for await (const chunk of chunks) {
+        if (chunk !== '') this.hasLastLineEnd = '\r\n'.includes(chunk.slice(-1));
+        yield chunk;
+      }
+    }
   }
 
   private add(line: number, data: Record<string, unknown>): void {

@@ -1,3 +1,4 @@
+import type { Progress } from '../progress.js';
 import { counted } from '../terminal.js';
 import { type Compared, type Difference, isSame } from './compare.js';
 import type { ExportFile } from './export-file.js';
@@ -50,6 +51,7 @@ export async function summarize(
   file: ExportFile,
   batches: AsyncIterable<Compared>,
   limit: number,
+  progress: Progress,
 ): Promise<FileReport> {
   const counts = { add: 0, change: 0, remove: 0, newer: 0, erased: 0, still_deleted: 0 };
   const { records, unusable } = file;
@@ -57,9 +59,14 @@ export async function summarize(
   function count(difference: Difference): void {
     if (++report[difference.action] <= limit) report.differences.push(toExample(file.table, difference));
   }
+  let compared = 0;
   for await (const { differences, listed, prunable } of batches) {
-    if (listed > 0) report.same += listed - differences.length;
+    compared += listed;
     report.prunable += prunable;
+    if (listed > 0) {
+      report.same += listed - differences.length;
+      progress(`Comparing ${file.table.name}`, compared, records);
+    } else progress(`Looking for ${file.table.name} to prune`, report.prunable);
     for (const difference of differences) {
       count(difference);
       if (difference.staysDeleted) count({ action: 'still_deleted', key: difference.key, values: difference.values });
@@ -71,14 +78,21 @@ export async function summarize(
 /** How many changes it takes to make the directory agree with a file. */
 export const changesFor = ({ add, change, remove }: FileReport): number => add + change + remove;
 
+/** How many records a file may prune, and why no more. */
+function pruneLimit(file: ExportFile, prunable: number, maxPrune?: number): [limit: number, cause: string] {
+  if (maxPrune !== undefined) return [maxPrune, `--max-prune is ${maxPrune}`];
+  if (file.records === 0) return [0, 'the file is empty'];
+  if (!file.hasLastLineEnd) return [0, "the file's last line has no line end, so it may be cut off"];
+  return [Math.max(prunable * PRUNE_SHARE, PRUNE_RECORDS), 'that is over a tenth, so the file may be cut off'];
+}
+
 /** Why a file must not be pruned by, if it looks empty or cut off. */
-export function objectionToPruning(name: string, report: FileReport, maxPrune?: number): string | undefined {
-  const { records, remove, prunable } = report;
-  const byDefault = records === 0 ? 0 : Math.max(prunable * PRUNE_SHARE, PRUNE_RECORDS);
-  if (remove <= (maxPrune ?? byDefault)) return undefined;
-  const usualCause = records === 0 ? 'the file is empty' : 'that is over a tenth, so the file may be cut off';
-  const cause = maxPrune === undefined ? usualCause : `--max-prune is ${maxPrune}`;
-  return `--prune would remove ${remove} of ${prunable} ${name}, and ${cause}. If that is right, add --max-prune ${remove}.`;
+export function objectionToPruning(file: ExportFile, report: FileReport, maxPrune?: number): string | undefined {
+  const { remove, prunable } = report;
+  const [limit, cause] = pruneLimit(file, prunable, maxPrune);
+  if (remove <= limit) return undefined;
+  const advice = `If that is right, add --max-prune ${remove}.`;
+  return `--prune would remove ${remove} of ${prunable} ${file.table.name}, and ${cause}. ${advice}`;
 }
 
 function describeExample({ record, stored = {}, wanted = {} }: Example): string {

@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { SYNC_TYPE } from '../../../shared/catalog/directory.js';
 import { UsageError } from '../../../shared/contract/errors.js';
 import type { Outbox } from '../../../shared/outbox/outbox.js';
 import type { Database } from '../../../shared/postgres/client/database.js';
@@ -6,9 +7,8 @@ import { EventFeed } from '../event-feed.js';
 import type { Operator } from '../operator.js';
 import { type Progress, withProgress } from '../progress.js';
 import { counted } from '../terminal.js';
-import { StalledError } from '../waiting.js';
-import { type Compared, compare, type Difference, type Rules } from './compare.js';
-import { toEvents, waitForChangesUpTo } from './events.js';
+import { waitForChangesUpTo } from '../waiting.js';
+import { compare, type Difference, type Rules } from './compare.js';
 import { ExportFile } from './export-file.js';
 import { readPaths, readRules, type SyncOptions } from './options.js';
 import { changesFor, describeFile, type FileReport, objectionToPruning, summarize } from './report.js';
@@ -34,24 +34,13 @@ interface Run {
 const countChanges = (reports: Reports): number =>
   Object.values(reports).reduce((sum, each) => sum + changesFor(each), 0);
 
-const objections = (reports: Reports, { maxPrune }: SyncOptions): string[] =>
-  Object.entries(reports).flatMap(([name, report]) => objectionToPruning(name, report, maxPrune) ?? []);
+const objections = (files: ExportFile[], reports: Reports, { maxPrune }: SyncOptions): string[] =>
+  files.flatMap((file) => objectionToPruning(file, reports[file.table.name] as FileReport, maxPrune) ?? []);
 
-async function* compareWithProgress({ database, rules, progress }: Run, file: ExportFile): AsyncGenerator<Compared> {
-  let [listed, prunable] = [0, 0];
-  for await (const batch of compare(database, file, rules)) {
-    listed += batch.listed;
-    prunable += batch.prunable;
-    if (batch.listed > 0) progress(`Comparing ${file.table.name}`, listed, file.records);
-    else progress(`Looking for ${file.table.name} to prune`, prunable);
-    yield batch;
-  }
-}
-
-async function compareAll(run: Run): Promise<Reports> {
+async function compareAll({ database, files, rules, options, progress }: Run): Promise<Reports> {
   const reports: Reports = {};
-  for (const file of run.files) {
-    reports[file.table.name] = await summarize(file, compareWithProgress(run, file), run.options.limit);
+  for (const file of files) {
+    reports[file.table.name] = await summarize(file, compare(database, file, rules), options.limit, progress);
   }
   return reports;
 }
@@ -77,7 +66,7 @@ async function publishRound(run: Run, feed: EventFeed, reports: Reports, takenAt
     for await (const { differences } of compare(run.database, file, { ...run.rules, prune })) {
       const due = differences.filter(({ action }) => action === 'add' || action === 'change' || action === 'remove');
       const records = due.map((difference) => toRecord(file.table, difference, taken_at));
-      if (records.length > 0) await feed.publish(toEvents(file.table.type, records));
+      if (records.length > 0) await feed.publish(records, (some) => ({ type: file.table.type, records: some }));
       run.progress('Publishing', feed.published - publishedBefore, countChanges(reports));
     }
   }
@@ -90,15 +79,17 @@ async function publishRound(run: Run, feed: EventFeed, reports: Reports, takenAt
 async function repair(run: Run, feed: EventFeed, takenAt: Date): Promise<Reports> {
   const { operator, options } = run;
   run.progress('Waiting for earlier changes', 0);
-  await waitForChangesUpTo(run.database, feed.outbox, takenAt);
+  // Applied after the comparison, an earlier change with a higher version would win over the file.
+  const explain = (cause: string): string => `Events from before --taken-at still wait. ${cause}`;
+  await waitForChangesUpTo({ operator, outbox: feed.outbox, explain }, takenAt);
   const found = await compareAll(run);
-  const [objection] = objections(found, options);
+  const [objection] = objections(run.files, found, options);
   if (objection) throw new UsageError(objection);
 
   // The audit names nobody, so that an erasure need not look there.
   const counts = Object.entries(found).map(([name, { differences, unusable, ...numbers }]) => [name, numbers]);
   const { prune, groups, maxPrune: max_prune } = options;
-  const detail = { taken_at: options.takenAt, prune, groups, max_prune, event_id_prefix: feed.prefix };
+  const detail = { taken_at: options.takenAt, prune, groups, max_prune, event_id_prefix: feed.kind.prefix };
   await operator.transaction((em) =>
     operator.audit(em, 'sync', [{ detail: { ...detail, ...Object.fromEntries(counts) } }]),
   );
@@ -125,29 +116,20 @@ async function refuseFuture({ database }: Outbox, takenAt: Date): Promise<void> 
   }
 }
 
-/** Adds to an error what has been published, since that decides what the operator does next. */
-function explainFailure(error: unknown, feed: EventFeed | undefined): unknown {
-  if (!(error instanceof UsageError)) return error;
-  if (!feed?.published) {
-    const waiting = error instanceof StalledError ? 'Events from before --taken-at still wait. ' : '';
-    return new UsageError(`${waiting}${error.message} Nothing was published.`);
-  }
-  if (!(error instanceof StalledError)) return error;
-  const waiting = counted(feed.published - feed.finished, 'change');
-  return new UsageError(
-    `The directory does not agree yet. ${error.message} The outbox keeps ${waiting} of this sync. ` +
-      'Run the command again when the services are at work.',
-  );
+function openFeed(operator: Operator, outbox: Outbox): EventFeed {
+  const prefix = `sync-${randomBytes(6).toString('hex')}-`;
+  const unfinished = (): string => 'The directory does not agree yet.';
+  return new EventFeed(operator, outbox, { prefix, type: SYNC_TYPE, noun: 'change', unfinished });
 }
 
-function conclusion(reports: Reports, options: SyncOptions): string[] {
+function conclusion(files: ExportFile[], reports: Reports, options: SyncOptions): string[] {
   const changes = countChanges(reports);
   const left = Object.values(reports).reduce((sum, each) => sum + each.newer + each.erased + each.still_deleted, 0);
   const agrees = `The directory agrees${left > 0 ? `, except for the ${counted(left, 'record')} left` : ''}.`;
   if (options.yes || changes === 0) return [agrees];
   const needed = options.takenAt === undefined ? '--yes and --taken-at' : '--yes';
   return [
-    ...objections(reports, options),
+    ...objections(files, reports, options),
     `Nothing was changed. Add ${needed} to publish ${counted(changes, 'change')}.`,
   ];
 }
@@ -163,7 +145,7 @@ export async function sync(operator: Operator, options: SyncOptions): Promise<vo
   if (takenAt) {
     const outbox = await (options.yes ? operator.servedOutbox() : operator.openOutbox());
     await refuseFuture(outbox, takenAt);
-    if (options.yes) feed = new EventFeed(operator, outbox, `sync-${randomBytes(6).toString('hex')}-`);
+    if (options.yes) feed = openFeed(operator, outbox);
   }
   const files: ExportFile[] = [];
   let reports: Reports;
@@ -174,12 +156,13 @@ export async function sync(operator: Operator, options: SyncOptions): Promise<vo
       return feed && takenAt ? repair(run, feed, takenAt) : compareAll(run);
     });
   } catch (error) {
-    throw explainFailure(error, feed);
+    if (error instanceof UsageError && !feed?.published) error.message += ' Nothing was published.';
+    throw error;
   } finally {
     for (const file of files) file.close();
   }
   operator.print({ ...reports, published: feed?.published ?? 0 }, () => [
     ...Object.entries(reports).flatMap(([name, report]) => describeFile(name, report, Boolean(options.yes))),
-    ...conclusion(reports, options),
+    ...conclusion(files, reports, options),
   ]);
 }

@@ -1,14 +1,25 @@
 // Every start loads this module and all of commands/, so they import no library but Commander until a command runs.
-import { Command as BaseCommand, CommanderError, InvalidArgumentError, Option } from 'commander';
+import { Command as BaseCommand, CommanderError, InvalidArgumentError, type Option } from 'commander';
+import { UsageError } from '../../shared/contract/errors.js';
 import type { Operator } from './operator.js';
 import type { Terminal } from './terminal.js';
 
 const MAX_LIMIT = 10_000;
 
-function parseLimit(text: string): number {
-  const limit = Number(text);
-  if (Number.isInteger(limit) && limit >= 1 && limit <= MAX_LIMIT) return limit;
-  throw new InvalidArgumentError(`It must be a whole number from 1 to ${MAX_LIMIT}.`);
+/** The parser of an option that takes a whole number. */
+export function wholeNumber(least: number, most = Infinity): (text: string) => number {
+  return (text) => {
+    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`It must be a whole number${most < Infinity ? ` from ${least} to ${most}` : ''}.`);
+  };
+}
+
+/** Throws unless exactly one of the named options is given, and is not empty. */
+export function checkOneOf<Options>(options: Options, ...names: (keyof Options & string)[]): void {
+  const given = names.map((name) => options[name]).filter((value) => value !== undefined);
+  if (given.length === 1 && given[0] !== '') return;
+  const flags = names.map((name) => `--${name}`);
+  throw new UsageError(`Give one of ${flags.slice(0, -1).join(', ')} and ${flags.at(-1)}.`);
 }
 
 /** The entities, for a command that is running. */
@@ -51,7 +62,12 @@ export class Command extends BaseCommand {
 
   /** Adds `--limit`, for a command that prints a list. */
   limitOption(description: string, byDefault: number): this {
-    return this.addOption(new Option('--limit <count>', description).argParser(parseLimit).default(byDefault));
+    return this.option('--limit <count>', description, wholeNumber(1, MAX_LIMIT), byDefault);
+  }
+
+  /** Adds `--account` and `--customer`, which `readPerson` reads. */
+  personOptions(): this {
+    return this.option('--account <id>', 'a back-office account').option('--customer <id>', 'a customer');
   }
 
   /** Adds the argument and the options that select stored events. */

@@ -1,4 +1,3 @@
-import type { EntityManager } from '@mikro-orm/postgresql';
 import { millis } from '@nats-io/transport-node';
 import { DAY } from '../../shared/catalog/time.js';
 import { NO_RECIPIENT_REPLAY_DAYS, STREAM_NAME } from '../../shared/contract/constants.js';
@@ -10,16 +9,12 @@ import { counted, orMore } from './terminal.js';
 /** When the stream's present messages are gone: null if it has no `max_age`. */
 type StreamRemains = { until: Date | null } | { error: string };
 
-/** The stored events, about anybody: Belfry cannot tell which of them mention a person. */
-interface StoredRemains {
+/** The raw events that an erasure leaves. They are about anybody: Belfry cannot tell which of them mention a person. */
+export interface Remains {
+  stream: StreamRemains;
   dead_letters: number;
   retrying: number;
   no_recipient: { events: number; until: Date | null };
-}
-
-/** The raw events that an erasure leaves. */
-export interface Remains extends StoredRemains {
-  stream: StreamRemains;
   /** Scheduled, held and queued events, as far as the status counts them. */
   waiting: number;
 }
@@ -34,27 +29,26 @@ async function readStreamRemains(operator: Operator): Promise<StreamRemains> {
   }
 }
 
-/** Counts the events whose messages are kept in PostgreSQL. */
-async function readStoredRemains(em: EntityManager): Promise<StoredRemains> {
-  const stored = { payload: { $ne: null } };
-  const [[newest], events] = await em.findAndCount(
-    EventOutcome,
-    { ...stored, outcome: 'no_recipient' },
-    { orderBy: { recorded_at: 'desc' }, limit: 1 },
-  );
-  const until = newest ? new Date(newest.recorded_at.getTime() + NO_RECIPIENT_REPLAY_DAYS * DAY) : null;
-  return {
-    dead_letters: await em.count(EventOutcome, { ...stored, outcome: 'dead_letter' }),
-    retrying: await em.count(EventOutcome, { ...stored, outcome: 'retrying' }),
-    no_recipient: { events, until },
-  };
-}
-
 /** Finds out where raw events remain. */
 export async function readRemains(operator: Operator): Promise<Remains> {
+  const stream = await readStreamRemains(operator);
   const { scheduled, held, queued } = (await readWaitingRoom(await operator.database())).waiting;
-  const stored = await operator.read(readStoredRemains);
-  return { stream: await readStreamRemains(operator), ...stored, waiting: scheduled + held + queued };
+  return operator.read(async (em) => {
+    const stored = { payload: { $ne: null } };
+    const [[newest], events] = await em.findAndCount(
+      EventOutcome,
+      { ...stored, outcome: 'no_recipient' },
+      { orderBy: { recorded_at: 'desc' }, limit: 1 },
+    );
+    const until = newest ? new Date(newest.recorded_at.getTime() + NO_RECIPIENT_REPLAY_DAYS * DAY) : null;
+    return {
+      stream,
+      dead_letters: await em.count(EventOutcome, { ...stored, outcome: 'dead_letter' }),
+      retrying: await em.count(EventOutcome, { ...stored, outcome: 'retrying' }),
+      no_recipient: { events, until },
+      waiting: scheduled + held + queued,
+    };
+  });
 }
 
 function describeStream(stream: StreamRemains): string {

@@ -20,8 +20,9 @@ export interface PersonOptions {
 /** What the directory says of a person. `unknown` means that it has no snapshot. */
 export type PersonState = 'enabled' | 'disabled' | 'deleted' | 'erased' | 'unknown';
 
-/** The id of a person or a tenant that an option gives. */
-export function readId(option: string, given: string | undefined): string {
+/** The id of a person or a tenant, if the option is given. */
+export function readId(option: string, given: string | undefined): string | undefined {
+  if (given === undefined) return undefined;
   const id = toRecipientId(given);
   if (!id)
     throw new UsageError(`${option} takes an id: 1 to ${LIMITS.recipientIdLength} printable characters, and never 0.`);
@@ -30,11 +31,11 @@ export function readId(option: string, given: string | undefined): string {
 
 /** The person whom `--account` or `--customer` names, if either is given. */
 export function readPerson({ account, customer }: PersonOptions): Person | undefined {
-  if (account === undefined && customer === undefined) return undefined;
   if (account !== undefined && customer !== undefined)
     throw new UsageError('Give only one of --account and --customer.');
-  if (account !== undefined) return { kind: 'account', id: readId('--account', account) };
-  return { kind: 'personal_customer', id: readId('--customer', customer) };
+  const kind = account === undefined ? 'personal_customer' : 'account';
+  const id = readId(`--${kindName(kind)}`, account ?? customer);
+  return id === undefined ? undefined : { kind, id };
 }
 
 /** "account" or "customer", as in the options. */

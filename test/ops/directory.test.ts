@@ -54,5 +54,14 @@ test('a role and a group list their members up to the limit, with the total', as
   );
   expect(await show('--customer', '2')).toMatchObject({ known: false, groups: ['team'] });
   expect(await show('--group', 'none')).toEqual({ group: 'none', total: 0, members: [] });
-  expect(await stack.refusal('directory', 'show', '--role', 'team', '--group', 'team')).toContain('Give one of');
+});
+
+test.each([
+  ['show --role team --group team', 'Give one of --account, --customer, --shop, --role and --group.'],
+  ['show --role=', 'Give one of'],
+  ['forget --shop=', 'Give one of --account, --customer, --shop and --tenant.'],
+  ['forget --tenant t --account 1', 'Give one of'],
+  ['forget --tenant t --group team', '--group goes with --account or --customer.'],
+])('directory %s is refused', async (line, cause) => {
+  expect(await stack.refusal('directory', ...line.split(' '))).toContain(cause);
 });

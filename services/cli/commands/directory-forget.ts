@@ -1,7 +1,7 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { UsageError } from '../../../shared/contract/errors.js';
 import type { DirectoryRecipient } from '../../../shared/postgres/entities/index.js';
-import { type Command, loadEntities } from '../command.js';
+import { type Command, checkOneOf, loadEntities } from '../command.js';
 import type { Operator } from '../operator.js';
 import { kindName, type Person, type PersonOptions, personName, readId, readPerson, stateOf } from '../person.js';
 
@@ -12,15 +12,12 @@ interface Options extends PersonOptions {
   yes?: boolean;
 }
 
-const ONE_SUBJECT =
-  'Give one of --account, --customer, --shop and --tenant. --group goes with --account or --customer.';
-
 /** One row of the directory. */
 interface Subject {
   name: string;
   /** For the audit. */
   detail: Record<string, string>;
-  find(em: EntityManager): Promise<{ version?: number | null } | null>;
+  find(em: EntityManager): Promise<{ version?: number | null; tenant?: string } | null>;
 }
 
 /** Returns the snapshot, unless forgetting it would have the person notified again. */
@@ -35,22 +32,26 @@ function checkEnabled(person: Person, snapshot: DirectoryRecipient | null): Dire
 }
 
 async function readSubject(options: Options): Promise<Subject> {
+  const person = readPerson(options);
+  const tenant = readId('--tenant', options.tenant);
+  checkOneOf(options, 'account', 'customer', 'shop', 'tenant');
   const { LockMode } = await import('../../../shared/postgres/orm.js');
-  const { DirectoryMember, DirectoryRecipient, DirectoryShop } = await loadEntities();
+  const { DirectoryMember, DirectoryRecipient, DirectoryShop, ErasedTenant } = await loadEntities();
   // Locked, so that a snapshot which disables the person cannot arrive between the check and the delete.
   const locked = { lockMode: LockMode.PESSIMISTIC_WRITE } as const;
-  const { shop, group } = options;
-  const person = readPerson(options);
-  if (shop && !person && group === undefined) {
-    const find: Subject['find'] = (em) => em.findOne(DirectoryShop, { id: shop }, locked);
-    return { name: `shop ${shop}`, detail: { what: 'shop', id: shop }, find };
+  const { shop = '', group, yes } = options;
+  if (!person) {
+    if (group !== undefined) throw new UsageError('--group goes with --account or --customer.');
+    const detail = tenant ? { what: 'tenant', id: tenant } : { what: 'shop', id: shop };
+    const find: Subject['find'] = (em) =>
+      tenant ? em.findOne(ErasedTenant, { tenant }) : em.findOne(DirectoryShop, { id: shop }, locked);
+    return { name: `${detail.what} ${detail.id}`, detail, find };
   }
-  if (!person || shop !== undefined) throw new UsageError(ONE_SUBJECT);
   const detail = { what: kindName(person.kind), id: person.id };
   if (group === undefined) {
     const find: Subject['find'] = async (em) => {
       const snapshot = await em.findOne(DirectoryRecipient, person, locked);
-      return options.yes ? snapshot : checkEnabled(person, snapshot);
+      return yes ? snapshot : checkEnabled(person, snapshot);
     };
     return { name: personName(person), detail, find };
   }
@@ -61,40 +62,24 @@ async function readSubject(options: Options): Promise<Subject> {
   };
 }
 
-async function forgetTenant(
-  operator: Operator,
-  { tenant: given, account, customer, shop, group }: Options,
-): Promise<void> {
-  if ((account ?? customer ?? shop ?? group) !== undefined) throw new UsageError(ONE_SUBJECT);
-  const tenant = readId('--tenant', given);
-  const { ErasedTenant } = await loadEntities();
-  const forgotten = await operator.transaction(async (em) => {
-    if ((await em.nativeDelete(ErasedTenant, { tenant })) === 0) return false;
-    await operator.audit(em, 'forget', [{ detail: { what: 'tenant', id: tenant } }]);
-    return true;
-  });
-  operator.print({ forgotten }, () => [
-    forgotten
-      ? `Forgot the erasure of tenant ${tenant}. Its new events are written.`
-      : `Tenant ${tenant} is not erased.`,
-  ]);
+function describe({ name, detail: { what, id } }: Subject, forgotten: boolean): string {
+  if (what === 'tenant') {
+    return forgotten ? `Forgot the erasure of ${name}. Its new events are written.` : `Tenant ${id} is not erased.`;
+  }
+  if (forgotten) return `Forgot ${name}. Publish its right snapshot under a new event_id.`;
+  return `The directory has no snapshot of ${name}.`;
 }
 
 async function forget(operator: Operator, options: Options): Promise<void> {
-  if (options.tenant !== undefined) return forgetTenant(operator, options);
-  const { name, detail, find } = await readSubject(options);
+  const subject = await readSubject(options);
   const forgotten = await operator.transaction(async (em) => {
-    const row = await find(em);
+    const row = await subject.find(em);
     if (!row) return false;
     em.remove(row);
-    await operator.audit(em, 'forget', [{ detail: { ...detail, version: row.version } }]);
+    await operator.audit(em, 'forget', [{ detail: { ...subject.detail, version: row.version } }]);
     return true;
   });
-  operator.print({ forgotten }, () => [
-    forgotten
-      ? `Forgot ${name}. Publish its right snapshot under a new event_id.`
-      : `The directory has no snapshot of ${name}.`,
-  ]);
+  operator.print({ forgotten }, () => [describe(subject, forgotten)]);
 }
 
 /** Declares `belfry directory forget`. */
@@ -102,8 +87,7 @@ export function addDirectoryForget(directory: Command): void {
   directory
     .command('forget')
     .description('remove a snapshot, such as one with a wrong version, so that any version is next')
-    .option('--account <id>', 'a back-office account')
-    .option('--customer <id>', 'a customer')
+    .personOptions()
     .option('--shop <id>', 'a shop')
     .option('--tenant <id>', 'an erased tenant, so that its events are written again')
     .jsonOption()

@@ -1,7 +1,6 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
-import { UsageError } from '../../../shared/contract/errors.js';
 import type { DirectoryRecipient } from '../../../shared/postgres/entities/index.js';
-import { type Command, loadEntities } from '../command.js';
+import { type Command, checkOneOf, loadEntities } from '../command.js';
 import type { Operator } from '../operator.js';
 import { type Person, type PersonOptions, personName, readMemberships, readPerson, stateOf } from '../person.js';
 import { counted } from '../terminal.js';
@@ -90,21 +89,16 @@ async function showMembers(em: EntityManager, of: 'role' | 'group', name: string
   };
 }
 
-function chooseReader(options: Options): (em: EntityManager) => Promise<Shown> {
-  const { account, customer, shop, role, group, limit } = options;
-  if ([account, customer, shop, role, group].filter((value) => value !== undefined).length === 1) {
-    const person = readPerson(options);
-    if (person) return (em) => showPerson(em, person, limit);
-    if (shop) return (em) => showShop(em, shop);
-    // The directory keeps a role without the spaces that a char(n) column pads it with.
-    if (role) return (em) => showMembers(em, 'role', role.trim(), limit);
-    if (group) return (em) => showMembers(em, 'group', group, limit);
-  }
-  throw new UsageError('Give one of --account, --customer, --shop, --role and --group.');
-}
-
 async function show(operator: Operator, options: Options): Promise<void> {
-  const { report, lines } = await operator.read(chooseReader(options));
+  const { shop, role, group = '', limit } = options;
+  const person = readPerson(options);
+  checkOneOf(options, 'account', 'customer', 'shop', 'role', 'group');
+  const { report, lines } = await operator.read((em) => {
+    if (person) return showPerson(em, person, limit);
+    if (shop !== undefined) return showShop(em, shop);
+    // The directory keeps a role without the spaces that a char(n) column pads it with.
+    return role === undefined ? showMembers(em, 'group', group, limit) : showMembers(em, 'role', role.trim(), limit);
+  });
   operator.print(report, () => lines);
 }
 
@@ -113,8 +107,7 @@ export function addDirectoryShow(directory: Command): void {
   directory
     .command('show')
     .description('print an account, a customer or a shop, or the members of a role or a group')
-    .option('--account <id>', 'a back-office account')
-    .option('--customer <id>', 'a customer')
+    .personOptions()
     .option('--shop <id>', 'a shop')
     .jsonOption()
     .option('--role <name>', 'the members of a role')

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { OPERATOR_EVENT_PREFIX } from '../../../shared/contract/constants.js';
 import { UsageError } from '../../../shared/contract/errors.js';
-import { type Command, loadEntities } from '../command.js';
+import { type Command, checkOneOf, loadEntities } from '../command.js';
 import type { Operator } from '../operator.js';
 import {
   asOnlyRecipient,
@@ -25,8 +25,6 @@ interface Erasable {
   /** As in the options and the event's type. */
   what: string;
   id: string;
-  /** The key of the id in the event's data. */
-  key: string;
   /** How many rows of each kind there are, as numbers and in words. */
   rows: Record<string, number>;
   described: string;
@@ -56,9 +54,8 @@ async function countPerson(em: EntityManager, person: Person): Promise<Erasable>
     counted(rows.skipped, 'skipped event'),
     counted(rows.events, 'stored event'),
   ];
-  const what = kindName(person.kind);
   const described = `${counts.join(', ')}, their preferences and their directory details`;
-  return { what, id: person.id, key: `${what}_id`, rows, described };
+  return { what: kindName(person.kind), id: person.id, rows, described };
 }
 
 async function countTenant(em: EntityManager, tenant: string): Promise<Erasable> {
@@ -68,15 +65,16 @@ async function countTenant(em: EntityManager, tenant: string): Promise<Erasable>
     events: await em.count(EventOutcome, { tenant, payload: { $ne: null } }),
   };
   const described = `${counted(rows.notifications, 'notification')} and ${counted(rows.events, 'stored event')}`;
-  return { what: 'tenant', id: tenant, key: 'tenant', rows, described };
+  return { what: 'tenant', id: tenant, rows, described };
 }
 
 /** Publishes the erasure, so that it takes its place among the events, and waits for it. */
-async function publishErasure(operator: Operator, { what, id, key, rows }: Erasable): Promise<void> {
+async function publishErasure(operator: Operator, { what, id, rows }: Erasable): Promise<void> {
   const { waitWhile } = await import('../waiting.js');
   const { EventOutcome } = await loadEntities();
   const outbox = await operator.servedOutbox();
   const event_id = OPERATOR_EVENT_PREFIX + randomUUID();
+  const key = what === 'tenant' ? what : `${what}_id`;
   const erasure = { event_id, type: `directory.${what}.erased`, data: JSON.stringify({ [key]: id }) };
   await operator.publish([erasure], (em) =>
     operator.audit(em, 'erase', [{ event_id, type: erasure.type, detail: { [what]: id, ...rows } }]),
@@ -92,8 +90,8 @@ async function publishErasure(operator: Operator, { what, id, key, rows }: Erasa
 
 async function erase(operator: Operator, options: Options): Promise<void> {
   const person = readPerson(options);
-  const tenant = options.tenant === undefined ? undefined : readId('--tenant', options.tenant);
-  if (!person === !tenant) throw new UsageError('Give one of --account, --customer and --tenant.');
+  const tenant = readId('--tenant', options.tenant);
+  checkOneOf(options, 'account', 'customer', 'tenant');
   const { describeRemains, readRemains } = await import('../erasure-remains.js');
   const erasable = await operator.read((em) => (person ? countPerson(em, person) : countTenant(em, tenant as string)));
   const { what, id, rows, described } = erasable;
@@ -116,8 +114,7 @@ export function addErase(program: Command): void {
   program
     .command('erase')
     .description('delete the notifications of a person or a tenant, and what else is stored of them, and stop new ones')
-    .option('--account <id>', 'a back-office account')
-    .option('--customer <id>', 'a customer')
+    .personOptions()
     .option('--tenant <id>', 'an organisation')
     .option('--yes', 'do it; without this, only say what would be deleted')
     .operatorOption()

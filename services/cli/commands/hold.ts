@@ -3,6 +3,7 @@ import { UsageError } from '../../../shared/contract/errors.js';
 import { type Command, loadEntities } from '../command.js';
 import type { Operator } from '../operator.js';
 import { counted } from '../terminal.js';
+import { DISCARDED_WHILE_HELD } from '../trace/outcome.js';
 
 const BACKLOG_SECONDS = 120;
 /** The writer waits for a batch's locks if it meets one of those events again. */
@@ -60,7 +61,6 @@ async function awaitHeld(operator: Operator): Promise<void> {
 /** Each batch commits with its audit, and the last one with the end of the hold. */
 async function discardAndRelease(operator: Operator, type: string): Promise<number> {
   const { changeStoredEvents } = await import('../stored-events.js');
-  const { DISCARDED_WHILE_HELD } = await import('../trace/outcome.js');
   // The retries go first, since one that is tried meanwhile joins the held events.
   let discarded = await changeStoredEvents(operator, 'discard', { outcome: 'retrying', type });
   for (let isLast = false; !isLast; ) {

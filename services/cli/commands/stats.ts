@@ -1,5 +1,6 @@
 import type { Command } from '../command.js';
 import type { Operator } from '../operator.js';
+import { readSpan } from '../times.js';
 
 /** The type of a failed event is any text that a producer sent. */
 const MAX_TYPES = 1000;
@@ -39,7 +40,6 @@ function describe(since: Date, types: TypeStats[]): string[] {
 
 async function stats(operator: Operator, options: { since: string }): Promise<void> {
   const { isSystemType } = await import('../../../shared/catalog/interpret.js');
-  const { readSpan } = await import('../times.js');
   const { since } = readSpan(options);
   const found = await (await operator.database()).query<TypeStats>(COUNT_BY_TYPE, [since]);
   if (found.length > MAX_TYPES) operator.warn(`there are over ${MAX_TYPES} types; these are the largest.`);

@@ -8,7 +8,7 @@ type TokenOptions = PersonOptions & { tenant?: string };
 async function token(operator: Operator, options: TokenOptions): Promise<void> {
   const person = readPerson(options);
   if (!person) throw new UsageError('Give --account ID or --customer ID.');
-  const tenant = options.tenant === undefined ? undefined : readId('--tenant', options.tenant);
+  const tenant = readId('--tenant', options.tenant);
   const family = person.kind === 'account' ? 'admin' : 'customer';
   const { signToken } = await import('../../../shared/runtime/token.js');
   operator.printLines([await signToken(operator.settings, family, person.id, { tenant })]);
@@ -19,8 +19,7 @@ export function addToken(program: Command): void {
   program
     .command('token')
     .description('print a token, good for an hour, for trying the API where a shared secret is set')
-    .option('--account <id>', 'for this back-office account')
-    .option('--customer <id>', 'for this personal customer')
+    .personOptions()
     .option('--tenant <id>', 'held to this tenant, where a tenant claim is set')
     .operate(token);
 }

@@ -45,7 +45,8 @@ async function printPerson(
   target: Target | undefined,
   options: Options,
 ): Promise<void> {
-  const { describePersonEvent, explainAbsence, tracePerson } = await import('../trace/person.js');
+  const { tracePerson } = await import('../trace/person-events.js');
+  const { describePersonEvent, explainAbsence } = await import('../trace/person.js');
   const { account, customer, limit } = options;
   const { events, explanation } = await operator.transaction(async (em) => {
     await operator.audit(em, 'trace', [{ detail: { account, customer, target: options.target } }]);

@@ -10,13 +10,22 @@ import { counted } from '../terminal.js';
 import { waitForChangesUpTo } from '../waiting.js';
 import { compare, type Difference, type Rules } from './compare.js';
 import { ExportFile } from './export-file.js';
-import { readPaths, readRules, type SyncOptions } from './options.js';
 import { changesFor, describeFile, type FileReport, objectionToPruning, summarize } from './report.js';
 import { countPublishedAt } from './stored.js';
 import type { Table } from './tables.js';
 
 /** A change loses if an earlier one with a higher version arrives meanwhile. The next round takes that version. */
 const MAX_ROUNDS = 3;
+
+/** The options of `belfry directory sync`. */
+export interface SyncOptions extends Partial<Record<Table['name'], string>> {
+  takenAt?: string;
+  yes?: boolean;
+  prune?: boolean;
+  groups?: string;
+  maxPrune?: number;
+  limit: number;
+}
 
 /** The report of each file, by its option's name. */
 type Reports = Record<string, FileReport>;
@@ -135,9 +144,12 @@ function conclusion(files: ExportFile[], reports: Reports, options: SyncOptions)
 }
 
 /** Runs `belfry directory sync`. */
-export async function sync(operator: Operator, options: SyncOptions): Promise<void> {
-  const paths = readPaths(options);
-  const rules = readRules(options);
+export async function sync(
+  operator: Operator,
+  paths: [Table, string][],
+  rules: Rules,
+  options: SyncOptions,
+): Promise<void> {
   const { takenAt } = rules;
   const { stdin, stderr } = operator.terminal;
   const database = await operator.database();

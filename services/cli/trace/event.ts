@@ -62,7 +62,7 @@ export async function traceEvent(em: EntityManager, eventId: string, outbox: Out
   const outcomes = await readOutcomes(em, event_id);
   const main = mainOutcome(outcomes);
   const holds = await readHolds(em);
-  const selected = await findSelected(em, [event_id]);
+  const selected = await findSelected(em, [{ event_id }]);
   const totals = ROW_TOTALS.map((total) => raw(total));
   const rows = await em.qb(Notification).select(totals).where({ event_id }).execute<RowTotals>('get');
   return {

@@ -18,8 +18,9 @@ const FIND_SELECTED = `
   ) AS found GROUP BY event_id`;
 
 /** What has been done to each event for everybody, as far as its rows cannot tell: it may have none, or none yet. */
-export async function findSelected(em: EntityManager, eventIds: string[]): Promise<Map<string, Action[]>> {
-  const found = await em.execute<{ event_id: string; actions: Action[] }[]>(FIND_SELECTED, [JSON.stringify(eventIds)]);
+export async function findSelected(em: EntityManager, events: { event_id: string }[]): Promise<Map<string, Action[]>> {
+  const ids = JSON.stringify([...new Set(events.map((event) => event.event_id))]);
+  const found = await em.execute<{ event_id: string; actions: Action[] }[]>(FIND_SELECTED, [ids]);
   return new Map(found.map((row) => [row.event_id, row.actions]));
 }
 

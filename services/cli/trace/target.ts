@@ -68,13 +68,12 @@ function importedVersion({ type, at, written }: WrittenEvent): Version {
 export async function traceTarget(em: EntityManager, target: Target, limit: number): Promise<TargetEvent[]> {
   const written = await readWrittenEvents(em, target, limit);
   const unwritten = await em.find(EventOutcome, meantFor(target), { limit, orderBy: { recorded_at: 'desc' } });
-  const eventIds = [...new Set([...written, ...unwritten].map((event) => event.event_id))];
   const delivered = await em.find(
     EventOutcome,
     { event_id: written.map((event) => event.event_id), recipients: { $gt: 0 } },
     { orderBy: { recorded_at: 'asc' } },
   );
-  const selected = await findSelected(em, eventIds);
+  const selected = await findSelected(em, [...written, ...unwritten]);
   const holds = await readHolds(em);
 
   const events = new Map<string, TargetEvent>();

@@ -120,14 +120,15 @@ groups:
           runbook: docs/runbook.md#belfryqueuestuck
 
       # Over 10 events a second, and ten times the type's rate of the last day. A batch that also came at about this
-      # time yesterday is no flood.
+      # time yesterday is no flood. An event that waits has a second outcome later, so only the commonest one counts.
       - alert: BelfryTypeFloods
         expr: >-
-          sum by (type) (rate(belfry_events_total{type!~"(belfry|directory|notification)[.].*",outcome!="retrying"}[5m])) > 10
-          unless sum by (type) (rate(belfry_events_total{outcome!="retrying"}[5m]))
-          < 10 * sum by (type) (rate(belfry_events_total{outcome!="retrying"}[1d] offset 1h))
-          unless sum by (type) (increase(belfry_events_total{outcome!="retrying"}[1h]))
-          < 2 * sum by (type) (increase(belfry_events_total{outcome!="retrying"}[2h] offset 23h))
+          max by (type) (sum by (type, outcome) (
+          rate(belfry_events_total{type!~"(belfry|directory|notification)[.].*",outcome!="retrying"}[5m]))) > 10
+          unless max by (type) (sum by (type, outcome) (rate(belfry_events_total{outcome!="retrying"}[5m])))
+          < 10 * max by (type) (sum by (type, outcome) (rate(belfry_events_total{outcome!="retrying"}[1d] offset 1h)))
+          unless max by (type) (sum by (type, outcome) (increase(belfry_events_total{outcome!="retrying"}[1h])))
+          < 2 * max by (type) (sum by (type, outcome) (increase(belfry_events_total{outcome!="retrying"}[2h] offset 23h)))
         for: 2m
         labels: { severity: warning }
         annotations:

@@ -199,6 +199,21 @@ tests:
           - { labels: '{type="floods"}', value: 1 }
           - { labels: '{type="new"}', value: 1 }
 
+  - name: an event that waits and is then written counts once, whether its type is a bulk or is held
+    interval: 1m
+    input_series:
+      # 6 a second.
+      - { series: 'belfry_events_total{type="small_bulk",outcome="waiting"}', values: 0x1560 0+360x20 }
+      - { series: 'belfry_events_total{type="small_bulk",outcome="delivered"}', values: 0x1560 0+360x20 }
+      # From 1 to 15 a second, and held since.
+      - { series: 'belfry_events_total{type="held_bulk",outcome="waiting"}', values: 0+60x1560 94500+900x20 }
+      - { series: 'belfry_events_total{type="held_bulk",outcome="delivered"}', values: 0+60x1560 93600x20 }
+    promql_expr_test:
+      - expr: count by (type) (ALERTS{alertname="BelfryTypeFloods",alertstate="firing"})
+        eval_time: 26h20m
+        exp_samples:
+          - { labels: '{type="held_bulk"}', value: 1 }
+
   - name: the secret is wrong
     interval: 1m
     input_series:

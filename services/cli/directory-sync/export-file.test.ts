@@ -76,6 +76,7 @@ test.each([
   ['{"account_id": 1, "deleted_at": "2027-01-01"}', 'line 1: "deleted_at" is not a column'],
   ['{"account_id": 1}\n{"account_id": 2, "enabled": true}', 'line 1: enabled is missing.'],
   ['{"account_id": 1, "enabled": true}\n{"account_id": 2, "ena', 'line 2: This is not a whole JSON object.'],
+  ['[\n{"account_id": 1, "enabled": true}\n]', 'line 1: This is a JSON array.'],
   ['{"account_id": 1.5e300, "enabled": true}', 'line 1: account_id is an integer too large'],
 ])('a fault is refused with its line and cause: %s', async (content, message) => {
   await expect(read(content)).rejects.toThrow(message);

@@ -15,6 +15,7 @@ import type { Key, Table, Value } from './tables.js';
 export const BATCH_RECORDS = 1000;
 /** Enough to hold a file's first line. */
 const START_CHARACTERS = 1024;
+const JSON_ARRAY = `This is a JSON array. Write one object on each line, as "jq -c '.[]'" does.`;
 
 /** A record of a file, with its values in the order of the table's `valueFields`. */
 export type FileRecord = [line: number, key: Key, values: Value[], unusable: Unusable];
@@ -90,7 +91,8 @@ export class ExportFile {
       const chunks = readText(path, stdin);
       const start = await readStart(chunks);
       const text = file.watchLineEnds(start, chunks);
-      if (/^\s*[{[]/.test(start)) await readJsonLines(text, file.columns, sink);
+      if (/^\s*\[/.test(start)) throw new LineError(1, JSON_ARRAY);
+      if (/^\s*\{/.test(start)) await readJsonLines(text, file.columns, sink);
       else await readCsv(text, start, file.columns, sink);
       const { field, missingAt } = file.flag;
       if (field && missingAt && file.has(field)) throw new LineError(missingAt, `${field} is missing.`);

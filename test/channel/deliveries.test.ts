@@ -1,6 +1,5 @@
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { type Channel, createChannel, InvalidEventError, NotDueError } from '../../shared/channel/index.js';
-import { pause } from '../../shared/runtime/time.js';
 import { count, membership, resolution, ticket, withdrawal } from '../support/events.js';
 import { ROOT } from '../support/run.js';
 import { type Stack, startStack } from '../support/stack.js';
@@ -67,13 +66,13 @@ test('an erased person and an erased tenant get nothing', async () => {
 });
 
 test('a reminder throws until its time, and then reaches those whom the writer gives a row', async () => {
-  const remind_at = new Date(Date.now() + 3000);
+  const remind_at = new Date(Date.now() + 86_400_000);
   const remind = (id, more = {}, tenant = 7) => ticket(id, tenant, id, { to, remind_at, ...more }, 'ticket.reminder');
   const reminders = [
     remind('kept'),
     remind('solved'),
     remind('narrowed'),
-    remind('expired', { expires_at: remind_at }),
+    remind('expired', { expires_at: new Date() }),
     remind('forgotten', {}, 10),
   ];
   const error = await reached(reminders[0]).catch((thrown) => thrown);
@@ -86,8 +85,13 @@ test('a reminder throws until its time, and then reaches those whom the writer g
     erasure('tenant', { tenant: 10 }),
   );
   expect(await stack.cli(['directory', 'forget', '--tenant', '10', '--yes'])).toMatchObject({ code: 0 });
-  await pause(remind_at - Date.now() + 1);
+
+  // Its time comes for the channel, and then for the writer.
+  const clock = vi.spyOn(Date, 'now').mockReturnValue(remind_at.getTime());
+  onTestFinished(() => clock.mockRestore());
   expect(await Promise.all(reminders.map(reached))).toEqual([to, [], ['ann'], [], []]);
+  clock.mockRestore();
+  await stack.database.query("UPDATE tb_event_outcome SET due_at = now() WHERE outcome = 'waiting'");
   await expect.poll(() => count(stack, "tb_event_outcome WHERE outcome = 'waiting'")).toBe(0);
   expect(await count(stack, "tb_notification WHERE type = 'ticket.reminder'")).toBe(3);
 });

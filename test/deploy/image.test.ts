@@ -32,7 +32,8 @@ test.each([
     expect([...children.keys()].sort()).toEqual([...SERVICES, 'nats'].sort());
     const data = JSON.stringify({ title: 'Disk', message: 'Nearly full', account_ids: [7] });
     await query('belfry', `SELECT belfry_publish('first', 'system.alert', $1::text)`, [data]);
-    await expect.poll(() => titles('7')).toEqual(['Disk']);
+    await expect.poll(() => query('belfry', 'SELECT FROM tb_notification')).toHaveLength(1);
+    expect(await titles('7')).toEqual(['Disk']);
     expect(await belfry('toolbox', 'trace', '--account', '7')).toContain('first');
     await belfry('toolbox', 'status', '--check');
     for (const name of SERVICES)

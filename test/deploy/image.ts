@@ -1,6 +1,6 @@
-import { exec } from 'node:child_process';
-import { cp, mkdir } from 'node:fs/promises';
-import { basename, join } from 'node:path';
+import { exec, execFile } from 'node:child_process';
+import { mkdir } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { ROOT, tempFolder } from '../support/run.js';
 import { read } from './workloads.js';
@@ -33,7 +33,9 @@ export async function buildImage(): Promise<Image> {
       for (const source of words) {
         if (!from && !context.includes(source)) throw new Error(`.dockerignore leaves out ${source}.`);
         const to = join(stage.workdir, target, target.endsWith('/') ? basename(source) : '');
-        await cp(join(from ? from.root : ROOT, source), to, { recursive: true, verbatimSymlinks: true });
+        await mkdir(dirname(to), { recursive: true });
+        // An earlier stage's files are linked, since copying its libraries takes seconds.
+        await promisify(execFile)('cp', [from ? '-RPl' : '-RP', join(from ? from.root : ROOT, source), to]);
       }
     } else if (instruction === 'RUN') {
       const outside = Object.entries(process.env).filter(

@@ -14,17 +14,20 @@ import type { Workload } from './workloads.js';
  * ports become free ones on loopback, and each path moves under a folder. All of it ends with the test.
  */
 export async function rehearse(image: Image, workloads: Workload[], postgresPassword: string, databases = ['belfry']) {
-  const postgres = await startPostgres({ password: postgresPassword });
+  const postgres = await startPostgres();
   const children = new Map<string, Child>();
   onTestFinished(async () => {
     await Promise.all([...children.values()].map((child) => child.end('SIGKILL')));
     await postgres.kill();
   });
+  const serverUrl = new URL(postgres.url);
   async function query(database: string, text: string, values?: unknown[]) {
-    const client = new pg.Client(new URL(database, postgres.url).href);
+    const client = new pg.Client(new URL(database, serverUrl).href);
     await client.connect();
     return (await client.query(text, values).finally(() => client.end())).rows;
   }
+  await query('postgres', `ALTER ROLE belfry PASSWORD ${pg.escapeLiteral(postgresPassword)}`);
+  serverUrl.password = postgresPassword;
   for (const name of databases) await query('postgres', `CREATE DATABASE ${name}`);
 
   const free = await Promise.all(Array.from({ length: 24 }, () => freePort()));

@@ -97,7 +97,7 @@ test('with --json, standard output has one line with the addresses, and status -
   await child.waitFor(/"api_url".*\n/);
   const { api_url, database_url, nats_url, ...rest } = JSON.parse(stdout);
   expect(rest).toEqual({ demo_url: null, data_dir: expect.stringMatching(/\.belfry$/), pid: child.pid });
-  expect(child.output()).toContain('this writer is at work');
+  await expect.poll(() => child.output()).toContain('this writer is at work');
 
   const env = { DATABASE_URL: database_url, NATS_URL: nats_url };
   const event = { event_id: 'ci', type: 'system.alert', data: { title: 'CI', message: 'Hi', account_ids: ['77'] } };
@@ -106,6 +106,7 @@ test('with --json, standard output has one line with the addresses, and status -
   const headers = { authorization: `Bearer ${(await runCli(['token', '--account', '77'], user)).stdout.trim()}` };
   const answer = await fetch(`${api_url}/api/admin/notifications/unread-count`, { headers });
   expect((await answer.json()).data.count).toBe(1);
+  expect(stdout.trim().split('\n')).toHaveLength(1);
 });
 
 test('a second one needs its own data folder, and then commands do not guess between the two', async () => {

@@ -6,6 +6,7 @@ import { ROOT, tempFolder } from '../support/run.js';
 
 const manifest = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
 let packed: string[];
+let unpacked: string;
 
 beforeAll(() => {
   const json = execFileSync('npm', ['pack', '--dry-run', '--json', '--ignore-scripts'], {
@@ -13,12 +14,15 @@ beforeAll(() => {
     encoding: 'utf8',
   });
   packed = JSON.parse(json)[0].files.map((file) => file.path);
+  unpacked = tempFolder('package');
+  for (const file of packed) cpSync(join(ROOT, file), join(unpacked, file));
 });
 
 /** A project that has the packed files and, of all libraries, only these. */
 function projectWith(libraries) {
   const cwd = tempFolder('project');
-  for (const file of packed) cpSync(join(ROOT, file), join(cwd, 'node_modules/belfry', file));
+  mkdirSync(join(cwd, 'node_modules'));
+  execFileSync('cp', ['-Rl', unpacked, join(cwd, 'node_modules/belfry')]);
   for (const name of libraries) {
     mkdirSync(dirname(join(cwd, 'node_modules', name)), { recursive: true });
     symlinkSync(join(ROOT, 'node_modules', name), join(cwd, 'node_modules', name));
@@ -68,16 +72,17 @@ test.each([
 
 test("a producer type-checks without any @types package, unless it misspells an event's field", () => {
   const { cwd, run } = projectWith(Object.keys(manifest.dependencies));
-  const check = (field) => {
+  const files = ['amount_fen', 'amount_fne'].map((field) => {
     const source = `import { publish } from 'belfry/producer';
       import 'belfry/catalog';
       import 'belfry/channel';
       import 'belfry/inbox';
       export const send = (tx: Parameters<typeof publish>[0]) =>
         publish(tx, { event_id: 'e', type: 'refund.approved', data: { refund_id: 1, applicant_id: 1, ${field}: 1 } });`;
-    writeFileSync(join(cwd, 'send.mts'), source);
-    return run(join(ROOT, 'node_modules/.bin/tsc'), '--noEmit', '--strict', '--module', 'nodenext', 'send.mts');
-  };
-  expect(check('amount_fen')).toEqual({ status: 0, output: '' });
-  expect(check('amount_fne').output).toMatch(/send\.mts.*error.*amount_fne/s);
+    writeFileSync(join(cwd, `${field}.mts`), source);
+    return `${field}.mts`;
+  });
+  const { output } = run(join(ROOT, 'node_modules/.bin/tsc'), '--noEmit', '--strict', '--module', 'nodenext', ...files);
+  // An error begins on a line that is not indented.
+  expect(output.trim().split(/\n(?=\S)/)).toEqual([expect.stringMatching(/^amount_fne\.mts.*error.*amount_fne/s)]);
 });

@@ -37,9 +37,13 @@ test('the default is 03:00 in TIME_ZONE, or else in the zone of the catalog', ()
   expect(next({ TIME_ZONE: 'UTC+5:30' })).toEqual(new Date('2027-01-01T21:30:00Z'));
 });
 
-test.each(['nightly', '0 3 30 2 *', '2099-01-01T00:00:00'])('the schedule %s stops the start', async (schedule) => {
+test.each(['nightly', '0 3 30 2 *', '2099-01-01T00:00:00'])('the schedule %s is refused', (JANITOR_SCHEDULE) => {
+  expect(() => readSchedule(new Settings({ JANITOR_SCHEDULE }), buildCatalog())).toThrow(/^JANITOR_SCHEDULE .*$/);
+});
+
+test('a schedule that is refused stops the start', async () => {
   const { code, stderr } = await runCliProcess(['janitor'], {
-    env: { JANITOR_SCHEDULE: schedule, OPS_PORT: '0', HOST: '127.0.0.1' },
+    env: { JANITOR_SCHEDULE: 'nightly', OPS_PORT: '0', HOST: '127.0.0.1' },
   });
   expect(code).toBe(1);
   expect(stderr).toMatch(/^belfry: JANITOR_SCHEDULE .*\n$/);
@@ -78,7 +82,7 @@ test('a pass that fails while PostgreSQL is unavailable is tried again', async (
 /** Starts a janitor, and holds its first batch back until `act` has been done to it. */
 async function duringFirstBatch(act) {
   const context = await setUp();
-  await insertRows(context.database, times(BATCH_ROWS * 3, DUE));
+  await insertRows(context.database, times(BATCH_ROWS + 100, DUE));
   const holder = await context.database.pool.connect();
   await holder.query('BEGIN; LOCK tb_notification IN SHARE MODE');
   const janitor = context.start(EVERY_SECOND);
@@ -94,7 +98,7 @@ test('on SIGTERM it finishes the running batch, and starts no other', async () =
     await expect.poll(async () => (await fetch(`${janitor.opsUrl}/readyz`)).status).toBe(503);
   });
   expect((await janitor.exited).code).toBe(0);
-  expect(await rows()).toBe(BATCH_ROWS * 2);
+  expect(await rows()).toBe(100);
 });
 
 test.each(['SIGSTOP', 'SIGKILL'])('after a %s in a batch, another janitor does the rest', async (signal) => {

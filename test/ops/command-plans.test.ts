@@ -54,12 +54,13 @@ test.each([
   'trace --account 42 --target refund_detail:R10',
   'trace --account heavy --target refund_detail:R10',
   'directory show --role role7',
-  'erase --account 42 --yes',
   'status',
   'dead-letters list',
   'no-recipient list',
   'replay --all',
   'release --type refund.approved --discard',
+  // Last, since its services may stop before its row has left the outbox, and a release would wait for that row.
+  'erase --account 42 --yes',
 ])('%s scans no large table or index', async (command) => {
   const [before] = await database.query(ROWS_READ);
   const env = { DATABASE_URL: database.url, NATS_URL: nats.url };

@@ -73,15 +73,16 @@ test('a running writer follows edits, which also survive its restart', async () 
   expect((await nats('stream info')).config.max_bytes).toBe(2 * 1024 ** 3);
 });
 
-test('a message that was pulled and never acknowledged shows as stuck, and goes to a writer after ack_wait', async () => {
+test('a message that somebody pulled is written all the same, and shows as unacknowledged until ack_wait has passed', async () => {
   await stop('notification-writer');
   await nats('--wait', 600);
   await stack.publish(refund('stuck'));
   await nats('consumer next', 'notification-writer');
   await guarded.start('notification-writer');
+  await stack.drained();
   expect(await consumer()).toMatchObject({ num_ack_pending: 1 });
   await nats('--wait', 1);
-  await stack.drained();
+  await expect.poll(consumer).toMatchObject(settled);
   expect(await recipientsOf(stack, 'stuck')).toEqual(['7']);
 });
 

@@ -1,4 +1,4 @@
-# From the repository's root: docker build --file deploy/Dockerfile --tag belfry:0.2.0 .
+# From the repository's root: docker build --file deploy/Dockerfile --tag belfry:0.3.0 .
 # Install scripts stay off: `prepare` would build before the sources are there.
 
 FROM node:24-slim AS build

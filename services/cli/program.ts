@@ -2,13 +2,14 @@ import { CommanderError } from 'commander';
 import { VERSION } from '../../shared/runtime/package.js';
 import { Command } from './command.js';
 import { addCatalog } from './commands/catalog.js';
-import { addDeadLettersAndNoRecipient } from './commands/dead-letters.js';
+import { addDeadLetters } from './commands/dead-letters.js';
 import { addDev } from './commands/dev.js';
 import { addDirectory } from './commands/directory.js';
 import { addErase } from './commands/erase.js';
 import { addHoldAndRelease } from './commands/hold.js';
 import { addJanitor } from './commands/janitor.js';
 import { addMigrate } from './commands/migrate.js';
+import { addNoRecipient } from './commands/no-recipient.js';
 import { addPublish } from './commands/publish.js';
 import { addReplay } from './commands/replay.js';
 import { addServices } from './commands/services.js';
@@ -29,7 +30,8 @@ const COMMANDS = [
   addStatus,
   addStats,
   addTrace,
-  addDeadLettersAndNoRecipient,
+  addDeadLetters,
+  addNoRecipient,
   addReplay,
   addHoldAndRelease,
   addWithdraw,

@@ -262,15 +262,18 @@ test('an empty or cut-off file prunes nothing unasked, here through a transactio
   }
 });
 
-test('a file without its last line end prunes nothing unasked, since its last id may be cut short', async () => {
-  await apply({ members: 'group,account_id\np,11\np,22\np,33' }, '--prune');
-  const cutOff = { members: 'group,account_id\np,11\np,2' };
-  const objection = /remove 2 of 3 members, and the file.s last line has no line end.*add --max-prune 2\./;
-  expect(await stack.text(...command(cutOff, '--prune'))).toMatch(objection);
-  expect(await stack.refusal(...applying(cutOff, await now(), '--prune'))).toMatch(objection);
-  expect(await members()).toEqual(['p 11', 'p 22', 'p 33']);
-  await apply(cutOff, '--prune', '--max-prune', '2');
-  expect(await members()).toEqual(['p 11', 'p 2']);
+test('a file without its last line end prunes no more than five unasked, although a tenth is more', async () => {
+  const upTo = (last: number, end = '') => ({
+    members: `group,account_id${Array.from({ length: last }, (_, n) => `\np,${n + 1}`).join('')}${end}`,
+  });
+  await apply(upTo(100), '--prune');
+  const objection = /remove 6 of 100 members, and the file.s last line has no line end.*add --max-prune 6\./;
+  expect(await stack.text(...command(upTo(94), '--prune'))).toMatch(objection);
+  expect(await stack.refusal(...applying(upTo(94), await now(), '--prune'))).toMatch(objection);
+  expect(await members()).toHaveLength(100);
+  await apply(upTo(95), '--prune');
+  await apply(upTo(89, '\n'), '--prune');
+  expect(await members()).toHaveLength(89);
 });
 
 test('nothing is published if any file or option is faulty', async () => {

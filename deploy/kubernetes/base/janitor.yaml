@@ -24,7 +24,7 @@ spec:
         seccompProfile: { type: RuntimeDefault }
       containers:
         - name: belfry
-          image: belfry:0.2.0
+          image: belfry:0.3.0
           args: [janitor]
           envFrom:
             - configMapRef: { name: belfry }

@@ -21,7 +21,7 @@ spec:
         seccompProfile: { type: RuntimeDefault }
       containers:
         - name: belfry
-          image: belfry:0.2.0
+          image: belfry:0.3.0
           command: [sh, -c]
           args: [belfry migrate && belfry-grant]
           envFrom:

@@ -30,7 +30,7 @@ spec:
             matchLabels: { app.kubernetes.io/name: notification-writer }
       containers:
         - name: belfry
-          image: belfry:0.2.0
+          image: belfry:0.3.0
           args: [notification-writer]
           envFrom:
             - configMapRef: { name: belfry }

@@ -31,7 +31,7 @@ spec:
             matchLabels: { app.kubernetes.io/name: outbox-relay }
       containers:
         - name: belfry
-          image: belfry:0.2.0
+          image: belfry:0.3.0
           args: [outbox-relay]
           envFrom:
             - configMapRef: { name: belfry }

@@ -29,7 +29,7 @@ spec:
             matchLabels: { app.kubernetes.io/name: query-api }
       containers:
         - name: belfry
-          image: belfry:0.2.0
+          image: belfry:0.3.0
           args: [query-api]
           envFrom:
             - configMapRef: { name: belfry }

@@ -23,7 +23,7 @@ spec:
         seccompProfile: { type: RuntimeDefault }
       containers:
         - name: belfry
-          image: belfry:0.2.0
+          image: belfry:0.3.0
           command: [sleep]
           args: [infinity]
           envFrom:

@@ -1,7 +1,8 @@
 import { UsageError } from '../../../shared/contract/errors.js';
 import type { Command } from '../command.js';
 import type { Operator } from '../operator.js';
-import type { Listing, ListOptions, SelectionOptions } from '../stored-events.js';
+import type { Listing, SelectionOptions } from '../stored-events.js';
+import { addListAndDiscard } from './list-and-discard.js';
 
 const MAX_SHOWN = 100;
 
@@ -17,29 +18,6 @@ const DEAD_LETTERS: Listing = {
     attempts,
     failed_at: new Date(recorded_at),
     bytes,
-  }),
-};
-
-const NO_RECIPIENT: Listing = {
-  outcome: 'no_recipient',
-  none: 'No event that reached nobody is waiting to be replayed.',
-  one: 'an event that reached nobody and can be replayed',
-  cause({ empty_roles, empty_groups }) {
-    const empty = [
-      ...(empty_roles ?? []).map((role) => `role ${role}`),
-      ...(empty_groups ?? []).map((group) => `group ${group}`),
-    ];
-    return empty.length > 0 ? `No enabled member: ${empty.join(', ')}` : 'Nobody was named, or all were skipped.';
-  },
-  toJson: (event) => ({
-    event_id: event.event_id,
-    type: event.type,
-    at: new Date(event.recorded_at),
-    skipped: event.skipped,
-    empty_roles: event.empty_roles ?? [],
-    empty_groups: event.empty_groups ?? [],
-    target_type: event.target_type,
-    target_id: event.target_id,
   }),
 };
 
@@ -70,39 +48,8 @@ async function show(operator: Operator, eventId: string | undefined, options: Se
   );
 }
 
-/** Declares the subcommands that both have. */
-function addListAndDiscard(parent: Command, listing: Listing): void {
-  async function list(operator: Operator, eventId: string | undefined, options: ListOptions): Promise<void> {
-    const { listStoredEvents } = await import('../stored-events.js');
-    await listStoredEvents(operator, listing, eventId, options);
-  }
-
-  async function discard(operator: Operator, eventId: string | undefined, options: SelectionOptions): Promise<void> {
-    const { changeStoredEvents, select } = await import('../stored-events.js');
-    const selection = { ...select(eventId, options), outcome: listing.outcome };
-    const discarded = await changeStoredEvents(operator, 'discard', selection);
-    if (discarded === 0 && eventId !== undefined) throw new UsageError(`${eventId} is not ${listing.one}.`);
-    operator.print({ discarded }, () => [`Discarded: ${discarded}`]);
-  }
-
-  parent
-    .command('list')
-    .description('list them, oldest first; many are grouped by type and cause')
-    .selectionOptions()
-    .jsonOption()
-    .option('--each', 'one line for each, however many there are')
-    .operate(list);
-  parent
-    .command('discard')
-    .description('give them up for good')
-    .selectionOptions()
-    .jsonOption()
-    .operatorOption()
-    .operate(discard);
-}
-
-/** Declares `belfry dead-letters` and `belfry no-recipient`. */
-export function addDeadLettersAndNoRecipient(program: Command): void {
+/** Declares `belfry dead-letters`. */
+export function addDeadLetters(program: Command): void {
   const deadLetters = program.command('dead-letters').description('look at or discard the events that failed');
   addListAndDiscard(deadLetters, DEAD_LETTERS);
   deadLetters
@@ -111,6 +58,4 @@ export function addDeadLettersAndNoRecipient(program: Command): void {
     .selectionOptions()
     .jsonOption()
     .operate(show);
-  const description = 'look at or discard the events that reached nobody, and can still be replayed';
-  addListAndDiscard(program.command('no-recipient').description(description), NO_RECIPIENT);
 }

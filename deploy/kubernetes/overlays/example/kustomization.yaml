@@ -6,7 +6,7 @@ resources:
   - ../production
   - orders-outbox.yaml
 images:
-  - { name: belfry, newName: registry.example.com/belfry, newTag: 0.2.0 }
+  - { name: belfry, newName: registry.example.com/belfry, newTag: 0.3.0 }
 patches:
   - path: catalog.patch.yaml
     target: { kind: Deployment, name: notification-writer|query-api|janitor|toolbox }

@@ -22,7 +22,7 @@ spec:
         seccompProfile: { type: RuntimeDefault }
       containers:
         - name: belfry
-          image: belfry:0.2.0
+          image: belfry:0.3.0
           command: [sh, -c]
           args: [belfry migrate --outbox-only && belfry-grant --outbox-only]
           envFrom:
@@ -79,7 +79,7 @@ spec:
             matchLabels: { app.kubernetes.io/name: orders-relay }
       containers:
         - name: belfry
-          image: belfry:0.2.0
+          image: belfry:0.3.0
           args: [outbox-relay]
           envFrom:
             - configMapRef: { name: belfry }

@@ -7,7 +7,7 @@ resources:
   - ../../nats
   - postgres.yaml
 images:
-  - { name: belfry, newName: belfry, newTag: 0.2.0 }
+  - { name: belfry, newName: belfry, newTag: 0.3.0 }
 replicas:
   - { name: outbox-relay, count: 1 }
   - { name: notification-writer, count: 1 }

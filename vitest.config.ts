@@ -44,7 +44,8 @@ export default defineConfig({
         test: {
           name: 'integration',
           include: ['{shared,services,test}/**/*.test.ts'],
-          exclude: [...unitTests, 'test/browser/**'],
+          // The benchmark installs its peers, which come with tests of their own.
+          exclude: [...unitTests, 'test/browser/**', 'test/bench/**'],
           ...withServers,
         },
       },

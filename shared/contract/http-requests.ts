@@ -54,6 +54,14 @@ export const UndoRequest = z.object({
 });
 export type UndoRequest = z.output<typeof UndoRequest>;
 
+/** In the body of read-all and archive-all: an undo that the caller has even if the answer is lost. */
+export const ChosenUndo = optional(z.string('must be the as_of of a list')).meta(
+  about(
+    '刚读取的列表的 as_of，只用一次；即使应答丢失，它也可作为本次请求的 undo',
+    'The as_of of a list that was read just now, used once. It is an undo of this request, even if the answer is lost',
+  ),
+);
+
 /** The query of the routes that give labels. */
 export const LocaleQuery = z.object({
   locale: optional(z.string(NOT_A_LOCALE).max(100, NOT_A_LOCALE)).meta({

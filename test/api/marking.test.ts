@@ -173,6 +173,41 @@ test('undo makes unread exactly the rows of its read-all, once, and only for the
   for (const bad of ['', 'abc', `${first.undo}!`]) expect((await undo(user, bad)).code).toBe(40001);
 });
 
+test.each(['read-all', 'archive-all'])(
+  '%s takes the as_of of a fresh list as an undo that needs no answer',
+  async (route) => {
+    const [user, other] = [await api.signIn(), await api.signIn()];
+    const send = async (who, path, undo) => (await who.put(path, { body: JSON.stringify({ undo }) })).data;
+    const [readBefore, readSince, marked] = await user.receive({}, {}, {});
+    await other.receive({});
+    const chosen = (await user.get('')).data.as_of;
+    await user.put(`/${readBefore}/read`);
+    expect(await send(user, `/undo-${route}`, chosen)).toEqual({ updated_count: 0 });
+    expect(await send(other, `/${route}`, chosen)).toEqual({ updated_count: 0, undo: null });
+
+    expect(await send(user, `/${route}`, chosen)).toEqual({
+      updated_count: route === 'read-all' ? 2 : 3,
+      undo: expect.any(String),
+    });
+    await user.put(`/${readSince}/unread`);
+    await user.put(`/${readSince}/read`);
+    await other.receive(await stored(marked));
+    expect(await send(other, `/undo-${route}`, chosen)).toEqual({ updated_count: 0 });
+    await send(user, `/undo-${route}`, chosen);
+    expect([await user.ids('?is_read=false'), await other.count()]).toEqual([[marked], 1]);
+    expect((await user.put(`/${route}`, { body: '{"undo": "abc"}' })).code).toBe(40001);
+  },
+);
+
+test.each(['2020', '2999'])("an undo of the year %s does not become a row's read_at", async (year) => {
+  const user = await api.signIn();
+  const [id] = await user.receive({});
+  const chosen = Buffer.from(`${year}-01-01T00:00:00Z`).toString('base64url');
+  const { data } = await user.put('/read-all', { body: JSON.stringify({ undo: chosen }) });
+  expect((await stored(id)).read_at).not.toMatch(new RegExp(`^(${year}|${year - 1})-`));
+  expect((await undo(user, data.undo)).data).toEqual({ updated_count: 1 });
+});
+
 test.each(['read-all', 'undo'])('%s is tried again when it loses a deadlock', async (route) => {
   const user = await api.signIn();
   const ids = await user.receive({}, {}, {});

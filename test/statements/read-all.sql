@@ -2,7 +2,12 @@ PREPARE q AS
 WITH turn AS MATERIALIZED (
   -- Two such updates of one inbox could lock its rows in opposite orders, so they take turns, also across replicas.
   -- The clock is read after the lock, so no two get the same time, and undo can find the rows by it.
-  SELECT clock_timestamp() AS marked_at FROM pg_advisory_xact_lock(hashtext('belfry.read-all.' || $1), hashtext($3))
+  SELECT coalesce((
+    -- A request may choose the time, to know its undo beforehand. It becomes read_at, so it must be recent.
+    SELECT chosen_time FROM json_to_record($6) AS body (chosen_time timestamptz)
+    WHERE chosen_time BETWEEN now() - interval '1 minute' AND clock_timestamp()
+  ), clock_timestamp()) AS marked_at
+  FROM pg_advisory_xact_lock(hashtext('belfry.read-all.' || $1), hashtext($3))
 ), marked AS (
   UPDATE tb_notification own SET is_read = true, read_at = (SELECT marked_at FROM turn), archived_at = NULL
   FROM (SELECT $1::text AS kind, $2::text[] AS visible, $3::text AS recipient, $4::text AS held_to) input,

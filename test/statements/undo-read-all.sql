@@ -2,7 +2,8 @@ PREPARE q AS
 WITH turn AS MATERIALIZED (
   -- Two such updates of one inbox could lock its rows in opposite orders, so they take turns, also across replicas.
   -- The clock is read after the lock, so no two get the same time, and undo can find the rows by it.
-  SELECT clock_timestamp() AS marked_at FROM pg_advisory_xact_lock(hashtext('belfry.read-all.' || $1), hashtext($3))
+  SELECT clock_timestamp() AS marked_at
+  FROM pg_advisory_xact_lock(hashtext('belfry.read-all.' || $1), hashtext($3))
 ), marked AS (
   UPDATE tb_notification own SET archived_at = NULL,
     last_archived = CASE WHEN own.archived_at IS NULL THEN own.last_archived ELSE tstzrange(CASE WHEN own.archived_at <= now() THEN own.archived_at END, now()) END,

@@ -13,10 +13,13 @@ const DEADLINE_MS = 120_000;
 const MAX_WAIT_MS = 30_000;
 const DEADLOCK = { code: '40P01', attempts: 5 };
 
+/** More filters, and an `undo` that the caller has chosen: the `as_of` of a list, whose time the rows then get. */
+export type MarkAllBody = FilterValues & { undo?: string };
+
 /** Read-all, archive-all and their inverses. */
 export interface MarkAll {
   /** Marks the recipient's shown rows that pass the filters of both the query and the body. */
-  markAll(mark: BulkMark, recipient: Recipient, inQuery: FilterValues, inBody: FilterValues): Promise<ReadAllResult>;
+  markAll(mark: BulkMark, recipient: Recipient, inQuery: FilterValues, inBody: MarkAllBody): Promise<ReadAllResult>;
   /** Takes back what the request with this `undo` marked, and gives the number of rows. */
   undoMarkAll(mark: BulkMark, recipient: Recipient, undo: string): Promise<number>;
 }
@@ -47,7 +50,10 @@ export function createMarkAll(database: Database, scope: FamilyScope, concurrenc
 
   return {
     async markAll(mark, recipient, inQuery, inBody) {
-      const records = [inQuery, inBody].map((filters) => JSON.stringify(filterValues(filters, recipient)));
+      const chosen_time = inBody.undo ? decodeUndo(inBody.undo, recipient) : null;
+      if (chosen_time === undefined) return { updated_count: 0, undo: null };
+      const values = [filterValues(inQuery, recipient), { ...filterValues(inBody, recipient), chosen_time }];
+      const records = values.map((record) => JSON.stringify(record));
       const { count, marked_at } = await update(recipient, MARK_ALL[mark].mark, records);
       return { updated_count: count, undo: count > 0 ? encodeUndo(marked_at, recipient) : null };
     },

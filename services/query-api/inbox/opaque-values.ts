@@ -121,10 +121,11 @@ export function encodeUndo(markedAt: string, recipient: Recipient): string {
   return encode(markedAt, ownerTag(recipient));
 }
 
-/** Reads an `undo` and gives its time, or undefined if it is somebody else's. It may throw an `ApiError`. */
+/** Gives the time of an `undo` or an `as_of`, or undefined if it is somebody else's. It may throw an `ApiError`. */
 export function decodeUndo(undo: string, recipient: Recipient): string | undefined {
   const [markedAt, ...numbers] = decode(undo, UNDO, REFUSALS.undo);
-  return namesNobodyElse(numbers, recipient) ? markedAt : undefined;
+  // The origin of an `as_of` may be negative too, so only the last number is a tag.
+  return namesNobodyElse(numbers.slice(-1), recipient) ? markedAt : undefined;
 }
 
 /** Reads a thread's key, which is its `bigint` in hexadecimal, or throws an `ApiError`. */

@@ -4,11 +4,12 @@ import { isJsonObject } from '../../../shared/contract/envelope.js';
 import { ReadAllResult, UndoResult } from '../../../shared/contract/http.js';
 import { about } from '../../../shared/contract/http-fields.js';
 import { FILTERS, type Filter, type FilterValues, filterFields } from '../../../shared/contract/http-filters.js';
-import { IdPath, UndoRequest } from '../../../shared/contract/http-requests.js';
+import { ChosenUndo, IdPath, UndoRequest } from '../../../shared/contract/http-requests.js';
 import { ApiError } from '../api-error.js';
 import { succeed } from '../http/envelope.js';
 import { JSON_BODY, limitBody, withoutRecipientId } from '../http/validation.js';
 import { checkTargets } from '../inbox/filters.js';
+import type { MarkAllBody } from '../inbox/mark-all.js';
 import {
   categoriesIn,
   type FamilyApp,
@@ -55,15 +56,17 @@ const BULK_MARKS = [
 /** `PUT /read-all`, `PUT /archive-all` and their undos. Filters come in the query, the body or both, and all apply. */
 export function addMarkAll(app: FamilyApp, family: FamilyContext): void {
   // An unknown key is refused, since a misspelt filter would mark more.
-  const strictFilters: z.ZodType<FilterValues> = z.strictObject(filterFields(categoriesIn(family)));
-  const filters = z.preprocess(normalize, strictFilters);
+  const fields = filterFields(categoriesIn(family));
+  const queryFields: z.ZodType<FilterValues> = z.strictObject(fields);
+  const bodyFields: z.ZodType<MarkAllBody> = z.strictObject({ ...fields, undo: ChosenUndo });
+  const [query, body] = [z.preprocess(normalize, queryFields), z.preprocess(normalize, bodyFields)];
 
   for (const { mark, name, summary, undoSummary } of BULK_MARKS) {
     const route = createRoute({
       method: 'put',
       path: `/${mark}`,
       ...operation(family, name, summary, JSON_BODY),
-      request: { query: filters, body: { required: false, ...jsonBody(filters, { severity: 'info' }) } },
+      request: { query, body: { required: false, ...jsonBody(body, { severity: 'info' }) } },
       responses: responses(ReadAllResult, { updated_count: 3, undo: 'OPAQUE' }),
     });
     app.openapi(route, async (context) => {

@@ -11,20 +11,28 @@ export interface MarkAllRow {
   marked_at: string;
 }
 
-const WITH_TURN = sql`
+const withTurn = (time: string): string => sql`
   WITH turn AS MATERIALIZED (
     -- Two such updates of one inbox could lock its rows in opposite orders, so they take turns, also across replicas.
     -- The clock is read after the lock, so no two get the same time, and undo can find the rows by it.
-    SELECT clock_timestamp() AS marked_at FROM pg_advisory_xact_lock(hashtext('belfry.read-all.' || $1), hashtext($3))
+    SELECT ${time} AS marked_at
+    FROM pg_advisory_xact_lock(hashtext('belfry.read-all.' || $1), hashtext($3))
   )`;
 
+const CHOSEN_TIME = sql`
+  coalesce((
+    -- A request may choose the time, to know its undo beforehand. It becomes read_at, so it must be recent.
+    SELECT chosen_time FROM json_to_record($6) AS body (chosen_time timestamptz)
+    WHERE chosen_time BETWEEN now() - interval '1 minute' AND clock_timestamp()
+  ), clock_timestamp())`;
+
 /** Changes the recipient's rows that meet the conditions. Each of the `records` is a JSON parameter with filters. */
-function update(change: string, conditions: string[], records: string[] = []): Statement {
+function update(time: string, change: string, conditions: string[], records: string[] = []): Statement {
   const columns = filterColumns(FILTER_NAMES);
   const filters = records.map((record, i) => `json_to_record($${5 + i}) AS ${record} (\n  ${columns}\n)`);
   const passesAll = records.flatMap((record) => passes(FILTER_NAMES, record));
   return withFixedPlan(sql`
-    ${WITH_TURN}, marked AS (
+    ${withTurn(time)}, marked AS (
       UPDATE tb_notification own SET ${change}
       FROM ${[ONE_RECIPIENT, ...filters].join(',\n  ')}
       WHERE ${allOf(IN_INBOX, conditions, passesAll)}
@@ -48,8 +56,8 @@ const WAS_UNREAD = 'own.read_at = $5 AND (own.resolved_at > $5) IS NOT TRUE';
 
 function markAll(unmarked: string, change: (time: string) => string, stillMarked: string[]): MarkAllStatements {
   return {
-    mark: update(change('(SELECT marked_at FROM turn)'), [unmarked, SHOWN], ['in_query', 'in_body']),
-    undo: update(setUnreadIf(WAS_UNREAD), [IN_REACH, 'own.is_read', ...stillMarked]),
+    mark: update(CHOSEN_TIME, change('(SELECT marked_at FROM turn)'), [unmarked, SHOWN], ['in_query', 'in_body']),
+    undo: update('clock_timestamp()', setUnreadIf(WAS_UNREAD), [IN_REACH, 'own.is_read', ...stillMarked]),
   };
 }
 

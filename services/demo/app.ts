@@ -46,7 +46,7 @@ export function createApp(pool: pg.Pool, { apiUrl, signToken, sample }: AppOptio
 
   app.put('/api/language', async (c) => {
     const language = languageOf(c);
-    await chooseLanguage(pool, language, sample(language));
+    await chooseLanguage(pool, language, sample(language), c.req.raw.signal);
     return c.json(null);
   });
 

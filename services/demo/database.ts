@@ -1,8 +1,8 @@
 import type pg from 'pg';
 import { SAMPLE_REFUND_ID, SHOP_ID } from './cast.js';
 
-// The service's own tables. Belfry never reads them: it asks, in access.ts.
-const SCHEMA = `
+/** Creates the service's own tables and first records, where they are missing. Belfry never reads them. */
+export const SCHEMA = `
   CREATE SCHEMA IF NOT EXISTS demo;
   CREATE SEQUENCE IF NOT EXISTS demo.record_id START 2001;
   CREATE TABLE IF NOT EXISTS demo.record (
@@ -35,9 +35,6 @@ export async function inTransaction<Result>(
   work: (tx: pg.PoolClient) => Promise<Result>,
 ): Promise<Result> {
   const tx = await pool.connect();
-  // A lost connection already fails the query in progress; without a listener, it would also end the process.
-  const ignore = (): void => undefined;
-  tx.on('error', ignore);
   try {
     await tx.query('BEGIN');
     const result = await work(tx);
@@ -47,11 +44,6 @@ export async function inTransaction<Result>(
     await tx.query('ROLLBACK');
     throw error;
   } finally {
-    tx.off('error', ignore).release();
+    tx.release();
   }
-}
-
-/** Creates the service's tables and first records, where they are missing. */
-export async function createTables(pool: pg.Pool): Promise<void> {
-  await pool.query(SCHEMA);
 }

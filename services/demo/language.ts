@@ -5,7 +5,7 @@ import type { Language } from './cast.js';
 import { inTransaction } from './database.js';
 import { setLanguage } from './directory.js';
 
-const DELIVERED_WITHIN_MS = 3000;
+const UNDELIVERED = `SELECT FROM tb_outbox_event WHERE event_id LIKE 'sample-%'`;
 
 // Every button takes a record id. From then on the samples are history, and stay as they are.
 const NEXT_EDITION = `
@@ -21,20 +21,18 @@ function replace(sample: BelfryEvent, edition: number): BelfryEvent[] {
   ];
 }
 
-async function waitForEmptyOutbox(pool: pg.Pool): Promise<void> {
-  const deadline = performance.now() + DELIVERED_WITHIN_MS;
-  while (performance.now() < deadline && (await pool.query('SELECT FROM tb_outbox_event')).rowCount) await pause(25);
-}
-
-/** Gives the people the page's language, and the sample in it. It ends once the inboxes show that. */
-export async function chooseLanguage(pool: pg.Pool, language: Language, sample: BelfryEvent[]): Promise<void> {
+/** Gives the people the page's language, and the sample in it. It ends once the inboxes show that, or at `signal`. */
+export async function chooseLanguage(
+  pool: pg.Pool,
+  language: Language,
+  sample: BelfryEvent[],
+  signal: AbortSignal,
+): Promise<void> {
   const notifications = sample.filter(({ type }) => !type.startsWith('directory.'));
-  const isReplaced = await inTransaction(pool, async (tx) => {
+  await inTransaction(pool, async (tx) => {
     await setLanguage(tx, language);
     const [next] = (await tx.query<{ edition: number }>(NEXT_EDITION, [language])).rows;
-    const events = next ? notifications.flatMap((event) => replace(event, next.edition)) : [];
-    await publishAll(tx, events);
-    return events.length > 0;
+    await publishAll(tx, next ? notifications.flatMap((event) => replace(event, next.edition)) : []);
   });
-  if (isReplaced) await waitForEmptyOutbox(pool);
+  while (!signal.aborted && (await pool.query(UNDELIVERED)).rowCount) await pause(25);
 }

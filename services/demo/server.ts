@@ -7,7 +7,7 @@ import { connect } from '@nats-io/transport-node';
 import pg from 'pg';
 import { answerAccessChecks } from './access.js';
 import { type AppOptions, createApp } from './app.js';
-import { createTables } from './database.js';
+import { SCHEMA } from './database.js';
 
 /** Where the demo listens, and the servers that it shares with Belfry. */
 export interface DemoOptions extends AppOptions {
@@ -27,8 +27,9 @@ export async function startDemo(options: DemoOptions): Promise<Demo> {
   const { host, username, password } = new URL(options.natsUrl);
   const credentials = username ? { user: decodeURIComponent(username), pass: decodeURIComponent(password) } : {};
   const nats = await connect({ name: 'demo', servers: host, maxReconnectAttempts: -1, ...credentials });
-  // The pool replaces an idle connection that it loses.
-  const pool = new pg.Pool({ connectionString: options.databaseUrl, max: 4 }).on('error', () => undefined);
+  const pool = new pg.Pool({ connectionString: options.databaseUrl, max: 4 });
+  // A connection that breaks fails its query and is replaced. Without these listeners it would end the process too.
+  pool.on('error', () => undefined).on('connect', (client) => client.on('error', () => undefined));
   const server = createServer(getRequestListener(createApp(pool, options).fetch, { overrideGlobalObjects: false }));
 
   async function stop(): Promise<void> {
@@ -37,7 +38,7 @@ export async function startDemo(options: DemoOptions): Promise<Demo> {
   }
 
   try {
-    await createTables(pool);
+    await pool.query(SCHEMA);
     answerAccessChecks(nats, pool);
     await Promise.all([nats.flush(), once(server.listen(options.port, '127.0.0.1'), 'listening')]);
   } catch (error) {

@@ -60,10 +60,13 @@ describe('the samples', () => {
     ['zh-CN', true],
     ['de-DE', false],
   ])('are in the language of the page from the start, once each, in a browser set to %s', async (locale, isChinese) => {
-    for (const [person, count] of Object.entries({ owner: 3, finance: 1, customer: 1 })) {
-      const { bodies } = await visit(person, { locale });
-      const shown = await bodies.allTextContents();
-      expect(shown.map((body) => HAN.test(body))).toEqual(Array(count).fill(isChinese));
+    const { page, bodies } = await visit('owner', { locale });
+    const areChinese = async () => (await bodies.allTextContents()).map((body) => HAN.test(body));
+    expect(await areChinese()).toEqual(Array(3).fill(isChinese));
+    for (const person of ['finance', 'customer']) {
+      await page.goto(`${url}/?person=${person}`);
+      await bodies.first().waitFor();
+      expect(await areChinese()).toEqual([isChinese]);
     }
   });
 
@@ -82,6 +85,7 @@ test('the commands of /docs read the samples of both families from this server',
   const setups = await page.locator('pre', { hasText: 'TOKEN=' }).allTextContents();
   const counts = await page.locator('pre', { hasText: /\/unread-count[?"]/ }).allTextContents();
   expect(setups).toEqual([0, 1].map(() => expect.stringContaining(`API='${dev.printed('API')}'\n`)));
+  await page.getByText('signed with CUSTOMER_JWT_SECRET').waitFor();
   const belfry = `XDG_STATE_HOME='${user.env.XDG_STATE_HOME}' '${process.execPath}' '${ROOT}/dist/services/cli/main.js'`;
   const answers = setups.map((setup, family) => paste(`${setup.replace('npx belfry', belfry)}\n${counts[family]}`));
   expect((await Promise.all(answers)).map((answer) => JSON.parse(answer).data.count)).toEqual([3, 1]);

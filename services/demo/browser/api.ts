@@ -6,8 +6,3 @@ export async function call<Answer>(method: string, path: string): Promise<Answer
   if (!response.ok) throw new Error(`${method} ${path} answered ${response.status}.`);
   return response.json();
 }
-
-/** Where Belfry's query-api is now. */
-export async function fetchApiUrl(): Promise<string> {
-  return (await call<{ apiUrl: string }>('GET', '/config')).apiUrl;
-}

@@ -1,11 +1,13 @@
 import { render } from 'lit';
-import { call, fetchApiUrl } from './api.js';
+import { call } from './api.js';
 import { Model } from './model.js';
 import { pageView } from './page-view.js';
 import { rememberedLanguage } from './remembered.js';
 import { WORDS } from './words.js';
 
 const CHECK_API_EVERY_MS = 2000;
+
+const fetchApiUrl = async (): Promise<string> => (await call<{ apiUrl: string }>('GET', '/config')).apiUrl;
 
 /** Tries until the demo's service answers. The language goes first, so that the inbox opens on samples in it. */
 async function connect(notice: HTMLElement): Promise<string> {

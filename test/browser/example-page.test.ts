@@ -26,13 +26,24 @@ afterAll(() => child?.end('SIGTERM'));
 
 async function signIn(person, route = '') {
   const page = await newPage();
+  // A toast stays for only a few seconds, so each is noted.
+  await page.addInitScript(`window.toasted = [];
+    new MutationObserver((changes) => {
+      for (const { target, addedNodes } of changes)
+        if (target.id === 'toasts') for (const { textContent } of addedNodes) if (textContent.trim()) toasted.push(textContent);
+    }).observe(document, { childList: true, subtree: true })`);
   await page.goto(`${url}/?person=${person}${route}`);
   return {
     page,
     orgs: () =>
       expect.poll(async () => (await page.locator('#orgs a').allInnerTexts()).map((text) => text.replace(/\s+/g, ' '))),
     dotted: page.locator('#tasks a:has(.dot:visible)'),
-    toasts: page.locator('#toasts p'),
+    toasts: () => expect.poll(() => page.evaluate('toasted')),
+    /** From then on, what comes is an arrival. */
+    firstLoad: () =>
+      expect
+        .poll(() => page.evaluate(`document.querySelector('belfry-bell')?.inbox?.getState().count`))
+        .toBeTypeOf('number'),
     bell: page.locator('[part=bell]'),
     rows: titles(page.locator('dialog')),
     press: (name) => page.getByRole('button', { name, exact: true }).click(),
@@ -66,7 +77,7 @@ test('each organisation has its count and its dots, and opening a task clears on
   await page.goBack();
   await page.goBack();
   await texts(dotted).toEqual(['Test the sign-in page', 'Release 2.0']);
-  expect(await toasts.allTextContents()).toEqual([]);
+  await toasts().toEqual([]);
 });
 
 test('a row has initials and an action, and leads to its task', async () => {
@@ -91,16 +102,17 @@ test('a row has initials and an action, and leads to its task', async () => {
 test("a new task and a comment reach a colleague as toasts, in that person's language and as text", async () => {
   const [developer, owner] = [await signIn(1), await signIn(2)];
   await texts(owner.dotted).toEqual(['Write the release notes', 'Release 2.0']);
+  await Promise.all([developer.firstLoad(), owner.firstLoad()]);
   await developer.page.getByLabel('New task').fill(MARKUP);
   await developer.page.getByLabel('Assignee').selectOption('Product Owner');
   await developer.press('Add');
-  await texts(owner.toasts).toContain('Web Developer hat Ihnen eine Aufgabe zugewiesen');
+  await owner.toasts().toContain('Web Developer hat Ihnen eine Aufgabe zugewiesen');
   await texts(owner.dotted).toContain(MARKUP);
 
   await owner.follow(MARKUP);
   await owner.page.getByLabel('Kommentar').fill(MARKUP);
   await owner.press('Senden');
-  await texts(developer.toasts).toEqual([`Product Owner commented on “${MARKUP}”`]);
+  await developer.toasts().toEqual([`Product Owner commented on “${MARKUP}”`]);
   await texts(owner.page.locator('h1, #comments li')).toEqual([MARKUP, `PO${MARKUP}`]);
   expect(await owner.page.locator('img').count()).toBe(0);
 });
@@ -109,21 +121,21 @@ test('a reminder comes when it is due, unless its task has been completed', asyn
   const { page, toasts, bell, rows, press, follow } = await signIn(1, '#/org-1/T-3');
   await page.getByLabel('Reminder in seconds').fill('3');
   await press('Remind me');
-  await texts(toasts).toEqual(['The reminder is set.']);
+  await toasts().toContain('The reminder is set.');
   await press('Complete');
   await texts(page.locator('#tasks s')).toContain('Write the release notes');
   await follow('Test the sign-in page');
   await texts(page.locator('h1')).toEqual(['Test the sign-in page']);
   await page.getByLabel('Reminder in seconds').fill('3');
   await press('Remind me');
-  await texts(toasts).toContain('Reminder: “Test the sign-in page”');
+  await toasts().toContain('Reminder: “Test the sign-in page”');
   await bell.click();
   await texts(rows).toContain('Reminder: “Test the sign-in page”');
   expect(await rows.allTextContents()).not.toContain('Reminder: “Write the release notes”');
 });
 
 test('the page, the inbox and later notifications follow the language', async () => {
-  const { page, bell, toasts, orgs } = await signIn(3);
+  const { page, bell, toasts, orgs, firstLoad } = await signIn(3);
   await orgs().toEqual(['Studio 1']);
   await bell.click();
   await texts(page.locator('h1, [part=heading], [part=item-title] [dir]')).toEqual([
@@ -134,12 +146,13 @@ test('the page, the inbox and later notifications follow the language', async ()
   await page.keyboard.press('Escape');
   await page.getByLabel('语言').selectOption('Deutsch');
   await texts(page.locator('h1')).toEqual(['Wählen Sie eine Aufgabe']);
+  await firstLoad();
   await bell.click();
   // These words come from belfry/inbox/messages/de.
   await texts(page.locator('[part=heading], [part=read-all]')).toEqual(['Mitteilungen', 'Alle gelesen (1)']);
   await page.locator('[part=item-title]').waitFor();
   await post('1', 'org-1/tasks/T-2/comment', { text: 'Fixed.' });
-  await texts(toasts).toEqual(['Web Developer hat „Test the sign-in page“ kommentiert']);
+  await toasts().toEqual(['Web Developer hat „Test the sign-in page“ kommentiert']);
 });
 
 test('somebody who has left an organisation can no longer open its tasks from a notification', async () => {

@@ -34,9 +34,10 @@ export interface InboxClient {
   markUnread(id: string): Promise<null>;
   archive(id: string): Promise<null>;
   unarchive(id: string): Promise<null>;
-  readAll(filters?: Filters): Promise<ReadAllResult>;
+  /** `undo` is the `as_of` of a list that was read just now. It undoes the request even if the answer is lost. */
+  readAll(filters?: Filters, undo?: string | null): Promise<ReadAllResult>;
   undoReadAll(undo: string): Promise<UndoResult>;
-  archiveAll(filters?: Filters): Promise<ReadAllResult>;
+  archiveAll(filters?: Filters, undo?: string | null): Promise<ReadAllResult>;
   undoArchiveAll(undo: string): Promise<UndoResult>;
   categories(locale?: string): Promise<CategoryInfo[]>;
   types(locale?: string): Promise<TypeInfo[]>;
@@ -70,7 +71,7 @@ export function noToken(): InboxError {
   return new InboxError('getToken returned no token.', 401);
 }
 
-// The server gives read-all, archive-all and their undos 30 s to wait and 120 s to run, and only its answer has the Undo.
+// The server gives read-all, archive-all and their undos 30 s to wait and 120 s to run.
 const BULK_TIMEOUT_MS = 160_000;
 
 interface RequestOptions {
@@ -148,8 +149,8 @@ export function clientWith({ baseUrl, family }: ClientOptions, tokens: TokenSour
     (query?: object) =>
       request<Data>('GET', path, { query });
   const markOne = (mark: string) => (id: string) => request<null>('PUT', `/${encodeURIComponent(id)}/${mark}`);
-  const markAll = (mark: string) => (query?: Filters) =>
-    request<ReadAllResult>('PUT', `/${mark}`, { query, timeout: BULK_TIMEOUT_MS });
+  const markAll = (mark: string) => (query?: Filters, undo?: string | null) =>
+    request<ReadAllResult>('PUT', `/${mark}`, { query, body: undo ? { undo } : undefined, timeout: BULK_TIMEOUT_MS });
   const undoAll = (mark: string) => (undo: string) =>
     request<UndoResult>('PUT', `/undo-${mark}`, { body: { undo }, timeout: BULK_TIMEOUT_MS });
 

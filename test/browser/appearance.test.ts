@@ -156,6 +156,8 @@ test('thousands have a separator', async () => {
     'Mark all read (2,000)',
     '2,000 in total',
   ]);
+  await visitor.page.evaluate(`document.querySelector('${panel}').query = { page_size: 1 }`);
+  await texts(visitor.panel.locator('[part=pager] b')).toEqual(['/ 2,000']);
 });
 
 test.each(['drawer', 'panel'] as const)(

@@ -78,6 +78,7 @@ test('an archived row leaves Undo in its place, which makes it unread again; the
   await texts(titles(visitor.panel)).toEqual(['N3', 'N2']);
   await button(visitor.panel, 'Archived').click();
   await texts(titles(visitor.panel)).toEqual(['N1']);
+  expect(await visitor.panel.locator('[part=read-all], [part=archive-all]').count()).toBe(0);
   await visitor.page.reload();
   await button(visitor.panel, 'Move to inbox').click();
   await visitor.panel.getByText('Nothing is archived').waitFor();

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { hasFocus, texts } from './browser.js';
+import { bundle } from './bundled-app.js';
 import { refundRef, row, titles, type Visitor } from './visitor.js';
 import { World } from './world.js';
 
@@ -51,6 +52,19 @@ test('a hidden tab hears on its return the newest 50 of a flood in one thread, a
     [50, 'N61'],
     [1, 'N62'],
   ]);
+});
+
+test('each wave of a flood is one call, and a row that is committed late, below 50 others, is heard too', async () => {
+  const user = await world.user(1);
+  const visitor = await world.visit(user);
+  await listen(visitor);
+  for (const wave of [60, 51, [{ title: 'late', created_at: '2020-01-01T00:00:00Z' }], 0]) {
+    await user.receive(wave);
+    await visitor.poll();
+  }
+  const newest50 = (top: number) => Array.from({ length: 50 }, (_, index) => `N${top - index}`);
+  expect(await visitor.page.evaluate('host.batches')).toEqual([newest50(61), newest50(112), ['late']]);
+  await texts(visitor.badge).toEqual(['99+']);
 });
 
 test('a listener that replaces another misses nothing, and the old one hears no more', async () => {
@@ -110,33 +124,34 @@ test('`watchTargets` counts for any number of records, and `markTargetRead` clea
   expect(await dots()).toEqual([1, 1, 0]);
 });
 
-test.each(['drawer', 'panel'] as const)(
-  "`renderItem` puts the host's nodes into the %s, where a poll leaves them be",
-  async (where) => {
-    const user = await world.user([{}, { details: { name: '<b>' }, ...refundRef(7) }]);
-    const visitor = await world.visit(user, { panel });
-    const { page } = visitor;
-    await page.evaluate(`document.styleSheets[0].insertRule('.approve { width: 123px }');
-    void (document.querySelector('${where === 'drawer' ? 'belfry-bell' : panel}').renderItem = ({ details: { name } }) => ({
+test.each([
+  ['belfry-bell', 'drawer', undefined],
+  [panel, 'panel', panel],
+  ['belfry-list', 'panel', 'belfry-list'],
+] as const)("`renderItem` puts the host's nodes into %s, where a poll leaves them be", async (tag, where, panel) => {
+  const user = await world.user([{}, { details: { name: '<b>' }, ...refundRef(7) }]);
+  const visitor = await world.visit(user, { panel });
+  const { page } = visitor;
+  await page.evaluate(`document.styleSheets[0].insertRule('.approve { width: 123px }');
+    void (document.querySelector('${tag}').renderItem = ({ details: { name } }) => ({
       leading: name,
       actions: Object.assign(document.createElement('button'), { className: 'approve', textContent: 'Approve', onclick: () => host.payouts++ }),
     }))`);
-    if (where === 'drawer') await visitor.bell.click();
-    const approve = page.getByRole('button', { name: 'Approve' });
-    await approve.click();
-    await visitor.poll();
-    expect([await hasFocus(approve), await page.evaluate('host.payouts'), await user.unread()]).toEqual([
-      true,
-      1,
-      ['N1', 'N2'],
-    ]);
-    const [box, rowBox] = [await approve.boundingBox(), await row(visitor[where], 'N2').boundingBox()];
-    expect([box.width, box.y > rowBox.y && box.y < rowBox.y + rowBox.height]).toEqual([123, true]);
-    expect(await page.getByText('<b>').isVisible()).toBe(true);
-    // For the row without `details` it throws, and that row keeps its icon.
-    expect(await visitor[where].locator('[part=item-icon]').count()).toBe(1);
-  },
-);
+  if (where === 'drawer') await visitor.bell.click();
+  const approve = page.getByRole('button', { name: 'Approve' });
+  await approve.click();
+  await visitor.poll();
+  expect([await hasFocus(approve), await page.evaluate('host.payouts'), await user.unread()]).toEqual([
+    true,
+    1,
+    ['N1', 'N2'],
+  ]);
+  const [box, rowBox] = [await approve.boundingBox(), await row(visitor[where], 'N2').boundingBox()];
+  expect([box.width, box.y > rowBox.y && box.y < rowBox.y + rowBox.height]).toEqual([123, true]);
+  expect(await page.getByText('<b>').isVisible()).toBe(true);
+  // For the row without `details` it throws, and that row keeps its icon.
+  expect(await visitor[where].locator('[part=item-icon]').count()).toBe(1);
+});
 
 test('an answer that comes after its listener or watcher has gone is not kept for the next user', async () => {
   const [first, second] = [await world.user([refundRef(1)]), await world.user()];
@@ -156,4 +171,27 @@ test('an answer that comes after its listener or watcher has gone is not kept fo
   await listen(visitor);
   await texts(visitor.badge).toEqual(['1']);
   expect(await page.evaluate('[host.dots.getState(), host.batches]')).toEqual([{ 1: 0 }, []]);
+});
+
+test('`belfry/inbox/core` counts and hears arrivals in a worker, which has no DOM', async () => {
+  const user = await world.user(1);
+  const { page } = await world.visit(user, { realTime: true });
+  const script = await bundle(
+    `import { createInbox } from 'belfry/inbox/core';
+    const inbox = createInbox({ baseUrl: '${world.stack.apiUrl}', family: 'admin', getToken: () => '${user.token}' });
+    inbox.onArrive((items) => (self.heard = items.map(({ title }) => title)));
+    self.refresh = () => inbox.refresh().then(() => [inbox.getState().count, self.heard]);`,
+    {},
+  );
+  await page.goto(world.serve('/worker', '<!doctype html>'));
+  const [worker] = await Promise.all([
+    page.waitForEvent('worker'),
+    page.evaluate(
+      (script) => void Object.assign(window, { worker: new Worker(URL.createObjectURL(new Blob([script]))) }),
+      script,
+    ),
+  ]);
+  await expect.poll(() => worker.evaluate('self.refresh?.()')).toEqual([1, undefined]);
+  await user.receive(1);
+  expect(await worker.evaluate('self.refresh()')).toEqual([2, ['N2']]);
 });

@@ -203,3 +203,25 @@ test('a stored search reaches neither the screen nor the host while nobody is si
     [],
   ]);
 });
+
+test("the last user's search, filters and Undo are not shown while the token is on its way, nor when it is overdue", async () => {
+  const second = await world.user([{ title: 'second' }]);
+  const visitor = await world.visit(await world.user(warnings(1)), { panel });
+  const search = visitor.panel.getByRole('searchbox');
+  await visitor.choose('Severity', 'Warning');
+  await visitor.readAll('Mark these read (1)');
+  await searchFor(visitor, 'dismissal');
+  await visitor.page.addInitScript('host.token = new Promise(() => undefined)');
+  await visitor.page.reload();
+  for (const standIn of ['loading', 'load-error']) {
+    await visitor.panel.locator(`[part=${standIn}]`).waitFor();
+    expect([await search.inputValue(), await visitor.panel.locator('[data-set], [part=undo]').count()]).toEqual([
+      '',
+      0,
+    ]);
+    await texts(visitor.panel.locator('[part=read-all]')).toEqual(['Mark all read']);
+    await visitor.wait(10);
+  }
+  await visitor.page.evaluate(`host.token = '${second.token}'; host.inbox.reset()`);
+  await texts(titles(visitor.panel)).toEqual(['second']);
+});

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { texts } from './browser.js';
-import { titles, type Visitor } from './visitor.js';
+import { refundRef, titles, type Visitor } from './visitor.js';
 import { World } from './world.js';
 
 const world = new World();
@@ -19,29 +19,78 @@ test('`pollSeconds` sets the pace, `pollWhenHidden` keeps it, and a slow answer 
   await texts(visitor.badge).toEqual(['2']);
 });
 
-/** Lets time pass in tabs that share a clock, with time for each poll's answers and word to the others. It counts the polls. */
-async function polls(tabs: Visitor[], periods: number): Promise<number> {
-  const count = () => tabs.flatMap(({ requests }) => requests).filter((request) => request.includes('summary')).length;
-  const before = count();
+/** Waits for the tabs' answers, and until each has heard what the others said of them. Messages keep their order. */
+async function settleAll(tabs: Visitor[]): Promise<void> {
+  for (const tab of tabs) await tab.settled();
+  for (const { page } of tabs) {
+    await page.evaluate(`host.last ??= new BroadcastChannel('last');
+      void (host.hasHeard = new Promise((resolve, _, left = ${tabs.length - 1}) => (host.last.onmessage = () => --left || resolve())))`);
+  }
+  for (const { page } of tabs) await page.evaluate('host.last.postMessage(null)');
+  for (const { page } of tabs) await page.evaluate('host.hasHeard');
+}
+
+/** Lets periods of 5 s pass in tabs that share a clock, and returns what counts the requests that they made. */
+async function pass(tabs: Visitor[], periods: number): Promise<(url: RegExp) => number> {
+  await settleAll(tabs);
+  for (const { page } of tabs) await page.evaluate('host.fetched = []');
   for (let period = 0; period < periods; period++) {
     // Those that wait for another tab are due 0.3 to 1 s after it.
     for (const seconds of [0.25, 0.75, 4]) {
       await tabs[0].page.clock.runFor(seconds * 1000);
-      for (const tab of [...tabs, ...tabs]) await tab.settled();
+      await settleAll(tabs);
     }
   }
-  return count() - before;
+  const urls = (await Promise.all(tabs.map(({ page }) => page.evaluate<string[]>('host.fetched')))).flat();
+  return (url) => urls.filter((fetched) => url.test(fetched)).length;
 }
 
 test('three tabs poll as one, all see an arrival, and go on when one has closed', async () => {
   const user = await world.user(1);
   const first = await world.visit(user, { panel, host: every5 });
   const tabs = [first, await first.inAnotherTab(), await first.inAnotherTab()];
-  expect(await polls(tabs, 4)).toBeOneOf([3, 4, 5, 6]);
+  expect((await pass(tabs, 3))(/summary/)).toBe(3);
   await tabs.pop().page.close();
   await user.receive(1);
-  await polls(tabs, 2);
+  await pass(tabs, 2);
   for (const tab of tabs) await texts(titles(tab.panel)).toEqual(['N2', 'N1']);
+});
+
+test("tabs that watch different targets share the badge's poll, also with one that has a list open", async () => {
+  const user = await world.user(1);
+  const first = await world.visit(user, { host: { options: { pollSeconds: 5, pollWhenHidden: true } } });
+  const tabs = [first, await first.inAnotherTab(), await first.inAnotherTab()];
+  for (const [id, { page }] of tabs.entries()) {
+    await page.evaluate(
+      `void host.inbox.watchTargets('refund_detail', [${id}]).subscribe((dots) => (host.dots = dots))`,
+    );
+    await settleAll(tabs);
+  }
+  const withBells = await pass(tabs, 2);
+  expect([withBells(/unread-count$/), withBells(/ref_id=/)]).toEqual([2, 6]);
+
+  // A hidden tab's own targets can wait until the count changes.
+  await tabs[2].setVisibility('hidden');
+  await settleAll(tabs);
+  await first.bell.click();
+  await texts(titles(first.drawer)).toEqual(['N1']);
+  const withList = await pass(tabs, 2);
+  expect([withList(/unread-count$/), withList(/notifications\?/), withList(/ref_id=/)]).toEqual([0, 2, 4]);
+
+  await user.receive([refundRef(2)]);
+  await pass(tabs, 2);
+  for (const tab of tabs) await texts(tab.badge).toEqual(['2']);
+  expect(await tabs[2].page.evaluate('host.dots')).toEqual({ 2: 1 });
+});
+
+test('a tab that leaves its polls to another still notices that its own user has changed', async () => {
+  const second = await world.user(2);
+  const first = await world.visit(await world.user(1), { host: every5 });
+  const tabs = [first, await first.inAnotherTab()];
+  await pass(tabs, 1);
+  await first.setHost({ token: second.token });
+  await pass(tabs, 1);
+  await texts(first.badge).toEqual(['2']);
 });
 
 test("a tab does not rely on another user's, even if the numbers are equal", async () => {

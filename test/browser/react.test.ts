@@ -113,7 +113,7 @@ describe.each([
     const before = await last.boundingBox();
     await page.reload();
     await page.addScriptTag({ content: app.script });
-    await expect.poll(async () => (await last.boundingBox())?.y, { timeout: 15_000 }).toBeCloseTo(before.y, -1);
+    await expect.poll(async () => (await last.boundingBox())?.y).toBeCloseTo(before.y, -1);
   });
 });
 

@@ -71,7 +71,7 @@ test('a click that renews an opaque token still leads to the target, and the fil
   const user = await world.user([{ ...mutable, ...refundRef(7) }]);
   const visitor = await visitUntilExpired(user, user, (visitor) => visitor.choose('Severity', 'Info'));
   await visitor.panel.getByText('N1').click();
-  await expect.poll(() => visitor.visited(), { timeout: 3000 }).toEqual(['/refunds/7']);
+  await expect.poll(() => visitor.visited()).toEqual(['/refunds/7']);
   await visitor.settled();
   await texts(visitor.panel.locator('option:checked')).toContain('Info');
 });

@@ -21,17 +21,43 @@ test('a read-all whose answer was lost is told as done, and can be undone', asyn
   await expect.poll(user.unread).toEqual(['N2', 'N3']);
 });
 
-test('one for more than the page offers no Undo that would be partial, and claims nothing while it cannot know', async () => {
-  const visitor = await world.visit(await world.user(21), { panel });
+test('so can one for more than the page, which claims nothing while it cannot know', async () => {
+  const user = await world.user(21);
+  const visitor = await world.visit(user, { panel });
   await loseAnswer(visitor, /read-all/);
-  const reconnect = await visitor.cut(/notifications\?/);
+  const reconnect = await visitor.cut(/notifications\?.*(as_of|threaded)/);
   await visitor.panel.locator('[part=read-all]').click();
   await texts(visitor.panel.locator(LINES)).toEqual(['No answer came, so the change may not have been saved.']);
   await reconnect();
   await visitor.panel.locator('[part=reconnect]').click();
   await texts(visitor.panel.locator(LINES)).toEqual(['21 marked as read.']);
-  expect(await visitor.panel.locator('[part=undo]').count()).toBe(0);
+  await visitor.panel.locator('[part=undo]').click();
+  await expect.poll(user.unread).toHaveLength(21);
 });
+
+test.each(['read-all', 'archive-all'])(
+  'Undo of %s whose answer was lost leaves what another device had read before, or has read since',
+  async (action) => {
+    const user = await world.user(3);
+    const visitor = await world.visit(user, { panel });
+    const readElsewhere = (title: string) =>
+      world.stack.database.query(
+        'UPDATE tb_notification SET is_read = true, read_at = now() WHERE recipient_id = $1 AND title = $2',
+        [user.id, title],
+      );
+    await readElsewhere('N1');
+    await loseAnswer(visitor, new RegExp(action));
+    await visitor.panel.locator(`[part=${action}]`).click();
+    const undo = visitor.panel.locator('[part=undo]');
+    await undo.waitFor();
+    await readElsewhere('N2');
+    await undo.click();
+    await undo.waitFor({ state: 'detached' });
+    await visitor.settled();
+    await texts(titles(visitor.panel)).toEqual(['N3', 'N2', 'N1']);
+    expect(await user.unread()).toEqual(['N3']);
+  },
+);
 
 test('a read-all that takes two minutes is waited for, and an Undo whose answer was lost is no failure', async () => {
   const visitor = await world.visit(await world.user(21), { panel });

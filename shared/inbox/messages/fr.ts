@@ -50,7 +50,7 @@ const messages: Messages = {
   archiveAll: 'Tout archiver',
   archiveThese: 'Archiver celles-ci',
   archiveDone: (count) => counted(count, { one: 'archivée.', other: 'archivées.' }),
-  unarchiveDone: 'Retour dans la boîte de réception effectué.',
+  unarchiveDone: 'Notification remise dans la boîte de réception.',
   done: 'Terminé.',
   emptyArchive: 'Aucune notification archivée',
   moreActions: 'Plus d’actions',

@@ -7,7 +7,7 @@ import { hasRows } from './pages.js';
 /** The action, with what follows from it. */
 export function withAction(action: Action | null = null): Pick<FeedState, 'action' | 'readAll' | 'undo'> {
   const status = action?.kind === 'read' ? action.status : 'idle';
-  const canUndo = action?.status === 'done' && (action.token || action.rows);
+  const canUndo = action?.status === 'done' && (action.token || action.id);
   return {
     action,
     readAll: status === 'unconfirmed' ? 'failed' : status,
@@ -21,18 +21,21 @@ export function canAct({ status, action }: FeedState): boolean {
 }
 
 /** Carries out an action. One for a single row has no result. */
-export async function sendAction(client: InboxClient, { kind, id, filters }: Action): Promise<ReadAllResult | null> {
-  if (kind === 'read') return client.readAll(filters);
-  return id ? client[kind](id) : client.archiveAll(filters);
+export async function sendAction(
+  client: InboxClient,
+  { kind, id, filters, token }: Action,
+): Promise<ReadAllResult | null> {
+  if (kind === 'read') return client.readAll(filters, token);
+  return id ? client[kind](id) : client.archiveAll(filters, token);
 }
 
 /** Takes an action back, and gives the number of rows. */
-export async function sendUndo(client: InboxClient, { kind, token, rows = [] }: Action): Promise<number> {
+export async function sendUndo(client: InboxClient, { kind, token, id = '', wasRead }: Action): Promise<number> {
   if (token) return (await (kind === 'read' ? client.undoReadAll : client.undoArchiveAll)(token)).updated_count;
   const inverse = kind === 'archive' ? client.unarchive : client.archive;
   // Marking a row unread also brings it back from the archive.
-  await Promise.all(rows.map(([id, wasRead]) => (wasRead ? inverse : client.markUnread)(id)));
-  return rows.length;
+  await (wasRead ? inverse : client.markUnread)(id);
+  return 1;
 }
 
 /** The action as it stands now. A failure may have been only a lost answer, or may have been made good since. */

@@ -8,6 +8,8 @@ import type { Inbox } from './types.js';
 
 /** The largest page that the server gives. */
 const BATCH_SIZE = 50;
+/** How far down the unread rows an arrival is looked for. One that took long to be committed is not at the top. */
+const MAX_PAGES = 10;
 
 /** Makes `onArrive`. What is new is decided by the server's `as_of`, since neither ids nor times follow commits. */
 export function createArrivals(sync: Sync): Inbox['onArrive'] {
@@ -21,11 +23,16 @@ export function createArrivals(sync: Sync): Inbox['onArrive'] {
     const listUnread = (query: ListQuery): Promise<NotificationPage> =>
       client.list({ tenant, is_read: false, ...query });
     const latest = await listUnread({ since, page_size: 1 });
-    if (!latest.arrived) return [latest, []];
-    const now = await listUnread({ as_of: latest.as_of, page_size: BATCH_SIZE });
-    const before = await listUnread({ as_of: since, page_size: BATCH_SIZE });
-    const added = now.items.filter((item) => !includesId(before.items, item.id));
-    return [latest, added.slice(0, latest.arrived)];
+    const wanted = Math.min(latest.arrived ?? 0, BATCH_SIZE);
+    const before: NotificationItem[] = [];
+    const added: NotificationItem[] = [];
+    for (let page = 1; added.length < wanted && page <= MAX_PAGES; page++) {
+      const now = await listUnread({ as_of: latest.as_of, page, page_size: BATCH_SIZE });
+      before.push(...(await listUnread({ as_of: since, page, page_size: BATCH_SIZE })).items);
+      added.push(...now.items.filter((item) => !includesId(before, item.id)));
+      if (!now.next_cursor) break;
+    }
+    return [latest, added.slice(0, wanted)];
   }
 
   const source: Source = {

@@ -1,9 +1,8 @@
-import type { Filters, NotificationItem } from '../../contract/http.js';
+import type { Filters } from '../../contract/http.js';
 import { canAct, sendAction, sendUndo, withAction } from './action.js';
 import { cannotHaveArrived } from './changes.js';
 import type { FeedModel } from './feed.js';
 import type { Action, Feed } from './feed-types.js';
-import { failsReadFilter, isThread } from './pages.js';
 import type { Sync } from './sync.js';
 
 /** A feed's actions that can be undone. */
@@ -14,31 +13,26 @@ export function createBulkActions(
   const { getState } = model;
   const setAction = (action: Action): void => model.set(withAction(action));
 
-  /** `rows` are all the rows that it is for, if those are known. They allow an Undo without the server's token. */
-  async function run(
-    plan: Pick<Action, 'kind' | 'filters' | 'count' | 'id'>,
-    rows?: NotificationItem[],
-  ): Promise<void> {
+  async function run(plan: Omit<Action, 'status' | 'undo' | 'time'>): Promise<void> {
     if (!canAct(getState())) return;
-    const pending: Action = {
-      ...plan,
-      rows: rows?.map(({ id, is_read }) => [id, is_read]),
-      status: 'pending',
-      undo: 'idle',
-      time: Date.now(),
-    };
+    const pending: Action = { ...plan, status: 'pending', undo: 'idle', time: Date.now() };
     model.setCurrent();
     model.set({ opened: null });
     setAction(pending);
     const outcome = await sync
-      .write('all', (client) => sendAction(client, pending))
+      .write('all', async (client) => {
+        // The answer may be lost, so the Undo is chosen beforehand: the `as_of` of a list that is read now.
+        const list = plan.id ? undefined : client.list({ tenant: plan.filters.tenant, page_size: 1 });
+        pending.token = (await list?.catch(() => undefined))?.as_of;
+        return sendAction(client, pending);
+      })
       .then(
         (result): Partial<Action> => ({
           status: 'done',
-          ...(result && { count: result.updated_count, token: result.undo, rows: undefined }),
+          ...(result && { count: result.updated_count, token: result.undo }),
         }),
         (error): Partial<Action> =>
-          cannotHaveArrived(error) ? { status: 'failed', count: 0, rows: undefined } : { status: 'unconfirmed' },
+          cannotHaveArrived(error) ? { status: 'failed', count: 0 } : { status: 'unconfirmed' },
       );
     if (getState().action !== pending) return;
     // Unlike a click, it is not shown ahead of the server: nobody would notice it being taken back.
@@ -48,15 +42,12 @@ export function createBulkActions(
   }
 
   async function markAll(kind: 'read' | 'archive', thread?: string): Promise<void> {
-    const { items, total, unread } = getState();
+    const { total, unread } = getState();
     const filters: Filters = { ...model.getFilters(), thread, as_of: model.getPlace().asOf };
     if (kind === 'read') filters.is_read = false;
-    const counted = kind === 'read' ? unread : total;
-    const rows = items.filter((item) => !isThread(item) && !failsReadFilter(item, filters.is_read));
-    const areAll = !thread && rows.length === counted;
-    // `total` takes a thread as one, so it may not be the number of rows.
-    const count = areAll || (kind === 'read' && !thread) ? counted : undefined;
-    if (counted > 0) await run({ kind, filters, count }, areAll ? rows : undefined);
+    // `total` takes a thread as one, so only read-all knows its number of rows beforehand.
+    const count = kind === 'read' && !thread ? unread : undefined;
+    if (kind === 'read' ? unread : total) await run({ kind, filters, count });
   }
 
   async function undo(): Promise<void> {
@@ -72,10 +63,14 @@ export function createBulkActions(
   return {
     readAll: (scope) => markAll('read', scope?.thread),
     archiveAll: (scope) => markAll('archive', scope?.thread),
-    setArchived(item, archived) {
-      const filters = { archived: !archived };
-      return run({ kind: archived ? 'archive' : 'unarchive', id: item.id, filters, count: 1 }, [item]);
-    },
+    setArchived: ({ id, is_read }, archived) =>
+      run({
+        kind: archived ? 'archive' : 'unarchive',
+        id,
+        wasRead: is_read,
+        filters: { archived: !archived },
+        count: 1,
+      }),
     undo,
   };
 }

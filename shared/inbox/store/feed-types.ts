@@ -67,9 +67,9 @@ export interface Action {
   /** The rows that it is for: those that pass `filters`, or only the one with this `id`. */
   filters: Filters;
   id?: string;
-  /** What undoes it: the server's token, or else each row's id and whether it was read. */
+  /** What undoes it: the server's token, or for one row whether that was read. */
   token?: string | null;
-  rows?: (readonly [id: string, wasRead: boolean])[];
+  wasRead?: boolean;
   /** When it began, in milliseconds since 1970. */
   time: number;
 }
@@ -79,6 +79,8 @@ export interface FeedState {
   query: FeedQuery;
   /** While `loading`, `items` are still those of the query before. A failed poll leaves a `ready` feed as it is. */
   status: 'loading' | 'ready' | 'error';
+  /** Whether `query` and `action` are from a place that may be another user's. Do not show them meanwhile. */
+  isRestoring: boolean;
   items: NotificationItem[];
   /** How many items match the filters, on all pages. */
   total: number;

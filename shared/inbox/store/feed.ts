@@ -29,11 +29,12 @@ const threadAt = (key: string, page: number): ThreadState => ({
 });
 
 /** The state of a feed that has yet to load this place. */
-function stateAt({ query, openedId, thread, action }: FeedPlace): FeedState {
+function stateAt({ query, userHash, openedId, thread, action }: FeedPlace): FeedState {
   return {
     ...LOADING,
     ...withAction(action),
     query,
+    isRestoring: userHash !== undefined,
     items: [],
     total: 0,
     pageCount: 1,
@@ -73,9 +74,8 @@ export function createFeedModel(sync: Sync, initialQuery: FeedQuery, options: Fe
   const cell = createCell<FeedState>(stateAt(place), () => {
     const release = sync.watch(source);
     return () => {
-      // No text is kept, and nothing is still being opened. The place stays, for the same user's return.
+      // No text is kept, and nothing is still being opened. `forget` keeps the place, for the same user's return.
       isVerified = false;
-      cell.set(stateAt(getPlace()));
       release();
     };
   });
@@ -106,7 +106,7 @@ export function createFeedModel(sync: Sync, initialQuery: FeedQuery, options: Fe
   /** Before the first answer the place is kept, since it may be the next user's. Another tenant keeps the filters. */
   function forget(isSameUser?: boolean): void {
     if (isVerified) clear({ ...(isSameUser ? getState().query : initialQuery), page: 1 });
-    else cell.set({ status: 'loading' });
+    else cell.set(stateAt(getPlace()));
     if (!isSameUser) isVerified = false;
   }
 
@@ -142,8 +142,10 @@ export function createFeedModel(sync: Sync, initialQuery: FeedQuery, options: Fe
   }
 
   async function load(client: InboxClient, accept: Accept): Promise<void> {
-    const isSomebodyElses = !isVerified && userHash !== undefined && userHash !== sync.ownerHash();
-    if (isSomebodyElses) clear();
+    if (getState().isRestoring) {
+      if (userHash === sync.ownerHash()) cell.set({ isRestoring: false });
+      else clear();
+    }
     const { query, thread, action } = getState();
     const filters = getFilters();
     const showsTop = (query.page ?? 1) === 1 && !thread && !holdsStill?.();

@@ -30,7 +30,7 @@ export function createInbox(options: InboxOptions): Inbox {
     getState: sync.cell.getState,
     subscribe: sync.cell.subscribe,
     feed: (query = {}, feedOptions = {}) => createFeed(createFeedModel(sync, query, feedOptions), sync, options),
-    refresh: sync.refresh,
+    refresh: () => sync.refresh(),
     markRead: (id) => setRead(sync, id, true),
     markUnread: (id) => setRead(sync, id, false),
     setMuted: (type, muted) => setMuted(sync, type, muted),

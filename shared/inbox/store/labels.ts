@@ -1,21 +1,36 @@
 import type { Cell } from './cell.js';
-import type { Source } from './source.js';
-import type { InboxState } from './types.js';
+import { isFeed, type Source } from './source.js';
+import type { Inbox, InboxState } from './types.js';
 
 /** Somebody who wants the labels in a language. */
-export interface LabelWatcher {
+interface LabelWatcher {
   locale: string;
   /** Whether the muted types are on show. They are by default. */
   showsMutes?(): boolean;
 }
 
 /** The categories and types, which load once for each language, and the muted types. They are kept in `cell`. */
-export function createLabels(cell: Cell<InboxState>, getWatchers: () => LabelWatcher[]): Source {
+export function createLabels(
+  cell: Cell<InboxState>,
+  sources: ReadonlySet<Source>,
+  refresh: () => unknown,
+): Pick<Inbox, 'watchLabels'> & { source: Source } {
+  const watchers = new Set<LabelWatcher>();
+  // A feed for which no language was named gets the server's.
+  const getWatchers = (): LabelWatcher[] =>
+    watchers.size === 0 && [...sources].some(isFeed) ? [{ locale: '' }] : [...watchers];
   /** Another device may change them, so they are polled while they are on show. */
   const needsMutes = (): boolean =>
     getWatchers().some(({ showsMutes }) => !cell.getState().mutedTypes || (showsMutes?.() ?? true));
 
-  return {
+  function watchLabels(locale: string, showsMutes?: () => boolean): () => void {
+    const watcher = { locale, showsMutes };
+    watchers.add(watcher);
+    refresh();
+    return () => void watchers.delete(watcher);
+  }
+
+  const source: Source = {
     load(client, accept) {
       const locales = new Set(getWatchers().map(({ locale }) => locale));
       const missing = [...locales].filter((locale) => !cell.getState().labels[locale]);
@@ -31,4 +46,5 @@ export function createLabels(cell: Cell<InboxState>, getWatchers: () => LabelWat
     },
     snapshot: () => needsMutes() && cell.getState().mutedTypes,
   };
+  return { source, watchLabels };
 }

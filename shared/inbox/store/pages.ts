@@ -62,7 +62,8 @@ export function keepCurrent(
 ): NotificationItem[] {
   const index = before.findIndex(({ id }) => id === currentId);
   const current = before[index];
-  if (!current || !failsReadFilter(current, is_read) || includesId(after, currentId)) return after;
+  const passesFilter = is_read !== !current?.is_read;
+  if (!current || passesFilter || includesId(after, currentId)) return after;
   // If it stood for a thread, it goes on doing so, in place of the thread's next row.
   const successor = after.find(({ thread }) => thread && thread.key === current.thread?.key);
   const thread = successor?.thread ? { ...successor.thread, count: successor.thread.count + 1 } : null;
@@ -84,11 +85,6 @@ export function adjustUnread(unread: number, read: boolean): number {
 /** Whether the row with this id is among them. */
 export function includesId(rows: NotificationItem[], id?: string): boolean {
   return rows.some((row) => row.id === id);
-}
-
-/** Whether a row has been marked since it was listed, and so no longer passes the filter `is_read`. */
-export function failsReadFilter(row: NotificationItem, isRead?: boolean): boolean {
-  return isRead === !row.is_read;
 }
 
 /** What changes in a feed when one of its rows is marked as read or unread. */

@@ -1,11 +1,10 @@
-import type { NotificationItem } from '../../contract/http.js';
 import { hasStatus, type InboxClient, noToken } from '../client.js';
 import { type Cell, createCell } from './cell.js';
-import { createLabels, type LabelWatcher } from './labels.js';
-import { adjustUnread } from './pages.js';
+import { type Counts, createCounts } from './counts.js';
+import { createLabels } from './labels.js';
 import { type Poller, startPoller } from './poller.js';
 import { createSession, type Session } from './session.js';
-import { type Accept, type Source, settle } from './source.js';
+import type { Accept, Source } from './source.js';
 import type { Inbox, InboxOptions, InboxState } from './types.js';
 
 const UNKNOWN: Omit<InboxState, 'tenant'> = {
@@ -29,7 +28,7 @@ function hash(value: unknown): number {
 }
 
 /** Keeps the count and the watched sources in step with the server. */
-export interface Sync {
+export interface Sync extends Omit<Counts, 'source'> {
   cell: Cell<InboxState>;
   session: Session;
   /** Loads a source now and with each refresh, until the returned function is called. */
@@ -41,10 +40,6 @@ export interface Sync {
   refresh(): Promise<void>;
   /** Drops all that was loaded, and every answer that is on its way, and loads again. */
   restart(isSameUser?: boolean): void;
-  /** Shows the unread count, and settles the marks by the rows that came with it. */
-  showCount(count: number, rows: NotificationItem[]): void;
-  /** Shows a notification as read or unread in every feed and count, and returns whether that changed anything. */
-  showRead(id: string, read: boolean): boolean;
   /** Sends for the user whose inbox is on show, after earlier writes to `subject`. It rejects if that user has gone. */
   send<Result>(subject: Subject, requests: (client: InboxClient) => Promise<Result>): Promise<Result>;
   /** Sends a change in the same way. Then this window and the others refresh. */
@@ -57,13 +52,10 @@ export interface Sync {
  */
 export function createSync(options: InboxOptions): Sync {
   const cell = createCell<InboxState>({ ...UNKNOWN, tenant: undefined }, startPolling);
-  const hasFeeds = (): boolean => [...sources].some(({ showRead }) => showRead);
-  const labelWatchers = new Set<LabelWatcher>();
-  // A feed for which no language was named gets the server's.
-  const labels = createLabels(cell, () =>
-    labelWatchers.size === 0 && hasFeeds() ? [{ locale: '' }] : [...labelWatchers],
-  );
-  const sources: Set<Source> = new Set([labels]);
+  const sources = new Set<Source>();
+  const { source: counts, showCount, showRead } = createCounts(cell, sources, options.family);
+  const { source: labels, watchLabels } = createLabels(cell, sources, refresh);
+  sources.add(counts).add(labels);
   /** By subject, the end of the last write that is under way. */
   const writes = new Map<string, Promise<void>>();
   const session = createSession(options, () => {
@@ -76,8 +68,8 @@ export function createSync(options: InboxOptions): Sync {
   let version = 0;
   let latestRefresh: Promise<void>;
 
-  async function refresh(): Promise<void> {
-    latestRefresh = refreshOnce();
+  async function refresh(due?: Source[]): Promise<void> {
+    latestRefresh = refreshOnce(due);
     let awaited: Promise<void>;
     do {
       awaited = latestRefresh;
@@ -109,29 +101,6 @@ export function createSync(options: InboxOptions): Sync {
       // Its answer must be dropped: no change of user would make it forget that.
       if (poller?.isRefreshing()) void refresh();
     };
-  }
-
-  function watchLabels(locale: string, showsMutes?: () => boolean): () => void {
-    const watcher = { locale, showsMutes };
-    labelWatchers.add(watcher);
-    void refresh();
-    return () => void labelWatchers.delete(watcher);
-  }
-
-  function showCount(count: number, rows: NotificationItem[]): void {
-    cell.set({ count, marks: settle(cell.getState().marks, rows) });
-  }
-
-  function showRead(id: string, read: boolean): boolean {
-    const item = [...sources].map((source) => source.showRead?.(id, read)).find(Boolean);
-    if (!item) return false;
-    const adjust = (unread = 0): number => adjustUnread(unread, read);
-    const { count, summary } = cell.getState();
-    cell.set({
-      count: adjust(count ?? 0),
-      summary: summary && { ...summary, total: adjust(summary.total), [item.category]: adjust(summary[item.category]) },
-    });
-    return true;
   }
 
   async function send<Result>(subject: Subject, requests: (client: InboxClient) => Promise<Result>): Promise<Result> {
@@ -173,23 +142,10 @@ export function createSync(options: InboxOptions): Sync {
     if (poller) void refresh();
   }
 
-  function fingerprints(isHidden?: boolean): number[] {
-    const needed = [...sources].filter((source) => !isHidden || source.inBackground);
-    const snapshots = [[cell.getState().count], ...needed.map((source) => source.snapshot())];
-    return snapshots.filter(Boolean).map((snapshot) => hash([ownerHash(), snapshot]));
-  }
-
-  async function isConfirmedBy(theirs: number[], isHidden: boolean): Promise<boolean> {
-    if (!fingerprints(isHidden).every((fingerprint) => theirs.includes(fingerprint))) return false;
-    // Times such as "2 minutes ago" move on.
-    cell.set({});
-    // Sending nothing shows whether the same user is still signed in here. Polling may stop meanwhile.
-    const isStillPolling = async (): Promise<boolean> => Boolean(poller);
-    return send('', isStillPolling).catch(() => false);
-  }
-
   function startPolling(): () => void {
-    poller = startPoller(`belfry ${options.family} ${options.baseUrl}`, refresh, isConfirmedBy, options);
+    // Once the count differs, nothing that another window has loaded is relied on.
+    const fingerprint = (source: Source): number => hash([ownerHash(), cell.getState().count, source.snapshot()]);
+    poller = startPoller(`belfry ${options.family} ${options.baseUrl}`, sources, refresh, fingerprint, options);
     void refresh();
     return () => {
       poller?.stop();
@@ -199,30 +155,30 @@ export function createSync(options: InboxOptions): Sync {
     };
   }
 
-  async function refreshOnce(): Promise<void> {
+  async function refreshOnce(due = [...sources]): Promise<void> {
     const thisVersion = ++version;
     const isLatest = (): boolean => thisVersion === version;
-    poller?.began();
+    // A source whose answer has the count serves as the count's poll too.
+    const loading = due.some(({ hasCount }) => hasCount) ? [...new Set([counts, ...due])] : due;
+    poller?.began(loading);
     await Promise.all(writes.values());
     if (!isLatest()) return;
     let error: unknown = null;
     // The host's `getToken` may reject with nothing.
     const onError = (cause: unknown): unknown => (error ||= cause || new Error());
-    await load(isLatest, onError).catch(onError);
+    await load(loading, isLatest, onError).catch(onError);
     if (!isLatest()) return;
-    if (!error) poller?.succeeded(fingerprints());
+    if (!error) poller?.succeeded(loading);
     else {
       poller?.failed();
-      const { marks } = cell.getState();
-      for (const [id, { value, status }] of marks) if (status === 'unconfirmed') showRead(id, !value);
-      cell.set({ marks: settle(marks, []) });
       for (const source of sources) source.fail?.();
     }
     cell.set({ error, connection: hasStatus(error, 401) ? 'signed-out' : error ? 'stale' : 'ok' });
   }
 
   /** Shows each answer as it comes, so that one slow route holds up no other. */
-  async function load(isLatest: () => boolean, onError: (error: unknown) => unknown): Promise<void> {
+  async function load(due: Source[], isLatest: () => boolean, onError: (error: unknown) => unknown): Promise<void> {
+    const isLastUser = session.pin();
     const client = await session.connect();
     if (!isLatest()) return;
     if (!client) {
@@ -235,16 +191,8 @@ export function createSync(options: InboxOptions): Sync {
       const answer = await request;
       if (isLatest() && isSameUser()) show(answer);
     };
-    const { tenant } = cell.getState();
-    const requests = [...sources].map((source) => source.load(client, accept));
-    if (![...sources].some(({ hasCount }) => hasCount)) {
-      requests.push(accept(client.unreadCount({ tenant }), ({ count }) => showCount(count, [])));
-    }
-    if (!hasFeeds()) cell.set({ summary: null });
-    else if (options.family === 'admin') {
-      requests.push(accept(client.unreadSummary({ tenant }), (summary) => cell.set({ summary })));
-    }
-    await Promise.all(requests.map((request) => request.catch(onError)));
+    const loading = isLastUser() ? due : [...sources];
+    await Promise.all(loading.map((source) => source.load(client, accept, loading)?.catch(onError)));
     // A renewed token was another user's, and these answers were dropped.
     if (!isSameUser()) refreshIfWatched();
   }

@@ -59,3 +59,8 @@ export function connectionWarning({ messages, state }: View): string | undefined
 export function isSignedOut({ state }: View, feed?: Feed): boolean {
   return feed?.getState().status === 'error' && state?.connection === 'signed-out';
 }
+
+/** Whether a feed's query and Undo may be somebody else's, and so must not be shown. */
+export function isUnverified(view: View, feed?: Feed): boolean {
+  return feed?.getState().isRestoring || isSignedOut(view, feed);
+}

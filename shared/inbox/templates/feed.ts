@@ -1,18 +1,15 @@
 // The pieces that the drawer and the panel put around their rows.
 import { html, nothing, type TemplateResult } from 'lit';
 import type { FeedController } from '../controllers/feed.js';
-import { linkButton, renderEmpty, renderLoadError, renderLoading, type View } from './common.js';
+import { isUnverified, linkButton, renderEmpty, renderLoadError, renderLoading, type View } from './common.js';
 import { icon } from './icons.js';
 import { renderRows } from './rows.js';
 
 /** The header's buttons: read-all, and the way to the preferences. `category` names the chosen category or tab. */
-export function renderHeaderButtons(
-  { messages, labels }: View,
-  list: FeedController,
-  category?: string,
-): TemplateResult {
+export function renderHeaderButtons(view: View, list: FeedController, category?: string): TemplateResult {
+  const { messages, labels } = view;
   const { feed, showsPreferences } = list;
-  const { status, unread = 0, query } = feed?.getState() ?? {};
+  const { status, unread = 0, query } = (isUnverified(view, feed) ? undefined : feed?.getState()) ?? {};
   const count = status === 'ready' ? unread : 0;
   const isNarrower = query?.type || query?.severity || query?.q?.trim() || (query?.category && !category);
   const wholeLabel = category ? messages.readAllIn(category, count) : messages.readAll(count);
@@ -20,7 +17,9 @@ export function renderHeaderButtons(
   const settings = html`<button part="settings" class="icon" title=${messages.preferences} aria-label=${messages.preferences}
     aria-pressed=${Boolean(showsPreferences)} @click=${list.togglePreferences}>${icon('settings')}</button>`;
   const isUsable = count > 0 && list.canAct();
-  return html`${showsPreferences ? nothing : linkButton('read-all', label, () => feed?.readAll(), isUsable)}
+  // All of the archive is read.
+  const hasReadAll = !showsPreferences && !query?.archived;
+  return html`${hasReadAll ? linkButton('read-all', label, () => feed?.readAll(), isUsable) : nothing}
     ${showsPreferences || labels?.types.some((info) => info.can_mute) ? settings : nothing}`;
 }
 

@@ -4,7 +4,7 @@ import type { FeedController } from '../controllers/feed.js';
 import type { Messages } from '../messages.js';
 import type { Action, Feed } from '../store/feed-types.js';
 import { includesId, rowsOf } from '../store/pages.js';
-import { connectionWarning, isSignedOut, linkButton, type View } from './common.js';
+import { connectionWarning, isUnverified, linkButton, type View } from './common.js';
 
 const RESULT_SHOWN_MS = 600_000;
 
@@ -59,9 +59,8 @@ export function noticesOf(view: View, list: FeedController, feed: Feed): Notice[
   const index = isAboutOneRow ? indexOf(list.archivedAt) : undefined;
   // Until the row has gone, it says by itself that it is being saved.
   const isRowBusy = index !== undefined && (action?.status === 'pending' || status === 'loading');
-  // A list that has yet to load may be at the place of another user or tenant.
-  const isUnverified = (status === 'loading' && items.length === 0) || isSignedOut(view, feed);
-  if (action && !isRowBusy && !isUnverified) notices.push({ name: 'result', content: renderResult(view, feed), index });
+  if (action && !isRowBusy && !isUnverified(view, feed))
+    notices.push({ name: 'result', content: renderResult(view, feed), index });
   return notices;
 }
 

@@ -3,7 +3,7 @@ import type { View } from './common.js';
 
 /** Previous, next, and a field for any other page. A single page has no pager. */
 export function renderPager(
-  { messages }: View,
+  { messages, locale }: View,
   page: number,
   pageCount: number,
   goTo: (page: number, control: Element) => unknown,
@@ -30,7 +30,7 @@ export function renderPager(
     ${step(messages.previous, '‹', page - 1)}
     <input part="page-input" type="number" inputmode="numeric" min="1" max=${pageCount} aria-label=${messages.goToPage}
       .value=${String(page)} @blur=${jump} @keydown=${(event: KeyboardEvent) => event.key === 'Enter' && jump(event)}>
-    <b aria-hidden="true">/ ${pageCount}</b><span class="visually-hidden" role="status">${messages.pageOf(page, pageCount)}</span>
+    <b aria-hidden="true">/ ${pageCount.toLocaleString(locale)}</b><span class="visually-hidden" role="status">${messages.pageOf(page, pageCount)}</span>
     ${step(messages.next, '›', page + 1)}
   </div>`;
 }

@@ -1,7 +1,7 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import type { FeedController } from '../controllers/feed.js';
 import { type FeedQuery, parseQuery, searchOf } from '../query.js';
-import { isSignedOut, type View } from './common.js';
+import { isSignedOut, isUnverified, type View } from './common.js';
 import { renderFeed, renderHeaderButtons } from './feed.js';
 import { categoryLabel, renderFilters } from './filters.js';
 import { renderNotices } from './notices.js';
@@ -10,12 +10,13 @@ import { renderPreferences } from './preferences.js';
 import { renderToolbar } from './toolbar.js';
 
 /** A panel with a heading, read-all, a search box, the archive, and the list in pages. */
-export function renderPanel(view: View, list: FeedController, query: FeedQuery, hasFilters: boolean): TemplateResult {
+export function renderPanel(view: View, list: FeedController, wanted: FeedQuery, hasFilters: boolean): TemplateResult {
   const { messages } = view;
   const { feed, showsPreferences } = list;
   const count = view.state?.count;
-  const { page = 1, page_size, archived, ...filterValues } = query;
   const { total = 0, pageCount = 1, status } = feed?.getState() ?? {};
+  const query: FeedQuery = isUnverified(view, feed) ? {} : wanted;
+  const { page = 1, page_size, archived, ...filterValues } = query;
   const isFiltered = searchOf(filterValues) !== '';
   const clear = (): unknown => feed?.setQuery(hasFilters ? parseQuery({ page_size, archived }) : { q: undefined });
   const clearFilters = (hasFilters ? isFiltered : query.q)

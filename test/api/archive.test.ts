@@ -56,12 +56,13 @@ test("mine, another's and none get one answer, and another's is untouched", asyn
 
 test("read-all's undo leaves alone what has been resolved or archived since", async () => {
   const user = await api.signIn();
-  const [resolvedBefore, resolved, archived] = await user.receive({}, {}, {});
+  const [resolvedBefore, resolved, archived, broughtBack] = await user.receive({}, {}, {}, {});
   await resolve(resolvedBefore);
   await user.put(`/${resolvedBefore}/unread`);
   const { data } = await user.put('/read-all');
   await resolve(resolved);
   await user.put(`/${archived}/archive`);
+  for (const mark of ['archive', 'unarchive']) await user.put(`/${broughtBack}/${mark}`);
   expect([await undo(user, 'archive-all', data.undo), await undo(user, 'read-all', data.undo)]).toEqual([0, 1]);
   expect([await user.ids('?is_read=false'), await user.ids('?archived=true')]).toEqual([[resolvedBefore], [archived]]);
 });

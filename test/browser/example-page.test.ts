@@ -119,14 +119,18 @@ test("a new task and a comment reach a colleague as toasts, in that person's lan
 
 test('a reminder comes when it is due, unless its task has been completed', async () => {
   const { page, toasts, bell, rows, press, follow } = await signIn(1, '#/org-1/T-3');
-  await page.getByLabel('Reminder in seconds').fill('3');
+  await page.getByLabel('Reminder in seconds').fill('600');
   await press('Remind me');
   await toasts().toContain('The reminder is set.');
   await press('Complete');
   await texts(page.locator('#tasks s')).toContain('Write the release notes');
+  await expect.poll(() => query('SELECT FROM tb_outbox_event')).toEqual([]);
+  // Stands for the time that passes until it is due.
+  await query("UPDATE tb_event_outcome SET due_at = now() WHERE outcome = 'waiting'");
+  await expect.poll(() => query("SELECT FROM tb_event_outcome WHERE outcome = 'cancelled'")).toHaveLength(1);
   await follow('Test the sign-in page');
   await texts(page.locator('h1')).toEqual(['Test the sign-in page']);
-  await page.getByLabel('Reminder in seconds').fill('3');
+  await page.getByLabel('Reminder in seconds').fill('1');
   await press('Remind me');
   await toasts().toContain('Reminder: “Test the sign-in page”');
   await bell.click();

@@ -15,7 +15,7 @@ WITH turn AS MATERIALIZED (
     AND (visible IS NULL OR own.category = ANY (visible))
     AND (held_to IS NULL OR own.tenant IS NULL OR own.tenant = held_to)
     AND own.is_read
-    AND own.archived_at IS NULL
+    AND own.archived_at IS NULL AND (upper(own.last_archived) > $5) IS NOT TRUE
     AND own.read_at = $5 AND (own.resolved_at > $5) IS NOT TRUE
     -- This is checked once, before any row is locked.
     AND EXISTS (SELECT FROM turn)

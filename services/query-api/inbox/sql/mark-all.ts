@@ -53,6 +53,7 @@ interface MarkAllStatements {
 
 // A row that was read before, or that has been resolved since, stays read.
 const WAS_UNREAD = 'own.read_at = $5 AND (own.resolved_at > $5) IS NOT TRUE';
+const NOT_ARCHIVED_SINCE = 'own.archived_at IS NULL AND (upper(own.last_archived) > $5) IS NOT TRUE';
 
 function markAll(unmarked: string, change: (time: string) => string, stillMarked: string[]): MarkAllStatements {
   return {
@@ -63,7 +64,7 @@ function markAll(unmarked: string, change: (time: string) => string, stillMarked
 
 /** What can be done to many rows, by the name of its route. */
 export const MARK_ALL = {
-  'read-all': markAll('NOT own.is_read', setRead, ['own.archived_at IS NULL', WAS_UNREAD]),
+  'read-all': markAll('NOT own.is_read', setRead, [NOT_ARCHIVED_SINCE, WAS_UNREAD]),
   'archive-all': markAll(`NOT ${IS_ARCHIVED}`, setArchived, ['own.archived_at = $5']),
 };
 export type BulkMark = keyof typeof MARK_ALL;

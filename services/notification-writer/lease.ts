@@ -116,7 +116,10 @@ export class Lease implements Queryable {
     const holder = randomUUID();
     const values = [holder, previous?.holder, seconds, streamIsUsed, bulkTypes];
     const [takeover] = await database.query<Takeover>(TAKE, values, { deadlineMs: DEADLINE_MS });
-    return takeover && new Lease(database, holder, seconds, takeover, previous?.patience ?? { factor: 1, until: 0 });
+    if (takeover) return new Lease(database, holder, seconds, takeover, previous?.patience ?? { factor: 1, until: 0 });
+    const checkpoints = await database.query('SELECT FROM tb_stream_checkpoint', [], { deadlineMs: DEADLINE_MS });
+    if (checkpoints.length > 0) return undefined;
+    throw new Error('tb_stream_checkpoint has lost its row: INSERT INTO tb_stream_checkpoint DEFAULT VALUES');
   }
 
   /** As `Database.query`. */

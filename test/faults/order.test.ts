@@ -191,6 +191,17 @@ test('a write that was held up on its way is refused once its writer has been re
   expect(await rowsOf(stack, 'leaver')).toBe(0);
 });
 
+test('a writer that finds no checkpoint says how to mend that, and then goes on', async () => {
+  const stack = await start();
+  await stack.database.query('DELETE FROM tb_stream_checkpoint');
+  const mend = 'INSERT INTO tb_stream_checkpoint DEFAULT VALUES';
+  stack.services.second = spawnService('notification-writer', stack.env);
+  await expect.poll(() => stack.services.second.output()).toContain(mend);
+  await stack.database.query(mend);
+  await stack.deliver(toTeam('after'));
+  expect(await rowsOf(stack, 'stayer')).toBe(1);
+});
+
 test('snapshots that alternate with events to a role are written in a few statements', async () => {
   const stack = await start();
   await stack.deliver(snapshot('account', 'boss', { roles: ['admin'] }));

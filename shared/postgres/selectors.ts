@@ -67,6 +67,6 @@ export const selectorsOfEvent = (place: string): string => sql`
   CASE WHEN (SELECT by_anchor IS NOT NULL FROM stored) THEN (
     SELECT array_agg(selector) FROM unnest(ARRAY[
       ${anchorsOf(valuesOf('event'))}
-    ]) AS anchor, jsonb_populate_recordset(NULL::tb_withdrawal, (SELECT by_anchor -> anchor FROM stored)) AS selector
+    ]) AS anchor, jsonb_populate_recordset(NULL::tb_withdrawal, (SELECT by_anchor FROM stored) -> anchor) AS selector
     WHERE ${selectsEvent(valuesOf('event'), place)}
   ) END`;

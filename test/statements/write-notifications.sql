@@ -101,7 +101,7 @@ WITH given AS (
         'target ' || event.type || ' ' || coalesce(event.ref_id, event.ref_key),
         'target * ' || coalesce(event.ref_id, event.ref_key),
         'tenant ' || event.tenant
-    ]) AS anchor, jsonb_populate_recordset(NULL::tb_withdrawal, (SELECT by_anchor -> anchor FROM stored)) AS selector
+    ]) AS anchor, jsonb_populate_recordset(NULL::tb_withdrawal, (SELECT by_anchor FROM stored) -> anchor) AS selector
     WHERE split_part(selector.subject, chr(127), 1) IN ('', 'event ' || event.event_id,
       'target ' || event.type || ' ' || coalesce(event.ref_id, event.ref_key),
       'target * ' || coalesce(event.ref_id, event.ref_key),

@@ -6,6 +6,7 @@ import { seeded } from '../read/seed.js';
 import { timeBacklog } from './audiences.js';
 
 const TARGETS = 1000;
+const EARLY = 6000;
 const withdrawal = (event_id, data) => ({ event_id, type: 'notification.withdrawn', data });
 const SCANS = "SELECT seq_scan::int FROM pg_stat_user_tables WHERE relname = 'tb_notification'";
 
@@ -88,12 +89,15 @@ export async function withdrawals(lab, table) {
     const announcement = role.event(++run);
     const refund = (n) => ({ refund_id: `W${run}-${n}`, amount_fen: 1, applicant_id: n + 1 });
     const byTarget = (n) => withdrawal(`target-${run}-${n}`, { type: 'refund.approved', target_id: `W${run}-${n}` });
+    const late = (n) => ({ event_id: `late-${run}-${n}`, type: 'refund.approved', data: refund(TARGETS + 1 + n) });
     await time(1, () => announcement);
     await time(TARGETS + 1, (n) => ({ event_id: `refund-${run}-${n}`, type: 'refund.approved', data: refund(n) }));
     return [
       await time(1, () => withdrawal(`event-${run}`, { event_id: announcement.event_id })),
       await time(1, () => byTarget(TARGETS)),
       await time(TARGETS, byTarget),
+      await time(EARLY, (n) => withdrawal(`early-${run}-${n}`, { event_id: late(n).event_id })),
+      await time(EARLY, late),
     ];
   });
   assert.equal(await hiddenRows(), run * (lab.size.members + TARGETS + 1));
@@ -101,6 +105,8 @@ export async function withdrawals(lab, table) {
   table.row(`an event of ${figure(lab.size.members)} rows`, column(0), 'ms', { atMost: 2000 });
   table.row('one target', column(1), 'ms');
   table.row(`${figure(TARGETS)} targets in one transaction`, column(2), 'ms');
+  table.row(`${figure(EARLY)} events that have not arrived`, column(3), 'ms');
+  table.row('those events, when they arrive', column(4), 'ms');
   // A backend reports its scans when it ends.
   await running.processes['notification-writer'].end('SIGTERM');
   assert.equal(await database.value(SCANS), scansBefore, 'tb_notification was scanned');

@@ -54,6 +54,7 @@ export default defineConfig({
           name: 'browser',
           include: ['test/browser/*.test.ts'],
           ...withServers,
+          globalSetup: [withServers.globalSetup, 'test/browser/global-setup.ts'],
           // The files of one worker share its Chromium and its query-api.
           setupFiles: 'test/browser/setup.ts',
         },

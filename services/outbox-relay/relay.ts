@@ -10,7 +10,7 @@ import { type Heartbeat, Lease, type LeaseRow } from './lease.js';
 import type { RelayParts } from './relay-parts.js';
 import { REQUEUE_LIMIT, readWrittenSeq, requeueLost } from './sql/marks.js';
 import { holdsLease, type RelayState, type StreamShare } from './state.js';
-import { Unconfirmed } from './unconfirmed.js';
+import { type InFlight, Unconfirmed } from './unconfirmed.js';
 
 const RECEIPTS_MS = 50;
 const MARK_AFTER_MS = 1000;
@@ -170,7 +170,8 @@ export class Relay {
     // A writer saves its receipts with the checkpoint, so a row that is behind it and is left after them was lost.
     const writtenSeq = this.unconfirmed.rows > 0 ? await readWrittenSeq(database, consumer) : 0;
     await this.unconfirmed.applyReceipts();
-    await this.unconfirmed.markOlderThan(sameStream ? MARK_AFTER_MS : 0);
+    const isQueued = ({ seq }: InFlight): boolean => seq > writtenSeq && seq <= stream.state.last_seq;
+    await this.unconfirmed.markOlderThan(sameStream ? MARK_AFTER_MS : 0, isQueued);
     if (!this.unconfirmed.anyMarked) return true;
     const { gone, passed } = await requeueLost(outbox, stream, { writtenSeq, anyStream: !sameStream });
     if (gone + passed > 0) {

@@ -20,6 +20,7 @@ export class Unconfirmed {
   readonly inFlight = new Map<number, InFlight>();
   private inFlightBytes = 0;
   private marked = { rows: 0, bytes: 0 };
+  private confirmedAt = -Infinity;
 
   constructor(
     private readonly database: Database,
@@ -59,6 +60,7 @@ export class Unconfirmed {
       if (receipts.ids.length === 0) return;
       const deleted = await deleteRows(this.outbox, receipts);
       for (const id of deleted.ids) this.forget(id);
+      this.confirmedAt = performance.now();
       this.marked.rows -= deleted.marked_rows;
       this.marked.bytes -= deleted.marked_bytes;
       await deleteReceipts(this.database, this.outbox.id, receipts.ids);
@@ -66,10 +68,16 @@ export class Unconfirmed {
     }
   }
 
-  /** Marks the rows that have been in flight for this long. */
-  async markOlderThan(milliseconds: number): Promise<void> {
+  /**
+   * Marks the rows that have been in flight for this long. While receipts keep coming, it spares those that are only
+   * queued for the writer, since marking them would slow down a database that is behind already.
+   */
+  async markOlderThan(milliseconds: number, isQueued = (_row: InFlight): boolean => false): Promise<void> {
     const cutoff = performance.now() - milliseconds;
-    const rows = [...this.inFlight.values()].filter((row) => row.publishedAt <= cutoff);
+    const isWriting = this.confirmedAt > cutoff;
+    const rows = [...this.inFlight.values()].filter(
+      (row) => row.publishedAt <= cutoff && !(isWriting && isQueued(row)),
+    );
     if (rows.length === 0) return;
     await markPublished(this.outbox, rows);
     for (const row of rows) {

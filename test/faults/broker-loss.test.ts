@@ -1,3 +1,4 @@
+import { setTimeout } from 'node:timers/promises';
 import { jetstream } from '@nats-io/jetstream';
 import { nanos } from '@nats-io/transport-node';
 import { afterEach, beforeEach, expect, test } from 'vitest';
@@ -124,6 +125,30 @@ test('restarts of the relay and of NATS publish nothing again', async () => {
   await expect.poll(marked).toBe(301);
   expect((await streamInfo(stack.nats)).state.last_seq).toBe(301);
   expect(await metric(stack.services['outbox-relay'], 'belfry_relay_republished_total')).toBe(0);
+});
+
+test('while receipts keep coming, a queued row is not marked, and a lost one is still published again', async () => {
+  const receipt = `INSERT INTO tb_outbox_receipt (outbox_id, row_ids, row_uids)
+    SELECT outbox_id, '0', gen_random_uuid() FROM tb_outbox_relay`;
+  await stack.deliver(refund('first'));
+  await freezeWriter();
+  let flowing = true;
+  const receipts = (async () => {
+    for (; flowing; await setTimeout(20)) await stack.database.query(receipt);
+  })();
+  try {
+    await stack.publish(refund('lost'));
+    await stack.publish(refund('queued'));
+    await expect.poll(async () => (await streamInfo(stack.nats)).state.last_seq).toBe(3);
+    await setTimeout(2500);
+    expect(await marked()).toBe(0);
+    await operate(stack.nats, (api) => api.streams.deleteMessage('BELFRY_EVENTS', 2, false));
+    stack.services['notification-writer'].signal('SIGCONT');
+    await expect.poll(() => recipientsOf(stack, 'lost')).toEqual(['7']);
+  } finally {
+    flowing = false;
+    await receipts;
+  }
 });
 
 test('an event that vanishes from the stream three times is a dead letter that can be replayed', async () => {

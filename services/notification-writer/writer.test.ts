@@ -80,9 +80,9 @@ test('a batch is sent only after the one before it, and not at all if that one f
     return [{ message, published: { at: 0, seq: 1 }, number: 1 }];
   };
   const first = await writer.start(batchOf('first'), 5);
-  const second = writer.start(batchOf('second'), 5);
+  const second = await writer.start(batchOf('second'), 5);
   await setImmediate();
   outage.abort();
-  await Promise.all([first.finished, second].map((each) => expect(each).rejects.toThrow('gone')));
+  await Promise.all([first, second].map(({ finished }) => expect(finished).rejects.toThrow('gone')));
   expect(sent).toEqual(['{"first"}']);
 });

@@ -16,10 +16,12 @@ import { interpret } from './steps/1-interpret.js';
 import { cut } from './steps/2-cut.js';
 import { address } from './steps/3-audience.js';
 import { translate } from './steps/4-translate.js';
-import { store } from './steps/5-store.js';
+import { type Destination, type StoredEvent, store, type Write } from './steps/5-store.js';
 
-/** One statement keeps one of PostgreSQL's cores busy, so many rows go through two connections. */
-const WRITES_AT_ONCE = 2;
+/** One statement keeps one of PostgreSQL's cores busy, and then waits for the disk. So many rows go through several. */
+const WRITES_AT_ONCE = 3;
+/** So many more may wait for their turn, so that PostgreSQL has work while the next batch is read. */
+const WRITES_AHEAD = 3;
 const SUSPECT_REASON = 'The writer stopped more than once while it held the event.';
 
 /** What a writer works with. */
@@ -32,7 +34,7 @@ export interface WriterParts {
   retryDelays: readonly number[];
 }
 
-/** A batch whose last write has begun. */
+/** A batch whose writes are all under way, or wait for their turn. */
 export interface StartedBatch {
   /** Settles when each of its events has an outcome in PostgreSQL, or waits there. */
   finished: Promise<void>;
@@ -45,45 +47,46 @@ export interface StartedBatch {
  * failed, so does every later batch, since it would overtake that one.
  */
 export class Writer {
-  /** The latest writes of notifications and of events that wait. The next ones are prepared meanwhile, and nothing overtakes them. */
-  private writing: Promise<void>[] = [];
+  /** Settles when all writes so far have ended. Once one has failed, so does this. */
+  private allWritten = Promise.resolve();
+  /** What each of the next writes waits for. */
+  private nextTurns: Promise<void>[] = [];
+  /** What each of the latest writes waits or waited for. */
+  private lastTurns: Promise<void>[] = [];
 
   constructor(private readonly parts: WriterParts) {}
 
-  /** Takes a batch through the steps, and returns when there is room for the next. */
+  /** Takes a batch through the steps. It returns without waiting for the last writes, so that their drafts are freed. */
   async start(attempts: Attempt[], maxAttempts: number): Promise<StartedBatch> {
     const { database, interpreter, metrics, retryDelays } = this.parts;
     const failures = new Failures({ maxAttempts, delays: retryDelays });
-    const destination = { database, metrics, failures };
+    const startOver = async (half: Attempt[]): Promise<void> =>
+      (await new Writer(this.parts).start(half, maxAttempts)).finished;
+    const destination = { database, metrics, failures, startOver };
 
     const reading = { interpreter, heldTypes: attempts.length > 0 ? await readHolds(database) : [] };
     const events = await this.watchForCrash(attempts, () => interpret(reading, attempts, failures));
     const left = new Set<Attempt>();
     for (const { changes, selections, postponed, notifications } of await cut(database, events)) {
-      if (changes.length > 0 || selections.some(({ action }) => action === 'erasure')) await this.awaitWrites(0);
+      if (changes.length > 0 || selections.some(({ action }) => action === 'erasure')) await this.allWritten;
       await store(destination, changeDirectory, changes);
       metrics.countUnusable(changes);
       for (const action of ACTIONS) {
         const ofAction = selections.filter((event) => event.action === action);
         await store(destination, applySelectors, ofAction);
       }
-      // The first write waits for every earlier one, which may be of the same event ids.
-      let alongside = 0;
-      if (postponed.length > 0) {
-        await this.beginWrite(alongside, (database) => store({ ...destination, database }, postpone, postponed));
-        alongside = WRITES_AT_ONCE - 1;
-      }
+      // A segment's writes wait for all earlier ones, which may be of the same event ids.
+      this.nextTurns = Array(WRITES_AT_ONCE).fill(this.allWritten);
+      if (postponed.length > 0) this.queueWrite(destination, postpone, postponed);
       const addressed = await address(database, notifications, failures);
       for (const { attempt } of addressed.left) left.add(attempt);
       for (const part of addressed.parts) {
+        await this.lastTurns.at(-WRITES_AHEAD);
         const translated = await this.watchForCrash(attempts, () => translate(part, failures));
-        await this.beginWrite(alongside, (database) =>
-          store({ ...destination, database }, writeNotifications, translated),
-        );
-        alongside = WRITES_AT_ONCE - 1;
+        this.queueWrite(destination, writeNotifications, translated);
       }
     }
-    return { finished: Promise.all(this.writing).then(() => this.recordFailures(failures.all)), left };
+    return { finished: this.allWritten.then(() => this.recordFailures(failures.all)), left };
   }
 
   /**
@@ -103,21 +106,15 @@ export class Writer {
     await finished;
   }
 
-  /** Waits until no more than so many writes are under way. A failed one stays, and fails whoever waits next. */
-  private async awaitWrites(left: number): Promise<void> {
-    while (this.writing.length > left) {
-      await this.writing[0];
-      this.writing.shift();
-    }
-  }
-
-  /** Sends a write once no more than so many are under way. Its values are made ready meanwhile, so PostgreSQL does not wait for them. */
-  private async beginWrite(alongside: number, write: (database: Queryable) => Promise<void>): Promise<void> {
-    const turn = this.awaitWrites(alongside);
-    const written = write({ query: (...args) => turn.then(() => this.parts.database.query(...args)) });
-    written.catch(() => undefined);
-    await turn;
-    this.writing.push(written);
+  /** Makes a write's values now, and sends it in its turn. */
+  private queueWrite<Event extends StoredEvent>(destination: Destination, write: Write<Event>, events: Event[]): void {
+    const turn = this.nextTurns.shift() as Promise<void>;
+    const database: Queryable = { query: (...args) => turn.then(() => this.parts.database.query(...args)) };
+    const written = store({ ...destination, database }, write, events);
+    this.lastTurns = [...this.lastTurns, turn].slice(-WRITES_AHEAD);
+    this.allWritten = Promise.all([this.allWritten, written]).then(() => undefined);
+    this.allWritten.catch(() => undefined);
+    this.nextTurns.push(this.allWritten);
   }
 
   private async recordFailures(failures: Failure[]): Promise<void> {

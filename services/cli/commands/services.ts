@@ -26,9 +26,11 @@ export async function runService(service: Service): Promise<void> {
   const { Settings } = await import('../../../shared/runtime/settings.js');
   const { pause } = await import('../../../shared/runtime/time.js');
   // Left alone, V8 lets the heap grow to four times what is live before it collects: 80 MB more under load.
-  setFlagsFromString('--heap-growing-percent=75');
+  setFlagsFromString('--heap-growing-percent=60');
   // The collector's helper threads spin while the cores are busy, which cost the writer a tenth of its CPU time.
   setFlagsFromString('--no-parallel-scavenge');
+  // Having seen one batch outlive a collection, V8 would put all later ones into the old heap, which costs more to clear.
+  setFlagsFromString('--no-allocation-site-pretenuring');
   const running = startService(service, new Settings());
   const stop = async (): Promise<void> => {
     await Promise.race([running.stop(), pause(STOP_DEADLINE_MS)]);

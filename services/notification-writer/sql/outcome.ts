@@ -6,6 +6,9 @@ import type { Attempt } from '../attempt.js';
 /** By outcome: the indexes, in the batch, of the events that a statement gave it to. The others had one already. */
 export type Finished = Partial<Record<Outcome, number[] | null>>;
 
+/** The one row of such a statement. */
+export const finishedIn = ([row]: Finished[]): Finished => row as Finished;
+
 /** What every statement is told of an event. `n` is its index in the batch. */
 export function outcomeFields({ message, published, number }: Attempt, n: number): Record<string, unknown> {
   return {

@@ -5,7 +5,7 @@ import { prepared, type Queryable } from '../../../shared/postgres/client/databa
 import { sql } from '../../../shared/postgres/sql.js';
 import type { PostponedEvent } from '../attempt.js';
 import { PERSON_ERASED, TENANT_ERASED } from './effects.js';
-import { type Finished, WAS_RECORDED } from './outcome.js';
+import { type Finished, finishedIn, WAS_RECORDED } from './outcome.js';
 
 const READ_HOLDS = prepared('SELECT type FROM tb_hold');
 
@@ -74,9 +74,8 @@ const ITEMS: ((event: PostponedEvent) => string | number | null)[] = [
 ];
 
 /** Puts events into the waiting room, unless they are there or have finished. No event id may occur twice. */
-export async function postpone(database: Queryable, events: PostponedEvent[]): Promise<Finished> {
+export function postpone(database: Queryable, events: PostponedEvent[]): Promise<Finished> {
   const payloads = Buffer.concat(events.map(({ attempt }) => attempt.message.payload));
   const arrays = ITEMS.map((item) => arrayParameter(events.map(item)));
-  const [finished] = await database.query<Finished>(POSTPONE, [payloads, ...arrays]);
-  return finished as Finished;
+  return database.query<Finished>(POSTPONE, [payloads, ...arrays]).then(finishedIn);
 }

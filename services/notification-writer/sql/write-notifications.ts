@@ -4,7 +4,7 @@ import { SEPARATOR, sql } from '../../../shared/postgres/sql.js';
 import type { AddressedEvent } from '../attempt.js';
 import { deadlineFor } from '../lease.js';
 import { GIVEN_COLUMNS, parameter, toParameters } from './notification-parameters.js';
-import { FINISH_RETRY, type Finished, WAS_RECORDED } from './outcome.js';
+import { FINISH_RETRY, type Finished, finishedIn, WAS_RECORDED } from './outcome.js';
 
 /** A parameter's item for each event. */
 const each = (name: string): string => `unnest(${parameter(name)})`;
@@ -188,9 +188,8 @@ const writeUsual = prepared(WRITE_NOTIFICATIONS, { fixedPlan: true });
 const writeWaiting = prepared(WRITE_WAITING, { fixedPlan: true });
 
 /** Writes the outcome and the rows of each event that has no outcome yet. No event id may occur twice. */
-export async function writeNotifications(database: Queryable, events: AddressedEvent[]): Promise<Finished> {
+export function writeNotifications(database: Queryable, events: AddressedEvent[]): Promise<Finished> {
   const rows = events.reduce((sum, event) => sum + event.recipients.size, 0);
   const statement = events[0]?.attempt.from === 'waiting' ? writeWaiting : writeUsual;
-  const [finished] = await database.query<Finished>(statement, toParameters(events), deadlineFor(rows));
-  return finished as Finished;
+  return database.query<Finished>(statement, toParameters(events), deadlineFor(rows)).then(finishedIn);
 }

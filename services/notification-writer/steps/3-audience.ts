@@ -7,8 +7,10 @@ import type { Queryable } from '../../../shared/postgres/client/database.js';
 import { type AddressedEvent, isReminder, type NotificationEvent } from '../attempt.js';
 import type { Failures } from '../failures.js';
 
-/** A part takes no further event once it has this many rows. */
-const ROWS_PER_PART = 2500;
+/** A part takes no further event once it has this many rows and translations. */
+const PART_SIZE = 5000;
+/** The rows of one turn of the waiting room. */
+const ROWS_PER_TURN = 2500;
 
 const SELECTED = 'It was withdrawn or resolved before its time.';
 const EXPIRED = 'It had expired by its time.';
@@ -32,16 +34,16 @@ function* intoParts(
   failures: Failures,
 ): Generator<AddressedEvent[]> {
   let part: AddressedEvent[] = [];
-  let rows = 0;
+  let size = 0;
   for (const event of events) {
     const recipients = recipientsOf(event, directory, failures);
     if (!recipients) continue;
     part.push({ attempt: event.attempt, draft: event.draft, text: event.text, recipients });
-    rows += recipients.size;
-    if (rows < ROWS_PER_PART) continue;
+    size += recipients.size + (recipients.variants?.size ?? 0);
+    if (size < PART_SIZE) continue;
     yield part;
     part = [];
-    rows = 0;
+    size = 0;
   }
   if (part.length > 0) yield part;
 }
@@ -107,7 +109,7 @@ async function addressWaiting(
   const directory = await readDirectory(database, drafts, { countsLargeGroups: false });
   const selected = await readSelected(database, events);
   const part: AddressedEvent[] = [];
-  let [size, taken] = [ROWS_PER_PART, 0];
+  let [size, taken] = [ROWS_PER_TURN, 0];
   for (const event of events) {
     if (size <= 0) break;
     taken++;

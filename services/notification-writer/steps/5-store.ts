@@ -13,7 +13,18 @@ export interface Destination {
   database: Queryable;
   metrics: Pick<WriterMetrics, 'countFinished'>;
   failures: Failures;
+  /** Takes some of them through all the steps again, and waits for their outcomes. */
+  startOver(attempts: Attempt[]): Promise<void>;
 }
+
+/** An event at its last step. */
+export interface StoredEvent {
+  attempt: Attempt;
+  draft?: Draft;
+}
+
+/** A statement that gives events their outcomes. */
+export type Write<Event> = (database: Queryable, events: Event[]) => Promise<Finished>;
 
 /** The server's own message is left out, since it may quote the row. */
 function describeDataError({ code, constraint, column, table }: DatabaseError): InvalidEventError {
@@ -21,25 +32,37 @@ function describeDataError({ code, constraint, column, table }: DatabaseError): 
   return new InvalidEventError(`The database refused the event with SQLSTATE ${code}${where ? ` at ${where}` : ''}.`);
 }
 
-/** Runs a statement for some events. If their values are refused, they are halved until the one at fault is alone. */
-export async function store<Event extends { attempt: Attempt; draft?: Draft }>(
-  destination: Destination,
-  statement: (database: Queryable, events: Event[]) => Promise<Finished>,
-  events: Event[],
+async function awaitOutcomes(
+  { metrics, failures, startOver }: Destination,
+  outcomes: Promise<Finished>,
+  attempts: Attempt[],
+  onlyDraft: Draft | undefined,
 ): Promise<void> {
-  const [first] = events;
-  if (!first) return;
+  const attemptAt = (index: number): Attempt => attempts[index] as Attempt;
   try {
-    const finished = await statement(destination.database, events);
-    const attemptAt = (index: number): Attempt => (events[index] as Event).attempt;
-    for (const [outcome, indexes] of Object.entries(finished)) {
-      if (indexes) destination.metrics.countFinished(outcome, indexes.map(attemptAt));
+    for (const [outcome, indexes] of Object.entries(await outcomes)) {
+      if (indexes) metrics.countFinished(outcome, indexes.map(attemptAt));
     }
   } catch (error) {
     if (!isDataError(error)) throw error;
-    if (events.length === 1) return destination.failures.add(first.attempt, describeDataError(error), first.draft);
-    const half = Math.floor(events.length / 2);
-    await store(destination, statement, events.slice(0, half));
-    await store(destination, statement, events.slice(half));
+    if (attempts.length === 1) return failures.add(attemptAt(0), describeDataError(error), onlyDraft);
+    const half = Math.floor(attempts.length / 2);
+    await startOver(attempts.slice(0, half));
+    await startOver(attempts.slice(half));
   }
+}
+
+/**
+ * Runs a statement for some events. If their values are refused, each half starts over, until the one at fault is alone.
+ * So only their attempts are kept meanwhile. An async function would keep the events, and the collector would copy them.
+ */
+export function store<Event extends StoredEvent>(
+  destination: Destination,
+  write: Write<Event>,
+  events: Event[],
+): Promise<void> {
+  if (events.length === 0) return Promise.resolve();
+  const attempts = events.map(({ attempt }) => attempt);
+  const onlyDraft = events.length === 1 ? events[0]?.draft : undefined;
+  return awaitOutcomes(destination, write(destination.database, events), attempts, onlyDraft);
 }

@@ -151,9 +151,9 @@ describe('audience and translate', () => {
 
   test('bound the rows of a statement without dividing an event', async () => {
     const people = (count) => Array.from({ length: count }, (_, n) => n + 1);
-    const attempts = [1000, 1000, 600, 1, 1].map((count, n) => pingTo(`n${n}`, ...people(count)));
+    const attempts = [1000, 1000, 1000, 1000, 900, 100, 1, 1].map((count, n) => pingTo(`n${n}`, ...people(count)));
     const { parts } = await address(database, await interpreted(...attempts), newFailures());
-    expect(Array.from(parts, (part) => part.length)).toEqual([3, 2]);
+    expect(Array.from(parts, (part) => part.length)).toEqual([6, 2]);
   });
 
   test('fail only the event that needs a broken template', async () => {
@@ -167,7 +167,7 @@ describe('audience and translate', () => {
 });
 
 describe('store', () => {
-  const events = ['a', 'b', 'bad', 'c', 'd'].map((id) => ({ attempt: pingTo(id, 1) }));
+  const attempts = ['a', 'b', 'bad', 'c', 'd'].map((id) => pingTo(id, 1));
 
   async function storeRefusing(error) {
     const delivered = [];
@@ -175,14 +175,17 @@ describe('store', () => {
     const metrics = {
       countFinished: (_outcome, attempts) => delivered.push(...attempts.map((it) => it.message.event_id)),
     };
-    await store(
-      { metrics, failures },
-      async (_database, batch) => {
-        if (ids(batch).includes('bad')) throw error;
-        return { delivered: [...batch.keys()], no_recipient: [] };
-      },
-      events,
-    );
+    const write = async (_database, batch) => {
+      if (ids(batch).includes('bad')) throw error;
+      return { delivered: [...batch.keys()], no_recipient: [] };
+    };
+    const startOver = (half) =>
+      store(
+        { metrics, failures, startOver },
+        write,
+        half.map((attempt) => ({ attempt })),
+      );
+    await startOver(attempts);
     return { delivered, reasons: failures.all.map(({ reason }) => reason) };
   }
 

@@ -53,7 +53,7 @@ export async function drain(lab, contender, workload) {
         }
         return (await database.value(LAST_ID)) >= expected.rows && running.isEmpty();
       };
-      await until('the drain', finished, { seconds: 60 + events / 300 });
+      await until('the drain', finished, { seconds: 60 + events / 300 + (events * recipients) / 20_000 });
     });
     return { seconds: ms / 1000, rate: (events * 1000) / ms, cpu: cpu() };
   }

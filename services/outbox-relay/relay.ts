@@ -14,6 +14,8 @@ import { type InFlight, Unconfirmed } from './unconfirmed.js';
 
 const RECEIPTS_MS = 50;
 const MARK_AFTER_MS = 1000;
+/** For a row that is only queued for a busy writer. Well within the stream's duplicate window. */
+const MARK_QUEUED_AFTER_MS = 5000;
 const POLL_MS = { busy: 4, idle: 250 };
 /** An empty outbox whose relay has been silent for this long is given no share of the stream. */
 const SHARE_KEPT_MS = 60_000;
@@ -170,7 +172,9 @@ export class Relay {
     // A writer saves its receipts with the checkpoint, so a row that is behind it and is left after them was lost.
     const writtenSeq = this.unconfirmed.rows > 0 ? await readWrittenSeq(database, consumer) : 0;
     await this.unconfirmed.applyReceipts();
-    const isQueued = ({ seq }: InFlight): boolean => seq > writtenSeq && seq <= stream.state.last_seq;
+    const queuedSince = performance.now() - MARK_QUEUED_AFTER_MS;
+    const isQueued = ({ seq, publishedAt }: InFlight): boolean =>
+      seq > writtenSeq && seq <= stream.state.last_seq && publishedAt > queuedSince;
     await this.unconfirmed.markOlderThan(sameStream ? MARK_AFTER_MS : 0, isQueued);
     if (!this.unconfirmed.anyMarked) return true;
     const { gone, passed } = await requeueLost(outbox, stream, { writtenSeq, anyStream: !sameStream });

@@ -127,28 +127,32 @@ test('restarts of the relay and of NATS publish nothing again', async () => {
   expect(await metric(stack.services['outbox-relay'], 'belfry_relay_republished_total')).toBe(0);
 });
 
-test('while receipts keep coming, a queued row is not marked, and a lost one is still published again', async () => {
-  const receipt = `INSERT INTO tb_outbox_receipt (outbox_id, row_ids, row_uids)
-    SELECT outbox_id, '0', gen_random_uuid() FROM tb_outbox_relay`;
+/** Stops the writer, and leaves a receipt that the relay finds whenever it looks, as if the writer were far behind. */
+async function feignBusyWriter() {
   await stack.deliver(refund('first'));
   await freezeWriter();
-  let flowing = true;
-  const receipts = (async () => {
-    for (; flowing; await setTimeout(20)) await stack.database.query(receipt);
-  })();
-  try {
-    await stack.publish(refund('lost'));
-    await stack.publish(refund('queued'));
-    await expect.poll(async () => (await streamInfo(stack.nats)).state.last_seq).toBe(3);
-    await setTimeout(2500);
-    expect(await marked()).toBe(0);
-    await operate(stack.nats, (api) => api.streams.deleteMessage('BELFRY_EVENTS', 2, false));
-    stack.services['notification-writer'].signal('SIGCONT');
-    await expect.poll(() => recipientsOf(stack, 'lost')).toEqual(['7']);
-  } finally {
-    flowing = false;
-    await receipts;
-  }
+  await stack.database.query(`
+    INSERT INTO tb_outbox_receipt (outbox_id, row_ids, row_uids) SELECT outbox_id, '0', gen_random_uuid() FROM tb_outbox_relay;
+    CREATE FUNCTION keep() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END';
+    CREATE TRIGGER keep BEFORE DELETE ON tb_outbox_receipt FOR EACH ROW WHEN (OLD.row_ids = '0') EXECUTE FUNCTION keep()`);
+}
+
+test('while receipts keep coming, a queued row is not marked at first, and a lost one is still published again', async () => {
+  await feignBusyWriter();
+  await stack.publish(refund('lost'));
+  await stack.publish(refund('queued'));
+  await expect.poll(async () => (await streamInfo(stack.nats)).state.last_seq).toBe(3);
+  await setTimeout(2000);
+  expect(await marked()).toBe(0);
+  await operate(stack.nats, (api) => api.streams.deleteMessage('BELFRY_EVENTS', 2, false));
+  stack.services['notification-writer'].signal('SIGCONT');
+  await expect.poll(() => recipientsOf(stack, 'lost')).toEqual(['7']);
+});
+
+test("a row that stays queued is marked well within the stream's duplicate window", async () => {
+  await feignBusyWriter();
+  await stack.publish(refund('queued'));
+  await expect.poll(marked, { timeout: 20_000 }).toBe(1);
 });
 
 test('an event that vanishes from the stream three times is a dead letter that can be replayed', async () => {

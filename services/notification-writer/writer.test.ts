@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { setImmediate } from 'node:timers/promises';
+import pg from 'pg';
 import { Registry } from 'prom-client';
 import { expect, test } from 'vitest';
 import { buildCatalog } from '../../shared/catalog/catalog.js';
@@ -85,4 +86,28 @@ test('a batch is sent only after the one before it, and not at all if that one f
   outage.abort();
   await Promise.all([first, second].map(({ finished }) => expect(finished).rejects.toThrow('gone')));
   expect(sent).toEqual(['{"first"}']);
+});
+
+test('an unusable field is counted once, although its batch is halved', async () => {
+  const refusal = Object.assign(new pg.DatabaseError('refused', 0, 'error'), { code: '22001' });
+  let refused = false;
+  const database = {
+    async query(statement) {
+      if (!(statement.text ?? statement).includes('INSERT INTO tb_directory_recipient')) return [];
+      if (refused) return [{ delivered: [0] }];
+      refused = true;
+      throw refusal;
+    },
+  };
+  const [catalog, registry] = [buildCatalog(), new Registry()];
+  const metrics = new WriterMetrics(registry, catalog);
+  const attempts = ['Mars/Olympus', 'UTC'].map((time_zone, n) => {
+    const data = { account_id: n + 1, version: 1, enabled: true, time_zone };
+    const payload = JSON.stringify({ event_id: `snapshot-${n}`, type: 'directory.account.changed', data });
+    const message = readMessage('belfry.events.directory.account.changed', Buffer.from(payload));
+    return { message, published: { at: 0, seq: n }, number: 1 };
+  });
+  await (await new Writer({ database, interpreter: createInterpreter(catalog), metrics }).start(attempts, 5)).finished;
+  expect(refused).toBe(true);
+  expect(await registry.metrics()).toContain('belfry_directory_unusable_fields_total{field="time_zone"} 1');
 });

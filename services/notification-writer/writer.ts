@@ -3,7 +3,7 @@ import { ACTIONS } from '../../shared/catalog/selector.js';
 import type { Queryable } from '../../shared/postgres/client/database.js';
 import { type Failure, recordFailures } from '../../shared/postgres/record-failures.js';
 import type { Logger } from '../../shared/runtime/log.js';
-import type { Attempt } from './attempt.js';
+import type { Attempt, DirectoryEvent } from './attempt.js';
 import { Failures } from './failures.js';
 import type { WriterMetrics } from './metrics.js';
 import { changeDirectory } from './sql/change-directory.js';
@@ -69,8 +69,7 @@ export class Writer {
     const left = new Set<Attempt>();
     for (const { changes, selections, postponed, notifications } of await cut(database, events)) {
       if (changes.length > 0 || selections.some(({ action }) => action === 'erasure')) await this.allWritten;
-      await store(destination, changeDirectory, changes);
-      metrics.countUnusable(changes);
+      await store(destination, this.writeChanges, changes);
       for (const action of ACTIONS) {
         const ofAction = selections.filter((event) => event.action === action);
         await store(destination, applySelectors, ofAction);
@@ -116,6 +115,12 @@ export class Writer {
     this.allWritten.catch(() => undefined);
     this.nextTurns.push(this.allWritten);
   }
+
+  private readonly writeChanges: Write<DirectoryEvent> = async (database, events) => {
+    const finished = await changeDirectory(database, events);
+    this.parts.metrics.countUnusable(events);
+    return finished;
+  };
 
   private async recordFailures(failures: Failure[]): Promise<void> {
     const { database, service, metrics } = this.parts;

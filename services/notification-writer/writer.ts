@@ -8,7 +8,8 @@ import { Failures } from './failures.js';
 import type { WriterMetrics } from './metrics.js';
 import { changeDirectory } from './sql/change-directory.js';
 import { DROP_FAILED_OF_ERASED } from './sql/effects.js';
-import { postpone, readHolds } from './sql/postpone.js';
+import { screen } from './sql/outcome.js';
+import { postpone } from './sql/postpone.js';
 import { applySelectors } from './sql/select.js';
 import { setCrashes } from './sql/take-due.js';
 import { writeNotifications } from './sql/write-notifications.js';
@@ -64,8 +65,8 @@ export class Writer {
       (await new Writer(this.parts).start(half, maxAttempts)).finished;
     const destination = { database, metrics, failures, startOver };
 
-    const reading = { interpreter, heldTypes: attempts.length > 0 ? await readHolds(database) : [] };
-    const events = await this.watchForCrash(attempts, () => interpret(reading, attempts, failures));
+    const { alive, heldTypes } = await screen(database, attempts);
+    const events = await this.watchForCrash(alive, () => interpret({ interpreter, heldTypes }, alive, failures));
     const left = new Set<Attempt>();
     for (const { changes, selections, postponed, notifications } of await cut(database, events)) {
       if (changes.length > 0 || selections.some(({ action }) => action === 'erasure')) await this.allWritten;
@@ -81,7 +82,7 @@ export class Writer {
       for (const { attempt } of addressed.left) left.add(attempt);
       for (const part of addressed.parts) {
         await this.lastTurns.at(-WRITES_AHEAD);
-        const translated = await this.watchForCrash(attempts, () => translate(part, failures));
+        const translated = await this.watchForCrash(alive, () => translate(part, failures));
         this.queueWrite(destination, writeNotifications, translated);
       }
     }

@@ -1,5 +1,5 @@
 // The plans of the statements that the relay and the writer send for every batch.
-import { withoutDeadLetters, withoutOutcome } from '../../services/notification-writer/sql/outcome.js';
+import { screen, withoutOutcome } from '../../services/notification-writer/sql/outcome.js';
 import { postpone } from '../../services/notification-writer/sql/postpone.js';
 import { findDueQueues, readDue } from '../../services/notification-writer/sql/take-due.js';
 import { writeNotifications } from '../../services/notification-writer/sql/write-notifications.js';
@@ -91,8 +91,8 @@ async function casesOfBatch(size: number) {
       OUTCOMES,
       'tb_directory_recipient_pkey',
     ),
-    'the look-up of dead letters': sentBy(
-      (database) => withoutDeadLetters(database, events),
+    'the look-up of dead letters and holds': sentBy(
+      (database) => screen(database, events),
       size * 4,
       'ix_event_outcome_dead',
       OUTCOMES,

@@ -7,7 +7,7 @@ import type { Database } from '../../../shared/postgres/client/database.js';
 import type { ServiceContext } from '../../../shared/runtime/service.js';
 import type { Lease } from '../lease.js';
 import { Recovery } from '../recovery/recovery.js';
-import { withoutDeadLetters, withoutOutcome } from '../sql/outcome.js';
+import { withoutOutcome } from '../sql/outcome.js';
 import type { Writer } from '../writer.js';
 import { type Done, Progress } from './progress.js';
 import { Puller, readStream } from './puller.js';
@@ -142,9 +142,7 @@ export class Intake {
     for (const { streamSeq } of messages) this.position = Math.min(this.position, streamSeq - 1);
 
     if (messages.every(({ streamSeq }, index) => streamSeq === this.position + 1 + index)) {
-      const attempts = await this.recovery.withoutUndone(messages.map(toAttempt));
-      // Writing is a no-op for every finished event, but even rendering a dead letter again could kill the writer.
-      await this.write(messages, attempts, await withoutDeadLetters(this.lease, attempts), acks);
+      await this.write(messages, await this.recovery.withoutUndone(messages.map(toAttempt)), { acks });
     } else {
       await this.catchUp(Math.max(...messages.map((message) => message.streamSeq)));
       await this.progress.add({ seq: this.position, ...acks });
@@ -161,7 +159,7 @@ export class Intake {
       // A directory event that is published again counts again.
       const isUnknown = new Set(unknown);
       const due = attempts.filter((attempt) => isUnknown.has(attempt) || isSystemEvent(attempt));
-      await this.write(messages, attempts, await this.trySuspects(due));
+      await this.write(messages, attempts, { due: await this.trySuspects(due) });
     }
     this.position = upTo;
     await this.progress.add({ seq: upTo });
@@ -182,8 +180,7 @@ export class Intake {
   private async write(
     messages: StreamMessage[],
     attempts: StreamAttempt[],
-    due: StreamAttempt[],
-    acks?: Pick<Done, 'replies' | 'deliveries'>,
+    { due = attempts, acks }: { due?: StreamAttempt[]; acks?: Pick<Done, 'replies' | 'deliveries'> },
   ): Promise<void> {
     this.progress.throwIfFailed();
     await this.waitingRoom.finishBefore(due);

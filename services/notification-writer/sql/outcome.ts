@@ -58,16 +58,25 @@ export async function withoutOutcome<Each extends Attempt>(database: Queryable, 
   return found.map(({ index }) => attempts[index] as Each);
 }
 
-const FIND_DEAD_LETTERS = prepared(
-  `SELECT encode(uuid_send(digest), 'hex') || event_id AS key FROM tb_event_outcome
-   WHERE outcome IN ('dead_letter', 'discarded') AND event_id = ANY ($1::text[])`,
+const SCREEN = prepared(
+  `SELECT ARRAY(SELECT type FROM tb_hold) AS held_types, ARRAY(
+     SELECT encode(uuid_send(digest), 'hex') || event_id FROM tb_event_outcome
+     WHERE outcome IN ('dead_letter', 'discarded') AND event_id = ANY ($1::text[])) AS dead_keys`,
   { fixedPlan: true },
 );
 
-/** Leaves out the events that have failed for good already. */
-export async function withoutDeadLetters<Each extends Attempt>(database: Queryable, attempts: Each[]): Promise<Each[]> {
-  if (attempts.length === 0) return [];
+/**
+ * Leaves out the events that have failed for good already, since even rendering one again could kill the writer. The
+ * types that an operator holds come in the same round trip.
+ */
+export async function screen(
+  database: Queryable,
+  attempts: Attempt[],
+): Promise<{ alive: Attempt[]; heldTypes: string[] }> {
+  if (attempts.length === 0) return { alive: [], heldTypes: [] };
   const ids = arrayParameter(attempts.map(({ message }) => message.event_id));
-  const dead = new Set((await database.query<{ key: string }>(FIND_DEAD_LETTERS, [ids])).map((row) => row.key));
-  return dead.size === 0 ? attempts : attempts.filter(({ message }) => !dead.has(message.digest + message.event_id));
+  const [found] = await database.query<{ held_types: string[]; dead_keys: string[] }>(SCREEN, [ids]);
+  const dead = new Set(found?.dead_keys);
+  const isAlive = ({ message }: Attempt): boolean => !dead.has(message.digest + message.event_id);
+  return { alive: dead.size === 0 ? attempts : attempts.filter(isAlive), heldTypes: found?.held_types ?? [] };
 }

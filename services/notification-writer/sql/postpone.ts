@@ -7,13 +7,6 @@ import type { PostponedEvent } from '../attempt.js';
 import { PERSON_ERASED, TENANT_ERASED } from './effects.js';
 import { type Finished, finishedIn, WAS_RECORDED } from './outcome.js';
 
-const READ_HOLDS = prepared('SELECT type FROM tb_hold');
-
-/** The types that an operator holds. */
-export async function readHolds(database: Queryable): Promise<string[]> {
-  return (await database.query<{ type: string }>(READ_HOLDS)).map(({ type }) => type);
-}
-
 /** Stores events to wait. The events' bytes come as one value, which needs no encoding. */
 const POSTPONE = prepared(
   sql`

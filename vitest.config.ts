@@ -34,8 +34,8 @@ class SlowFilesFirst extends BaseSequencer {
 
 export default defineConfig({
   test: {
-    // Files wait for servers over half of the time, so five keep two cores busy. worker-setup.ts has ports for five.
-    maxWorkers: 5,
+    // Files wait for servers half of the time, so four keep two cores busy. worker-setup.ts has ports for five.
+    maxWorkers: 4,
     sequence: { sequencer: SlowFilesFirst },
     projects: [
       // Sharing a worker between files saves loading zod and the catalog for each.

@@ -131,7 +131,7 @@ export function spawnService(name: string, env: Env = {}, { stdout }: { stdout?:
         const response = await fetch(`${opsUrl}/readyz`, { signal }).catch(() => undefined);
         await response?.body?.cancel();
         if (response?.ok) return;
-        await pause(50);
+        await pause(100);
       }
       if (!child.running) await child.exited;
       throw new Error(`${name} did not become ready:\n${child.output().slice(-4000)}`);

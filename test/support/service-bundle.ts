@@ -62,5 +62,6 @@ export async function bundleServices(): Promise<void> {
 
 /** The arguments of `node` that stand for the `belfry` command. */
 export function bundledBelfry(hasCatalog: boolean): string[] {
-  return [join(ROOT, 'test/support/run-cached.cjs'), bundleFile(hasCatalog)];
+  // V8 would compact each service's heap 8 s after its start, when most are about to be killed.
+  return ['--no-memory-reducer', join(ROOT, 'test/support/run-cached.cjs'), bundleFile(hasCatalog)];
 }

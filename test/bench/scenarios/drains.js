@@ -58,7 +58,8 @@ export function drainOne(lab, table) {
 }
 
 export function drainTwenty(lab, table) {
-  return contest(lab, table, twentyRecipients(lab.size.events / 10), '1000x2', { BullMQ: 2, floor: 0.8 });
+  const musts = { BullMQ: 2, 'pg-boss': 1, floor: 0.8 };
+  return contest(lab, table, twentyRecipients(lab.size.events / 10), '1000x2', musts);
 }
 
 export async function drainMuted(lab, table) {

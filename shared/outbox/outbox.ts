@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import pg from 'pg';
 import type { Database } from '../postgres/client/database.js';
+import { isCancelled } from '../postgres/client/errors.js';
 
 /** What a message's subject, header and framing take in the stream; rounded up. */
 export const ROW_OVERHEAD_BYTES = 256;
@@ -73,12 +74,14 @@ export async function openOutbox(database: Database, schema: string): Promise<Ou
 /** Counts the outbox's rows. */
 export async function measureBacklog({ database, table }: Outbox): Promise<Backlog> {
   // The order invites an index scan, which skips the empty pages that an earlier backlog left behind.
-  const [backlog] = await database.query<Backlog>(
-    `SELECT count(*)::float AS rows, min(created_at) AS oldest_at, count(stream_seq)::float AS marked_rows,
+  const statement = `
+    SELECT count(*)::float AS rows, min(created_at) AS oldest_at, count(stream_seq)::float AS marked_rows,
       coalesce(sum(bytes) FILTER (WHERE stream_seq IS NOT NULL), 0)::float AS marked_bytes
-    FROM (SELECT created_at, stream_seq, ${ROW_BYTES} AS bytes FROM ${table} ORDER BY id) AS outbox`,
-    [],
-    { deadlineMs: COUNT_DEADLINE_MS },
-  );
+    FROM (SELECT created_at, stream_seq, ${ROW_BYTES} AS bytes FROM ${table} ORDER BY id) AS outbox`;
+  const [backlog] = await database.query<Backlog>(statement).catch((error) => {
+    // Only a server that is there and ran out of time gets more. A silent connection would stop the relay for as long.
+    if (!isCancelled(error)) throw error;
+    return database.query<Backlog>(statement, [], { deadlineMs: COUNT_DEADLINE_MS });
+  });
   return backlog as Backlog;
 }

@@ -1,7 +1,7 @@
 import type { Queryable } from '../../../shared/postgres/client/database.js';
 import type { DirectoryEvent } from '../attempt.js';
 import { deadlineFor } from '../lease.js';
-import { FINISH_RETRY, type Finished, outcomeFields, WAS_RECORDED } from './outcome.js';
+import { FINISH_RETRY, type Finished, finishedIn, outcomeFields, WAS_RECORDED } from './outcome.js';
 
 // The highest version wins, and then the one that was published last. Release 0.1.0 recorded no time of publishing.
 const IS_NEWER = `(excluded.version, excluded.published_at, excluded.published_seq)
@@ -79,6 +79,5 @@ export async function changeDirectory(database: Queryable, events: DirectoryEven
       return row;
     }),
   );
-  const [finished] = await database.query<Finished>(CHANGE_DIRECTORY, [JSON.stringify(rows)], deadlineFor(rows.length));
-  return finished as Finished;
+  return finishedIn(await database.query<Finished>(CHANGE_DIRECTORY, [JSON.stringify(rows)], deadlineFor(rows.length)));
 }

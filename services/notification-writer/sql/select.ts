@@ -5,7 +5,7 @@ import { SEPARATOR, sql } from '../../../shared/postgres/sql.js';
 import type { SelectionEvent } from '../attempt.js';
 import { deadlineFor } from '../lease.js';
 import { EFFECTS, type Effect } from './effects.js';
-import { type Finished, outcomeFields, recordDelivered, WAS_RECORDED } from './outcome.js';
+import { type Finished, finishedIn, outcomeFields, recordDelivered, WAS_RECORDED } from './outcome.js';
 
 /** The batch's selectors, of the events that are unfinished. So a repeat neither selects more nor undoes a "forget". */
 const UNFINISHED = sql`
@@ -152,6 +152,5 @@ export async function applySelectors(database: Queryable, events: SelectionEvent
   const values = [toSelectorsJson(events)];
   const [remembered] = await database.query<{ expected_rows: number }>(remember, values);
   await awaitEarlierWrites(database);
-  const [finished] = await database.query<Finished>(apply, values, deadlineFor(remembered?.expected_rows ?? 0));
-  return finished as Finished;
+  return finishedIn(await database.query<Finished>(apply, values, deadlineFor(remembered?.expected_rows ?? 0)));
 }

@@ -168,7 +168,8 @@ export const field = {
   /** Free text that is stored as typed, with no masking. */
   verbatim: (): Field<string> => define({ ...VALUE_SCHEMAS.text, [EXEMPTION]: 'verbatim' }, readText),
   /** Text such as an order number. It is masked as free text is, unless it looks like an identifier. */
-  reference: (): Field<string> => define({ ...VALUE_SCHEMAS.text, [EXEMPTION]: 'reference' }, readText),
+  reference: (): Field<string> =>
+    define({ ...VALUE_SCHEMAS.text, [EXEMPTION]: 'reference' }, (value) => readText(trimmed(value))),
   /** An amount of money in its currency's minor units, such as cents. It may be negative. */
   money: (): Field<number, number | bigint> => money('minor units, such as cents'),
   /** An amount of money in fen, which may be negative. */

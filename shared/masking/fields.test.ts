@@ -67,6 +67,25 @@ it.each([
 });
 
 it.each([
+  ['splits', (typed) => typed.split('#')[0]],
+  ['upper-cases', (typed) => typed.toUpperCase()],
+  ['shortens', (typed) => typed.replace('https://', '')],
+  ['parses', (typed) => new URL(typed.split(' ')[1]).href],
+  ['branches on', (typed) => (typed.includes('https') ? typed : '')],
+])('masks a field between two links from verbatim text that the template %s', (_, rework) => {
+  const typed = `Strauß ${LINK}#password`;
+  const inEnglish = ({ typed, code }) => `${rework(typed)} set token: ${code} (${rework(typed)})`;
+  const inChinese = ({ typed, code }) => `${rework(typed)}的密码：${code}，见${rework(typed)}`;
+  for (const write of [inEnglish, inChinese])
+    expect(bodyOf(write, { typed, code })).toBe(write({ typed, code: '***' }));
+});
+
+it.each([
+  [
+    ({ typed, code }) => (typed.includes('https') ? `Password: ${code}` : 'None'),
+    { typed: LINK, code },
+    'Password: ***',
+  ],
   [({ code }) => `Password: ${code}`, { typed: LINK, code }, 'Password: ***'],
   [({ who, code }) => (who === 'admin' ? `Password: ${code}` : 'None'), { who: 'admin', code }, 'Password: ***'],
   [({ who, typed }) => `${who === 'a' ? 'You' : who} saw ${typed}`, { who: 'a', typed: LINK }, `You saw ${LINK}`],

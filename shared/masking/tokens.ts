@@ -49,9 +49,9 @@ function isToken(word: string): boolean {
   return isRandom(word, 32) || (rest !== word && (isRandom(rest, 20) || hasMixedRun(rest, 32)));
 }
 
-/** Whether a text that was sent as an id looks like one: a single word that is not plainly a key. */
+/** Whether a text that was sent as an id looks like one: a single word that is not plainly a key or a URL. */
 export function isIdentifier(text: string): boolean {
-  return /^(?!www\.)[\w.-]+$/i.test(text) && text.search(KEY) < 0 && !isRandom(text, 40);
+  return /^(?:[\w#/-]+|(?!www\.)[\w#.-]+)$/i.test(text) && text.search(KEY) < 0 && !isRandom(text, 40);
 }
 
 /** Masks the keys and tokens that have no label. */

@@ -14,7 +14,7 @@ const DISGUISES = new Map([...'023456789'].map((digit) => [digit, '1'])).set('1'
 const disguise = (text: string): string =>
   text.replace(/[^\s"',./:=?&]|^\S|\S$/g, (sign) => DISGUISES.get(sign) ?? 'x');
 const DISGUISED = /^[xy12\s"',./:=?&]*$/i;
-const CHANGED = /\0(?:[\s"',./:=?&]*\0)*/g;
+const MARKED = /\0(?:[\s"',./:=?&]*\0)*/g;
 // Stands for any field. It is masked after a label, after "Basic" or inside a URL, and nowhere else.
 const STAND_IN = btoa('a1:b2c3d4');
 
@@ -22,8 +22,17 @@ const STAND_IN = btoa('a1:b2c3d4');
 const misleads = (text: string, kind: Kind): boolean =>
   kind === 'identifier' ? maskEvident(text) !== text && isIdentifier(text) : mayHoldSecret(text);
 
+/** Marks the words of the links and secrets that were typed, unless the template's `other` text has them too. */
+function markTypedWords(text: string, typed: string, other: string): string {
+  const own = new Set(typed.toLowerCase().match(/\w+/g));
+  for (const word of `${maskEvident(typed)} ${other}`.toLowerCase().match(/\w+/g) ?? []) own.delete(word);
+  return text.replace(/\w+/g, (word) => (own.has(word.toLowerCase()) ? '\0'.repeat(word.length) : word));
+}
+
 /** Where the verbatim strings are printed, or the misleading ones. What a template reworks counts as its own words. */
 function spansOf(text: string, write: Write, { values, unmasked, planFor }: MaskedData, isVerbatim: boolean): Span[] {
+  const spansIn = (marked: string): Span[] =>
+    Array.from(marked.matchAll(MARKED), (run) => [run.index, run.index + run[0].length, isVerbatim]);
   return Object.entries(values).flatMap(([name, value]) => {
     const sought: string[] = [];
     const disguised = mapStrings(value, planFor(name), (string, kind) => {
@@ -33,14 +42,11 @@ function spansOf(text: string, write: Write, { values, unmasked, planFor }: Mask
     });
     if (sought.length === 0) return [];
     const other = write({ ...values, [name]: disguised });
-    // The template's words are the same in both, when the two are lined up at their starts or at their ends.
-    const shift = other.length - text.length;
-    const marked = text.replace(/./gs, (sign, at) => (sign === other[at] || sign === other[at + shift] ? sign : '\0'));
-    const spans = [...marked.matchAll(CHANGED)].map((run): Span => [run.index, run.index + run[0].length, isVerbatim]);
+    const changed = spansIn(text.replace(/./gs, (sign, at) => (sign === other[at] ? sign : '\0')));
     const isOnlyDisguised = ([start, end]: Span): boolean => DISGUISED.test(other.slice(start, end));
+    if (other.length === text.length && changed.every(isOnlyDisguised)) return changed;
     // A verbatim link stays even if it is reworked, unless an unmasked field may stand beside it.
-    const mustStay = (string: string): boolean => isVerbatim && values !== unmasked && maskEvident(string) !== string;
-    return (shift === 0 && spans.every(isOnlyDisguised)) || sought.some(mustStay) ? spans : [];
+    return isVerbatim && values !== unmasked ? spansIn(markTypedWords(text, sought.join('\n'), other)) : [];
   });
 }
 

@@ -53,6 +53,15 @@ it.each(Object.entries(EXPECTED))('renders %s in both languages', (type, [summar
   expect(en(type, data).title).toMatch(/^[ -~]+$/);
 });
 
+it.each([
+  ['110105200812250017  ', '110105200812250017'],
+  ['SO#110105200812250017', 'SO#110105200812250017'],
+  ['110105200812250017/1', '110105200812250017/1'],
+  ['example.com/reset', '***'],
+])('prints the order number %j as %s', (order_no, shown) => {
+  expect(en('customer.order.expiring', { ...data, order_no }).body).toContain(`order ${shown} `);
+});
+
 it.each(['110105200812250017', `No_${'Kp4vXw82q'.repeat(4)}`, 'corp_secret', 'SSN20270102001', 'api.example.com'])(
   'prints the identifier %s as it is, in every type',
   (id) => {
@@ -79,7 +88,7 @@ it.each([
   [`sk_live_${'Kp4vXw82q'.repeat(2)}`, '***'],
   ['Kp4vXw82q'.repeat(5), '***'],
   ['订单 2027/01 #7', '订单 2027/01 #7'],
-  ['8986 '.repeat(30), '8986 '.repeat(30)],
+  ['8986 '.repeat(30), '8986 '.repeat(30).trim()],
 ])('masks %s as free text when it is sent as an order number or an ICCID', (sent, stored) => {
   expect(en('customer.order.expiring', { ...data, order_no: sent }).body).toContain(`order ${stored} expires`);
   expect(en('card_sync.failed', { ...data, iccid: sent }).body).toContain(`ICCID ${stored} could`);

@@ -56,9 +56,10 @@ function isUnset(value: unknown): boolean {
   return typeof value === 'string' ? NEVER.test(value) : (value as { Valid?: unknown }).Valid === false;
 }
 
+const EMPTY: JsonSchema = { enum: [null, '', []] };
 const UNSET: JsonSchema = {
   anyOf: [
-    { enum: [null, '', []] },
+    EMPTY,
     OFF,
     { type: 'string', pattern: NEVER.source },
     { type: 'object', properties: { Valid: { const: false } }, required: ['Valid'] },
@@ -98,7 +99,7 @@ function createSnapshotReader<Fields extends Shape, Change extends object>(
       const name = fieldMeantBy(key);
       if (name === null || isUnset(sent[key])) continue;
       if (preferences.includes(name)) data = isEmpty(data[name]) ? { ...data, [name]: sent[key] } : data;
-      else if (!(name in sent)) tolerate(name, misspelt(key, name));
+      else if (isEmpty(sent[name])) tolerate(name, misspelt(key, name));
     }
     const values = read(data, (name, error) => {
       if (isEssential(identifiedBy, name)) throw error;
@@ -115,10 +116,10 @@ function createSnapshotReader<Fields extends Shape, Change extends object>(
   };
 }
 
-/** The schema that refuses a field under another of its names, if it is not there under its own. */
+/** The schema that refuses a field under another of its names, if it has no value under its own. */
 function spelling(name: string): JsonSchema {
   const patternProperties = Object.fromEntries(namesOf(name).map((each) => [stylesOf(each), UNSET]));
-  return { anyOf: [{ properties: { [name]: {} }, required: [name] }, { patternProperties }] };
+  return { anyOf: [{ properties: { [name]: { not: EMPTY } }, required: [name] }, { patternProperties }] };
 }
 
 function snapshotSchema<Fields extends Shape>(definition: SnapshotDefinition<Fields, unknown>): JsonSchema {

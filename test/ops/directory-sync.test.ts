@@ -276,6 +276,13 @@ test('a file without its last line end prunes no more than five unasked, althoug
   expect(await members()).toHaveLength(89);
 });
 
+test('a file that is cut off in its first record does not empty a small directory', async () => {
+  await apply({ members: 'group,account_id\np,201\np,202\np,203\np,204\n' });
+  const cutOff = applying({ members: 'group,account_id\np,20' }, await now(), '--prune');
+  expect(await stack.refusal(...cutOff)).toMatch(/remove 4 of 4 members, and the file.s last line has no line end/);
+  expect(await members()).toEqual(['p 201', 'p 202', 'p 203', 'p 204']);
+});
+
 test('nothing is published if any file or option is faulty', async () => {
   const accounts = 'account_id,enabled\n1,t';
   const takenAt = await now();

@@ -38,7 +38,8 @@ function readCell(line: number, field: string, cell: string): unknown {
   if (cell === '' || NULL.test(cell)) return null;
   checkEncoding(line, cell);
   if (field === 'roles') return readRoles(line, cell);
-  if (field.endsWith('_id') && REFORMATTED_ID.test(cell)) {
+  const isId = field.endsWith('_id') || field === 'group';
+  if (isId && REFORMATTED_ID.test(cell)) {
     throw new LineError(
       line,
       `${field} is ${quoted(cell)}, which looks like an id that a spreadsheet has changed. ` +

@@ -88,6 +88,12 @@ test('an unusable locale counts as absent and is reported, but no other fault pa
   await expect(read('account_id,enabled,deleted\n1,f,2027-01-01')).rejects.toThrow('line 2: deleted must be');
 });
 
+test("a group's name that a spreadsheet has changed is refused too", async () => {
+  await expect(read('group,account_id\n1.23457E+17,7', TABLES.members)).rejects.toThrow(
+    'line 2: group is "1.23457E+17"',
+  );
+});
+
 test('ids that only resemble numbers are kept', async () => {
   const ids = ['12e45', '1.2', '-7', '#12', '550e8400-e29b-41d4-a716-446655440000'];
   expect((await read(`shop_id\n${ids.join('\n')}`, TABLES.shops)).map(([id]) => id)).toEqual(ids);

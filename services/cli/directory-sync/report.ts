@@ -82,7 +82,9 @@ export const changesFor = ({ add, change, remove }: FileReport): number => add +
 function pruneLimit(file: ExportFile, prunable: number, maxPrune?: number): [limit: number, cause: string] {
   if (maxPrune !== undefined) return [maxPrune, `--max-prune is ${maxPrune}`];
   if (file.records === 0) return [0, 'the file is empty'];
-  if (!file.hasLastLineEnd) return [PRUNE_RECORDS, "the file's last line has no line end, so it may be cut off"];
+  if (!file.hasLastLineEnd) {
+    return [Math.min(prunable / 2, PRUNE_RECORDS), "the file's last line has no line end, so it may be cut off"];
+  }
   return [Math.max(prunable * PRUNE_SHARE, PRUNE_RECORDS), 'that is over a tenth, so the file may be cut off'];
 }
 

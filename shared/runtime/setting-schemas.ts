@@ -150,7 +150,7 @@ export const SETTINGS = {
     schema: knownName(toLocale, LOCALE_RULE),
     default: DEFAULT_LOCALE,
     about:
-      'The language of labels, and of notifications for people who have none in the directory: any BCP 47 tag. If it is set, it overrides the `locale` of the catalog.',
+      'The language of labels, and of notifications for people who have none in the directory: any BCP 47 tag. If it is set, it overrides the `locale` of the catalog, and serves people whose language the catalog lacks.',
   },
   TIME_ZONE: {
     schema: knownName(toTimeZone, TIME_ZONE_RULE),

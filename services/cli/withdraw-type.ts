@@ -5,6 +5,7 @@ import { WITHDRAWALS_TYPE } from '../../shared/catalog/selector.js';
 import { OPERATOR_EVENT_PREFIX } from '../../shared/contract/constants.js';
 import { UsageError } from '../../shared/contract/errors.js';
 import { EventOutcome } from '../../shared/postgres/entities/index.js';
+import { anchorIn } from '../../shared/postgres/selectors.js';
 import { findBacklog, findUnseen, readOperatorStatus } from './backlog.js';
 import { EventFeed } from './event-feed.js';
 import type { Operator } from './operator.js';
@@ -21,7 +22,10 @@ const DECLARE_EVENTS = `
   DECLARE events NO SCROLL CURSOR FOR
   SELECT event_id, sum(recipients - coalesce(left_alone, 0))::float AS rows FROM tb_event_outcome
   WHERE type = ? AND tstzrange(?, ?) @> coalesce(published_at, recorded_at) AND (recipients > 0 OR payload IS NOT NULL)
-    AND NOT EXISTS (SELECT FROM tb_withdrawal WHERE subject = 'event ' || event_id)
+    AND NOT EXISTS (
+      SELECT FROM tb_withdrawal AS selector
+      WHERE ${anchorIn('selector.subject')} = 'event ' || event_id AND action = 'withdrawal' AND coalesce(of_type, type) = type
+        AND num_nonnulls(selector.target_type, selector.tenant, recipient_id) = 0)
   GROUP BY event_id`;
 
 /** The options of `belfry withdraw --type`. */
@@ -75,7 +79,11 @@ async function publishWithdrawals(operator: Operator, { type, ...found }: Found,
     operator.audit(em, 'withdraw', [{ type, detail: { ...found, withdrawal_id_prefix: prefix } }]);
   await withProgress(operator.terminal.stderr, async (progress) => {
     for (const batch of ids.texts()) {
-      await feed.publish(JSON.parse(batch), (event_ids) => ({ event_ids }), feed.published === 0 ? audit : undefined);
+      await feed.publish(
+        JSON.parse(batch),
+        (event_ids) => ({ type, event_ids }),
+        feed.published === 0 ? audit : undefined,
+      );
       progress('Withdrawing', feed.published, found.events);
     }
     await feed.waitUntilLeft(0);

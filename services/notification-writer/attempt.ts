@@ -15,11 +15,8 @@ export interface Attempt<Message = ReadableMessage | UnreadableMessage> {
   from: 'stream' | 'retries' | 'waiting';
   /** If earlier parts of it have been written: the key at which the last one ended, and their rows. */
   written?: { upTo: string; rows: number } | undefined;
-}
-
-/** Whether an event was published ahead of its time. */
-export function isReminder({ published }: Attempt, { deliverAt }: Draft): boolean {
-  return deliverAt !== null && deliverAt > published.at;
+  /** Whether it has been stored to wait for its `deliverAt`. */
+  isReminder?: boolean;
 }
 
 /** An event that changes the directory. */

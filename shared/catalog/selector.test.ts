@@ -166,8 +166,9 @@ it('an erasure takes no key that may have been meant to narrow it', () => {
   expect(erase({ tenant: 7, account_id: null }).reason).toContain('data.account_id is not a field');
 });
 
-it("the operator's event for many withdrawals takes a list of event ids, and nothing else", () => {
-  expect(readWithdrawals({ event_ids: ['a', 'b'] }).selector).toEqual({ event_ids: ['a', 'b'] });
+it("the operator's event for many withdrawals takes a type and a list of event ids, and nothing else", () => {
+  const selector = { type: 'a.b', event_ids: ['a', 'b'] };
+  expect(readWithdrawals(selector).selector).toEqual(selector);
   // An empty list would leave a selector that nothing narrows.
   for (const data of [
     {},
@@ -175,7 +176,8 @@ it("the operator's event for many withdrawals takes a list of event ids, and not
     { event_ids: 'a' },
     { event_ids: [null] },
     { event_ids: ['a'], tenant: 7 },
+    { event_ids: ['a'], type: null },
   ]) {
-    expect(() => readWithdrawals(data)).toThrow('data must have event_ids');
+    expect(() => readWithdrawals({ type: 'a.b', ...data })).toThrow('data must have event_ids');
   }
 });

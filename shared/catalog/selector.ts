@@ -1,5 +1,5 @@
 import { LIMITS, type RecipientKind } from '../contract/constants.js';
-import { isEventId } from '../contract/envelope.js';
+import { isEventId, isEventType } from '../contract/envelope.js';
 import { InvalidEventError } from '../contract/errors.js';
 import type { Catalog } from './catalog.js';
 import type { Data, Shape, SystemType } from './data.js';
@@ -154,17 +154,13 @@ export function selectionTypesOf(catalog: Catalog): Record<string, SystemType<ty
   };
 }
 
-/** Reads `{event_ids}`. */
-export function readWithdrawals({ event_ids, ...others }: Record<string, unknown>): Selection {
-  if (
-    !Array.isArray(event_ids) ||
-    event_ids.length === 0 ||
-    !event_ids.every(isEventId) ||
-    Object.keys(others).length > 0
-  ) {
-    throw new InvalidEventError('data must have event_ids, a list of the ids of events, and nothing else.');
+/** Reads `{type, event_ids}`. */
+export function readWithdrawals({ type, event_ids, ...others }: Record<string, unknown>): Selection {
+  const hasIds = Array.isArray(event_ids) && event_ids.length > 0 && event_ids.every(isEventId);
+  if (!hasIds || !isEventType(type) || Object.keys(others).length > 0) {
+    throw new InvalidEventError('data must have event_ids, a list of the ids of events, their type, and nothing else.');
   }
-  return { kind: 'selection', action: 'withdrawal', selector: { event_ids } };
+  return { kind: 'selection', action: 'withdrawal', selector: { type, event_ids } };
 }
 
 /** The events that erase a person or a tenant, by type. */

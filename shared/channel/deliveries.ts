@@ -12,7 +12,7 @@ import type { Queryable } from '../postgres/client/database.js';
 import { encodeEvent } from '../producer/encode.js';
 import { type Context, localeAndZone } from './context.js';
 import { NotDueError } from './errors.js';
-import { lookUpOutcome } from './sql/look-up-outcome.js';
+import { lookUpOutcome, type Recorded } from './sql/look-up-outcome.js';
 import type { Delivery } from './types.js';
 
 /** The place of an event that the writer has not come to: after every stored selector, so only its id can select it. */
@@ -26,9 +26,12 @@ function toMessage(event: unknown): ReadableMessage {
 }
 
 /** An event's recipients, without those whom a withdrawal or a resolution has selected. */
-async function remainingRecipients(database: Queryable, message: ReadableMessage, draft: Draft): Promise<Recipient[]> {
-  const { event_id, type } = message;
-  const recorded = await lookUpOutcome(database, message);
+async function remainingRecipients(
+  database: Queryable,
+  { event_id, type }: ReadableMessage,
+  draft: Draft,
+  recorded: Recorded | undefined,
+): Promise<Recipient[]> {
   if (recorded?.outcome === 'cancelled' || recorded?.outcome === 'discarded') return [];
   const published = recorded?.published ?? UNRECORDED;
   const [selected] = await lookUpSelected(database, [{ event_id, type, draft, published }]);
@@ -49,11 +52,14 @@ export async function* deliveries(context: Context, event: unknown): AsyncGenera
   if (type === DEAD_LETTER_TYPE) return;
   const draft = interpreter(type, data);
   if (draft.kind !== 'notification') return;
-  if (draft.deliverAt !== null) {
-    if (draft.deliverAt > Date.now()) throw new NotDueError(new Date(draft.deliverAt));
+  const recorded = await lookUpOutcome(database, message);
+  // The writer's time counts once it has one, since an entry may read the clock.
+  const dueAt = recorded?.is_reminder ? (recorded.due_at ?? 0) : draft.deliverAt;
+  if (dueAt !== null) {
+    if (dueAt > Date.now()) throw new NotDueError(new Date(dueAt));
     if (draft.expires_at !== null && Date.parse(draft.expires_at) <= Date.now()) return;
   }
-  const recipients = await remainingRecipients(database, message, draft);
+  const recipients = await remainingRecipients(database, message, draft, recorded);
 
   const wordings = new Map<string | null, Pick<Delivery, 'locale' | 'time_zone' | 'title' | 'body'>>();
   for (const variant of new Set([null, ...recipients.map((recipient) => recipient.variant)])) {

@@ -42,6 +42,7 @@ const narrowedTo = (column: string, value: string): string =>
 export function selectsEvent(values: Values, place: string): string {
   return allOf(
     `${anchorIn('selector.subject')} IN ('', ${anchorsOf(values)})`,
+    narrowedTo('of_type', values.type),
     narrowedTo('target_type', values.target_type),
     narrowedTo('tenant', values.tenant),
     `(selector.action = 'erasure' OR starts_with(selector.subject, 'event ')

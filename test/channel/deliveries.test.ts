@@ -96,6 +96,17 @@ test('a reminder throws until its time, and then reaches those whom the writer g
   expect(await count(stack, "tb_notification WHERE type = 'ticket.reminder'")).toBe(3);
 });
 
+test("a reminder whose deliverAt reads the clock is due at the writer's time", async () => {
+  const nudge = ticket('nudge', 7, 8, { to, delay_ms: 86_400_000 }, 'ticket.nudge');
+  await stack.deliver(nudge);
+  const [{ due_at }] = await stack.database.query("SELECT due_at FROM tb_event_outcome WHERE event_id = 'nudge'");
+  await expect(reached(nudge)).rejects.toMatchObject({ deliverAt: due_at });
+  await stack.database.query("UPDATE tb_event_outcome SET due_at = now() - interval '1 s' WHERE event_id = 'nudge'");
+  expect(await reached(nudge)).toEqual(to);
+  await expect.poll(() => count(stack, "tb_notification WHERE event_id = 'nudge'")).toBe(2);
+  expect(await reached(nudge)).toEqual(to);
+});
+
 test('an expired reminder reaches nobody before the writer has judged it', async () => {
   const past = '2020-01-02T00:00:00Z';
   const remind = (more) => ticket('late', 7, 5, { to, remind_at: past, ...more }, 'ticket.reminder');

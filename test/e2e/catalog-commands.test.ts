@@ -73,7 +73,7 @@ describe('belfry catalog', () => {
     expect(await check('ticket.reminder')).not.toMatch(/when:|bulk/);
     expect(await check('ticket.survey')).toContain('  as:     system, info, bulk\n');
     const { stdout } = await belfry(['catalog', 'list'], '', env);
-    expect(stdout.match(/^\S+(?= .*, reminder\))/gm)).toEqual(['ticket.reminder']);
+    expect(stdout.match(/^\S+(?= .*, reminder\))/gm)).toEqual(['ticket.reminder', 'ticket.nudge']);
     expect(stdout.match(/^\S+(?= .*, bulk\))/gm)).toEqual(['ticket.survey']);
   });
 

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { jetstreamManager } from '@nats-io/jetstream';
 import { connect } from '@nats-io/transport-node';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
@@ -233,6 +234,36 @@ describe('a reminder', () => {
   });
 });
 
+describe('an event whose deliverAt reads the clock', () => {
+  const nudge = (id: string, more: object) => ticket(id, 1, id, { to: ['a'], ...more }, 'ticket.nudge');
+
+  test('keeps the time that it was given first', async () => {
+    await deliver(nudge('delayed', { delay_ms: DAY }));
+    await bringForward('delayed');
+    await ends('delayed', 'delivered');
+  });
+
+  test('is cancelled as a reminder, although it would no longer wait', async () => {
+    const night = { night_from: fromNow(-DAY), remind_at: fromNow(2000) };
+    await deliver(nudge('night', night), resolution('r-night', ofTicket('night')));
+    expect(await endOf('night')).toBe('cancelled');
+  });
+
+  test('is not written early when it was held before it had a time', async () => {
+    const night = { night_from: fromNow(1000), remind_at: fromNow(DAY) };
+    await hold('ticket.nudge');
+    await deliver(nudge('evening', night));
+    await setTimeout(Date.parse(night.night_from) - Date.now() + 10);
+    await release();
+    await expect
+      .poll(async () => Date.parse((await outcomeOf('evening')).due_at) > Date.now(), { timeout: 10_000 })
+      .toBe(true);
+    expect(await states('evening')).toEqual([]);
+    await bringForward('evening');
+    await ends('evening', 'delivered');
+  });
+});
+
 test('an erasure takes the bytes of what waits for that tenant or that person alone, also after a forget', async () => {
   await deliver(
     reminder('of-tenant', { to: ['a'] }, 'gone'),
@@ -269,6 +300,7 @@ test('a discarded event stays discarded when its only recipient is erased', asyn
   await report(stack, 'release', '--type', 'ticket.due', '--discard');
   await deliver({ event_id: 'erase-leaver', type: 'directory.account.erased', data: { account_id: 'leaver' } });
   expect(await outcomeOf('given-up')).toMatchObject({ outcome: 'discarded', only_recipient: null });
+  expect(await report(stack, 'trace', 'given-up')).toMatchObject({ outcome: 'cancelled' });
 });
 
 test('released events keep their order when a batch of them does not fit into one statement', async () => {

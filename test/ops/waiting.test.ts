@@ -54,6 +54,18 @@ test('a reminder is scheduled in each trace, with its time, and is no problem', 
   expect(await stack.refusal('replay', 'soon')).toContain('was cancelled');
 });
 
+test("a person's trace shows a waiting reminder as withdrawn or resolved, also if only for them", async () => {
+  const remind = (id: string) => to('traced', id, 'ticket.reminder', { remind_at: TOMORROW });
+  await stack.deliver(
+    ...['mine', 'theirs', 'done'].map(remind),
+    withdrawal('w-mine', { event_id: 'mine', account_id: 'traced' }),
+    withdrawal('w-theirs', { event_id: 'theirs', account_id: 'another' }),
+    resolution('r-done', { target_type: 'ticket', target_id: 'done', tenant: 'org' }),
+  );
+  onTestFinished(() => run('erase --account traced --yes'));
+  expect((await outcomes('--account traced')).sort()).toEqual(['done resolved', 'mine withdrawn', 'theirs scheduled']);
+});
+
 test('a held type waits while others go on, is listed and measured, and is written after its release', async () => {
   expect(await run('hold --type ticket.due --operator ann')).toMatchObject({ already: false });
   expect(await run('hold --type ticket.due --operator bob')).toMatchObject({ already: true });
@@ -267,10 +279,22 @@ test('withdraw --type takes more than one batch, and says what a stopped writer 
   expect(await count(stack, "tb_notification WHERE type = 'ticket.due' AND withdrawn_at IS NOT NULL")).toBe(5101);
 });
 
+test('withdraw --type leaves the events of another type that have the same id, earlier or later', async () => {
+  await stack.deliver(to('earlier', 'order-5', 'ticket.replied'));
+  const since = new Date().toISOString();
+  await stack.deliver(to('wrong', 'order-5', 'ticket.due'));
+  expect(await run(`withdraw --type ticket.due --since ${since} --yes`)).toMatchObject({ events: 1, rows: 1 });
+  await stack.deliver(to('later', 'order-5', 'ticket.plain'));
+  const shown =
+    "SELECT recipient_id FROM tb_notification WHERE event_id = 'order-5' AND withdrawn_at IS NULL ORDER BY 1";
+  expect(await stack.database.query(shown)).toEqual([{ recipient_id: 'earlier' }, { recipient_id: 'later' }]);
+  expect(await run(`withdraw --type ticket.plain --since ${since}`)).toMatchObject({ events: 1 });
+});
+
 test('withdraw --type fails if the writer could not apply a withdrawal', async () => {
   const since = new Date().toISOString();
   await stack.deliver(to('x', 'stubborn', 'ticket.replied'));
-  await stack.database.query("ALTER TABLE tb_withdrawal ADD CHECK (subject <> 'event stubborn')");
+  await stack.database.query("ALTER TABLE tb_withdrawal ADD CHECK (subject NOT LIKE 'event stubborn%')");
   const refusal = await stack.refusal('withdraw', '--type', 'ticket.replied', '--since', since, '--yes');
   const [, id] = refusal.match(/could not apply.*"belfry trace (\S+)"/);
   await run('status --wait');

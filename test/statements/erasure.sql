@@ -28,7 +28,8 @@ WITH unfinished AS MATERIALIZED (
         'tenant ' || tenant),
       -- A withdrawal that nothing narrows has the subject under which release 0.2.0 stores it and looks for it.
       CASE WHEN action <> 'withdrawal' OR num_nonnulls(target_type, tenant, recipient_id) > 0
-        THEN chr(127) || json_build_array(action, target_type, tenant, recipient_kind, recipient_id) END
+          OR of_event IS NOT NULL AND of_type IS NOT NULL
+        THEN chr(127) || json_build_array(action, of_type, target_type, tenant, recipient_kind, recipient_id) END
     ) COLLATE "C" AS subject
   FROM (
     SELECT n, action, unnest(coalesce(of_events, ARRAY[of_event])) COLLATE "C" AS of_event, of_type, target_type, target_id,
@@ -94,7 +95,8 @@ WITH unfinished AS MATERIALIZED (
         'tenant ' || tenant),
       -- A withdrawal that nothing narrows has the subject under which release 0.2.0 stores it and looks for it.
       CASE WHEN action <> 'withdrawal' OR num_nonnulls(target_type, tenant, recipient_id) > 0
-        THEN chr(127) || json_build_array(action, target_type, tenant, recipient_kind, recipient_id) END
+          OR of_event IS NOT NULL AND of_type IS NOT NULL
+        THEN chr(127) || json_build_array(action, of_type, target_type, tenant, recipient_kind, recipient_id) END
     ) COLLATE "C" AS subject
   FROM (
     SELECT n, action, unnest(coalesce(of_events, ARRAY[of_event])) COLLATE "C" AS of_event, of_type, target_type, target_id,
@@ -127,6 +129,7 @@ WITH unfinished AS MATERIALIZED (
         'target ' || notification.type || ' ' || coalesce(notification.ref_id, notification.ref_key),
         'target * ' || coalesce(notification.ref_id, notification.ref_key),
         'tenant ' || notification.tenant)
+        AND (selector.of_type IS NULL OR selector.of_type = notification.type)
         AND (selector.target_type IS NULL OR selector.target_type = notification.ref_type)
         AND (selector.tenant IS NULL OR selector.tenant = notification.tenant)
         AND (selector.action = 'erasure' OR starts_with(selector.subject, 'event ')
@@ -159,13 +162,15 @@ WITH unfinished AS MATERIALIZED (
   UPDATE tb_event_outcome
   SET outcome = CASE outcome WHEN 'dead_letter' THEN 'discarded' WHEN 'waiting' THEN 'cancelled'
       WHEN 'retrying' THEN 'no_recipient' ELSE outcome END,
-    reason = 'Its tenant has been erased.', subject = NULL, payload = NULL, due_at = NULL, only_recipient = NULL
+    reason = CASE outcome WHEN 'discarded' THEN reason ELSE 'Its tenant has been erased.' END,
+    subject = NULL, payload = NULL, due_at = NULL, only_recipient = NULL
   WHERE EXISTS (SELECT tenant FROM fresh WHERE tenant IS NOT NULL) AND payload IS NOT NULL AND tenant = ANY (ARRAY(SELECT tenant FROM fresh WHERE tenant IS NOT NULL))
 ), events_of_people AS (
   UPDATE tb_event_outcome
   SET outcome = CASE outcome WHEN 'dead_letter' THEN 'discarded' WHEN 'waiting' THEN 'cancelled'
       WHEN 'retrying' THEN 'no_recipient' ELSE outcome END,
-    reason = 'Its only recipient has been erased.', subject = NULL, payload = NULL, due_at = NULL, only_recipient = NULL
+    reason = CASE outcome WHEN 'discarded' THEN reason ELSE 'Its only recipient has been erased.' END,
+    subject = NULL, payload = NULL, due_at = NULL, only_recipient = NULL
   WHERE only_recipient = ANY (ARRAY(SELECT person_kind || ' ' || person_id FROM person))
 ), audited AS (
   INSERT INTO tb_audit_event (action, event_id, type, detail, actor)

@@ -28,7 +28,8 @@ WITH unfinished AS MATERIALIZED (
         'tenant ' || tenant),
       -- A withdrawal that nothing narrows has the subject under which release 0.2.0 stores it and looks for it.
       CASE WHEN action <> 'withdrawal' OR num_nonnulls(target_type, tenant, recipient_id) > 0
-        THEN chr(127) || json_build_array(action, target_type, tenant, recipient_kind, recipient_id) END
+          OR of_event IS NOT NULL AND of_type IS NOT NULL
+        THEN chr(127) || json_build_array(action, of_type, target_type, tenant, recipient_kind, recipient_id) END
     ) COLLATE "C" AS subject
   FROM (
     SELECT n, action, unnest(coalesce(of_events, ARRAY[of_event])) COLLATE "C" AS of_event, of_type, target_type, target_id,
@@ -37,8 +38,9 @@ WITH unfinished AS MATERIALIZED (
   ) AS each ORDER BY subject, published_at DESC, published_seq DESC
 ), remembered AS (
   INSERT INTO tb_withdrawal AS known
-    (subject, action, target_type, tenant, recipient_kind, recipient_id, published_at, published_seq)
-  SELECT subject, action, target_type, tenant, recipient_kind, recipient_id, published_at, published_seq FROM selector
+    (subject, action, of_type, target_type, tenant, recipient_kind, recipient_id, published_at, published_seq)
+  SELECT subject, action, of_type, target_type, tenant, recipient_kind, recipient_id, published_at, published_seq
+  FROM selector
   ON CONFLICT (subject) DO UPDATE
     SET published_at = excluded.published_at, published_seq = excluded.published_seq, recorded_at = now()
     WHERE (excluded.published_at, excluded.published_seq) > (known.published_at, known.published_seq)
@@ -91,7 +93,8 @@ WITH unfinished AS MATERIALIZED (
         'tenant ' || tenant),
       -- A withdrawal that nothing narrows has the subject under which release 0.2.0 stores it and looks for it.
       CASE WHEN action <> 'withdrawal' OR num_nonnulls(target_type, tenant, recipient_id) > 0
-        THEN chr(127) || json_build_array(action, target_type, tenant, recipient_kind, recipient_id) END
+          OR of_event IS NOT NULL AND of_type IS NOT NULL
+        THEN chr(127) || json_build_array(action, of_type, target_type, tenant, recipient_kind, recipient_id) END
     ) COLLATE "C" AS subject
   FROM (
     SELECT n, action, unnest(coalesce(of_events, ARRAY[of_event])) COLLATE "C" AS of_event, of_type, target_type, target_id,
@@ -124,6 +127,7 @@ WITH unfinished AS MATERIALIZED (
         'target ' || notification.type || ' ' || coalesce(notification.ref_id, notification.ref_key),
         'target * ' || coalesce(notification.ref_id, notification.ref_key),
         'tenant ' || notification.tenant)
+        AND (selector.of_type IS NULL OR selector.of_type = notification.type)
         AND (selector.target_type IS NULL OR selector.target_type = notification.ref_type)
         AND (selector.tenant IS NULL OR selector.tenant = notification.tenant)
         AND (selector.action = 'erasure' OR starts_with(selector.subject, 'event ')

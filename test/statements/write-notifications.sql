@@ -106,6 +106,7 @@ WITH given AS (
       'target ' || event.type || ' ' || coalesce(event.ref_id, event.ref_key),
       'target * ' || coalesce(event.ref_id, event.ref_key),
       'tenant ' || event.tenant)
+      AND (selector.of_type IS NULL OR selector.of_type = event.type)
       AND (selector.target_type IS NULL OR selector.target_type = event.ref_type)
       AND (selector.tenant IS NULL OR selector.tenant = event.tenant)
       AND (selector.action = 'erasure' OR starts_with(selector.subject, 'event ')

@@ -134,12 +134,14 @@ async function readUnwritten(
     .limit(limit)
     .getResultList();
   const holds = await readHolds(em);
-  const selected = await findSelected(em, outcomes);
+  const selected = await findSelected(em, outcomes, person);
   return outcomes.map((row) => {
     const { outcome, type, at, due_at, discarded, reason: failure } = toVersion(row, holds);
+    const actions = selected.get(row.event_id) ?? [];
+    const unlessWithdrawn = row.outcome === 'waiting' && actions.includes('resolution') ? 'resolved' : outcome;
     return {
       event_id: row.event_id,
-      outcome: selected.get(row.event_id)?.includes('withdrawal') ? 'withdrawn' : outcome,
+      outcome: actions.includes('withdrawal') ? 'withdrawn' : unlessWithdrawn,
       type,
       at,
       ...NO_ROW,

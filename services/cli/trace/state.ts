@@ -1,7 +1,8 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
 import type { Action } from '../../../shared/catalog/selector.js';
 import type { EventOutcome } from '../../../shared/postgres/entities/index.js';
-import { anchorIn, anchorsOf, selectsEvent, valuesOf } from '../../../shared/postgres/selectors.js';
+import { anchorIn, anchorsOf, selectsEvent, selectsPerson, valuesOf } from '../../../shared/postgres/selectors.js';
+import type { Person } from '../person.js';
 import { counted } from '../terminal.js';
 
 const EVENT = { ...valuesOf('event'), target_type: 'event.target_type', target_id: 'event.target_id' };
@@ -13,14 +14,19 @@ const FIND_SELECTED = `
     FROM json_array_elements_text(?) AS asked (event_id) LEFT JOIN tb_event_outcome USING (event_id)
   ) AS event, LATERAL (
     SELECT action FROM tb_withdrawal AS selector
-    WHERE ${anchorIn('subject')} = ANY (ARRAY[${anchorsOf(EVENT)}]) AND recipient_id IS NULL
+    WHERE ${anchorIn('subject')} = ANY (ARRAY[${anchorsOf(EVENT)}]) AND ${selectsPerson('?', '?')}
       AND ${selectsEvent(EVENT, '(event.at, coalesce(event.published_seq, 0))')} OFFSET 0
   ) AS found GROUP BY event_id`;
 
-/** What has been done to each event for everybody, as far as its rows cannot tell: it may have none, or none yet. */
-export async function findSelected(em: EntityManager, events: { event_id: string }[]): Promise<Map<string, Action[]>> {
+/** What has been done to each event for everybody, or for one person, as far as its rows cannot tell: it may have none, or none yet. */
+export async function findSelected(
+  em: EntityManager,
+  events: { event_id: string }[],
+  person?: Person,
+): Promise<Map<string, Action[]>> {
   const ids = JSON.stringify([...new Set(events.map((event) => event.event_id))]);
-  const found = await em.execute<{ event_id: string; actions: Action[] }[]>(FIND_SELECTED, [ids]);
+  const values = [ids, person?.id ?? null, person?.kind ?? null];
+  const found = await em.execute<{ event_id: string; actions: Action[] }[]>(FIND_SELECTED, values);
   return new Map(found.map((row) => [row.event_id, row.actions]));
 }
 

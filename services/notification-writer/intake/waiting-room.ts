@@ -20,7 +20,7 @@ function toAttempt(event: DueEvent, from: Attempt['from']): Attempt {
   const message = Object.assign(readMessage(subject, payload), { event_id, digest });
   const published = { at: event.published_at, seq: event.published_seq };
   const written = written_up_to === null ? undefined : { upTo: written_up_to, rows: event.recipients };
-  const attempt = { message, published, number: attempts + 1, crashes, from, written };
+  const attempt = { message, published, number: attempts + 1, crashes, from, written, isReminder: event.is_reminder };
   // What is unreadable stays so. Its first reason stands, since the relay saw the row as it was written.
   if ('reason' in message) return { ...attempt, message: { ...message, reason } };
   if (crashes < MAX_CRASHES) return attempt;

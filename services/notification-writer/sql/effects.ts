@@ -18,8 +18,9 @@ export interface Effect {
 const STORE_SELECTORS = sql`
   remembered AS (
     INSERT INTO tb_withdrawal AS known
-      (subject, action, target_type, tenant, recipient_kind, recipient_id, published_at, published_seq)
-    SELECT subject, action, target_type, tenant, recipient_kind, recipient_id, published_at, published_seq FROM selector
+      (subject, action, of_type, target_type, tenant, recipient_kind, recipient_id, published_at, published_seq)
+    SELECT subject, action, of_type, target_type, tenant, recipient_kind, recipient_id, published_at, published_seq
+    FROM selector
     ON CONFLICT (subject) DO UPDATE
       SET published_at = excluded.published_at, published_seq = excluded.published_seq, recorded_at = now()
       WHERE (excluded.published_at, excluded.published_seq) > (known.published_at, known.published_seq)
@@ -56,7 +57,8 @@ const dropEvents = (reason: string, where: string): string => sql`
   UPDATE tb_event_outcome
   SET outcome = CASE outcome WHEN 'dead_letter' THEN 'discarded' WHEN 'waiting' THEN 'cancelled'
       WHEN 'retrying' THEN 'no_recipient' ELSE outcome END,
-    reason = '${reason}', subject = NULL, payload = NULL, due_at = NULL, only_recipient = NULL
+    reason = CASE outcome WHEN 'discarded' THEN reason ELSE '${reason}' END,
+    subject = NULL, payload = NULL, due_at = NULL, only_recipient = NULL
   WHERE ${where}`;
 
 /** Does the same for those of the events `$1` whose tenant was erased before their failure was stored. */

@@ -29,20 +29,22 @@ const POSTPONE = prepared(
     WHERE (SELECT belfry_begin_write())
   ), recorded AS (
     INSERT INTO tb_event_outcome AS known (event_id, digest, type, attempts, published_at, published_seq,
-      target_type, target_id, tenant, outcome, reason, due_at, subject, payload, only_recipient)
+      target_type, target_id, tenant, outcome, reason, due_at, subject, payload, only_recipient, is_reminder)
     SELECT event_id, digest, type, attempts, to_timestamp(published_ms / 1000), published_seq,
       target_type, target_id, tenant, CASE WHEN waits THEN 'waiting' ELSE 'cancelled' END, reason,
       CASE WHEN waits THEN coalesce(to_timestamp(due_ms / 1000), now()) END,
       CASE WHEN waits THEN '${EVENT_SUBJECT_PREFIX}' || type END, CASE WHEN waits THEN payload END,
-      CASE WHEN waits THEN only_recipient END
+      CASE WHEN waits THEN only_recipient END, due_ms IS NOT NULL OR NULL
     FROM event ORDER BY event_id COLLATE "C", digest
     ON CONFLICT (event_id, digest) DO UPDATE
       SET outcome = excluded.outcome, reason = excluded.reason, crashes = 0, recorded_at = now(),
         -- A repeat does not speed up a retry.
         due_at = CASE WHEN excluded.due_at IS NOT NULL THEN greatest(excluded.due_at, known.due_at) END,
         subject = excluded.subject, payload = excluded.payload, only_recipient = excluded.only_recipient,
-        target_type = excluded.target_type, target_id = excluded.target_id, tenant = excluded.tenant
-      WHERE known.outcome = 'retrying'
+        target_type = excluded.target_type, target_id = excluded.target_id, tenant = excluded.tenant,
+        is_reminder = coalesce(excluded.is_reminder, known.is_reminder)
+      -- A bulk or held event may have been given a time while it waited.
+      WHERE known.outcome = 'retrying' OR known.outcome = 'waiting' AND known.is_reminder IS NULL AND excluded.is_reminder
     RETURNING event_id, digest
   )
   SELECT json_agg(index) FILTER (WHERE waits) AS waiting, json_agg(index) FILTER (WHERE NOT waits) AS cancelled

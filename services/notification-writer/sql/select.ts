@@ -32,7 +32,8 @@ const latestOf = (selectors: string): string => sql`
       coalesce(${anchorsOf({ event_id: 'of_event', type: 'of_type', target_id: 'target_id', tenant: 'tenant' })}),
       -- A withdrawal that nothing narrows has the subject under which release 0.2.0 stores it and looks for it.
       CASE WHEN action <> 'withdrawal' OR num_nonnulls(target_type, tenant, recipient_id) > 0
-        THEN ${SEPARATOR.sql} || json_build_array(action, target_type, tenant, recipient_kind, recipient_id) END
+          OR of_event IS NOT NULL AND of_type IS NOT NULL
+        THEN ${SEPARATOR.sql} || json_build_array(action, of_type, target_type, tenant, recipient_kind, recipient_id) END
     ) COLLATE "C" AS subject
   FROM (
     SELECT n, action, unnest(coalesce(of_events, ARRAY[of_event])) COLLATE "C" AS of_event, of_type, target_type, target_id,

@@ -20,6 +20,7 @@ export interface DueEvent extends Message {
   /** For one that is being written in parts: the rows so far, and the key at which the last part ended. */
   recipients: number;
   written_up_to: string | null;
+  is_reminder: boolean;
 }
 
 /** Which events of a queue are wanted. */
@@ -46,7 +47,7 @@ const FIND_QUEUES = withFixedPlan(sql`
 const readQueue = (isInQueue: string, order: string): Statement =>
   withFixedPlan(sql`
   SELECT event_id, encode(uuid_send(digest), 'hex') AS digest, type, subject, payload, reason, attempts, crashes,
-    recipients, written_up_to,
+    recipients, written_up_to, is_reminder IS TRUE AS is_reminder,
     -- Release 0.1.0 did not record the time of publishing.
     round(date_part('epoch', coalesce(published_at, recorded_at)) * 1000) AS published_at,
     coalesce(published_seq, 0)::float AS published_seq

@@ -2,13 +2,7 @@ import type { Draft, Interpreter, Whereabouts } from '../../../shared/catalog/in
 import { TimeLimitError } from '../../../shared/catalog/time-limit.js';
 import { InvalidEventError } from '../../../shared/contract/errors.js';
 import type { ReadableMessage } from '../../../shared/contract/message.js';
-import {
-  type Attempt,
-  type InterpretedEvent,
-  isReminder,
-  type NotificationEvent,
-  type PostponedEvent,
-} from '../attempt.js';
+import type { Attempt, InterpretedEvent, NotificationEvent, PostponedEvent } from '../attempt.js';
 import type { Failures } from '../failures.js';
 import { runEntries } from '../run-entries.js';
 
@@ -23,15 +17,16 @@ function nowOrLater(
   draft: Draft,
   heldTypes: string[],
 ): NotificationEvent | PostponedEvent {
-  if (attempt.from !== 'waiting') {
-    if (isReminder(attempt, draft)) {
-      // A template that fails should do so today, and not on the reminder's day.
-      draft.text();
-      return { attempt, draft, dueAt: draft.deliverAt };
-    }
-    if (draft.bulk || attempt.written || heldTypes.includes(attempt.message.type))
-      return { attempt, draft, dueAt: null };
+  const { from, isReminder, written, published, message } = attempt;
+  // A reminder keeps the time that it has waited for, since its entry may read the clock.
+  const isDue = from === 'waiting' && isReminder;
+  if (!isDue && draft.deliverAt !== null && draft.deliverAt > published.at) {
+    // A template that fails should do so today, and not on the reminder's day.
+    draft.text();
+    return { attempt, draft, dueAt: draft.deliverAt };
   }
+  const takesTurns = draft.bulk || isReminder || written || heldTypes.includes(message.type);
+  if (takesTurns && from !== 'waiting') return { attempt, draft, dueAt: null };
   return { attempt, draft, text: draft.text() };
 }
 

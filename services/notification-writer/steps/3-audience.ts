@@ -4,7 +4,7 @@ import { findRecipients, type Recipients } from '../../../shared/audience/recipi
 import { personKey } from '../../../shared/audience/sql/look-up-groups.js';
 import { lookUpSelected, type Selected } from '../../../shared/audience/sql/look-up-selected.js';
 import type { Queryable } from '../../../shared/postgres/client/database.js';
-import { type AddressedEvent, isReminder, type NotificationEvent } from '../attempt.js';
+import type { AddressedEvent, NotificationEvent } from '../attempt.js';
 import type { Failures } from '../failures.js';
 
 /** A part takes no further event once it has this many rows and translations. */
@@ -63,7 +63,7 @@ async function nextPartOf(
   { whole, selected, size }: { whole: Recipients; selected: Selected | undefined; size: number },
 ): Promise<Recipients> {
   if (whole.isTenantErased) return whole;
-  const hasExpired = isReminder(attempt, draft) && Date.parse(draft.expires_at ?? '') <= Date.now();
+  const hasExpired = attempt.isReminder && Date.parse(draft.expires_at ?? '') <= Date.now();
   if (hasExpired || selected?.everybody) {
     return { ...cancel(whole, hasExpired ? EXPIRED : SELECTED, () => true), large: undefined };
   }
@@ -80,7 +80,7 @@ async function readSelected(
   database: Queryable,
   events: NotificationEvent[],
 ): Promise<Map<NotificationEvent, Selected | undefined>> {
-  const reminders = events.filter(({ attempt, draft }) => isReminder(attempt, draft));
+  const reminders = events.filter(({ attempt }) => attempt.isReminder);
   const selected = await lookUpSelected(
     database,
     reminders.map(({ attempt: { message, published }, draft }) => ({

@@ -56,6 +56,7 @@ export const Withdrawal = defineEntity({
   properties: {
     subject: p.text().primary(),
     action: p.text().$type<'withdrawal' | 'resolution'>().default('withdrawal'),
+    of_type: p.text().nullable(),
     target_type: p.text().nullable(),
     tenant: p.text().nullable(),
     recipient_kind: p.text().$type<RecipientKind>().nullable(),

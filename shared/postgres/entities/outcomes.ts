@@ -26,6 +26,7 @@ export const EventOutcome = defineEntity({
     tenant: p.text().nullable(),
     only_recipient: p.text().nullable(),
     written_up_to: p.text().nullable(),
+    is_reminder: p.boolean().nullable(),
     reason: p.text().nullable(),
     subject: p.text().nullable(),
     // Up to a megabyte, so it is read only with `populate: ['payload']`.

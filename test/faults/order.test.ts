@@ -91,7 +91,7 @@ test('a writer at work reads the messages that someone else takes from its consu
   await expect.poll(() => recipientsOf(stack, 'newest')).toEqual(['stayer']);
 });
 
-test('the order holds when two writers in a row die over a batch, and its events are tried one by one', async () => {
+test('the order holds when three writers in a row die over a batch, and its events are tried one by one', async () => {
   const stack = await start();
   const slow = await holdSlowEvent(stack);
   const joiner = membership('team', { account_id: 'joiner' });
@@ -99,18 +99,23 @@ test('the order holds when two writers in a row die over a batch, and its events
   for (const [dying, next] of [
     ['first', 'second'],
     ['second', 'third'],
+    ['third', 'fourth'],
   ]) {
     await expect.poll(() => metric(stack.services[dying], 'belfry_writer_working')).toBe(1);
     await slow.isReached();
+    if (dying === 'third')
+      expect(await count(stack, "tb_event_outcome WHERE event_id = 'slow' AND crashes > 0")).toBe(1);
     stack.services[dying].signal('SIGKILL');
     await stack.database.query(`
       SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity
       WHERE datname = current_database() AND wait_event_type = 'Lock'`);
     await addWriter(stack, next);
   }
-  await expect.poll(() => count(stack, "tb_event_outcome WHERE event_id = 'slow' AND crashes > 0")).toBe(1);
+  await slow.isReached();
   slow.letGo();
   await stack.drained();
+  await expect.poll(() => recipientsOf(stack, 'slow')).not.toEqual([]);
+  expect(await recipientsOf(stack, 'slow')).toEqual(['leaver', 'stayer']);
   expect(await recipientsOf(stack, 'before')).toEqual(['leaver', 'stayer']);
   expect(await recipientsOf(stack, 'after')).toEqual(['joiner', 'stayer']);
 });

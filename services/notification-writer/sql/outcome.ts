@@ -47,7 +47,9 @@ const FIND_WITHOUT_OUTCOME = `
   SELECT min(index)::int - 1 AS index
   FROM unnest($1::text[], $2::uuid[]) WITH ORDINALITY AS message (event_id, digest, index)
   WHERE NOT EXISTS (
-    SELECT FROM tb_event_outcome WHERE event_id = message.event_id COLLATE "C" AND digest = message.digest OFFSET 0)
+    SELECT FROM tb_event_outcome WHERE event_id = message.event_id COLLATE "C" AND digest = message.digest
+      -- A suspect is stored as a retry, but keeps its place in the stream until a writer has died in its entry.
+      AND (outcome, attempts, crashes) <> ('retrying', 0, 1) OFFSET 0)
   GROUP BY event_id, digest ORDER BY 1`;
 
 /** The first attempt at each event that has no outcome, not even a retry. */

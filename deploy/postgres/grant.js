@@ -2,6 +2,7 @@
 // `belfry-grant` in the image: creates the logins that are missing, and runs the SQL files beside this one.
 // With --outbox-only it does so only for the relay, in OUTBOX_DATABASE_URL. See docs/deployment.md.
 import { readFile } from 'node:fs/promises';
+import { unescape as percentDecode } from 'node:querystring';
 import { parseArgs } from 'node:util';
 import pg from 'pg';
 import { connectionOptions } from '../../dist/shared/postgres/client/pool.js';
@@ -23,8 +24,15 @@ const WRONG_PASSWORD = '28P01';
  * @param {string} login
  */
 function passwordOf(login) {
-  const { username, password } = URL.parse(process.env[LOGINS[login]] ?? '') ?? {};
-  return username === login && password ? decodeURIComponent(password) : undefined;
+  const text = process.env[LOGINS[login]];
+  if (!text) return undefined;
+  // A URL for a socket has no host. A "/" in a password ends the host, and leaves the "@" to the path.
+  const url = URL.parse(text.replace('@/', '@localhost/'));
+  if (!url || url.pathname.includes('@')) {
+    throw new Error(`${LOGINS[login]} is not a valid URL; special characters in a password need percent-encoding.`);
+  }
+  const user = url.searchParams.get('user') ?? url.username;
+  return user === login ? (url.searchParams.get('password') ?? percentDecode(url.password)) : undefined;
 }
 
 /**

@@ -7,8 +7,8 @@ REVOKE UPDATE (payload, subject) ON tb_event_outcome FROM belfry_janitor;
 REVOKE UPDATE ON tb_withdrawal FROM belfry_janitor;
 REVOKE ALL ON tb_audit_event FROM belfry_janitor;
 REVOKE DELETE ON tb_notification, tb_preference, tb_skipped_recipient FROM belfry_operator;
--- A restore with --no-privileges opens a function to everyone.
-REVOKE EXECUTE ON FUNCTION belfry_drop_payloads FROM PUBLIC;
+-- A restore with --no-privileges opens every function to everyone. These run as their owner.
+REVOKE EXECUTE ON FUNCTION belfry_drop_payloads, belfry_drop_erased_preferences FROM PUBLIC;
 
 DO $$ BEGIN
   EXECUTE format(

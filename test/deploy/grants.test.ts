@@ -251,6 +251,23 @@ test('granting takes away what 0.2.0 gave too freely, and the audit from a janit
   expect(await runCli(['janitor', '--once'], { env })).toMatchObject({ code: 0 });
 });
 
+test("granting closes the owner's functions, which a restore with --no-privileges has opened", async () => {
+  await stack.database.query('GRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA public TO PUBLIC');
+  await grant(secrets).succeeded();
+  const open = "SELECT proname FROM pg_proc WHERE prosecdef AND has_function_privilege('public', oid, 'EXECUTE')";
+  expect(await stack.database.query(open)).toEqual([]);
+});
+
+test.each([
+  ['belfry_writer:ne/w@HOST', 'is not a valid URL'],
+  ['belfry_writer:12/w@HOST', 'is not a valid URL'],
+  ['belfry_writer:ne%w@HOST', "is not the login's"],
+  ['belfry_writer@HOST?password=new', "is not the login's"],
+])('a new password in postgres://%s is not ignored', async (url, cause) => {
+  const WRITER_DATABASE_URL = `postgres://${url.replace('HOST', stack.database.url.split('@')[1])}`;
+  await expect(grant({ ...secrets, WRITER_DATABASE_URL }).succeeded()).rejects.toThrow(`WRITER_DATABASE_URL ${cause}`);
+});
+
 test('granting again needs no password, and a missing URL is named', async () => {
   await grant({ DATABASE_URL: stack.database.url }).succeeded();
   await expect(grant({}).succeeded()).rejects.toThrow(/DATABASE_URL is not set/);

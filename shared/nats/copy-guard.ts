@@ -7,7 +7,7 @@ const SUBJECT = 'belfry.ops.database';
 const TIMEOUT_MS = 1000;
 /** A service that is busy, or has lost its database for a moment, is asked again. */
 const TRIES = 3;
-/** Once the others have been heard, they must be silent for this many leases, so that their restart lets no copy in. */
+/** Others must be silent or without a database for this many leases, so that a restart lets no copy in. */
 const SILENT_LEASES = 3;
 
 // A database that takes no writes, such as a former primary, is nobody's original.
@@ -24,8 +24,9 @@ const REFUSAL =
  */
 export class CopyGuard {
   private isAdmitted = false;
-  private isRefused = false;
-  /** Since when every question has gone unanswered. */
+  /** What the others have, if that keeps this process from working. */
+  private othersHave: 'another database' | 'no database' | undefined;
+  /** Since when no question has been answered with a database. */
   private silentSince: number | undefined;
 
   constructor(
@@ -45,11 +46,13 @@ export class CopyGuard {
     this.silentSince = undefined;
     const own = await this.readIncarnation();
     const others = await this.ask();
-    if (own && others) this.isRefused = others !== own;
-    if (others === undefined) {
+    if (own && others) this.othersHave = others === own ? undefined : 'another database';
+    if (own && others === null) this.othersHave ??= 'no database';
+    // A known copy stays out through any outage of the original's database.
+    if (others === undefined || this.othersHave === 'no database') {
       this.silentSince = silentSince;
       const silentMs = SILENT_LEASES * this.context.settings.get('LEASE_SECONDS') * 1000;
-      this.isRefused &&= performance.now() - silentSince < silentMs;
+      if (performance.now() - silentSince >= silentMs) this.othersHave = undefined;
     }
     this.throwIfRefused();
     if (!own) throw new Error('The database is read-only, and Belfry needs the primary.');
@@ -60,7 +63,7 @@ export class CopyGuard {
   }
 
   private throwIfRefused(): void {
-    if (this.isRefused) throw new Error(REFUSAL);
+    if (this.othersHave) throw new Error(REFUSAL);
   }
 
   /** The others' incarnation. Null if they cannot reach their database, and undefined if nobody answers. */

@@ -40,6 +40,8 @@ export interface RewindStatus {
   undone_events: number;
   /** Messages that had to be read again and had left the stream. */
   missing_messages: number;
+  /** The stream was created after the time that it went back to, so what is missing cannot be counted. */
+  stream_is_newer: boolean;
 }
 
 /** What PostgreSQL knows of the pipeline's health. */
@@ -113,8 +115,8 @@ async function countNoRecipient(em: EntityManager): Promise<DatabaseStatus['no_r
 async function readRewind(em: EntityManager): Promise<DatabaseStatus['rewind']> {
   const [rewind] = await em.findAll(DatabaseRewind, { orderBy: { noticed_at: 'desc' }, limit: 1 });
   if (!rewind) return null;
-  const { noticed_at, lost_events, undone_events, missing_messages } = rewind;
-  return { noticed_at: noticed_at.toISOString(), lost_events, undone_events, missing_messages };
+  const { noticed_at, lost_events, undone_events, missing_messages, stream_is_newer } = rewind;
+  return { noticed_at: noticed_at.toISOString(), lost_events, undone_events, missing_messages, stream_is_newer };
 }
 
 async function readJanitor(em: EntityManager): Promise<DatabaseStatus['janitor']> {

@@ -44,7 +44,8 @@ function* databaseProblems(figures: Figures, now: Date): Generator<string> {
   if (dead_letters > 0) yield 'Dead letters wait to be replayed or discarded.';
   if (no_recipient.empty_role > 0) yield 'Events reached nobody because a role has no members.';
   if (recovering) yield 'The database was restarted or replaced, and has not been compared with the stream yet.';
-  if (rewind && rewind.missing_messages > 0 && secondsSince(rewind.noticed_at, now) < DAY_SECONDS) {
+  const hasGap = rewind && (rewind.missing_messages > 0 || rewind.stream_is_newer);
+  if (hasGap && secondsSince(rewind.noticed_at, now) < DAY_SECONDS) {
     yield 'The database went back further than the stream reaches, so events may be lost.';
   }
   if (janitor && secondsSince(janitor.finished_at, now) > 2 * DAY_SECONDS) yield 'No janitor has run for two days.';

@@ -127,6 +127,22 @@ test("an erasure, an operator's withdrawal and a relay's dead letters hold throu
   ]);
 });
 
+test('a dump that is older than the stream is reported, since an erasure may have been undone', async () => {
+  const stack = await startOn();
+  await stack.publish(refund('private', 'leaver'));
+  await settled(stack, stack);
+  const database = await copyOf(stack);
+  await report(stack, 'erase', '--account', 'leaver', '--yes');
+  await stopAll(stack);
+  await LOSSES['the stream is deleted'](stack.nats);
+
+  stack.env.DATABASE_URL = database.url;
+  await start(stack, 'notification-writer');
+  await expect
+    .poll(async () => (await report(stack, 'status')).problems, { timeout: 15_000 })
+    .toContainEqual(expect.stringContaining('further than the stream reaches'));
+});
+
 test('a forged notice of a dead letter cannot leave a directory event to be replayed', async () => {
   const stack = await startOn();
   const inner = snapshot('account', 'mallory', { roles: ['super_admin'] });
@@ -176,11 +192,25 @@ test("a copy's writer and relay refuse to work while the original's are alive, a
   await expect.poll(() => count(copy, 'tb_notification WHERE withdrawn_at IS NOT NULL')).toBe(1);
 });
 
-test('services with a new DATABASE_URL work at once, while those that lost their database still run', async () => {
+test("a copy that starts during a short outage of the original's database stays out", async () => {
+  const { postgres, stack } = await startOnOwnServer();
+  const copy = { database: await copyOf(stack) };
+  await publishMany(copy, 'test-', 1);
+  await postgres.stop();
+  const staging = spawnService('outbox-relay', { ...stack.env, DATABASE_URL: copy.database.url, LEASE_SECONDS: '60' });
+  onTestFinished(async () => void (await staging.stop()));
+  await expect.poll(() => readiness(staging), { timeout: 15_000 }).toMatch(/^503 .*different database/);
+  await postgres.start();
+  await stack.publish(refund('real'));
+  await settled(stack, stack);
+  expect([await written(stack, 'real'), await written(stack, 'test-')]).toEqual([1, 0]);
+});
+
+test('services with a new DATABASE_URL work without a command, while those that lost their database still run', async () => {
   const { postgres, stack } = await startOnOwnServer();
   const replacement = { database: await copyOf(stack) };
   await postgres.kill();
-  const env = { DATABASE_URL: replacement.database.url };
+  const env = { DATABASE_URL: replacement.database.url, LEASE_SECONDS: '1' };
   await Promise.all(['outbox-relay', 'notification-writer'].map((name) => start(stack, `new-${name}`, name, env)));
   await publishMany(replacement, 'after-', 5);
   await expect.poll(() => count(replacement, 'tb_notification')).toBe(5);

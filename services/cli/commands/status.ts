@@ -61,6 +61,7 @@ function describeRewind({ rewind }: Status): string[] {
   if (!rewind) return [];
   const parts = [`${rewind.lost_events} lost events read again`, `${rewind.undone_events} undone events left out`];
   if (rewind.missing_messages > 0) parts.push(`${rewind.missing_messages} messages NO LONGER IN THE STREAM`);
+  if (rewind.stream_is_newer) parts.push('THE STREAM BEGINS LATER');
   return [`Database: went back in time, noticed ${rewind.noticed_at}; ${parts.join(', ')}`];
 }
 

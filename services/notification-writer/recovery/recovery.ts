@@ -34,14 +34,16 @@ export class Recovery {
   async begin(): Promise<void> {
     if (!this.isComparing) return;
     const { context, database } = this.parts;
-    const { storageChanged, seq } = this.lease.takeover;
+    const { storageChanged, seq, deaths } = this.lease.takeover;
     const { state } = this.topology.stream;
     context.log.info({ after: seq, last_seq: state.last_seq }, 'comparing the database with the stream');
     await recordLocalOutbox(database, context.settings.get('OUTBOX_SCHEMA'));
     // A dump has gone back alone, so a row that another database no longer has may well have been delivered.
     if (storageChanged) await markServerChanged(this.lease, null);
     else if (state.messages > 0) await markServerChanged(this.lease, state.last_ts);
-    await this.report({ missingMessages: this.countMissing() });
+    // A dump that was taken under a writer at work has missed whatever that writer did next.
+    const isEarlierDump = storageChanged && deaths > 0;
+    await this.report({ missingMessages: this.countMissing(), streamIsNewer: isEarlierDump && this.streamIsNewer });
   }
 
   /** Leaves out the events whose business transaction was undone when the database went back in time. */
@@ -63,7 +65,7 @@ export class Recovery {
     const { delivered, num_ack_pending } = this.topology.consumer;
     const acknowledgedSeq = delivered.stream_seq - num_ack_pending;
     const lost = unknown.filter((event) => event.source.streamSeq <= acknowledgedSeq && !this.stillInOutbox.has(event));
-    await this.report({ lost });
+    await this.report({ lost, streamIsNewer: lost.length > 0 && this.streamIsNewer });
   }
 
   /** Ends the comparison, once the intake has caught up. */
@@ -72,12 +74,16 @@ export class Recovery {
     this.isComparing = false;
   }
 
+  /** Whether the checkpoint is of an earlier stream. */
+  private get streamIsNewer(): boolean {
+    return Date.parse(this.topology.stream.created) > Date.parse(this.lease.takeover.consumerCreated ?? '');
+  }
+
   /** How many messages have been delivered since the checkpoint, and have left the stream. */
   private countMissing(): number {
     const { consumerCreated, seq, deliveries } = this.lease.takeover;
     const { stream, consumer } = this.topology;
-    const isSameStream = consumerCreated !== null && Date.parse(stream.created) <= Date.parse(consumerCreated);
-    if (!isSameStream) return 0;
+    if (consumerCreated === null || this.streamIsNewer) return 0;
     const acknowledgedSince = consumer.delivered.consumer_seq - consumer.num_ack_pending - deliveries;
     const mostWritten = wasCreatedAt(consumer, consumerCreated) ? acknowledgedSince : Infinity;
     return Math.max(Math.min(stream.state.first_seq - 1 - seq, mostWritten), 0);

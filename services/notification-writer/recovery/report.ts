@@ -13,6 +13,8 @@ export interface Evidence {
   undone?: Attempt[];
   /** How many acknowledged messages cannot be read again. */
   missingMessages?: number;
+  /** Whether the stream was created after the time that the database went back to. */
+  streamIsNewer?: boolean;
 }
 
 /** Audits each event once, however often it is read, and returns how many were new. */
@@ -31,13 +33,14 @@ export async function reportRewind(
   { name: actor, log }: ServiceContext,
   database: Database,
   incarnation: string,
-  { lost = [], undone = [], missingMessages = 0 }: Evidence,
+  { lost = [], undone = [], missingMessages = 0, streamIsNewer = false }: Evidence,
 ): Promise<void> {
-  if (lost.length + undone.length + missingMessages === 0) return;
+  const hasGap = missingMessages > 0 || streamIsNewer;
+  if (lost.length + undone.length === 0 && !hasGap) return;
   const found = await database.transaction(async (em) => {
     const lost_events = await auditEvents(em, actor, 'event.lost', lost);
     const undone_events = await auditEvents(em, actor, 'event.undone', undone);
-    if (lost_events + undone_events + missingMessages === 0) return undefined;
+    if (lost_events + undone_events === 0 && !hasGap) return undefined;
     const empty = { incarnation, lost_events: 0, undone_events: 0, missing_messages: 0 };
     const inserted = await em.qb(DatabaseRewind).insert(empty).onConflict('incarnation').ignore().execute('run');
     if (inserted.affectedRows > 0) await em.insert(AuditEvent, { action: 'database.rewound', actor, detail: {} });
@@ -45,8 +48,9 @@ export async function reportRewind(
       lost_events: raw('lost_events + ?', [lost_events]),
       undone_events: raw('undone_events + ?', [undone_events]),
       missing_messages: raw('greatest(missing_messages, ?)', [missingMessages]),
+      stream_is_newer: raw('stream_is_newer OR ?', [streamIsNewer]),
     });
-    return { lost_events, undone_events, missing_messages: missingMessages };
+    return { lost_events, undone_events, missing_messages: missingMessages, stream_is_newer: streamIsNewer };
   });
   if (found) log.error(found, 'the database went back in time; lost events are read again, undone ones are left out');
 }

@@ -54,5 +54,6 @@ export const DatabaseRewind = defineEntity({
     lost_events: p.integer(),
     undone_events: p.integer(),
     missing_messages: p.bigint('number'),
+    stream_is_newer: p.boolean().default(false),
   },
 });

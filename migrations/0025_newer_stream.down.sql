@@ -1,0 +1,1 @@
+ALTER TABLE tb_database_rewind DROP stream_is_newer;

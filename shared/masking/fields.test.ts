@@ -82,6 +82,17 @@ it.each([
 
 it.each([
   [
+    ({ typed, code }) => `Password: ${code} ${/https:\S+/.exec(typed)[0]}`,
+    { typed: `${LINK}/password`, code },
+    `Password: *** ${LINK}/password`,
+  ],
+  [
+    ({ typed, who }) => `${typed.split('#')[0]} and ${who}`,
+    { typed: `${LINK}/5#c3`, who: `${LINK}/docs` },
+    `${LINK}/5 and ${LINK}/docs`,
+  ],
+  [({ typed, code }) => `${typed.split('#')[0]}?t=${code}`, { typed: `${LINK}#c3`, code }, '***'],
+  [
     ({ typed, code }) => (typed.includes('https') ? `Password: ${code}` : 'None'),
     { typed: LINK, code },
     'Password: ***',

@@ -21,7 +21,8 @@ const URL_START = anyOf(
 const URL_CHARACTER = anyOf(/[!#-&(-;=?-[^-~]/, /\](?!\](?:>|\\|&gt;))/, /\\{1,7}(?:\/|u0026|u003d)/);
 // Chinese belongs to a URL only if more of the URL follows: ".../合同.pdf?sign=x", but not ".../a请处理".
 const URL_WORD = /[\u00c0-\u1fff\u3040-\ud7ff]{1,100}(?=[\w()-]{0,40}(?:[/?&#=]\S|\.[a-z\d]))/.source;
-const URL = new RegExp(`${URL_START}(?:${URL_CHARACTER}|${URL_WORD})+(?<![.,;:!?)\\]}])`, 'gi');
+/** A link, with or without its scheme. */
+export const URL = new RegExp(`${URL_START}(?:${URL_CHARACTER}|${URL_WORD})+(?<![.,;:!?)\\]}])`, 'gi');
 
 // "ASP.NET/IIS" and "Socket.IO/WebSocket" name products, and "example.com/MX/IN" is a DNS query.
 const NO_URL =

@@ -1,11 +1,17 @@
 import type { Values } from '../contract/envelope.js';
 import { type Kind, type MaskedData, mapStrings, prepare } from './fields.js';
 import { maskEvident, mayHoldSecret } from './mask.js';
+import { URL } from './shapes.js';
 import { isIdentifier } from './tokens.js';
 
 /** Writes one text, such as a title, from an event's fields. It gives nothing if the template fails on them. */
 export type Write = (values: Values) => string;
 type Span = readonly [start: number, end: number, isVerbatim: boolean];
+const spanOf = ({ 0: run, index }: RegExpExecArray, isVerbatim: boolean): Span => [
+  index,
+  index + run.length,
+  isVerbatim,
+];
 
 // A template is any function, so its fields carry no markers: it could not compare, cut or parse them. It is instead run
 // again with one field disguised, and the text that changes came from that field. Nothing of such a run is stored.
@@ -14,7 +20,7 @@ const DISGUISES = new Map([...'023456789'].map((digit) => [digit, '1'])).set('1'
 const disguise = (text: string): string =>
   text.replace(/[^\s"',./:=?&]|^\S|\S$/g, (sign) => DISGUISES.get(sign) ?? 'x');
 const DISGUISED = /^[xy12\s"',./:=?&]*$/i;
-const MARKED = /\0(?:[\s"',./:=?&]*\0)*/g;
+const CHANGED = /\0(?:[\s"',./:=?&]*\0)*/g;
 // Stands for any field. It is masked after a label, after "Basic" or inside a URL, and nowhere else.
 const STAND_IN = btoa('a1:b2c3d4');
 
@@ -22,17 +28,14 @@ const STAND_IN = btoa('a1:b2c3d4');
 const misleads = (text: string, kind: Kind): boolean =>
   kind === 'identifier' ? maskEvident(text) !== text && isIdentifier(text) : mayHoldSecret(text);
 
-/** Marks the words of the links and secrets that were typed, unless the template's `other` text has them too. */
-function markTypedWords(text: string, typed: string, other: string): string {
-  const own = new Set(typed.toLowerCase().match(/\w+/g));
-  for (const word of `${maskEvident(typed)} ${other}`.toLowerCase().match(/\w+/g) ?? []) own.delete(word);
-  return text.replace(/\w+/g, (word) => (own.has(word.toLowerCase()) ? '\0'.repeat(word.length) : word));
+/** Where a text has links that were typed, even if they are cut, or have another scheme or letter case. */
+function linksIn(text: string, typed: string): Span[] {
+  const wasTyped = ([link]: RegExpExecArray): boolean => typed.includes(link.toLowerCase().replace(/^\w+:|\/$/g, ''));
+  return [...text.matchAll(URL)].filter(wasTyped).map((link) => spanOf(link, true));
 }
 
-/** Where the verbatim strings are printed, or the misleading ones. What a template reworks counts as its own words. */
-function spansOf(text: string, write: Write, { values, unmasked, planFor }: MaskedData, isVerbatim: boolean): Span[] {
-  const spansIn = (marked: string): Span[] =>
-    Array.from(marked.matchAll(MARKED), (run) => [run.index, run.index + run[0].length, isVerbatim]);
+/** Where the verbatim strings are printed, or the misleading ones. Of what a template reworks, only links are found. */
+function spansOf(text: string, write: Write, { values, planFor }: MaskedData, isVerbatim: boolean): Span[] {
   return Object.entries(values).flatMap(([name, value]) => {
     const sought: string[] = [];
     const disguised = mapStrings(value, planFor(name), (string, kind) => {
@@ -42,11 +45,11 @@ function spansOf(text: string, write: Write, { values, unmasked, planFor }: Mask
     });
     if (sought.length === 0) return [];
     const other = write({ ...values, [name]: disguised });
-    const changed = spansIn(text.replace(/./gs, (sign, at) => (sign === other[at] ? sign : '\0')));
+    const marked = text.replace(/./gs, (sign, at) => (sign === other[at] ? sign : '\0'));
+    const changed = [...marked.matchAll(CHANGED)].map((run) => spanOf(run, isVerbatim));
     const isOnlyDisguised = ([start, end]: Span): boolean => DISGUISED.test(other.slice(start, end));
     if (other.length === text.length && changed.every(isOnlyDisguised)) return changed;
-    // A verbatim link stays even if it is reworked, unless an unmasked field may stand beside it.
-    return isVerbatim && values !== unmasked ? spansIn(markTypedWords(text, sought.join('\n'), other)) : [];
+    return isVerbatim ? linksIn(text, sought.join('\n').toLowerCase()) : [];
   });
 }
 

@@ -56,7 +56,7 @@ export const positive = optional(z.int(NOT_POSITIVE).min(1, NOT_POSITIVE), (sent
 );
 
 /** A parameter that is true or false. */
-export const boolean = optional(z.boolean('must be true or false'), (sent) => BOOLEANS.get(sent) ?? sent);
+export const boolean = optional(z.boolean('must be true or false'), (sent) => BOOLEANS.get(idToText(sent)) ?? sent);
 
 /** A parameter that an earlier answer gave. The query that uses it checks what is inside. */
 export const opaque = optional(z.string('must be one string'));

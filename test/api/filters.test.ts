@@ -169,6 +169,13 @@ test.each(['ref_id', 'tenant', 'q'])('an empty %s is no filter for reading, and 
   expect((await user.get(`/unread-count?${name}=`)).data.count).toBe(1);
 });
 
+test('in a body, a flag may be the number 0 or 1', async () => {
+  const user = await api.signIn();
+  await user.receive({});
+  const archive = async (is_read) => (await user.put('/archive-all', { body: JSON.stringify({ is_read }) })).data;
+  expect([await archive(1), await archive(0)]).toMatchObject([{ updated_count: 0 }, { updated_count: 1 }]);
+});
+
 test('an as_of or an undo that was given to somebody else marks nothing', async () => {
   const user = await api.signIn();
   const others = [await api.signIn(), await api.signIn('customer', user.id)];

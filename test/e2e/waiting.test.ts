@@ -226,9 +226,6 @@ describe('a reminder', () => {
     await stopWriter();
     await startWriter();
     await report(stack, 'replay', 'orphan');
-    // Its own time is still ahead, so it waits again.
-    await ends('orphan', 'waiting');
-    await bringForward('orphan');
     await ends('orphan', 'delivered');
     expect(await states('orphan')).toEqual(['a']);
   });
@@ -241,6 +238,15 @@ describe('an event whose deliverAt reads the clock', () => {
     await deliver(nudge('delayed', { delay_ms: DAY }));
     await bringForward('delayed');
     await ends('delayed', 'delivered');
+  });
+
+  test('does not wait again when it is replayed', async () => {
+    await deliver(nudge('again', { to: [], group: 'late', delay_ms: DAY }));
+    await bringForward('again');
+    await ends('again', 'no_recipient');
+    await deliver(membership('late', { account_id: 'a' }));
+    await report(stack, 'replay', 'again');
+    await expect.poll(() => states('again'), { timeout: 10_000 }).toEqual(['a']);
   });
 
   test('is cancelled as a reminder, although it would no longer wait', async () => {

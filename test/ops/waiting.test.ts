@@ -280,11 +280,13 @@ test('withdraw --type takes more than one batch, and says what a stopped writer 
 });
 
 test('withdraw --type leaves the events of another type that have the same id, earlier or later', async () => {
-  await stack.deliver(to('earlier', 'order-5', 'ticket.replied'));
+  const reminder = to('reminded', 'order-5', 'ticket.reminder', { remind_at: TOMORROW });
+  await stack.deliver(to('earlier', 'order-5', 'ticket.replied'), reminder);
   const since = new Date().toISOString();
   await stack.deliver(to('wrong', 'order-5', 'ticket.due'));
   expect(await run(`withdraw --type ticket.due --since ${since} --yes`)).toMatchObject({ events: 1, rows: 1 });
   await stack.deliver(to('later', 'order-5', 'ticket.plain'));
+  expect(await outcomes('--account reminded')).toEqual(['order-5 scheduled']);
   const shown =
     "SELECT recipient_id FROM tb_notification WHERE event_id = 'order-5' AND withdrawn_at IS NULL ORDER BY 1";
   expect(await stack.database.query(shown)).toEqual([{ recipient_id: 'earlier' }, { recipient_id: 'later' }]);

@@ -62,14 +62,15 @@ export async function traceEvent(em: EntityManager, eventId: string, outbox: Out
   const outcomes = await readOutcomes(em, event_id);
   const main = mainOutcome(outcomes);
   const holds = await readHolds(em);
-  const selected = await findSelected(em, [{ event_id }]);
+  const event = { event_id, type: main?.type };
+  const actionsOn = await findSelected(em, [event]);
   const totals = ROW_TOTALS.map((total) => raw(total));
   const rows = await em.qb(Notification).select(totals).where({ event_id }).execute<RowTotals>('get');
   return {
     event_id: eventId,
     outcome: outbox.rows > 0 ? 'pending' : 'unknown',
     ...(main && toVersion(main, holds)),
-    ...stateOfEvent(selected.get(event_id), main, rows),
+    ...stateOfEvent(actionsOn(event), main, rows),
     undone: !main && (await em.count(AuditEvent, { event_id, action: 'event.undone' })) > 0,
     outbox,
     versions: outcomes.map((outcome) => toVersion(outcome, holds)),

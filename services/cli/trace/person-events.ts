@@ -134,10 +134,10 @@ async function readUnwritten(
     .limit(limit)
     .getResultList();
   const holds = await readHolds(em);
-  const selected = await findSelected(em, outcomes, person);
+  const actionsOn = await findSelected(em, outcomes, person);
   return outcomes.map((row) => {
     const { outcome, type, at, due_at, discarded, reason: failure } = toVersion(row, holds);
-    const actions = selected.get(row.event_id) ?? [];
+    const actions = actionsOn(row);
     const unlessWithdrawn = row.outcome === 'waiting' && actions.includes('resolution') ? 'resolved' : outcome;
     return {
       event_id: row.event_id,

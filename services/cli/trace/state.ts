@@ -9,25 +9,37 @@ const EVENT = { ...valuesOf('event'), target_type: 'event.target_type', target_i
 
 // Only an outcome without notifications has a target and a tenant of its own.
 const FIND_SELECTED = `
-  SELECT event_id, array_agg(action) AS actions FROM (
+  SELECT event_id, type, array_agg(action) AS actions FROM (
     SELECT event_id, type, target_type, target_id, tenant, coalesce(published_at, recorded_at) AS at, published_seq
-    FROM json_array_elements_text(?) AS asked (event_id) LEFT JOIN tb_event_outcome USING (event_id)
+    FROM json_to_recordset(?) AS asked (event_id text, type text) LEFT JOIN tb_event_outcome USING (event_id, type)
   ) AS event, LATERAL (
     SELECT action FROM tb_withdrawal AS selector
     WHERE ${anchorIn('subject')} = ANY (ARRAY[${anchorsOf(EVENT)}]) AND ${selectsPerson('?', '?')}
       AND ${selectsEvent(EVENT, '(event.at, coalesce(event.published_seq, 0))')} OFFSET 0
-  ) AS found GROUP BY event_id`;
+  ) AS found GROUP BY event_id, type`;
+
+/** An id may have been used for several types. */
+interface EventName {
+  event_id: string;
+  type?: string | null;
+}
+
+const keyOf = ({ event_id, type }: EventName): string => `${type ?? ''} ${event_id}`;
 
 /** What has been done to each event for everybody, or for one person, as far as its rows cannot tell: it may have none, or none yet. */
 export async function findSelected(
   em: EntityManager,
-  events: { event_id: string }[],
+  events: EventName[],
   person?: Person,
-): Promise<Map<string, Action[]>> {
-  const ids = JSON.stringify([...new Set(events.map((event) => event.event_id))]);
-  const values = [ids, person?.id ?? null, person?.kind ?? null];
-  const found = await em.execute<{ event_id: string; actions: Action[] }[]>(FIND_SELECTED, values);
-  return new Map(found.map((row) => [row.event_id, row.actions]));
+): Promise<(event: EventName) => Action[]> {
+  const values = [
+    JSON.stringify(events.map(({ event_id, type }) => ({ event_id, type }))),
+    person?.id ?? null,
+    person?.kind ?? null,
+  ];
+  const found = await em.execute<(EventName & { actions: Action[] })[]>(FIND_SELECTED, values);
+  const actions = new Map(found.map((row) => [keyOf(row), row.actions]));
+  return (event) => actions.get(keyOf(event)) ?? [];
 }
 
 /** What the notifications of one event have in common, and what has been done to them. */
@@ -55,14 +67,10 @@ export interface EventState extends Omit<RowTotals, 'written'> {
 }
 
 /** The state of an event. `actions` is what `findSelected` says of it. */
-export function stateOfEvent(
-  actions: Action[] | undefined,
-  outcome: EventOutcome | undefined,
-  rows?: RowTotals,
-): EventState {
+export function stateOfEvent(actions: Action[], outcome: EventOutcome | undefined, rows?: RowTotals): EventState {
   const { tenant = null, written = 0, withdrawn_rows = 0, resolved_rows = 0 } = rows ?? {};
-  const withdrawn = actions?.includes('withdrawal') || (written > 0 && withdrawn_rows === written);
-  const resolved_early = written === 0 && actions?.includes('resolution') === true;
+  const withdrawn = actions.includes('withdrawal') || (written > 0 && withdrawn_rows === written);
+  const resolved_early = written === 0 && actions.includes('resolution');
   return { tenant: tenant ?? outcome?.tenant ?? null, withdrawn, resolved_early, withdrawn_rows, resolved_rows };
 }
 

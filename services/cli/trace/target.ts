@@ -73,7 +73,7 @@ export async function traceTarget(em: EntityManager, target: Target, limit: numb
     { event_id: written.map((event) => event.event_id), recipients: { $gt: 0 } },
     { orderBy: { recorded_at: 'asc' } },
   );
-  const selected = await findSelected(em, [...written, ...unwritten]);
+  const actionsOn = await findSelected(em, [...written, ...unwritten]);
   const holds = await readHolds(em);
 
   const events = new Map<string, TargetEvent>();
@@ -81,12 +81,12 @@ export async function traceTarget(em: EntityManager, target: Target, limit: numb
     const { event_id } = event;
     const outcome = mainOutcome(delivered.filter((row) => row.event_id === event_id));
     const version = outcome ? { ...toVersion(outcome, holds), written: event.written } : importedVersion(event);
-    events.set(event_id, { event_id, ...version, ...stateOfEvent(selected.get(event_id), outcome, event) });
+    events.set(event_id, { event_id, ...version, ...stateOfEvent(actionsOn(event), outcome, event) });
   }
   for (const outcome of unwritten) {
     const { event_id } = outcome;
     if (events.has(event_id)) continue;
-    events.set(event_id, { event_id, ...toVersion(outcome, holds), ...stateOfEvent(selected.get(event_id), outcome) });
+    events.set(event_id, { event_id, ...toVersion(outcome, holds), ...stateOfEvent(actionsOn(outcome), outcome) });
   }
   return newest([...events.values()], limit);
 }

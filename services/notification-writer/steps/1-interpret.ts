@@ -19,8 +19,7 @@ function nowOrLater(
 ): NotificationEvent | PostponedEvent {
   const { from, isReminder, written, published, message } = attempt;
   // A reminder keeps the time that it has waited for, since its entry may read the clock.
-  const isDue = from === 'waiting' && isReminder;
-  if (!isDue && draft.deliverAt !== null && draft.deliverAt > published.at) {
+  if (!isReminder && draft.deliverAt !== null && draft.deliverAt > published.at) {
     // A template that fails should do so today, and not on the reminder's day.
     draft.text();
     return { attempt, draft, dueAt: draft.deliverAt };

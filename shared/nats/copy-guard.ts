@@ -14,9 +14,14 @@ const SILENT_LEASES = 3;
 const READ_INCARNATION = `
   SELECT CASE WHEN NOT current_setting('transaction_read_only')::boolean THEN belfry_incarnation() END AS incarnation`;
 
-const REFUSAL =
-  'Another relay or writer on this NATS works with a different database, so this one may be a copy, such as staging. ' +
-  'Give a copy a NATS of its own. If this database replaces the other, stop the services that use the other.';
+/** By what the others have. */
+const REFUSALS = {
+  'another database':
+    'Another relay or writer on this NATS works with a different database, so this one may be a copy, such as staging. ' +
+    'Give a copy a NATS of its own. If this database replaces the other, stop the services that use the other.',
+  'no database':
+    'Another relay or writer on this NATS cannot write to its database, so this one waits a moment, in case it is a copy.',
+};
 
 /**
  * Keeps a relay or a writer from working on a copy of the database, with the NATS of the original. One that starts asks
@@ -25,7 +30,7 @@ const REFUSAL =
 export class CopyGuard {
   private isAdmitted = false;
   /** What the others have, if that keeps this process from working. */
-  private othersHave: 'another database' | 'no database' | undefined;
+  private othersHave: keyof typeof REFUSALS | undefined;
   /** Since when no question has been answered with a database. */
   private silentSince: number | undefined;
 
@@ -63,7 +68,7 @@ export class CopyGuard {
   }
 
   private throwIfRefused(): void {
-    if (this.othersHave) throw new Error(REFUSAL);
+    if (this.othersHave) throw new Error(REFUSALS[this.othersHave]);
   }
 
   /** The others' incarnation. Null if they cannot reach their database, and undefined if nobody answers. */

@@ -131,7 +131,9 @@ test('a dump that is older than the stream is reported, since an erasure may hav
   const stack = await startOn();
   await stack.publish(refund('private', 'leaver'));
   await settled(stack, stack);
+  await stack.services['notification-writer'].stop();
   const database = await copyOf(stack);
+  await start(stack, 'notification-writer');
   await report(stack, 'erase', '--account', 'leaver', '--yes');
   await stopAll(stack);
   await LOSSES['the stream is deleted'](stack.nats);
@@ -199,7 +201,7 @@ test("a copy that starts during a short outage of the original's database stays 
   await postgres.stop();
   const staging = spawnService('outbox-relay', { ...stack.env, DATABASE_URL: copy.database.url, LEASE_SECONDS: '60' });
   onTestFinished(async () => void (await staging.stop()));
-  await expect.poll(() => readiness(staging), { timeout: 15_000 }).toMatch(/^503 .*different database/);
+  await expect.poll(() => readiness(staging), { timeout: 15_000 }).toMatch(/^503 .*cannot write to its database/);
   await postgres.start();
   await stack.publish(refund('real'));
   await settled(stack, stack);

@@ -34,16 +34,15 @@ export class Recovery {
   async begin(): Promise<void> {
     if (!this.isComparing) return;
     const { context, database } = this.parts;
-    const { storageChanged, seq, deaths } = this.lease.takeover;
+    const { storageChanged, seq } = this.lease.takeover;
     const { state } = this.topology.stream;
     context.log.info({ after: seq, last_seq: state.last_seq }, 'comparing the database with the stream');
     await recordLocalOutbox(database, context.settings.get('OUTBOX_SCHEMA'));
     // A dump has gone back alone, so a row that another database no longer has may well have been delivered.
     if (storageChanged) await markServerChanged(this.lease, null);
     else if (state.messages > 0) await markServerChanged(this.lease, state.last_ts);
-    // A dump that was taken under a writer at work has missed whatever that writer did next.
-    const isEarlierDump = storageChanged && deaths > 0;
-    await this.report({ missingMessages: this.countMissing(), streamIsNewer: isEarlierDump && this.streamIsNewer });
+    // On the same files, a newer stream may only mean that the whole machine has crashed.
+    await this.report({ missingMessages: this.countMissing(), streamIsNewer: storageChanged && this.streamIsNewer });
   }
 
   /** Leaves out the events whose business transaction was undone when the database went back in time. */

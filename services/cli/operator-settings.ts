@@ -38,6 +38,9 @@ function nearest(runs: DevRun[]): DevRun[] {
 export function operatorSettings(terminal: Terminal): Settings {
   const { env } = terminal;
   if (env.DATABASE_URL) return new Settings(env);
+  // Another outbox never belongs with a trial's database.
+  if (env.OUTBOX_DATABASE_URL)
+    return new SettingsWithoutDev(env, 'No "belfry dev" is used while OUTBOX_DATABASE_URL is set.');
   const runs = nearest(readyRuns(env));
   const [run] = runs;
   if (!run) return new SettingsWithoutDev(env, 'No "belfry dev" is running either.');

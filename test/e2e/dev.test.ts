@@ -127,6 +127,11 @@ test('a second one needs its own data folder, and then commands do not guess bet
       .status;
   expect([await statusAt(first), await statusAt(second)]).toEqual([401, 200]);
   expect((await runCli(['migrate'], { ...user, cwd: tempFolder() })).stderr).toContain('Several "belfry dev"');
+
+  // Another outbox never belongs with a trial's database.
+  const env = { ...other.env, OUTBOX_DATABASE_URL: 'postgres://127.0.0.1:1/business' };
+  const mixed = await runCli(['token', '--account', '1'], { ...other, env });
+  expect(mixed).toMatchObject({ code: 1, stderr: expect.stringContaining('OUTBOX_DATABASE_URL is set') });
 });
 
 test('it recovers from kill -9: of a server, of itself, and of itself with the servers left running', async () => {

@@ -117,6 +117,11 @@ function describeGroups(events: StoredEvent[], listing: Listing): string[] {
   ];
 }
 
+/** What is printed when nothing was selected. */
+export function describeNone({ none, one }: Listing, eventId: string | undefined, { type }: SelectionOptions): string {
+  return (eventId ?? type) === undefined ? none : `Nothing that matches is ${one}.`;
+}
+
 /** Prints the selected events: one to a line, or in groups when there are many. JSON is never grouped. */
 export async function listStoredEvents(
   operator: Operator,
@@ -127,7 +132,7 @@ export async function listStoredEvents(
   const selection = { ...select(eventId, options, true), outcome: listing.outcome };
   const events = await readStoredEvents(operator, selection, { limit: MAX_EVENTS });
   operator.print(events.map(listing.toJson), () => {
-    if (events.length === 0) return [listing.none];
+    if (events.length === 0) return [describeNone(listing, eventId, options)];
     if (events.length > MAX_UNGROUPED && !options.each) return describeGroups(events, listing);
     return events.map((event) => headline(event, listing.cause(event)));
   });

@@ -62,7 +62,9 @@ test('many dead letters are grouped by type and reason, but not in JSON or with 
     bytes: 2,
   });
   expect(await report(stack, 'dead-letters', 'show', 'dead-1')).toEqual([{ ...letters[0], event: '{}' }]);
-  expect(await stack.text('dead-letters', 'show', '--type', 'no.such')).toBe('No dead letters.\n');
+  expect(await stack.text('dead-letters', 'show', '--type', 'no.such')).toBe(
+    'Nothing that matches is a dead letter.\n',
+  );
 });
 
 test('discarding audits each reason as it was, and leaves events that reached nobody alone', async () => {

@@ -34,7 +34,7 @@ function maskEvent(message: string, mask: (text: string) => string): string {
 }
 
 async function show(operator: Operator, eventId: string | undefined, options: SelectionOptions): Promise<void> {
-  const { headline, readStoredEvents, select } = await import('../stored-events.js');
+  const { describeNone, headline, readStoredEvents, select } = await import('../stored-events.js');
   const { mask } = await import('../../../shared/masking/mask.js');
   const selection = { ...select(eventId, options), outcome: DEAD_LETTERS.outcome };
   const stored = await readStoredEvents(operator, selection, { limit: MAX_SHOWN, withPayload: true });
@@ -43,7 +43,7 @@ async function show(operator: Operator, eventId: string | undefined, options: Se
   const report = letters.map(({ letter, event }) => ({ ...DEAD_LETTERS.toJson(letter), event }));
   operator.print(report, () =>
     letters.length === 0
-      ? [DEAD_LETTERS.none]
+      ? [describeNone(DEAD_LETTERS, eventId, options)]
       : letters.flatMap(({ letter, event }) => [headline(letter, DEAD_LETTERS.cause(letter)), `  ${event}`]),
   );
 }

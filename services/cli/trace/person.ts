@@ -64,7 +64,7 @@ export async function explainAbsence(
 ): Promise<string[]> {
   const forTarget = target ? await traceTarget(em, target, limit) : [];
   const missed = forTarget.filter(({ event_id }) => !own.some((event) => event.event_id === event_id));
-  const none = target ? describeTarget(target, []) : [`No event has reached or named ${personName(person)}.`];
+  const none = target ? describeTarget(target, []) : [`No event is on record for ${personName(person)}.`];
   return [
     ...(own.length + missed.length === 0 ? none : missed.flatMap((event) => describeMissed(event, person))),
     ...(await describeDirectory(em, person)),

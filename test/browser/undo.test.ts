@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { texts } from './browser.js';
 import { refundRef, titles, unreadRows, type Visitor } from './visitor.js';
-import { World } from './world.js';
+import { type User, World } from './world.js';
 
 const world = new World();
 const panel = 'belfry-center';
@@ -9,6 +9,12 @@ const LINES = '[part=result] span, [part=alert] span';
 
 const loseAnswer = ({ page }: Visitor, url: RegExp) =>
   page.route(url, (route) => route.fetch().then(() => route.abort()), { times: 1 });
+
+const markUnreadElsewhere = ({ id }: User, title: string) =>
+  world.stack.database.query(
+    'UPDATE tb_notification SET is_read = false, read_at = NULL, archived_at = NULL WHERE recipient_id = $1 AND title = $2',
+    [id, title],
+  );
 
 test('a read-all whose answer was lost is told as done, and can be undone', async () => {
   const user = await world.user([{ is_read: true }, {}, {}]);
@@ -137,4 +143,50 @@ test("one tenant's Undo is not offered in another, not even while the token is o
   await visitor.page.evaluate(`host.give('${user.token}')`);
   await texts(titles(visitor.drawer)).toEqual(['N2']);
   expect(await visitor.drawer.locator(LINES).count()).toBe(0);
+});
+
+test.each([
+  ['read-all', 3, 'N3'],
+  ['archive-all', 3, 'N3'],
+  ['read-all', [{ is_read: true }, {}], 'N1'],
+])('a failed Undo of %s stays on offer, though one row is unread by other means (%#)', async (action, rows, title) => {
+  const user = await world.user(rows);
+  const visitor = await world.visit(user, { panel });
+  const undo = visitor.panel.locator('[part=undo]');
+  await visitor.panel.locator(`[part=${action}]`).click();
+  await undo.waitFor();
+  await markUnreadElsewhere(user, title);
+  const reconnect = await visitor.cut(/undo/);
+  await undo.click();
+  await visitor.panel.getByRole('alert').waitFor();
+  await visitor.poll();
+  expect(await visitor.panel.getByRole('alert').allInnerTexts()).toEqual(['The change could not be saved.']);
+  await reconnect();
+  await undo.click();
+  await expect.poll(user.unread).toEqual(expect.arrayContaining(['N1', 'N2']));
+});
+
+test.each(['read-all', 'archive-all'])('%s with a lost answer is done, though one row is back', async (action) => {
+  const user = await world.user(3);
+  const visitor = await world.visit(user, { panel });
+  await visitor.page.route(new RegExp(`/${action}`), async (route) => {
+    await route.fetch();
+    await markUnreadElsewhere(user, 'N1');
+    await route.abort();
+  });
+  await visitor.panel.locator(`[part=${action}]`).click();
+  await visitor.panel.locator('[part=undo], [part=alert]').waitFor();
+  expect(await visitor.panel.getByRole('alert').count()).toBe(0);
+  await visitor.panel.locator('[part=undo]').click();
+  await expect.poll(user.unread).toEqual(['N1', 'N2', 'N3']);
+});
+
+test('a read-all that failed does not count as done when most rows are then read one by one', async () => {
+  const visitor = await world.visit(await world.user(3), { panel });
+  await visitor.cut(/read-all/);
+  await visitor.panel.locator('[part=read-all]').click();
+  await visitor.panel.getByRole('alert').waitFor();
+  for (const title of ['N1', 'N2']) await visitor.panel.getByText(title).click();
+  await visitor.poll();
+  await texts(visitor.panel.locator(LINES)).toEqual(['These could not be marked as read. Please try again.']);
 });

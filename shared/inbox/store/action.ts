@@ -2,7 +2,7 @@
 import type { ReadAllResult } from '../../contract/http.js';
 import type { InboxClient } from '../client.js';
 import type { Action, FeedState } from './feed-types.js';
-import { hasRows } from './pages.js';
+import { countRows } from './pages.js';
 
 /** The action, with what follows from it. */
 export function withAction(action: Action | null = null): Pick<FeedState, 'action' | 'readAll' | 'undo'> {
@@ -42,8 +42,11 @@ export async function sendUndo(client: InboxClient, { kind, token, id = '', wasR
 export async function checkAction(client: InboxClient, action: Action | null): Promise<Action | null> {
   const isDone = action?.status === 'done';
   if (!action || (isDone && (action.undo === 'idle' || action.undo === 'done'))) return action;
-  const hasRowsLeft = await hasRows(client, action.filters, action.id);
-  // An undo has happened if the rows are back, and an action if they have gone.
-  if (isDone) return { ...action, undo: hasRowsLeft ? 'done' : 'failed' };
-  return { ...action, status: hasRowsLeft ? 'failed' : 'done' };
+  const { count = 0, rowsBefore = 0 } = action;
+  const rows = await countRows(client, action.filters, action.id);
+  // Rows also change one by one, so one row proves nothing. An undo has happened if there are more, and all are back.
+  if (isDone) return { ...action, undo: rows > rowsBefore && rows >= count ? 'done' : 'failed' };
+  // An action has happened if most rows have gone. Once it has failed, it takes all of them.
+  const hasHappened = rows === 0 || (action.status !== 'failed' && rows < rowsBefore / 2);
+  return { ...action, status: hasHappened ? 'done' : 'failed' };
 }

@@ -7,7 +7,7 @@ import type { Feed, FeedOptions, FeedPlace, FeedState, ThreadState } from './fee
 import {
   afterMark,
   countPages,
-  hasRows,
+  countRows,
   includesId,
   isThread,
   keepCurrent,
@@ -156,9 +156,9 @@ export function createFeedModel(sync: Sync, initialQuery: FeedQuery, options: Fe
       const page = await loadPage(client, { ...query, ...filters }, asOf, showsTop, currentId);
       const threadPage = thread && (await loadThread(client, filters, thread, page.as_of));
       const rows = [...page.items, ...(threadPage?.items ?? [])];
-      const isInFolder = (archived?: boolean): Promise<boolean> => hasRows(client, { archived }, keptId);
-      const hasLeft = keptId && !includesId(rows, keptId) && !(await isInFolder(query.archived));
-      const isRemoved = hasLeft && !(await isInFolder(!query.archived));
+      const countInFolder = (archived?: boolean): Promise<number> => countRows(client, { archived }, keptId);
+      const hasLeft = keptId && !includesId(rows, keptId) && !(await countInFolder(query.archived));
+      const isRemoved = hasLeft && !(await countInFolder(!query.archived));
       return () => {
         sync.showCount(page.unread_count, rows);
         if (hasLeft) currentId = undefined;

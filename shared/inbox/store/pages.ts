@@ -36,11 +36,11 @@ export function loadThread(
   return client.list({ ...filters, thread: key, page, page_size: THREAD_PAGE_SIZE, as_of: asOf });
 }
 
-/** Whether any row passes the filters, or the one with this `id` does. No route takes an id, so two counts tell. */
-export async function hasRows(client: InboxClient, filters: Filters, id?: string): Promise<boolean> {
+/** How many rows pass the filters, of all or of the one with this `id`. No route takes an id, so two counts tell. */
+export async function countRows(client: InboxClient, filters: Filters, id?: string): Promise<number> {
   const countUpTo = async (up_to_id?: string): Promise<number> =>
     (await client.list({ ...filters, up_to_id, page_size: 1 })).total;
-  return (await countUpTo(id)) > (id ? await countUpTo(`${BigInt(id) - 1n}`) : 0);
+  return (await countUpTo(id)) - (id ? await countUpTo(`${BigInt(id) - 1n}`) : 0);
 }
 
 /** Whether an item stands for several rows. */

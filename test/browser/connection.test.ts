@@ -105,3 +105,27 @@ test('a bell by itself says in words that it is out of date, or signed out', asy
   await visitor.poll();
   await texts(status).toEqual(['Signed out']);
 });
+
+test('a refresh that a slow read-all holds up for 10 s is reported, and is made good afterwards', async () => {
+  const user = await world.user([{ tenant: 'A' }, { tenant: 'B' }]);
+  const visitor = await world.visit(user, { panel, host: { options: { tenant: 'A' } } });
+  const slow = await visitor.delayAnswer(/read-all/);
+  await visitor.panel.locator('[part=read-all]').click();
+  await slow.answered;
+  await visitor.page.evaluate(`host.inbox.setTenant('B')`);
+  await visitor.wait(10);
+  expect(await visitor.page.evaluate('host.inbox.getState().connection')).toBe('stale');
+  await visitor.panel.locator('[part=load-error]').waitFor();
+  await slow.deliver();
+  await texts(titles(visitor.panel)).toEqual(['N2']);
+  await texts(visitor.panel.locator('[part=connection]')).toEqual([]);
+});
+
+test('a mark that is still on its way does not fail with the refresh that waited for it', async () => {
+  const visitor = await world.visit(await world.user());
+  await visitor.page.route(/read$/, () => undefined);
+  await visitor.page.evaluate(`host.inbox.markRead('7'); host.inbox.markUnread('7'); void host.inbox.refresh()`);
+  await visitor.wait(11);
+  expect(await visitor.page.evaluate('host.inbox.getState().connection')).toBe('stale');
+  expect(await visitor.page.evaluate(`host.inbox.getState().marks.get('7').status`)).toBe('pending');
+});

@@ -16,14 +16,13 @@ export interface Counts {
 
 /** They are kept in `cell`. `sources` are all that are watched. */
 export function createCounts(cell: Cell<InboxState>, sources: ReadonlySet<Source>, family: Family): Counts {
-  /**
-   * A mark that its row agrees with is over, and any other has failed. None is pending, since a refresh waits for the
-   * writes before it and is dropped by a later one.
-   */
+  /** A mark that its row agrees with is over, and any other has failed, unless the refresh gave up waiting for it. */
   function showCount(count: number | null, rows: NotificationItem[]): void {
     const marks = new Map<string, Change>();
-    for (const [id, { value }] of cell.getState().marks) {
-      if (!rows.some((row) => row.id === id && row.is_read === value)) marks.set(id, { value, status: 'failed' });
+    for (const [id, mark] of cell.getState().marks) {
+      const { value, status } = mark;
+      if (status === 'pending') marks.set(id, mark);
+      else if (!rows.some((row) => row.id === id && row.is_read === value)) marks.set(id, { value, status: 'failed' });
     }
     cell.set({ count, marks });
   }

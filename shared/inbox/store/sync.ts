@@ -1,4 +1,5 @@
 import { hasStatus, type InboxClient, noToken } from '../client.js';
+import { withTimeout } from '../tokens.js';
 import { type Cell, createCell } from './cell.js';
 import { type Counts, createCounts } from './counts.js';
 import { createLabels } from './labels.js';
@@ -161,8 +162,6 @@ export function createSync(options: InboxOptions): Sync {
     // A source whose answer has the count serves as the count's poll too.
     const loading = due.some(({ hasCount }) => hasCount) ? [...new Set([counts, ...due])] : due;
     poller?.began(loading);
-    await Promise.all(writes.values());
-    if (!isLatest()) return;
     let error: unknown = null;
     // The host's `getToken` may reject with nothing.
     const onError = (cause: unknown): unknown => (error ||= cause || new Error());
@@ -178,6 +177,9 @@ export function createSync(options: InboxOptions): Sync {
 
   /** Shows each answer as it comes, so that one slow route holds up no other. */
   async function load(due: Source[], isLatest: () => boolean, onError: (error: unknown) => unknown): Promise<void> {
+    // A read-all may take minutes. This refresh then fails, and the write's end brings another.
+    await withTimeout(() => Promise.all(writes.values()));
+    if (!isLatest()) return;
     const isLastUser = session.pin();
     const client = await session.connect();
     if (!isLatest()) return;

@@ -84,3 +84,24 @@ test("the customers' list uses only their routes", async () => {
   await visitor.settled();
   expect(visitor.requests.filter((request) => /target|summary/.test(request))).toEqual([]);
 });
+
+test.each([
+  ['a reset', 'host.inbox.reset()'],
+  [
+    'a new store',
+    `import('/inbox.min.js').then(({ createInbox }) => {
+    const options = { baseUrl: host.apiUrl, family: 'admin', getToken: () => host.token };
+    document.querySelector('belfry-center').inbox = createInbox(options);
+  })`,
+  ],
+])('a search that is being typed does not pass to the next user, after %s', async (_, changeUser) => {
+  const visitor = await center(await world.user(1));
+  const search = visitor.panel.locator('[part=search]');
+  await search.fill('salary');
+  await visitor.setHost({ token: (await world.user([{ title: 'next' }])).token });
+  await visitor.page.evaluate(changeUser);
+  await texts(titles(visitor.panel)).toEqual(['next']);
+  await visitor.wait(1);
+  await visitor.settled();
+  expect([await search.inputValue(), visitor.requests.filter((request) => /salary/.test(request))]).toEqual(['', []]);
+});

@@ -8,7 +8,7 @@ import { createSession, type Session } from './session.js';
 import type { Accept, Source } from './source.js';
 import type { Inbox, InboxOptions, InboxState } from './types.js';
 
-const UNKNOWN: Omit<InboxState, 'tenant'> = {
+const UNKNOWN: Omit<InboxState, 'tenant' | 'userKey'> = {
   count: null,
   summary: null,
   categories: null,
@@ -52,7 +52,7 @@ export interface Sync extends Omit<Counts, 'source'> {
  * once a later refresh or write has begun.
  */
 export function createSync(options: InboxOptions): Sync {
-  const cell = createCell<InboxState>({ ...UNKNOWN, tenant: undefined }, startPolling);
+  const cell = createCell<InboxState>({ ...UNKNOWN, tenant: undefined, userKey: Symbol() }, startPolling);
   const sources = new Set<Source>();
   const { source: counts, showCount, showRead } = createCounts(cell, sources, options.family);
   const { source: labels, watchLabels } = createLabels(cell, sources, refresh);
@@ -62,6 +62,7 @@ export function createSync(options: InboxOptions): Sync {
   const session = createSession(options, () => {
     writes.clear();
     forget();
+    cell.set({ userKey: Symbol() });
   });
   const ownerHash = (): number => hash([session.getUser(), cell.getState().tenant]);
   /** Set while anything is watching. */

@@ -38,6 +38,8 @@ export type Changes = ReadonlyMap<string, Change>;
 
 /** What is known of the whole inbox. */
 export interface InboxState {
+  /** Is replaced when the user changes, and by `reset`. No two stores have the same. */
+  userKey: symbol;
   /** The tenant that the count and every list are held to, if any. */
   tenant: string | undefined;
   /** The exact unread count, or null before the first answer. A failure leaves it as it was. */

@@ -1,4 +1,5 @@
 import { html, nothing, type TemplateResult } from 'lit';
+import { keyed } from 'lit/directives/keyed.js';
 import type { FeedController } from '../controllers/feed.js';
 import type { FeedQuery } from '../query.js';
 import { linkButton, type View } from './common.js';
@@ -45,9 +46,11 @@ export function renderToolbar(view: View, list: FeedController, query: FeedQuery
     () => feed?.archiveAll(),
     canArchive,
   );
+  // Each user gets a new box, which ends the last one's typing.
+  const search = keyed(view.state?.userKey, renderSearch(view, list, query.q));
   return html`<div part="toolbar">
     <div class="folders">${folder(messages.inbox)}${folder(messages.archived, true)}</div>
-    ${renderSearch(view, list, query.q)}
+    ${search}
     ${query.archived ? nothing : archiveAll}
   </div>`;
 }

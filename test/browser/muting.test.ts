@@ -1,3 +1,4 @@
+import type { Route } from 'playwright-core';
 import { expect, test } from 'vitest';
 import { texts, violations } from './browser.js';
 import { row } from './visitor.js';
@@ -113,4 +114,15 @@ test('a mute that failed is told until the type is muted after all, and never to
   await visitor.page.evaluate(`host.token = '${next.token}'; host.inbox.reset()`);
   await toggle.waitFor();
   await alerts().toEqual([]);
+});
+
+test('a mute that fails after a change of tenant is told', async () => {
+  const visitor = await world.visit(await world.user(), { panel: 'belfry-preferences' });
+  const toggle = visitor.panel.getByRole('switch', { name: 'Card sync failed' });
+  const switchAndFail = (route: Route) => visitor.page.evaluate(`host.inbox.setTenant('B')`).then(() => route.abort());
+  await visitor.page.route(/preferences/, switchAndFail, { times: 1 });
+  await toggle.click();
+  await visitor.settled();
+  await toggle.waitFor();
+  expect(await visitor.panel.getByRole('alert').allInnerTexts()).toEqual(['The change could not be saved.']);
 });

@@ -1,5 +1,5 @@
 import type { InboxElement } from '../elements/element.js';
-import type { Change, Inbox } from '../store/types.js';
+import type { Change } from '../store/types.js';
 
 /** An element's way to mute a type, and to tell what came of it. */
 export interface Muting {
@@ -10,16 +10,14 @@ export interface Muting {
 
 /** Keeps each mute that the element has asked for, until the type is as wanted or the user has changed. */
 export function mutingController(host: InboxElement): Muting {
-  const changes = new Map<string, Change & { inbox?: Inbox }>();
+  const changes = new Map<string, Change & { userKey?: symbol }>();
 
   host.addController({
     hostUpdate() {
-      const { types, mutedTypes } = host.inbox?.getState() ?? {};
-      for (const [type, { inbox, value, status }] of changes) {
-        // The store drops its types with everything else when the user changes.
-        const isForgotten = inbox !== host.inbox || !types;
-        const isMadeGood = status === 'failed' && mutedTypes?.includes(type) === value;
-        if (isForgotten || isMadeGood) changes.delete(type);
+      const { userKey, mutedTypes } = host.inbox?.getState() ?? {};
+      for (const [type, change] of changes) {
+        const isMadeGood = change.status === 'failed' && mutedTypes?.includes(type) === change.value;
+        if (change.userKey !== userKey || isMadeGood) changes.delete(type);
       }
     },
   });
@@ -27,7 +25,7 @@ export function mutingController(host: InboxElement): Muting {
   return {
     async setMuted(type, value) {
       const { inbox } = host;
-      const pending = { inbox, value, status: 'pending' } as const;
+      const pending = { userKey: inbox?.getState().userKey, value, status: 'pending' } as const;
       changes.set(type, pending);
       const isSaved = await inbox?.setMuted(type, value);
       if (changes.get(type) !== pending) return;

@@ -14,9 +14,9 @@ const { outputFiles, metafile } = await build({
   write: false,
 });
 
-test('belfry/inbox/core needs no library, and is under 8.2 kB gzipped', () => {
+test('belfry/inbox/core needs no library, and is under 8 kB gzipped', () => {
   expect(Object.keys(metafile.inputs).filter((file) => file.includes('node_modules'))).toEqual([]);
-  expect(gzipSync(outputFiles[0].text).length).toBeLessThan(8200);
+  expect(gzipSync(outputFiles[0].text).length).toBeLessThan(8000);
 });
 
 test('it lists, searches and opens with only fetch and timers, as in React Native', async () => {

@@ -1,22 +1,10 @@
 // What a feed asks the server for, and how the answers meet the rows that are on show.
 import type { Filters, ListQuery, NotificationItem, NotificationPage } from '../../contract/http.js';
-import { hasStatus, type InboxClient } from '../client.js';
+import type { InboxClient } from '../client.js';
 import type { FeedQuery } from '../query.js';
 import type { FeedState, ThreadState } from './feed-types.js';
 
 const THREAD_PAGE_SIZE = 10;
-
-/** The query's page as it is now. Filters that the server refuses, such as an unknown category, match nothing. */
-async function loadLatest(client: InboxClient, query: ListQuery): Promise<NotificationPage> {
-  try {
-    return await client.list(query);
-  } catch (error) {
-    if (!hasStatus(error, 400)) throw error;
-    // This gives the badge its count, and fails too if the filters were not the cause.
-    const unfiltered = await client.list({ tenant: query.tenant, page_size: query.page_size });
-    return { ...unfiltered, items: [], total: 0, unread: 0, page: query.page ?? 1, as_of: '' };
-  }
-}
 
 /**
  * The query's page. A list stays as it was at `asOf`, and only counts what has `arrived`, unless the reader would see
@@ -29,7 +17,7 @@ export async function loadPage(
   showsTop: boolean,
   currentId?: string,
 ): Promise<NotificationPage> {
-  if (!asOf || (showsTop && !currentId)) return loadLatest(client, query);
+  if (!asOf || (showsTop && !currentId)) return client.list(query);
   const held = { ...(await client.list({ ...query, as_of: asOf, since: asOf })), as_of: asOf };
   if (!held.arrived) return held;
   const latest = await client.list(query);

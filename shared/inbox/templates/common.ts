@@ -1,5 +1,6 @@
 // What every template is drawn from, and the pieces that several of them use.
 import { html, type TemplateResult } from 'lit';
+import { hasStatus } from '../client.js';
 import type { Muting } from '../controllers/muting.js';
 import type { Messages } from '../messages.js';
 import type { Feed } from '../store/feed-types.js';
@@ -36,12 +37,16 @@ export function renderEmpty(heading: string, more?: unknown): TemplateResult {
   return html`<div part="empty" class="state" role="status">${icon('bell')}<strong>${heading}</strong>${more}</div>`;
 }
 
-/** What stands in for a list that could not be loaded. */
-export function renderLoadError({ messages, state }: View, retry: () => unknown): TemplateResult {
+/** What stands in for a list that could not be loaded. `clearFilters` is offered if the server refused the query. */
+export function renderLoadError(
+  { messages, state }: View,
+  retry: () => unknown,
+  clearFilters?: unknown,
+): TemplateResult {
   const hasNoUser = state?.connection === 'signed-out';
   return html`<div part="load-error" class="state" role="alert">
     ${icon(hasNoUser ? 'user' : 'refresh')}<strong>${hasNoUser ? messages.signedOut : messages.loadFailed}</strong>
-    <button part="button" @click=${retry}>${messages.retry}</button>
+    <button part="button" @click=${retry}>${messages.retry}</button>${hasStatus(state?.error, 400) ? clearFilters : undefined}
   </div>`;
 }
 

@@ -35,7 +35,7 @@ export function renderFeed(
   const { status, items, query } = feed?.getState() ?? {};
   const renderContent = (): TemplateResult => {
     if (feed && items?.length) return renderRows(view, list, feed);
-    if (status === 'error') return renderLoadError(view, () => feed?.reload());
+    if (status === 'error') return renderLoadError(view, () => feed?.reload(), clearFilters);
     if (status !== 'ready') return renderLoading();
     if (isFiltered) return renderEmpty(messages.noMatch, clearFilters);
     return query?.archived ? renderEmpty(messages.emptyArchive) : renderEmpty(messages.empty, messages.emptyHint);

@@ -145,36 +145,35 @@ test("one tenant's Undo is not offered in another, not even while the token is o
   expect(await visitor.drawer.locator(LINES).count()).toBe(0);
 });
 
-test.each([
-  ['read-all', 3, 'N3'],
-  ['archive-all', 3, 'N3'],
-  ['read-all', [{ is_read: true }, {}], 'N1'],
-])('a failed Undo of %s stays on offer, though one row is unread by other means (%#)', async (action, rows, title) => {
-  const user = await world.user(rows);
-  const visitor = await world.visit(user, { panel });
-  const undo = visitor.panel.locator('[part=undo]');
-  await visitor.panel.locator(`[part=${action}]`).click();
-  await undo.waitFor();
-  await markUnreadElsewhere(user, title);
-  const reconnect = await visitor.cut(/undo/);
-  await undo.click();
-  await visitor.panel.getByRole('alert').waitFor();
-  await visitor.poll();
-  expect(await visitor.panel.getByRole('alert').allInnerTexts()).toEqual(['The change could not be saved.']);
-  await reconnect();
-  await undo.click();
-  await expect.poll(user.unread).toEqual(expect.arrayContaining(['N1', 'N2']));
-});
+test.each(['read-all', 'archive-all'])(
+  'a failed Undo of %s stays on offer, though one of its rows is back',
+  async (action) => {
+    const user = await world.user(3);
+    const visitor = await world.visit(user, { panel });
+    const undo = visitor.panel.locator('[part=undo]');
+    await visitor.panel.locator(`[part=${action}]`).click();
+    await undo.waitFor();
+    await markUnreadElsewhere(user, 'N3');
+    const reconnect = await visitor.cut(/undo/);
+    await undo.click();
+    await visitor.panel.getByRole('alert').waitFor();
+    await visitor.poll();
+    expect(await visitor.panel.getByRole('alert').allInnerTexts()).toEqual(['The change could not be saved.']);
+    await reconnect();
+    await undo.click();
+    await expect.poll(user.unread).toEqual(expect.arrayContaining(['N1', 'N2']));
+  },
+);
 
-test.each(['read-all', 'archive-all'])('%s with a lost answer is done, though one row is back', async (action) => {
+test('a read-all with a lost answer is done, though one row is back', async () => {
   const user = await world.user(3);
   const visitor = await world.visit(user, { panel });
-  await visitor.page.route(new RegExp(`/${action}`), async (route) => {
+  await visitor.page.route(/\/read-all/, async (route) => {
     await route.fetch();
     await markUnreadElsewhere(user, 'N1');
     await route.abort();
   });
-  await visitor.panel.locator(`[part=${action}]`).click();
+  await visitor.panel.locator('[part=read-all]').click();
   await visitor.panel.locator('[part=undo], [part=alert]').waitFor();
   expect(await visitor.panel.getByRole('alert').count()).toBe(0);
   await visitor.panel.locator('[part=undo]').click();

@@ -42,11 +42,11 @@ export async function sendUndo(client: InboxClient, { kind, token, id = '', wasR
 export async function checkAction(client: InboxClient, action: Action | null): Promise<Action | null> {
   const isDone = action?.status === 'done';
   if (!action || (isDone && (action.undo === 'idle' || action.undo === 'done'))) return action;
-  const { count = 0, rowsBefore = 0 } = action;
+  const { count = 1 } = action;
   const rows = await countRows(client, action.filters, action.id);
-  // Rows also change one by one, so one row proves nothing. An undo has happened if there are more, and all are back.
-  if (isDone) return { ...action, undo: rows > rowsBefore && rows >= count ? 'done' : 'failed' };
+  // Rows also change one by one, so one row proves nothing. An undo has happened if all are back.
+  if (isDone) return { ...action, undo: rows >= count ? 'done' : 'failed' };
   // An action has happened if most rows have gone. Once it has failed, it takes all of them.
-  const hasHappened = rows === 0 || (action.status !== 'failed' && rows < rowsBefore / 2);
-  return { ...action, status: hasHappened ? 'done' : 'failed' };
+  const fewerThan = action.status === 'failed' ? 1 : count / 2;
+  return { ...action, status: rows < fewerThan ? 'done' : 'failed' };
 }

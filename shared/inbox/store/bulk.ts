@@ -1,16 +1,9 @@
 import type { Filters } from '../../contract/http.js';
-import type { InboxClient } from '../client.js';
 import { canAct, sendAction, sendUndo, withAction } from './action.js';
 import { cannotHaveArrived } from './changes.js';
 import type { FeedModel } from './feed.js';
 import type { Action, Feed } from './feed-types.js';
-import { countRows } from './pages.js';
 import type { Sync } from './sync.js';
-
-/** Notes `rowsBefore`, if the server answers. One row needs no count: it is there or it is not. */
-async function countBefore(client: InboxClient, action: Action): Promise<void> {
-  if (!action.id) action.rowsBefore = await countRows(client, action.filters).catch(() => undefined);
-}
 
 /** A feed's actions that can be undone. */
 export function createBulkActions(
@@ -30,9 +23,7 @@ export function createBulkActions(
       .write('all', async (client) => {
         // The answer may be lost, so the Undo is chosen beforehand: the `as_of` of a list that is read now.
         const list = plan.id ? undefined : client.list({ tenant: plan.filters.tenant, page_size: 1 });
-        const [page] = await Promise.all([list?.catch(() => undefined), countBefore(client, pending)]);
-        pending.token = page?.as_of;
-        pending.count = pending.rowsBefore ?? plan.count;
+        pending.token = (await list?.catch(() => undefined))?.as_of;
         return sendAction(client, pending);
       })
       .then(
@@ -62,13 +53,11 @@ export function createBulkActions(
   async function undo(): Promise<void> {
     const { action, undo } = getState();
     if (!action || !undo || undo.status === 'done' || undo.status === 'pending') return;
-    const pending: Action = { ...action, undo: 'pending', rowsBefore: undefined };
+    const pending: Action = { ...action, undo: 'pending' };
     setAction(pending);
-    const count = await sync
-      .write('all', (client) => countBefore(client, pending).then(() => sendUndo(client, action)))
-      .catch(() => undefined);
+    const count = await sync.write('all', (client) => sendUndo(client, action)).catch(() => undefined);
     if (getState().action !== pending) return;
-    setAction(count === undefined ? { ...pending, undo: 'failed' } : { ...action, undo: 'done', count });
+    setAction(count === undefined ? { ...action, undo: 'failed' } : { ...action, undo: 'done', count });
   }
 
   return {

@@ -3,7 +3,7 @@ import type { NotificationItem } from '../../contract/http.js';
 import type { Cell } from './cell.js';
 import { adjustUnread } from './pages.js';
 import { isFeed, type Source } from './source.js';
-import type { Change, InboxState } from './types.js';
+import type { InboxState } from './types.js';
 
 /** The badge's count, the counts by category, and the marks that they show ahead of the server. */
 export interface Counts {
@@ -18,11 +18,10 @@ export interface Counts {
 export function createCounts(cell: Cell<InboxState>, sources: ReadonlySet<Source>, family: Family): Counts {
   /** A mark that its row agrees with is over, and any other has failed, unless the refresh gave up waiting for it. */
   function showCount(count: number | null, rows: NotificationItem[]): void {
-    const marks = new Map<string, Change>();
-    for (const [id, mark] of cell.getState().marks) {
-      const { value, status } = mark;
-      if (status === 'pending') marks.set(id, mark);
-      else if (!rows.some((row) => row.id === id && row.is_read === value)) marks.set(id, { value, status: 'failed' });
+    const marks = new Map(cell.getState().marks);
+    for (const [id, { value, status }] of marks) {
+      if (rows.some((row) => row.id === id && row.is_read === value)) marks.delete(id);
+      else if (status !== 'pending') marks.set(id, { value, status: 'failed' });
     }
     cell.set({ count, marks });
   }

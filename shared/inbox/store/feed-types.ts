@@ -67,8 +67,6 @@ export interface Action {
   /** The rows that it is for: those that pass `filters`, or only the one with this `id`. */
   filters: Filters;
   id?: string;
-  /** How many of those there were just before it, or its undo, was sent. A lost answer is judged by that. */
-  rowsBefore?: number;
   /** What undoes it: the server's token, or for one row whether that was read. */
   token?: string | null;
   wasRead?: boolean;

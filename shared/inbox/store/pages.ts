@@ -18,7 +18,7 @@ export async function loadPage(
   currentId?: string,
 ): Promise<NotificationPage> {
   if (!asOf || (showsTop && !currentId)) return client.list(query);
-  const held = { ...(await client.list({ ...query, as_of: asOf, since: asOf })), as_of: asOf };
+  const held = await client.list({ ...query, as_of: asOf, since: asOf });
   if (!held.arrived) return held;
   const latest = await client.list(query);
   if (showsTop && includesId(latest.items, currentId)) return latest;

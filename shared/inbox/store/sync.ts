@@ -52,7 +52,7 @@ export interface Sync extends Omit<Counts, 'source'> {
  * once a later refresh or write has begun.
  */
 export function createSync(options: InboxOptions): Sync {
-  const cell = createCell<InboxState>({ ...UNKNOWN, tenant: undefined, userKey: Symbol() }, startPolling);
+  const cell = createCell<InboxState>({ ...UNKNOWN, userKey: Symbol() }, startPolling);
   const sources = new Set<Source>();
   const { source: counts, showCount, showRead } = createCounts(cell, sources, options.family);
   const { source: labels, watchLabels } = createLabels(cell, sources, refresh);

@@ -41,7 +41,7 @@ export interface InboxState {
   /** Is replaced when the user changes, and by `reset`. No two stores have the same. */
   userKey: symbol;
   /** The tenant that the count and every list are held to, if any. */
-  tenant: string | undefined;
+  tenant?: string | undefined;
   /** The exact unread count, or null before the first answer. A failure leaves it as it was. */
   count: number | null;
   /** Unread counts by category. They are loaded only while an `admin` feed is watched. */

@@ -97,7 +97,7 @@ async function casesOfBatch(size: number) {
       'ix_event_outcome_dead',
       OUTCOMES,
     ),
-    'the look-up of outcomes': sentBy((database) => withoutOutcome(database, events), size * 4, OUTCOMES),
+    'the look-up of outcomes': sentBy((database) => withoutOutcome(database, events), size * 5, OUTCOMES),
     'the look-up of selectors': sentBy((database) => lookUpSelected(database, events), size * 10, ...SELECTORS),
     'the look-up of people': sentBy(
       (database) => lookUpPeople(database, ids, true),

@@ -109,9 +109,12 @@ export function maskLabelled(text: string): string {
   for (let match = LABELLED.exec(text); match; match = LABELLED.exec(text)) {
     const end = LABELLED.lastIndex;
     const value = match.findLast((group) => group !== undefined);
-    if (value && isSecret(match, text.substring(match.index - 20, match.index), text.slice(end, end + 2))) {
+    const after = text.slice(end, end + 2);
+    if (value && end > copied && isSecret(match, text.substring(match.index - 20, match.index), after)) {
       masked += text.slice(copied, end - value.length) + MASK;
       copied = end;
+      // After an empty value, the next label is taken for one: "token= password: x".
+      if (/^[:：]/.test(after)) LABELLED.lastIndex = end - Math.min(value.length, 20);
     } else LABELLED.lastIndex = match.index + 1; // What is no secret may be the next label.
   }
   return masked + text.slice(copied);

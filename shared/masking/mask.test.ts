@@ -6,6 +6,8 @@ const JWT = 'eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiI0MiJ9.c2lnbmF0dXJlLXg_';
 // What stands between « and » must become ***, and all the rest must stay.
 const MASKED = [
   'password=«hunter2»',
+  'token= «password»: «letmein»',
+  'pwd=«a_token=bcd»: refused',
   'login failed, Password: «letmein», try again',
   'user=ops&pwd=«p@ss,w0rd&!»&lang=en',
   'Server=db;Password=«abc»;Database=shop',

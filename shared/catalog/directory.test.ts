@@ -83,6 +83,7 @@ it.each([
   ],
   [{ deleted_at: null, is_deleted: 'f', locale: ' ' }, { deleted: false }],
   [{ deleted_at: '0001-01-01T00:00:00Z' }, { deleted: false }],
+  [{ role: 'member', roles: null }, { roles: [] }],
   [{ DeletedAt: { Time: '0001-01-01T00:00:00Z', Valid: false } }, { deleted: false }],
 ])('reads %j, with nothing unusable', (change, read) => {
   expect(account(change)).toMatchObject(read);
@@ -130,7 +131,6 @@ it.each([
   [{ deletedAt: 1798858000 }, 'spell it deleted'],
   [{ deleted_at: '2027-01-02T00:00:00Z', deleted: null }, 'spell it deleted'],
   [{ is_deleted: true, deleted: '' }, 'spell it deleted'],
-  [{ role: 'admin', roles: null }, 'spell it roles'],
   [{ role: 'admin' }, 'spell it roles'],
   [{ enabled: false, version: null }, 'data.version is missing.'],
   [{ enabled: false, account_id: 0 }, 'data.account_id is missing.'],

@@ -85,6 +85,8 @@ function createSnapshotReader<Fields extends Shape, Change extends object>(
   );
   const isRemoval = (sent: Values): boolean =>
     Object.entries(removedBy).some(([name, on]) => toFlag(sent[name]) === on);
+  // Null says that there are no roles or no owner, but it does not say that somebody is not deleted.
+  const isStated = (sent: Values, name: string): boolean => (name in removedBy ? !isEmpty(sent[name]) : name in sent);
 
   return (sent) => {
     let unusable: UnusableField[] | undefined;
@@ -99,7 +101,7 @@ function createSnapshotReader<Fields extends Shape, Change extends object>(
       const name = fieldMeantBy(key);
       if (name === null || isUnset(sent[key])) continue;
       if (preferences.includes(name)) data = isEmpty(data[name]) ? { ...data, [name]: sent[key] } : data;
-      else if (isEmpty(sent[name])) tolerate(name, misspelt(key, name));
+      else if (!isStated(sent, name)) tolerate(name, misspelt(key, name));
     }
     const values = read(data, (name, error) => {
       if (isEssential(identifiedBy, name)) throw error;
@@ -116,10 +118,10 @@ function createSnapshotReader<Fields extends Shape, Change extends object>(
   };
 }
 
-/** The schema that refuses a field under another of its names, if it has no value under its own. */
-function spelling(name: string): JsonSchema {
+/** The schema that refuses a field under another of its names, unless it is `stated` under its own. */
+function spelling(name: string, stated: JsonSchema): JsonSchema {
   const patternProperties = Object.fromEntries(namesOf(name).map((each) => [stylesOf(each), UNSET]));
-  return { anyOf: [{ properties: { [name]: { not: EMPTY } }, required: [name] }, { patternProperties }] };
+  return { anyOf: [{ properties: { [name]: stated }, required: [name] }, { patternProperties }] };
 }
 
 function snapshotSchema<Fields extends Shape>(definition: SnapshotDefinition<Fields, unknown>): JsonSchema {
@@ -135,7 +137,7 @@ function snapshotSchema<Fields extends Shape>(definition: SnapshotDefinition<Fie
     required,
     allOf: mistakableIn(fields)
       .filter((name) => !preferences.includes(name))
-      .map(spelling),
+      .map((name) => spelling(name, name in removedBy ? { not: EMPTY } : {})),
   };
   const removals = Object.entries(removedBy).map(([name, on]) => ({
     properties: { [name]: on ? ON : OFF },

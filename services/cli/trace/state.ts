@@ -26,7 +26,7 @@ interface EventName {
 
 const keyOf = ({ event_id, type }: EventName): string => `${type ?? ''} ${event_id}`;
 
-/** What has been done to each event for everybody, or for one person, as far as its rows cannot tell: it may have none, or none yet. */
+/** What has been done to each event, for everybody or for one person. Its rows cannot tell, if it has none yet. */
 export async function findSelected(
   em: EntityManager,
   events: EventName[],

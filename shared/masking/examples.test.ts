@@ -95,6 +95,8 @@ const MASKED = [
   'reset password: «swordfish» now',
   'token «P@ss.word» failed',
   'STRIPE_KEY=«Kp4vXw82q» was rejected',
+  'refused «ABCD-6WZ118OW7DQMMSG3J8JQOD8ZUUD» and «abc.2qaOAMYzDbLx3UQI8Ltl0NvI» today',
+  `refused «SEC${'3f1c9a7be2d04c55'.repeat(4)}» and «ab2kf766yqlhd1hohx3admmrjb0kf766yqlhd1hohx3adm» today`,
   'got «eyJhbGciOiJIUzI1NiJ9.e30.sig» back',
   'GET /files/«eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiI0MiJ9.c2lnbmF0dXJl»/a.pdf',
   'RAILS_MASTER_KEY=«Kp4vXw82q»',
@@ -113,6 +115,7 @@ const MASKED = [
 
 const KEPT = [
   'Forgot password: Zhang called twice',
+  `TICKET-01ARZ3NDEKTSV4RRFFQ69G5FAV has the hash ${'3f1c9a7be2d04c55'.repeat(4)}, or 0x${'3f1c9a7be2d04c55'.repeat(4)}`,
   'get access_token: Network unreachable',
   "Error 1045 (28000): Access denied for user 'report'@'10.2.0.14' (using password: YES)",
   'pq: password authentication failed for user "billing"',

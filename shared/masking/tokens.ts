@@ -20,7 +20,7 @@ const KEY_WORD = /^(?:[a-z]+[_-])?(?:[sr]k|[a-z]{0,4}(?:pat|key|api)|live|test|t
 const LABEL_AT_END = new RegExp(`(?:${PASSWORD}|${SECRET}|[_.-]key)=?$`, 'i');
 // Ids, and Java's classes. Many services write an id as any prefix, an underscore and some 24 random characters.
 const ID =
-  /^(?:[a-z]*id|req|request|trace|order|trade|txn?|event|msg|job|user|commit|build|docker|sha\d*|md5)[_.-]|^(?:com|org|net|io|javax?)\.|^(?!.{32})[a-z\d]+[_.~].{0,27}$/i;
+  /^(?:[a-z]*id|req|request|trace|order|trade|txn?|event|msg|job|user|commit|build|docker|sha\d*|md5)[_.-]|^(?:com|org|net|io|javax?)\.|^(?!.{32})[a-z\d]+[_~].{0,27}$/i;
 const CPP_SYMBOL = /^_ZN?K?\d\d?[A-Za-z][a-z_]{2}/;
 
 // A seam is what a name rarely has, and random characters often do: digits among letters, a letter on its own, a
@@ -46,7 +46,9 @@ function isToken(word: string): boolean {
   if (key !== word) return isRandom(key, 16) || hasMixedRun(key, 20);
   if (PATH_OR_FILE.test(word) || ID.test(word)) return /^[\w-]{40}/.test(word) && isRandom(word, 40);
   const rest = word.replace(PREFIX, '');
-  return isRandom(word, 32) || (rest !== word && (isRandom(rest, 20) || hasMixedRun(rest, 32)));
+  const isOneRun = /^(?!(?:0x)?[\da-f]+$)[a-z\d]+$/i.test(rest); // and no hash
+  if (rest === word) return isRandom(word, 32) || (isOneRun && hasMixedRun(word, 43));
+  return isRandom(word, 32) || isRandom(rest, 20) || hasMixedRun(rest, isOneRun ? 27 : 32);
 }
 
 /** Whether a text that was sent as an id looks like one: a single word that is not plainly a key or a URL. */

@@ -38,6 +38,9 @@ function readCell(line: number, field: string, cell: string): unknown {
   if (cell === '' || NULL.test(cell)) return null;
   checkEncoding(line, cell);
   if (field === 'roles') return readRoles(line, cell);
+  if (cell.includes('\\\\')) {
+    throw new LineError(line, `${field} has two backslashes, which mysql and COPY write for one. Use JSON lines.`);
+  }
   const isId = field.endsWith('_id') || field === 'group';
   if (isId && REFORMATTED_ID.test(cell)) {
     throw new LineError(

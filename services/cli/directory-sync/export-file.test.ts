@@ -55,6 +55,7 @@ test.each([
   ['account_id;enabled\n1,23457E+17;t', 'line 2: account_id is "1,23457E+17"'],
   [`${HEADER}42.0,t,,`, 'line 2: account_id is "42.0"'],
   [`${HEADER}"12,345",t,,`, 'line 2: account_id is "12,345"'],
+  ['account_id\tenabled\nCORP\\\\bob\t0\n', 'line 2: account_id has two backslashes'],
   [`${HEADER}#N/A,t,,`, 'line 2: account_id is "#N/A"'],
   [`${HEADER}NULL,t,,`, 'line 2: account_id is missing.'],
   [`${HEADER}1,t,,\n\n1,f,,`, 'line 4: Line 2 has account 1 too, with other values.'],

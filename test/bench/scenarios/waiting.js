@@ -15,13 +15,17 @@ const withWaiting = (lab, database) => belfry(lab, database, { CATALOG });
 const event = (type, event_id, data) => ({ event_id, type, data: { ticket_id: 1, ...data } });
 const IS_WAITING = "SELECT min(type) IS NOT NULL FROM tb_event_outcome WHERE outcome = 'waiting'";
 
-/** Reminders for one account each, as the writer stores them. Their ids are in no order. */
+/**
+ * Reminders for one account each, as the writer stores them. Their ids are in no order. Their sizes vary, since with
+ * one size either every page or none would have room for a later outcome.
+ */
 const STORE_REMINDERS = `
   INSERT INTO tb_event_outcome (event_id, digest, type, outcome, attempts, subject, payload, due_at, published_at,
     published_seq, target_type, target_id, tenant, only_recipient, is_reminder)
   SELECT event_id, gen_random_uuid(), 'ticket.reminder', 'waiting', 0, 'belfry.events.ticket.reminder',
     convert_to(json_build_object('event_id', event_id, 'type', 'ticket.reminder', 'data', json_build_object(
-      'org_id', n % 500 + 1, 'ticket_id', n, 'to', ARRAY[account], 'agent_name', 'Agent', 'remind_at', due_at))::text, 'UTF8'),
+      'org_id', n % 500 + 1, 'ticket_id', n, 'to', ARRAY[account], 'agent_name', repeat('A', 3 + abs(hashtext(n::text)) % 40),
+      'remind_at', due_at))::text, 'UTF8'),
     due_at, now() - interval '1 day', n, 'ticket', n, n % 500 + 1, 'account ' || account, true
   FROM generate_series(1, $1::int) AS n,
     LATERAL (SELECT 'due-' || left(md5(n::text), 16), n::bigint * 7919 % 100000 + 1, now() + $2::interval)

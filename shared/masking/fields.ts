@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import type { Values } from '../contract/envelope.js';
 import { clean, withoutDirectionControls, withoutOpenDirectionControls } from '../contract/text.js';
-import { mask } from './mask.js';
-import { isIdentifier } from './tokens.js';
+import { isIdentifier, mask } from './mask.js';
 
 /** The key of a field's metadata that exempts it from masking. It holds the field's `Kind`. */
 export const EXEMPTION = 'belfry:exemption';
@@ -41,8 +40,9 @@ export function mapStrings(value: unknown, plan: Plan, change: (text: string, ki
 /** A string as a template gets it. */
 export function prepare(text: string, kind: Kind = 'masked'): string {
   if (kind === 'identifier') return withoutDirectionControls(text);
-  if (kind === 'reference' && isIdentifier(text)) return text;
-  return kind === 'verbatim' ? withoutOpenDirectionControls(clean(text)) : mask(withoutDirectionControls(clean(text)));
+  if (kind === 'verbatim') return withoutOpenDirectionControls(clean(text));
+  const plain = withoutDirectionControls(clean(text));
+  return kind === 'reference' && isIdentifier(plain) ? plain : mask(plain);
 }
 
 /** Makes the function that masks each of these fields once, for all of an event's languages and zones. */

@@ -2,6 +2,7 @@
 // label, a command line or a connection string), so is every word that looks like a credential. Both take linear time.
 import { maskLabelled, PASSWORD, SECRET } from './labels.js';
 import { maskShapes } from './shapes.js';
+import { isHarmlessWord } from './tokens.js';
 import { maskCredentials } from './words.js';
 
 // A label that ends its word, unlike the one in "secretary".
@@ -58,3 +59,9 @@ export const mask = (text: string): string => maskBy(byBothRules, text);
 
 /** Masks by the first rule only. It is for a template's words, which may speak of a password beside a harmless id. */
 export const maskEvident = (text: string): string => maskBy(byShapeAndLabel, text);
+
+/** Whether a text that was sent as an id looks like one. Its digits never decide: they may be an identity number's. */
+export function isIdentifier(text: string): boolean {
+  const zeroed = text.replace(/\d{6}/g, '000000');
+  return isHarmlessWord(text) || mask(zeroed) === zeroed;
+}

@@ -46,13 +46,13 @@ function isToken(word: string): boolean {
   if (key !== word) return isRandom(key, 16) || hasMixedRun(key, 20);
   if (PATH_OR_FILE.test(word) || ID.test(word)) return /^[\w-]{40}/.test(word) && isRandom(word, 40);
   const rest = word.replace(PREFIX, '');
-  const isOneRun = /^(?!(?:0x)?[\da-f]+$)[a-z\d]+$/i.test(rest); // and no hash
-  if (rest === word) return isRandom(word, 32) || (isOneRun && hasMixedRun(word, 43));
-  return isRandom(word, 32) || isRandom(rest, 20) || hasMixedRun(rest, isOneRun ? 27 : 32);
+  const isUnbrokenNonHash = /^(?!(?:0x)?[\da-f]+$)[a-z\d]+$/i.test(rest);
+  if (rest === word) return isRandom(word, 32) || (isUnbrokenNonHash && hasMixedRun(word, 43));
+  return isRandom(word, 32) || isRandom(rest, 20) || hasMixedRun(rest, isUnbrokenNonHash ? 27 : 32);
 }
 
-/** Whether a text that was sent as an id looks like one: a single word that is not plainly a key or a URL. */
-export function isIdentifier(text: string): boolean {
+/** Whether a text is a single word that is not plainly a key or a URL. */
+export function isHarmlessWord(text: string): boolean {
   return /^(?:[\w#/-]+|(?!www\.)[\w#.-]+)$/i.test(text) && text.search(KEY) < 0 && !isRandom(text, 40);
 }
 

@@ -1,8 +1,7 @@
 import type { Values } from '../contract/envelope.js';
 import { type Kind, type MaskedData, mapStrings, prepare } from './fields.js';
-import { maskEvident, mayHoldSecret } from './mask.js';
+import { isIdentifier, maskEvident, mayHoldSecret } from './mask.js';
 import { URL } from './shapes.js';
-import { isIdentifier } from './tokens.js';
 
 /** Writes one text, such as a title, from an event's fields. It gives nothing if the template fails on them. */
 export type Write = (values: Values) => string;

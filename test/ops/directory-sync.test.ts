@@ -224,6 +224,18 @@ test('an unusable time zone is reported, and shown as that of an event is', asyn
   expect(await apply(files)).toMatchObject({ published: 0 });
 });
 
+test('what is unusable is recorded when nothing else differs, kept without its column, and gone once mended', async () => {
+  const shown = () => stack.text('directory', 'show', '--account', '1');
+  await apply({ accounts: 'account_id,enabled\n1,t' });
+  await apply({ accounts: 'account_id,time_zone,locale\n1,CST,English' });
+  expect(await shown()).toMatch(/data\.locale.*data\.time_zone/s);
+  await apply({ accounts: 'account_id,roles,locale\n1,ops,' });
+  expect(await shown()).toContain('data.time_zone');
+  expect(await shown()).not.toContain('data.locale');
+  await apply({ accounts: 'account_id,time_zone\n1,' });
+  expect(await shown()).not.toContain('unusable');
+});
+
 test('a pruned shop comes back only by the column deleted', async () => {
   await apply({ shops: 'shop_id,primary_account_id\n1,a\n2,b' });
   await apply({ shops: 'shop_id\n1\n' }, '--prune');

@@ -1,5 +1,5 @@
 import type { Database } from '../../../shared/postgres/client/database.js';
-import type { ExportFile, FileRecord, Unusable } from './export-file.js';
+import type { ExportFile, FileRecord } from './export-file.js';
 import { type Erased, findStored, type KeyedStored, readErased, type Stored, scanStored } from './stored.js';
 import { ID_FIELDS, type Key, type MemberKey, type Table, type Value } from './tables.js';
 
@@ -20,7 +20,6 @@ export interface Difference {
   stored?: Stored;
   /** What the file asks for. */
   values: Value[];
-  unusable?: Unusable;
   /** Set for a change to a deleted record that the file lists, and cannot bring back. */
   staysDeleted?: boolean;
 }
@@ -62,7 +61,7 @@ class Comparison {
   }
 
   /** The difference for a record of the file, if there is one. */
-  ofListed([line, key, listed, unusable]: FileRecord, stored: Stored | undefined): Difference | undefined {
+  ofListed([line, key, listed]: FileRecord, stored: Stored | undefined): Difference | undefined {
     const { table, file } = this;
     const values = stored
       ? listed.map((value, index) => (this.given[index] ? value : (stored.values[index] ?? null)))
@@ -74,12 +73,12 @@ class Comparison {
       if (table.kind && !file.has('enabled') && !this.isRemoved(values)) {
         throw file.refusal(line, `The directory lacks ${table.describe(key)}, so the file needs the column enabled.`);
       }
-      return { action: 'add', key, values, unusable };
+      return { action: 'add', key, values };
     }
     const staysDeleted = !this.given[this.removalIndex] && this.isRemoved(values);
     if (!agrees(values, stored)) {
       if (this.isNewer(stored)) return { action: 'newer', key, stored, values };
-      return { action: 'change', key, stored, values, unusable, staysDeleted };
+      return { action: 'change', key, stored, values, staysDeleted };
     }
     if (namesErased) return { action: 'erased', key, values };
     return staysDeleted ? { action: 'still_deleted', key, values } : undefined;

@@ -9,7 +9,7 @@ import { Columns, LineError, quoted } from './columns.js';
 import { readCsv } from './csv.js';
 import { readJsonLines } from './json-lines.js';
 import { KeySet, MAX_KEYS } from './key-set.js';
-import type { Key, Table, Value } from './tables.js';
+import { type Key, PREFERENCES, type Table, UNUSABLE, type Value } from './tables.js';
 
 /** How many records are compared, and published, at a time. */
 export const BATCH_RECORDS = 1000;
@@ -18,10 +18,7 @@ const START_CHARACTERS = 1024;
 const JSON_ARRAY = `This is a JSON array. Write one object on each line, as "jq -c '.[]'" does.`;
 
 /** A record of a file, with its values in the order of the table's `valueFields`. */
-export type FileRecord = [line: number, key: Key, values: Value[], unusable: Unusable];
-
-/** The fields of a record that count as absent, as the file has them. Its event carries them, for `directory show`. */
-export type Unusable = Record<string, unknown> | null;
+export type FileRecord = [line: number, key: Key, values: Value[]];
 
 async function* readText(path: string, stdin: Readable): AsyncGenerator<string> {
   let decoder: InstanceType<typeof TextDecoder> | undefined;
@@ -146,7 +143,7 @@ export class ExportFile {
   }
 
   private add(line: number, data: Record<string, unknown>): void {
-    const [, key, values, unusable] = this.readRecord(line, data);
+    const [, key, values] = this.readRecord(line, data);
     const content = JSON.stringify(values);
     const checksum = crc32(content);
     const earlier = this.keys.add(key.join('\n'), line, checksum);
@@ -155,7 +152,7 @@ export class ExportFile {
       throw new LineError(line, `Line ${earlier.line} has ${this.table.describe(key)} too, with other values.`);
     }
     if (++this.records > MAX_KEYS) throw new LineError(line, `A file may have ${MAX_KEYS} records at most.`);
-    this.pending.push(`[${line},${JSON.stringify(key)},${content},${JSON.stringify(unusable)}]`);
+    this.pending.push(`[${line},${JSON.stringify(key)},${content}]`);
   }
 
   /** Reads a record as the writer reads an event. */
@@ -172,17 +169,15 @@ export class ExportFile {
     } catch (error) {
       throw error instanceof InvalidEventError ? new LineError(line, reword(error.message, data)) : error;
     }
-    let unusable: Unusable = null;
     for (const { field, reason } of change.unusable ?? []) {
       // An event that disables someone counts whatever else is wrong with it. A file can be corrected first.
-      if (field !== 'locale' && field !== 'time_zone') throw new LineError(line, reword(reason, data));
-      unusable ??= {};
-      unusable[field] = data[field];
+      if (!PREFERENCES.includes(field)) throw new LineError(line, reword(reason, data));
+      Reflect.set(change, field, UNUSABLE);
       this.unusable.count++;
       this.unusable.first ??= `line ${line}: ${reword(reason, data)}`;
     }
     if ('roles' in change) change.roles.sort();
-    return [line, table.keyOf(change), table.valueFields.map((field) => Reflect.get(change, field)), unusable];
+    return [line, table.keyOf(change), table.valueFields.map((field) => Reflect.get(change, field))];
   }
 
   private endBatch(): void {

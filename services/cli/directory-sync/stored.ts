@@ -4,7 +4,7 @@ import { arrayParameter } from '../../../shared/postgres/client/array-parameter.
 import type { Database } from '../../../shared/postgres/client/database.js';
 import { DirectoryRecipient } from '../../../shared/postgres/entities/index.js';
 import { BATCH_RECORDS } from './export-file.js';
-import { GROUP_PREFIX, type Key, type Table, type Value } from './tables.js';
+import { GROUP_PREFIX, type Key, PREFERENCES, type Table, UNUSABLE, type Value } from './tables.js';
 
 // These statements handle every record of a directory, so they are SQL: an entity for each would take minutes.
 
@@ -19,11 +19,17 @@ export interface Stored {
 /** The ids of the erased people of each kind. */
 export type Erased = Record<RecipientKind, Set<string>>;
 
+/** SQL for a field's value. Each reason in the column `unusable` begins with its field. */
+function storedValue(field: string): string {
+  if (!PREFERENCES.includes(field)) return field;
+  return `CASE WHEN unusable::text LIKE '%"data.${field} %' THEN '${UNUSABLE}' ELSE ${field} END`;
+}
+
 function storedFields({ name, valueFields }: Table): string {
   // Release 0.1.0 recorded no time of publishing, but when it wrote the row. It had no groups.
   const publishedAt = name === 'members' ? 'published_at' : 'coalesce(published_at, updated_at)';
   return `version::float, round(date_part('epoch', ${publishedAt}) * 1000) AS "publishedAt",
-    json_build_array(${valueFields}) AS values`;
+    json_build_array(${valueFields.map(storedValue)}) AS values`;
 }
 
 const rowsOf = ({ tableName, kind }: Table): string => `${tableName} WHERE ${kind ? `kind = '${kind}'` : 'true'}`;

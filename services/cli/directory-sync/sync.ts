@@ -55,12 +55,12 @@ async function compareAll({ database, files, rules, options, progress }: Run): P
 }
 
 /** The stored version lets the team's next event apply. `taken_at` lets one of that same version win, if it is later. */
-function toRecord(table: Table, { key, stored, values, unusable }: Difference, taken_at: string): object {
+function toRecord(table: Table, { key, stored, values }: Difference, taken_at: string): object {
   const data = table.keyData(key);
   data.version = stored?.version ?? 0;
   data.taken_at = taken_at;
   for (const [index, field] of table.valueFields.entries()) data[field] = values[index] ?? undefined;
-  return Object.assign(data, unusable);
+  return data;
 }
 
 /** Compares once more, to publish what differs without holding it all. Returns whether every change was applied. */

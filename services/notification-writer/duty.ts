@@ -1,3 +1,4 @@
+import type { CopyGuard } from '../../shared/nats/copy-guard.js';
 import { renewalMs } from '../../shared/runtime/time.js';
 import { Intake, type IntakeParts } from './intake/intake.js';
 import { Lease } from './lease.js';
@@ -12,6 +13,7 @@ export class Duty {
 
   constructor(
     private readonly parts: IntakeParts,
+    private readonly guard: CopyGuard,
     private readonly bulkTypes: string[],
   ) {}
 
@@ -23,6 +25,7 @@ export class Duty {
   /** One step of the work. It returns the milliseconds to rest. */
   async step(): Promise<number> {
     try {
+      await this.guard.admit();
       if (!this.intake) return await this.takeOver();
       if (!(await this.intake.step())) await this.stepDown();
       return 0;

@@ -67,10 +67,10 @@ async function start(context: ServiceContext): Promise<void> {
   exposeStatus(context.metrics, status);
   const guard = new CopyGuard(context, bus, database, () => registerService(context, bus, status));
   const bulkTypes = [...catalog.entries].flatMap(([type, { bulk }]) => (bulk ? [type] : []));
-  const duty = new Duty({ context, database, bus, topology, createWriter }, bulkTypes);
+  const duty = new Duty({ context, database, bus, topology, createWriter }, guard, bulkTypes);
   exposeDuty(context.metrics, duty);
   context.defer(() => duty.handOver());
-  runLoop(context, 'writing', () => guard.admit().then(() => duty.step()));
+  runLoop(context, 'writing', () => duty.step());
   context.readyWhen('the consumer', () => topology.isReady);
 }
 

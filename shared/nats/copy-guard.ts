@@ -1,6 +1,7 @@
 import { RequestError } from '@nats-io/transport-node';
 import type { Queryable } from '../postgres/client/database.js';
 import type { ServiceContext } from '../runtime/service.js';
+import { pause } from '../runtime/time.js';
 import type { Bus } from './connection.js';
 
 const SUBJECT = 'belfry.ops.database';
@@ -25,10 +26,12 @@ const REFUSALS = {
 
 /**
  * Keeps a relay or a writer from working on a copy of the database, with the NATS of the original. One that starts asks
- * the others which database they have. Once admitted, it follows its own `DATABASE_URL` through any failover.
+ * the others which database they have. Once admitted, it follows its own `DATABASE_URL` through any failover. One that
+ * was admitted while others had no database goes on asking until they have one.
  */
 export class CopyGuard {
   private isAdmitted = false;
+  private isAnswering = false;
   /** What the others have, if that keeps this process from working. */
   private othersHave: keyof typeof REFUSALS | undefined;
   /** Since when no question has been answered with a database. */
@@ -63,8 +66,39 @@ export class CopyGuard {
     if (!own) throw new Error('The database is read-only, and Belfry needs the primary.');
 
     this.isAdmitted = true;
-    this.bus.serve(SUBJECT, () => this.readIncarnation().catch(() => null));
+    if (others === null) void this.watchOthers();
+    if (this.isAnswering) return;
+    this.isAnswering = true;
+    this.bus.serve(SUBJECT, async () => (this.isAdmitted ? this.readIncarnation().catch(() => null) : undefined));
     this.onAdmitted();
+  }
+
+  /** Takes the admission back if those that had no database come back with another one. */
+  private async watchOthers(): Promise<void> {
+    const { stopping } = this.context;
+    for (let someHaveNone = true; someHaveNone && this.isAdmitted && !stopping.aborted; ) {
+      try {
+        const [own, answers] = [await this.readIncarnation(), await this.askAll()];
+        someHaveNone = answers.includes(null);
+        if (own && answers.some((answer) => answer && answer !== own)) {
+          this.isAdmitted = false;
+          this.othersHave = 'another database';
+        }
+      } catch {
+        // The work itself reports an outage.
+      }
+      await pause(TIMEOUT_MS, stopping);
+    }
+  }
+
+  /** The incarnation of everyone who answers in time, this process included. */
+  private async askAll(): Promise<(string | null)[]> {
+    const options = { strategy: 'timer', maxWait: TIMEOUT_MS } as const;
+    const answers: (string | null)[] = [];
+    for await (const reply of await this.bus.require().requestMany(SUBJECT, undefined, options)) {
+      answers.push(reply.json());
+    }
+    return answers;
   }
 
   private throwIfRefused(): void {

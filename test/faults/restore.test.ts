@@ -217,3 +217,25 @@ test('services with a new DATABASE_URL work without a command, while those that 
   await publishMany(replacement, 'after-', 5);
   await expect.poll(() => count(replacement, 'tb_notification')).toBe(5);
 });
+
+test("a copy that got in during a long outage of the original's database stops when that is back", async () => {
+  const { postgres, stack } = await startOnOwnServer();
+  const copy = { database: await copyOf(stack) };
+  await postgres.stop();
+  const env = { ...stack.env, DATABASE_URL: copy.database.url, LEASE_SECONDS: '1' };
+  const staging = ['outbox-relay', 'notification-writer'].map((name) => spawnService(name, env));
+  onTestFinished(async () => void (await Promise.all(staging.map((service) => service.stop()))));
+  await Promise.all(staging.map((service) => service.ready()));
+
+  await postgres.start();
+  for (const service of staging) {
+    await expect.poll(() => readiness(service), { timeout: 15_000 }).toMatch(/^503 .*different database.*copy/);
+  }
+  await expect.poll(() => metric(staging[1], 'belfry_writer_working')).toBe(0);
+  await publishMany(copy, 'test-', 1);
+  await publishMany(stack, 'real-', 20);
+  await settled(stack, stack);
+  expect([await written(stack, 'real-'), await written(stack, 'test-'), await written(copy, 'real-')]).toEqual([
+    20, 0, 0,
+  ]);
+});

@@ -224,6 +224,14 @@ test('an unusable time zone is reported, and shown as that of an event is', asyn
   expect(await apply(files)).toMatchObject({ published: 0 });
 });
 
+test('the trace of a sync names what is unusable in any of its records', async () => {
+  await apply({ accounts: 'account_id,enabled,locale,time_zone\n1,t,en,UTC\n2,t,English,UTC\n3,t,English,CST' });
+  const [{ event_id }] = await stack.database.query(
+    "SELECT event_id FROM tb_event_outcome WHERE event_id LIKE 'sync-%' ORDER BY recorded_at DESC",
+  );
+  expect((await stack.text('trace', event_id)).match(/data\.\w+/g)).toEqual(['data.locale', 'data.time_zone']);
+});
+
 test('what is unusable is recorded when nothing else differs, kept without its column, and gone once mended', async () => {
   const shown = () => stack.text('directory', 'show', '--account', '1');
   await apply({ accounts: 'account_id,enabled\n1,t' });

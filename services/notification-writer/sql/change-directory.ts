@@ -10,15 +10,14 @@ const IS_NEWER = `(excluded.version, excluded.published_at, excluded.published_s
 const CHANGE_DIRECTORY = `
   WITH change AS MATERIALIZED (
     SELECT *, least(to_timestamp(published_ms / 1000), taken_at) AS published_at FROM json_to_recordset($1) AS change (
-      is_first boolean, taken_at timestamptz, unusable text[],
+      is_first boolean, taken_at timestamptz, unusable text[], reason text,
       n int, event_id text, digest uuid, type text, attempts int, published_ms float, published_seq bigint,
       kind text, recipient_kind text, id text, version bigint, enabled boolean, deleted boolean, roles text[],
       locale text, time_zone text, primary_account_id text, salesperson_id text, "group" text, member boolean
     )
   ), recorded AS (
     INSERT INTO tb_event_outcome AS known (event_id, digest, type, outcome, attempts, reason, published_at, published_seq)
-    SELECT event_id, digest, type, 'delivered', attempts,
-      'Applied without what is unusable: ' || array_to_string(unusable, ' '), published_at, published_seq
+    SELECT event_id, digest, type, 'delivered', attempts, reason, published_at, published_seq
     FROM change WHERE is_first
     -- Rows are locked in key order, here and below, so a writer and one that it has replaced cannot deadlock.
     ORDER BY event_id COLLATE "C", digest
@@ -69,12 +68,19 @@ const CHANGE_DIRECTORY = `
   )
   SELECT json_agg(n) AS delivered FROM fresh WHERE is_first`;
 
+/** What an event's trace says of all its changes. */
+function reasonOf(changes: DirectoryEvent['changes']): string | undefined {
+  const reasons = new Set(changes.flatMap(({ unusable = [] }) => unusable.map(({ reason }) => reason)));
+  return reasons.size > 0 ? `Applied without what is unusable: ${[...reasons].join(' ')}` : undefined;
+}
+
 /** Records directory events, and applies those that are newer than what the directory has. */
 export async function changeDirectory(database: Queryable, events: DirectoryEvent[]): Promise<Finished> {
   const rows = events.flatMap(({ attempt, changes }, n) =>
     changes.map((change, index) => {
       const row: Record<string, unknown> = Object.assign(outcomeFields(attempt, n), change);
       row.is_first = index === 0;
+      if (index === 0) row.reason = reasonOf(changes);
       if (change.unusable) row.unusable = change.unusable.map(({ reason }) => reason);
       return row;
     }),

@@ -9,7 +9,8 @@ const PREFIXED_KEY = new RegExp(`${anyOf(KEY_PREFIX)}(?!${PLAIN_WORDS.source})[\
 // A cloud's access key looks like an order number, but for its first letters.
 const ACCESS_KEY = /(?:AKIA|ASIA|LTAI|AKID)(?=[A-Za-z]{0,20}\d|[A-Z]{16})[A-Za-z\d]{12,}/;
 const JWT = /(?<![_-])eyJ[\w-]{5,}(?:\.[\w-]*){1,3}\.?[\w-]+/;
-const KEY = new RegExp(WORD_START + anyOf(JWT, ACCESS_KEY, PREFIXED_KEY), 'g');
+const DATED_OR_PADDED_NUMBER = /[A-Za-z_]{1,20}[02]0\d{6,30}(?![\w-])/;
+const KEY = new RegExp(`${WORD_START}(?!${DATED_OR_PADDED_NUMBER.source})${anyOf(JWT, ACCESS_KEY, PREFIXED_KEY)}`, 'g');
 
 // A token may have dots and be base64. If such a run is no token, as a path is not, a word inside it may be one.
 const LONG_RUN = new RegExp(`${WORD_START}${/(?<![\\%]|%\d(?=\d))\w[\w.~+/-]{17,}[\w+/-]=*/.source}`, 'g');

@@ -68,23 +68,30 @@ it.each([
   expect(en('customer.order.expiring', { ...data, order_no }).body).toContain(`order ${shown} `);
 });
 
-it.each(['110105200812250017', `No_${'Kp4vXw82q'.repeat(4)}`, 'corp_secret', 'SSN20270102001', 'api.example.com'])(
-  'prints the identifier %s as it is, in every type',
-  (id) => {
-    const names = Object.keys(data).filter((name) => /_(?:id|no|key)$|^iccid$/.test(name));
-    const withIds = (value) => ({
-      ...data,
-      ...Object.fromEntries(names.map((name) => [name, value])),
-      reason: 'pwd=a',
-    });
-    for (const type of Object.keys(EXPECTED)) {
-      for (const locale of ['zh-CN', 'en']) {
-        const bodyWith = (value) => interpret(type, withIds(value)).text(locale).body;
-        expect(bodyWith(id)).toBe(bodyWith('ID-1').replaceAll('ID-1', id));
-      }
+it.each([
+  '110105200812250017',
+  `No_${'Kp4vXw82q'.repeat(4)}`,
+  'corp_secret',
+  'SSN20270102001',
+  'api.example.com',
+  'ASIA20270104000123',
+  'ASIAPACIFIC20270104',
+  'AKID000000040001',
+  'qa_test_202701040001',
+])('prints the identifier %s as it is, in every type', (id) => {
+  const names = Object.keys(data).filter((name) => /_(?:id|no|key)$|^iccid$/.test(name));
+  const withIds = (value) => ({
+    ...data,
+    ...Object.fromEntries(names.map((name) => [name, value])),
+    reason: 'pwd=a',
+  });
+  for (const type of Object.keys(EXPECTED)) {
+    for (const locale of ['zh-CN', 'en']) {
+      const bodyWith = (value) => interpret(type, withIds(value)).text(locale).body;
+      expect(bodyWith(id)).toBe(bodyWith('ID-1').replaceAll('ID-1', id));
     }
-  },
-);
+  }
+});
 
 it.each([
   ['https://example.com/o?k=1', '***'],

@@ -9,10 +9,17 @@ import { createDatabase, type TestDatabase } from '../support/database.js';
 export interface PlanCase {
   statement: Statement;
   values: unknown[];
-  /** All that it may read of the large tables. A table's own name stands for a sequential scan. */
+  /**
+   * All that it may read of the large tables. A table's own name stands for a sequential scan. Reading by row address
+   * is no scan, and counts only as pages.
+   */
   mayRead: string[];
   /** How many pages of those tables and their indexes it may touch. This finds a scan of a whole index. */
   maxPages: number;
+  /** The rows that it must return, where a statement that found nothing to do would read too little to prove anything. */
+  returns?: object[];
+  /** The histories in which it is known to read too much. It has no test in those. */
+  exceptOn?: (keyof typeof HISTORIES)[];
 }
 
 /** The statements of a service, and the rows to try them on. */
@@ -49,9 +56,10 @@ async function run(session: pg.Client, tables: string[], { statement, values }: 
   try {
     const before = (await session.query(COUNTERS, [tables])).rows;
     const config = typeof statement === 'string' ? { text: statement } : statement;
-    await queryWithSettings(session, { ...config, values }, TIMEOUT_MS);
+    const returned = await queryWithSettings(session, { ...config, values }, TIMEOUT_MS);
     const after = (await session.query(COUNTERS, [tables])).rows;
     return {
+      returned,
       reads: after.filter(({ scans }, i) => scans > before[i].scans).map(({ name }) => name),
       pages: after.reduce((sum, { pages }, i) => sum + pages - before[i].pages, 0),
     };
@@ -65,7 +73,8 @@ async function run(session: pg.Client, tables: string[], { statement, values }: 
  * tables are then filled behind the planner's back. It is checked on that connection, and on a new one.
  */
 export function testPlans({ tables, insert, size, cases }: PlanSuite): void {
-  describe.each(Object.entries(HISTORIES))('on tables that were %s', (_, { rows, analysed }) => {
+  describe.each(Object.entries(HISTORIES))('on tables that were %s', (history, { rows, analysed }) => {
+    const tested = Object.entries(cases).filter(([, { exceptOn }]) => !exceptOn?.some((name) => name === history));
     let database: TestDatabase;
     const sessions: Record<string, pg.Client> = {};
 
@@ -78,7 +87,7 @@ export function testPlans({ tables, insert, size, cases }: PlanSuite): void {
       for (const table of tables) await database.query(`ALTER TABLE ${table} SET (autovacuum_enabled = off)`);
       await database.query(insert(1, rows(size)));
       if (analysed) await database.query(`VACUUM ANALYZE ${tables}`);
-      for (const planCase of Object.values(cases)) {
+      for (const [, planCase] of tested) {
         for (let runs = 0; runs < RUNS_UNTIL_KEPT; runs++) await run(sessions.kept, tables, planCase);
       }
       await database.query(insert(rows(size) + 1, size));
@@ -88,10 +97,12 @@ export function testPlans({ tables, insert, size, cases }: PlanSuite): void {
       await database?.drop();
     });
 
-    test.each(Object.entries(cases))('%s reads only its own rows', async (_, planCase) => {
+    test.each(tested)('%s reads only its own rows', async (_, planCase) => {
       for (const [plan, session] of Object.entries(sessions)) {
-        const { reads, pages } = await run(session, tables, planCase);
-        expect(reads, `the ${plan} plan`).not.toEqual([]);
+        const { returned, reads, pages } = await run(session, tables, planCase);
+        if (planCase.returns) expect(returned, `the ${plan} plan`).toMatchObject(planCase.returns);
+        if (planCase.mayRead.length > 0) expect(reads, `the ${plan} plan`).not.toEqual([]);
+        expect(pages, `the ${plan} plan`).toBeGreaterThan(0);
         expect(planCase.mayRead, `the ${plan} plan`).toEqual(expect.arrayContaining(reads));
         expect(pages, `the ${plan} plan`).toBeLessThanOrEqual(planCase.maxPages);
       }

@@ -1,4 +1,4 @@
-import { RequestError } from '@nats-io/transport-node';
+import { NoRespondersError, RequestError } from '@nats-io/transport-node';
 import type { Queryable } from '../postgres/client/database.js';
 import type { ServiceContext } from '../runtime/service.js';
 import { pause } from '../runtime/time.js';
@@ -6,6 +6,7 @@ import type { Bus } from './connection.js';
 
 const SUBJECT = 'belfry.ops.database';
 const TIMEOUT_MS = 1000;
+const WATCH_REST_MS = 500;
 /** A service that is busy, or has lost its database for a moment, is asked again. */
 const TRIES = 3;
 /** Others must be silent or without a database for this many leases, so that a restart lets no copy in. */
@@ -14,6 +15,9 @@ const SILENT_LEASES = 3;
 // A database that takes no writes, such as a former primary, is nobody's original.
 const READ_INCARNATION = `
   SELECT CASE WHEN NOT current_setting('transaction_read_only')::boolean THEN belfry_incarnation() END AS incarnation`;
+
+/** The others' incarnation. Null if they cannot reach their database, and undefined if nobody answers. */
+type Answer = string | null | undefined;
 
 /** By what the others have. */
 const REFUSALS = {
@@ -26,8 +30,8 @@ const REFUSALS = {
 
 /**
  * Keeps a relay or a writer from working on a copy of the database, with the NATS of the original. One that starts asks
- * the others which database they have. Once admitted, it follows its own `DATABASE_URL` through any failover. One that
- * was admitted while others had no database goes on asking until they have one.
+ * the others which database they have, and goes on asking for as long as any of them has none. After that, it follows its
+ * own `DATABASE_URL` through any failover.
  */
 export class CopyGuard {
   private isAdmitted = false;
@@ -53,61 +57,71 @@ export class CopyGuard {
     const { silentSince = performance.now() } = this;
     this.silentSince = undefined;
     const own = await this.readIncarnation();
-    const others = await this.ask();
+    const others = await (this.othersHave === 'another database' ? this.askAll(own) : this.ask());
     if (own && others) this.othersHave = others === own ? undefined : 'another database';
     if (own && others === null) this.othersHave ??= 'no database';
     // A known copy stays out through any outage of the original's database.
     if (others === undefined || this.othersHave === 'no database') {
       this.silentSince = silentSince;
-      const silentMs = SILENT_LEASES * this.context.settings.get('LEASE_SECONDS') * 1000;
-      if (performance.now() - silentSince >= silentMs) this.othersHave = undefined;
+      if (this.isLongAgo(silentSince)) this.othersHave = undefined;
     }
     this.throwIfRefused();
     if (!own) throw new Error('The database is read-only, and Belfry needs the primary.');
 
     this.isAdmitted = true;
-    if (others === null) void this.watchOthers();
+    void this.watchOthers();
     if (this.isAnswering) return;
     this.isAnswering = true;
     this.bus.serve(SUBJECT, async () => (this.isAdmitted ? this.readIncarnation().catch(() => null) : undefined));
     this.onAdmitted();
   }
 
-  /** Takes the admission back if those that had no database come back with another one. */
+  /**
+   * Takes the admission back if another database turns up, until everyone has had one for a while. A process that loses
+   * its own database stops watching, since it must not give way to a copy that gets in meanwhile.
+   */
   private async watchOthers(): Promise<void> {
     const { stopping } = this.context;
-    for (let someHaveNone = true; someHaveNone && this.isAdmitted && !stopping.aborted; ) {
-      try {
-        const [own, answers] = [await this.readIncarnation(), await this.askAll()];
-        someHaveNone = answers.includes(null);
-        if (own && answers.some((answer) => answer && answer !== own)) {
-          this.isAdmitted = false;
-          this.othersHave = 'another database';
-        }
-      } catch {
-        // The work itself reports an outage.
+    let [doubtedAt, ownMissed] = [performance.now(), 0];
+    while (!this.isLongAgo(doubtedAt) && ownMissed < TRIES && !stopping.aborted) {
+      const own = await this.readIncarnation().catch(() => null);
+      ownMissed = own ? 0 : ownMissed + 1;
+      const others = own && (await this.askAll(own).catch(() => null));
+      if (!others) doubtedAt = performance.now();
+      else if (others !== own) {
+        this.isAdmitted = false;
+        this.othersHave = 'another database';
+        return;
       }
-      await pause(TIMEOUT_MS, stopping);
+      await pause(WATCH_REST_MS, stopping);
     }
   }
 
-  /** The incarnation of everyone who answers in time, this process included. */
-  private async askAll(): Promise<(string | null)[]> {
-    const options = { strategy: 'timer', maxWait: TIMEOUT_MS } as const;
+  /** As `ask`, but it hears everyone. Another database outweighs none, and none outweighs this one. */
+  private async askAll(own: string | null): Promise<Answer> {
+    const replies = await this.bus
+      .require()
+      .requestMany(SUBJECT, undefined, { strategy: 'timer', maxWait: TIMEOUT_MS });
     const answers: (string | null)[] = [];
-    for await (const reply of await this.bus.require().requestMany(SUBJECT, undefined, options)) {
-      answers.push(reply.json());
+    try {
+      for await (const reply of replies) answers.push(reply.json());
+    } catch (error) {
+      if (!(error instanceof NoRespondersError)) throw error;
     }
-    return answers;
+    return answers.find((answer) => answer && answer !== own) ?? (answers.includes(null) ? null : answers[0]);
+  }
+
+  private isLongAgo(time: number): boolean {
+    return performance.now() - time >= SILENT_LEASES * this.context.settings.get('LEASE_SECONDS') * 1000;
   }
 
   private throwIfRefused(): void {
     if (this.othersHave) throw new Error(REFUSALS[this.othersHave]);
   }
 
-  /** The others' incarnation. Null if they cannot reach their database, and undefined if nobody answers. */
-  private async ask(): Promise<string | null | undefined> {
-    let answer: string | null | undefined;
+  /** The first answer that names a database, which is all that a quick start waits for. */
+  private async ask(): Promise<Answer> {
+    let answer: Answer;
     for (let tries = 0; tries < TRIES && !answer; tries++) {
       const request = this.bus.require().request(SUBJECT, undefined, { timeout: TIMEOUT_MS });
       try {

@@ -222,10 +222,16 @@ test("a copy that got in during a long outage of the original's database stops w
   const { postgres, stack } = await startOnOwnServer();
   const copy = { database: await copyOf(stack) };
   await postgres.stop();
-  const env = { ...stack.env, DATABASE_URL: copy.database.url, LEASE_SECONDS: '1' };
-  const staging = ['outbox-relay', 'notification-writer'].map((name) => spawnService(name, env));
+  const env = { ...stack.env, DATABASE_URL: copy.database.url, LEASE_SECONDS: '2' };
+  const staging = [spawnService('outbox-relay', env)];
   onTestFinished(async () => void (await Promise.all(staging.map((service) => service.stop()))));
-  await Promise.all(staging.map((service) => service.ready()));
+  await staging[0].ready();
+  // The copy's writer hears only the copy's relay at first.
+  for (const service of Object.values(stack.services)) service.signal('SIGSTOP');
+  staging.push(spawnService('notification-writer', env));
+  await staging[1].ready();
+  await pause(1500);
+  for (const service of Object.values(stack.services)) service.signal('SIGCONT');
 
   await postgres.start();
   for (const service of staging) {

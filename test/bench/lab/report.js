@@ -44,6 +44,11 @@ export class Table {
     console.log(`| ${[...cells, must, met].join(' | ')} |`);
   }
 
+  /** Prints a row for each field of the runs' results. */
+  rows(runs, unit, prefix = '') {
+    for (const name of Object.keys(runs[0])) this.row(prefix + name, each(runs, name), unit);
+  }
+
   /** Prints each contender's rate, with Belfry's ratio to it and the least that this must be. */
   contest(rates, unit, musts = {}) {
     for (const [name, runs] of Object.entries(rates)) {

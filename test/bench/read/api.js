@@ -27,7 +27,8 @@ export const TENANT_CLAIM = { ADMIN_TENANT_CLAIM: 'org' };
 
 const SIGNING = new Settings({ ...SECRET, ...TENANT_CLAIM });
 
-async function tokenOf(account) {
+/** A token that query-api accepts under `SECRET`. */
+export async function tokenOf(account) {
   if (!tokens.has(account))
     tokens.set(account, await signToken(SIGNING, 'admin', account, { ttlSeconds: 86_400, tenant: MAIN_TENANT }));
   return tokens.get(account);
@@ -80,7 +81,7 @@ function clientOf(lab, url, base) {
 /** The shipped query-api. `settings` say how it checks tokens. */
 export async function startApi(lab, database, settings = SECRET) {
   const { url, nats, services } = await startBelfry(lab, database, ['query-api'], settings);
-  return { ...clientOf(lab, url, BASE), database, nats, process: services['query-api'] };
+  return { ...clientOf(lab, url, BASE), url, database, nats, process: services['query-api'] };
 }
 
 /** Starts one of the servers beside this file, and gives its URL. */

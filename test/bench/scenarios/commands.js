@@ -10,11 +10,22 @@ import { HEAVY, seeded } from '../read/seed.js';
 const timeCommand = (lab, args, env, expected) =>
   lab.repeat(() => timed(async () => assert.match(await runCli(args, env), expected)));
 
+async function timeDev(folder) {
+  const args = [cliOf(THIS_CHECKOUT), 'dev', '--json', '--no-demo', '--port', '0', '--data-dir', join(folder, 'data')];
+  const child = new Child(process.execPath, args, { env: { PATH: process.env.PATH, HOME: process.env.HOME } });
+  return timed(() => child.waitFor(/^\{.*"http:/m)).finally(() => child.end('SIGTERM'));
+}
+
 export async function startUp(lab, table) {
   const node = () => runProgram({ path: process.execPath, env: {} }, ['-e', '']);
   table.row('Node alone', await lab.repeat(() => timed(node)), 'ms');
   table.row('belfry --help', await timeCommand(lab, ['--help'], {}, /Usage/), 'ms');
   table.row('belfry catalog list', await timeCommand(lab, ['catalog', 'list'], {}, /refund\.approved/), 'ms');
+  const starts = await lab.repeat(async () => {
+    const folder = await lab.scratch();
+    return { first: await timeDev(folder), later: await timeDev(folder) };
+  });
+  for (const which of ['first', 'later']) table.row(`belfry dev --json, ${which} start`, each(starts, which), 'ms');
 }
 
 async function timeTraces(lab, table, database, env) {

@@ -3,8 +3,10 @@ import { directorySync, operatorCommands, startUp, stats, withdrawType } from '.
 import { drainMuted, drainOne, drainTenants, drainTwenty, heldVacuum, pgBossSettings, role } from './drains.js';
 import { idle, memory } from './footprint.js';
 import { busyInboxes, deepPages, heavyInbox, heavySearch, heavyThreads } from './heavy-inbox.js';
+import { inboxActions, inPage } from './inbox-actions.js';
 import { janitor } from './janitor.js';
 import { latency } from './latency.js';
+import { deliveries, erasure, holds } from './operations.js';
 import { producerBatch, publishInTransaction } from './publishing.js';
 import {
   count,
@@ -82,6 +84,11 @@ export const SCENARIOS = [
   ['target', ALSO, target, 'the target route, with its access check'],
   ['filters', ALSO, filters, 'filtered lists and later pages of ordinary inboxes'],
   ['deep-pages', ALSO, deepPages, 'filtered lists and deep pages of a very large inbox'],
+  ['inbox-actions', ALSO, inboxActions, 'the archive, search, dots and arrivals, through the API and the store'],
+  ['in-page', ALSO, inPage, 'the bell and the centre in Chromium, as elements and in React'],
+  ['erasure', ALSO, erasure, 'erasing a person, by the command and by an event'],
+  ['holds', ALSO, holds, 'hold, release, status --wait and discarding, with few and with many events'],
+  ['deliveries', ALSO, deliveries, "belfry/channel's deliveries, to one person and to a large role"],
   ['producer-batch', ALSO, producerBatch, 'many events in one business transaction'],
   ['directory-sync', ALSO, directorySync, 'loading, comparing and repairing a whole directory'],
   ['trace-status', ALSO, operatorCommands, 'trace and status on a large database'],

@@ -122,7 +122,9 @@ const DUE_WITHDRAWAL = `
   AND NOT EXISTS (
     SELECT FROM (
       SELECT type, min(coalesce(published_at, '-infinity')) AS published_at
-      FROM tb_event_outcome WHERE payload IS NOT NULL GROUP BY type
+      -- The order, and a limit that the planner cannot see, make it read only the index of stored events.
+      FROM (SELECT * FROM tb_event_outcome WHERE payload IS NOT NULL ORDER BY outcome, recorded_at LIMIT (SELECT null::int)) stored
+      GROUP BY type
     ) earliest
     WHERE earliest.published_at <= tb_withdrawal.published_at AND (starts_with(${ANCHOR}, 'tenant ')
       OR starts_with(${ANCHOR}, 'target ') AND split_part(${ANCHOR}, ' ', 2) IN (earliest.type, '*')))`;

@@ -31,8 +31,6 @@ const BOUNDS = {
   withdrawals: {
     maxPages: 700,
     mayRead: ['tb_event_outcome_pkey', 'ix_event_outcome_replayable', 'ix_withdrawal_anchor'],
-    // Until statistics say that few outcomes have a payload, each batch scans tb_event_outcome for those.
-    exceptOn: ['new and empty', 'analysed while empty', 'analysed with 20 rows'],
   },
   no_recipient_payloads: { maxPages: 50, mayRead: [] },
   outcomes: { maxPages: 480, mayRead: ['uq_notification_event_recipient'] },

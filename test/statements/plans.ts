@@ -18,8 +18,6 @@ export interface PlanCase {
   maxPages: number;
   /** The rows that it must return, where a statement that found nothing to do would read too little to prove anything. */
   returns?: object[];
-  /** The histories in which it is known to read too much. It has no test in those. */
-  exceptOn?: (keyof typeof HISTORIES)[];
 }
 
 /** The statements of a service, and the rows to try them on. */
@@ -73,8 +71,7 @@ async function run(session: pg.Client, tables: string[], { statement, values }: 
  * tables are then filled behind the planner's back. It is checked on that connection, and on a new one.
  */
 export function testPlans({ tables, insert, size, cases }: PlanSuite): void {
-  describe.each(Object.entries(HISTORIES))('on tables that were %s', (history, { rows, analysed }) => {
-    const tested = Object.entries(cases).filter(([, { exceptOn }]) => !exceptOn?.some((name) => name === history));
+  describe.each(Object.entries(HISTORIES))('on tables that were %s', (_, { rows, analysed }) => {
     let database: TestDatabase;
     const sessions: Record<string, pg.Client> = {};
 
@@ -87,7 +84,7 @@ export function testPlans({ tables, insert, size, cases }: PlanSuite): void {
       for (const table of tables) await database.query(`ALTER TABLE ${table} SET (autovacuum_enabled = off)`);
       await database.query(insert(1, rows(size)));
       if (analysed) await database.query(`VACUUM ANALYZE ${tables}`);
-      for (const [, planCase] of tested) {
+      for (const planCase of Object.values(cases)) {
         for (let runs = 0; runs < RUNS_UNTIL_KEPT; runs++) await run(sessions.kept, tables, planCase);
       }
       await database.query(insert(rows(size) + 1, size));
@@ -97,7 +94,7 @@ export function testPlans({ tables, insert, size, cases }: PlanSuite): void {
       await database?.drop();
     });
 
-    test.each(tested)('%s reads only its own rows', async (_, planCase) => {
+    test.each(Object.entries(cases))('%s reads only its own rows', async (_, planCase) => {
       for (const [plan, session] of Object.entries(sessions)) {
         const { returned, reads, pages } = await run(session, tables, planCase);
         if (planCase.returns) expect(returned, `the ${plan} plan`).toMatchObject(planCase.returns);

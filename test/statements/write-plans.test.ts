@@ -138,11 +138,6 @@ async function casesOfBatch(size: number) {
 /** Adds to what a case says. */
 const having = async (more: Partial<PlanCase>, sent) => ({ ...(await sent), ...more });
 
-// `belfry_is_erased`, which triggers call for each row, keeps a scan of tb_directory_recipient that it planned for few rows.
-const CHECKS_ERASURE: Partial<PlanCase> = { exceptOn: ['analysed while empty', 'analysed with 20 rows'] };
-// Without statistics, the planner expects too few rows or too many, and reads them all.
-const NEEDS_STATISTICS: Partial<PlanCase> = { exceptOn: ['new and empty', 'analysed while empty'] };
-
 /** Each case changes rows of its own, so that none meets the versions that another has rolled back. */
 const idsFrom = (first: number, length: number) => Array.from({ length }, (_, n) => String(first + n));
 
@@ -177,13 +172,11 @@ const only = (table: string, database) => ({
 
 const casesOfChanges = {
   'the change of 20 people': changeOf(1100, SNAPSHOT, 1200),
-  'the change of 20 shops': having(
-    CHECKS_ERASURE,
-    changeOf(1200, { kind: 'shop', primary_account_id: '1200', deleted: false }, 1300),
-  ),
-  'the change of 20 memberships': having(
-    CHECKS_ERASURE,
-    changeOf(1300, { kind: 'member', recipient_kind: 'account', group: 'desk', member: true }, 700),
+  'the change of 20 shops': changeOf(1200, { kind: 'shop', primary_account_id: '1200', deleted: false }, 1300),
+  'the change of 20 memberships': changeOf(
+    1300,
+    { kind: 'member', recipient_kind: 'account', group: 'desk', member: true },
+    700,
   ),
   'the look-up of 200 changed people': sentBy(
     (database) =>
@@ -197,17 +190,16 @@ const casesOfChanges = {
     'ix_directory_member_person',
   ),
   'the recording of 20 failures': sentBy(fail, 400, OUTCOMES),
-  'the recording of whom 20 failures name': having(
-    CHECKS_ERASURE,
-    sentBy((database) => fail(only('tb_skipped_recipient', database)), 400, RECIPIENTS, 'tb_skipped_recipient_pkey'),
+  'the recording of whom 20 failures name': sentBy(
+    (database) => fail(only('tb_skipped_recipient', database)),
+    400,
+    RECIPIENTS,
+    'tb_skipped_recipient_pkey',
   ),
-  "the dropping of erased tenants' events among 20 failures": having(
-    NEEDS_STATISTICS,
-    sentBy(
-      (database) => database.query(DROP_FAILED_OF_ERASED, [idsFrom(1500, 20).map((id) => `old-${id}`)]),
-      100,
-      OUTCOMES,
-    ),
+  "the dropping of erased tenants' events among 20 failures": sentBy(
+    (database) => database.query(DROP_FAILED_OF_ERASED, [idsFrom(1500, 20).map((id) => `old-${id}`)]),
+    100,
+    OUTCOMES,
   ),
 };
 
@@ -258,18 +250,15 @@ const casesOfSelectors = {
     { type: 'a.b', target_id: '3004', ...PERSON },
     100,
   ),
-  'the erasure of a person': having(
-    CHECKS_ERASURE,
-    select(
-      'apply',
-      'erasure',
-      PERSON,
-      150,
-      ...DIRECTORY,
-      'tb_preference_pkey',
-      'tb_skipped_recipient_pkey',
-      'ix_event_outcome_recipient',
-    ),
+  'the erasure of a person': select(
+    'apply',
+    'erasure',
+    PERSON,
+    150,
+    ...DIRECTORY,
+    'tb_preference_pkey',
+    'tb_skipped_recipient_pkey',
+    'ix_event_outcome_recipient',
   ),
   // No index has the tenants of stored events, so it reads them all. Here, every event is stored.
   'apart from stored events, the erasure of a tenant': select(
@@ -344,8 +333,7 @@ const cases = [
       'tb_outbox_event_pkey',
     ),
     "the relay's requeuing": having(
-      // Statistics from before any row was published mislead it too.
-      { exceptOn: [...NEEDS_STATISTICS.exceptOn, 'analysed with 20 rows'], returns: [{ gone: 0, passed: 5 }] },
+      { returns: [{ gone: 0, passed: 5 }] },
       sentBy(
         (database) => requeueLost(outboxOf(database), stream, { writtenSeq: 5, anyStream: false }),
         130,
@@ -353,17 +341,11 @@ const cases = [
         'tb_outbox_event_pkey',
       ),
     ),
-    'the reading of receipts': having(
-      NEEDS_STATISTICS,
-      sentBy((database) => readReceipts(database, 'outbox'), 20, 'tb_outbox_receipt_pkey'),
-    ),
-    'the deleting of receipts': having(
-      NEEDS_STATISTICS,
-      sentBy(
-        (database) => deleteReceipts(database, 'outbox', idsFrom(1, RECEIPT_LIMIT)),
-        220,
-        'tb_outbox_receipt_pkey',
-      ),
+    'the reading of receipts': sentBy((database) => readReceipts(database, 'outbox'), 20, 'tb_outbox_receipt_pkey'),
+    'the deleting of receipts': sentBy(
+      (database) => deleteReceipts(database, 'outbox', idsFrom(1, RECEIPT_LIMIT)),
+      220,
+      'tb_outbox_receipt_pkey',
     ),
   }),
 ];

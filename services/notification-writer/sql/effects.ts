@@ -1,5 +1,6 @@
 import type { Action } from '../../../shared/catalog/selector.js';
 import { ERASED_VERSION } from '../../../shared/contract/constants.js';
+import { prepared } from '../../../shared/postgres/client/database.js';
 import { keepState } from '../../../shared/postgres/row-history.js';
 import { sql } from '../../../shared/postgres/sql.js';
 
@@ -62,9 +63,12 @@ const dropEvents = (reason: string, where: string): string => sql`
   WHERE ${where}`;
 
 /** Does the same for those of the events `$1` whose tenant was erased before their failure was stored. */
-export const DROP_FAILED_OF_ERASED = dropEvents(
-  TENANT_ERASED,
-  "event_id = ANY ($1) AND outcome IN ('retrying', 'dead_letter') AND tenant IN (SELECT tenant FROM tb_erased_tenant)",
+export const DROP_FAILED_OF_ERASED = prepared(
+  dropEvents(
+    TENANT_ERASED,
+    "event_id = ANY ($1) AND outcome IN ('retrying', 'dead_letter') AND tenant IN (SELECT tenant FROM tb_erased_tenant)",
+  ),
+  { fixedPlan: true },
 );
 
 const ERASED_TENANTS = 'SELECT tenant FROM fresh WHERE tenant IS NOT NULL';

@@ -37,7 +37,7 @@ export async function markPublished({ database, table }: Outbox, rows: Placement
   );
 }
 
-/** Rows that one statement requeues. */
+/** Rows that one statement requeues, for each way of being lost. */
 export const REQUEUE_LIMIT = 10_000;
 
 /** How many rows would never have got an outcome. */
@@ -63,12 +63,15 @@ export async function requeueLost(
   { created, state }: StreamInfo,
   options: { writtenSeq: number; anyStream: boolean },
 ): Promise<Lost> {
+  const conditions = ['stream_seq <= $4', 'stream_seq > $3'];
+  if (options.anyStream) conditions.push('stream_seq IS NOT NULL AND stream_created <> $1');
+  // The order, and a limit that the planner cannot see, make each a walk of the index, whatever the statistics say.
+  const found = (condition: string): string => `SELECT * FROM (
+    SELECT id, (stream_created <> $1 OR stream_seq < $2 OR stream_seq > $3) AS gone FROM ${outbox.table}
+    WHERE ${condition} ORDER BY stream_seq LIMIT (SELECT ${REQUEUE_LIMIT}) FOR UPDATE SKIP LOCKED) AS found`;
   const [counts] = await outbox.database.query<Lost>(
     `WITH lost AS (
-       SELECT id, (stream_created <> $1 OR stream_seq < $2 OR stream_seq > $3) AS gone
-       FROM ${outbox.table}
-       WHERE stream_seq <= $4 OR stream_seq > $3 ${options.anyStream ? 'OR stream_created <> $1' : ''}
-       LIMIT ${REQUEUE_LIMIT} FOR UPDATE SKIP LOCKED
+       ${conditions.map(found).join(' UNION ')}
      ), requeued AS (
        UPDATE ${outbox.table}
        SET stream_seq = NULL, stream_created = NULL, republished = republished + 1,

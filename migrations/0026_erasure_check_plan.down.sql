@@ -1,0 +1,1 @@
+ALTER FUNCTION belfry_is_erased RESET enable_seqscan;

@@ -119,6 +119,8 @@ async function casesOfBatch(size: number) {
       (database) => lookUpPeople(database, ids, true),
       size * 8,
       'ix_directory_recipient_special',
+      // PostgreSQL 18 can skip over its first column.
+      'tb_directory_recipient_pkey',
       'tb_preference_pkey',
     ),
     'the listing of shops': sentBy(

@@ -1,1 +1,0 @@
-ALTER FUNCTION belfry_is_erased RESET enable_seqscan;

@@ -95,7 +95,10 @@ function toMember({ group, account_id, customer_id, version, member }: Data<type
   return { kind: 'member', group, recipient_kind, id, version, member };
 }
 
-const person = { removedBy: { enabled: false, deleted: true }, preferences: Object.keys(language) };
+/** The fields of a person that count as absent if their value is unusable. */
+export const PREFERENCES = Object.keys(language);
+
+const person = { removedBy: { enabled: false, deleted: true }, preferences: PREFERENCES };
 
 /** The events that feed the directory, by type. */
 export const DIRECTORY_TYPES = {

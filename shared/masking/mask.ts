@@ -62,6 +62,7 @@ export const maskEvident = (text: string): string => maskBy(byShapeAndLabel, tex
 
 /** Whether a text that was sent as an id looks like one. Its digits never decide: they may be an identity number's. */
 export function isIdentifier(text: string): boolean {
+  if (isHarmlessWord(text)) return true;
   const zeroed = text.replace(/\d{6}/g, '000000');
-  return isHarmlessWord(text) || mask(zeroed) === zeroed;
+  return mask(zeroed) === zeroed;
 }

@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs';
 import type { Readable } from 'node:stream';
 import { crc32 } from 'node:zlib';
-import { DIRECTORY_TYPES, type DirectoryChange } from '../../../shared/catalog/directory.js';
+import { DIRECTORY_TYPES, type DirectoryChange, PREFERENCES } from '../../../shared/catalog/directory.js';
 import { InvalidEventError, UsageError } from '../../../shared/contract/errors.js';
 import type { Progress } from '../progress.js';
 import { Spool } from '../spool.js';
@@ -9,7 +9,7 @@ import { Columns, LineError, quoted } from './columns.js';
 import { readCsv } from './csv.js';
 import { readJsonLines } from './json-lines.js';
 import { KeySet, MAX_KEYS } from './key-set.js';
-import { type Key, PREFERENCES, type Table, UNUSABLE, type Value } from './tables.js';
+import { type Key, type Table, UNUSABLE, type Value } from './tables.js';
 
 /** How many records are compared, and published, at a time. */
 export const BATCH_RECORDS = 1000;

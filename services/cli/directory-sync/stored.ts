@@ -1,10 +1,11 @@
+import { PREFERENCES } from '../../../shared/catalog/directory.js';
 import type { RecipientKind } from '../../../shared/contract/constants.js';
 import { ERASED_VERSION } from '../../../shared/contract/constants.js';
 import { arrayParameter } from '../../../shared/postgres/client/array-parameter.js';
 import type { Database } from '../../../shared/postgres/client/database.js';
 import { DirectoryRecipient } from '../../../shared/postgres/entities/index.js';
 import { BATCH_RECORDS } from './export-file.js';
-import { GROUP_PREFIX, type Key, PREFERENCES, type Table, UNUSABLE, type Value } from './tables.js';
+import { GROUP_PREFIX, type Key, type Table, UNUSABLE, type Value } from './tables.js';
 
 // These statements handle every record of a directory, so they are SQL: an entity for each would take minutes.
 

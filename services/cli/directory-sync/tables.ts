@@ -8,9 +8,6 @@ export type Key = string[];
 /** One value of a record. */
 export type Value = string | boolean | string[] | null;
 
-/** The fields that count as absent if their value is unusable. */
-export const PREFERENCES = ['locale', 'time_zone'];
-
 /** Stands for any unusable value, in a file and in the directory. It is unusable too, so an event with it is noted. */
 export const UNUSABLE = '(unusable)';
 
@@ -77,8 +74,8 @@ const members: Table = {
 
 /** The parts of the directory, in the order in which they are repaired. */
 export const TABLES = {
-  accounts: snapshots('account', ['enabled', 'deleted', 'roles', ...PREFERENCES], 'account'),
-  customers: snapshots('customer', ['enabled', 'deleted', ...PREFERENCES], 'personal_customer'),
+  accounts: snapshots('account', ['enabled', 'deleted', 'roles', 'locale', 'time_zone'], 'account'),
+  customers: snapshots('customer', ['enabled', 'deleted', 'locale', 'time_zone'], 'personal_customer'),
   shops: snapshots('shop', ['primary_account_id', 'salesperson_id', 'deleted']),
   members,
 };

@@ -64,6 +64,8 @@ it.each([
   ['身份证 110105200812250017', '身份证 ***'],
   ['SO\u202e 7\0', 'SO 7'],
   ['example.com/reset', '***'],
+  ['A sk_live_123456789012', 'A ***'],
+  ['A AKIA123456789012', 'A ***'],
 ])('prints the order number %j as %s', (order_no, shown) => {
   expect(en('customer.order.expiring', { ...data, order_no }).body).toContain(`order ${shown} `);
 });

@@ -100,6 +100,8 @@ const MASKED = [
   'got «eyJhbGciOiJIUzI1NiJ9.e30.sig» back',
   'GET /files/«eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiI0MiJ9.c2lnbmF0dXJl»/a.pdf',
   'RAILS_MASTER_KEY=«Kp4vXw82q»',
+  'BACKEND_KEY=«Kp4vXw82q»',
+  'ESCROW_KEY=«Kp4vXw82q»',
   '{"mapsKey":"«Kp4vXw82q»"} and maps.key = «Kp4v/Xw82q==»',
   'X-Maps-Key: «Kp4vXw82q».',
   'DB_PW=«Kp4vXw82q» HASH_SALT=«Kp4vXw82q» STRIPE_KEY_2=«Kp4vXw82q»',
@@ -109,6 +111,7 @@ const MASKED = [
   "{'credentials': {«'user': 'a]b', 'key': 'swordfish'»}, 'n': 1}",
   `{"secret":[«"a",${'["a",'.repeat(12)}"swordfish"${']'.repeat(13)}}»`,
   'sqlplus scott/«tiger»@10.0.0.5:1521',
+  'refused HMAC-SHA256:«Zq8x/u4a1tHXKp4vXw82qmyK3B5+06UnlHbNMExg8+g»',
   'prod-k8s-e2e-i18n-dbPassword=«swordfish»',
   'sqlplus scott/«tiger»@«10.0.0.5:15210/orcl»',
 ];
@@ -181,6 +184,9 @@ const KEPT = [
   '"GET /reset-password HTTP/1.1" 404',
   'pop3d[812]: AH01617: password mismatch, method=CRAM-MD5, TLS1.3 with ECDHE-RSA-AES256-GCM-SHA384',
   'rsync --delete failed for /srv/data2/logs (code 23)',
+  'Accepted publickey for app from 10.0.0.5 port 50031 ssh2: RSA SHA256:Zq8x/u4a1tHXKp4vXw82qmyK3B5+06UnlHbNMExg8+g',
+  'Accepted publickey for app ssh2: ED25519 SHA256:+k9Kp4vXw82qZq81mmTxAb12cdEfGoKRXjl0GG3m3Ak',
+  'GET /orders/_view/open?startkey=%5B%22a1%22%5D&endkey=%5B%22b2%22%5D',
 ];
 
 const interpret = createInterpreter(buildCatalog());

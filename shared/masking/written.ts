@@ -6,11 +6,7 @@ import { URL } from './shapes.js';
 /** Writes one text, such as a title, from an event's fields. It gives nothing if the template fails on them. */
 export type Write = (values: Values) => string;
 type Span = readonly [start: number, end: number, isVerbatim: boolean];
-const spanOf = ({ 0: run, index }: RegExpExecArray, isVerbatim: boolean): Span => [
-  index,
-  index + run.length,
-  isVerbatim,
-];
+const spanOf = (run: RegExpExecArray, isVerbatim: boolean): Span => [run.index, run.index + run[0].length, isVerbatim];
 
 // A template is any function, so its fields carry no markers: it could not compare, cut or parse them. It is instead run
 // again with one field disguised, and the text that changes came from that field. Nothing of such a run is stored.

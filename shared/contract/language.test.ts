@@ -30,6 +30,8 @@ test.each([
   ['de', 'de-DE de', 'de'],
   ['EN_us', 'en-GB en_US', 'en_US'],
   ['en-AU', 'en en-GB', 'en-GB'],
+  ['en-CA', 'en-GB en-US', 'en-US'],
+  ['en-PH', 'en-GB en', 'en'],
   ['en', 'en-GB en-US', 'en-US'],
   ['es-MX', 'es es-419', 'es-419'],
   ['pt-AO', 'pt-BR pt-PT', 'pt-PT'],

@@ -115,6 +115,12 @@ export function jsonSchemaOf(shape: Shape): DataSchema {
     io: 'input',
     unrepresentable: 'any',
     override: ({ zodSchema, jsonSchema }) => {
+      // zod takes a field that is transformed or piped for a preprocessing step, and describes only what follows it.
+      const source = zodSchema instanceof z.ZodPipe && zodSchema.in instanceof z.ZodTransform && zodSchema.in.meta();
+      if (source) {
+        for (const key in jsonSchema) delete jsonSchema[key];
+        Object.assign(jsonSchema, source, zodSchema.meta());
+      }
       delete jsonSchema[EXEMPTION];
       // zod takes every field for optional, since it cannot look into one.
       if (zodSchema instanceof z.ZodObject) jsonSchema.required = requiredIn(zodSchema.shape);

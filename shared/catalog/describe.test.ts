@@ -13,6 +13,9 @@ const shapes = [
   ...kinds.map(([kind, schema]) => [`optional-${kind}`, schema.optional()]),
   ['nullish', field.id().nullish()],
   ['default', field.count().default(5)],
+  ['transformed', field.id().transform(Number)],
+  ['optional-transformed', field.count().transform(String).transform(Number).optional()],
+  ['piped', field.text().pipe(z.string())],
   ['zod', z.string().min(2).optional()],
   ['nested', z.array(z.object({ id: field.id(), note: field.text().optional() }))],
 ];

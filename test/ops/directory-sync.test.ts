@@ -303,6 +303,14 @@ test('a file that is cut off in its first record does not empty a small director
   expect(await members()).toEqual(['p 201', 'p 202', 'p 203', 'p 204']);
 });
 
+test('the report points out an empty file, and a change that comes from a last line without its end', async () => {
+  await apply({ members: 'group,account_id\np,58\np,28\n' });
+  const reportOf = (members: string) => stack.text(...command({ members }));
+  expect(await reportOf('group,account_id\np,58\np,2')).toContain('the last line makes a change and has no line end');
+  expect(await reportOf('group,account_id\np,2\np,28')).not.toContain('the last line');
+  expect(await reportOf('')).toContain('the file is empty: check that its export succeeded');
+});
+
 test('nothing is published if any file or option is faulty', async () => {
   const accounts = 'account_id,enabled\n1,t';
   const takenAt = await now();

@@ -13,9 +13,11 @@ const DELIMITER_HINT = 'sep=';
 const RULE = /^-{3,}(?:\+-+)*$/;
 const FOOTER = /^\((\d+) (?:rows?|行记录)\)$/;
 
-/** What a spreadsheet makes of an id that it takes for a number: 1.23457E+17, 42.0, 1,234, or an error like #N/A. */
-const REFORMATTED_ID =
-  /^(?:\d+[.,]\d+e\+?\d+|\d+e\+\d+|\d+[.,]0+|\d{1,3}(?:[,.'’\s]\d{3})+(?:[.,]0+)?|#(?:N\/A|#+|[A-Z/0]+[!?]))$/i;
+/** What a spreadsheet makes of an id that it takes for a number: 1.23457E+17, 42.0, 1,234 or 12,34,567. */
+const NUMBER = /^(?:\d+[.,]\d+e\+?\d+|\d+e\+\d+|\d+[.,]0+|\d{1,3}(?:,\d\d)*(?:[,.'’\s]\d{3})+(?:[.,]0+)?)$/i;
+/** Its marks for a text, as in ="007" and '007, and its errors, such as #N/A. Python writes NaN and None. */
+const MARK_OR_ERROR = /^(?:=".*"|'\d+|#(?:N\/A|#+|[A-Z/0]+[!?])|NaN|None)$/;
+const INVISIBLE_EDGE = /^\p{Cf}|\p{Cf}$/u;
 
 const TEXT_ARRAY_OID: number = 1009;
 const parseTextArray: (text: string) => unknown = pg.types.getTypeParser(TEXT_ARRAY_OID);
@@ -42,7 +44,10 @@ function readCell(line: number, field: string, cell: string): unknown {
     throw new LineError(line, `${field} has two backslashes, which mysql and COPY write for one. Use JSON lines.`);
   }
   const isId = field.endsWith('_id') || field === 'group';
-  if (isId && REFORMATTED_ID.test(cell)) {
+  if (isId && INVISIBLE_EDGE.test(cell)) {
+    throw new LineError(line, `${field} begins or ends with an invisible character, such as a zero-width space.`);
+  }
+  if (isId && (NUMBER.test(cell) || MARK_OR_ERROR.test(cell))) {
     throw new LineError(
       line,
       `${field} is ${quoted(cell)}, which looks like an id that a spreadsheet has changed. ` +

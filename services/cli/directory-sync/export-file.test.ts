@@ -56,6 +56,11 @@ test.each([
   [`${HEADER}42.0,t,,`, 'line 2: account_id is "42.0"'],
   [`${HEADER}"12,345",t,,`, 'line 2: account_id is "12,345"'],
   ['account_id\tenabled\nCORP\\\\bob\t0\n', 'line 2: account_id has two backslashes'],
+  [`${HEADER}"12,34,567",t,,`, 'line 2: account_id is "12,34,567"'],
+  [`${HEADER}"=""00123""",t,,`, 'line 2: account_id is "="00123""'],
+  [`${HEADER}'007,t,,`, `line 2: account_id is "'007"`],
+  [`${HEADER}NaN,t,,`, 'line 2: account_id is "NaN"'],
+  [`${HEADER}32\u200b,t,,`, 'line 2: account_id begins or ends with an invisible character'],
   [`${HEADER}#N/A,t,,`, 'line 2: account_id is "#N/A"'],
   [`${HEADER}NULL,t,,`, 'line 2: account_id is missing.'],
   [`${HEADER}1,t,,\n\n1,f,,`, 'line 4: Line 2 has account 1 too, with other values.'],
@@ -96,7 +101,7 @@ test("a group's name that a spreadsheet has changed is refused too", async () =>
 });
 
 test('ids that only resemble numbers are kept', async () => {
-  const ids = ['12e45', '1.2', '-7', '#12', '550e8400-e29b-41d4-a716-446655440000'];
+  const ids = ['12e45', '1.2', '-7', '#12', 'nan', "'t-hooft", '550e8400-e29b-41d4-a716-446655440000'];
   expect((await read(`shop_id\n${ids.join('\n')}`, TABLES.shops)).map(([id]) => id)).toEqual(ids);
 });
 

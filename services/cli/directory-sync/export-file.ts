@@ -57,6 +57,7 @@ export class ExportFile {
   records = 0;
   /** A file that is cut off seldom ends with one. Some spreadsheets leave it out too. */
   hasLastLineEnd = false;
+  lastKey: Key | undefined;
   /** The locales and time zones that count as absent, as they do in an event. */
   readonly unusable: { count: number; first?: string } = { count: 0 };
   private readonly columns: Columns;
@@ -144,6 +145,7 @@ export class ExportFile {
 
   private add(line: number, data: Record<string, unknown>): void {
     const [, key, values] = this.readRecord(line, data);
+    this.lastKey = key;
     const content = JSON.stringify(values);
     const checksum = crc32(content);
     const earlier = this.keys.add(key.join('\n'), line, checksum);

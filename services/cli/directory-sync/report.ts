@@ -26,6 +26,8 @@ export interface FileReport extends Record<Action, number> {
   prunable: number;
   unusable: ExportFile['unusable'];
   differences: Example[];
+  /** Set if the file's last record makes a change, and has no line end. */
+  may_be_cut_off?: true;
 }
 
 const PHRASES: Record<Action, { planned: string; done?: string }> = {
@@ -45,6 +47,9 @@ function toExample(table: Table, { action, key, stored, values }: Difference): E
     Object.fromEntries(differing.map(([index, field]) => [field, from[index] ?? null]));
   return { action, record, stored: pick(stored.values), wanted: pick(values) };
 }
+
+const isOfOpenLastLine = ({ hasLastLineEnd, lastKey }: ExportFile, { action, key }: Difference): boolean =>
+  !hasLastLineEnd && (action === 'add' || action === 'change') && key.every((part, index) => part === lastKey?.[index]);
 
 /** Counts the differences of a file, and keeps the first `limit` of each action. */
 export async function summarize(
@@ -69,6 +74,7 @@ export async function summarize(
     } else progress(`Looking for ${file.table.name} to prune`, report.prunable);
     for (const difference of differences) {
       count(difference);
+      if (isOfOpenLastLine(file, difference)) report.may_be_cut_off = true;
       if (difference.staysDeleted) count({ action: 'still_deleted', key: difference.key, values: difference.values });
     }
   }
@@ -114,6 +120,8 @@ export function describeFile(name: string, report: FileReport, isDone: boolean):
     lines.push(`  ${count} ${isDone ? done : planned}`, ...examples.map((each) => `    ${describeExample(each)}`));
     if (count > examples.length) lines.push(`    and ${count - examples.length} more`);
   }
+  if (report.records === 0) lines.push('  the file is empty: check that its export succeeded');
+  if (report.may_be_cut_off) lines.push('  the last line makes a change and has no line end: check that it is whole');
   const { count, first } = report.unusable;
   if (count > 0) lines.push(`  ${counted(count, 'unusable value')} taken as absent, first at ${first}`);
   return lines;

@@ -17,6 +17,10 @@ const MARK_AFTER_MS = 1000;
 /** For a row that is only queued for a busy writer. Well within the stream's duplicate window. */
 const MARK_QUEUED_AFTER_MS = 5000;
 const POLL_MS = { busy: 4, idle: 250 };
+/** So many rows may be unconfirmed only because their receipts are on the way. More are queued for the writer. */
+const ROWS_AWAITING_RECEIPTS = 1000;
+/** Faster than any writer, so that the queue outlasts the relay's rest. */
+const WRITTEN_ROWS_PER_MS = 50;
 /** An empty outbox whose relay has been silent for this long is given no share of the stream. */
 const SHARE_KEPT_MS = 60_000;
 
@@ -89,9 +93,10 @@ export class Relay {
     if (forwarded === 'full') return RECEIPTS_MS;
     if (forwarded > 0) this.forwardedAt = performance.now();
     if (forwarded >= BUSY_BATCH) return 0;
-    // A short rest lets the next batch grow.
+    // A short rest lets the next batch grow. It can be longer while a new row would only join the writer's queue.
     const idleMs = performance.now() - this.forwardedAt;
-    return Math.min(POLL_MS.busy + idleMs / 50, POLL_MS.idle);
+    const queueMs = Math.max(this.unconfirmed.rows - ROWS_AWAITING_RECEIPTS, 0) / WRITTEN_ROWS_PER_MS;
+    return Math.min(POLL_MS.busy + idleMs / 50 + queueMs, POLL_MS.idle);
   }
 
   /** Looks at the outbox and the broker, renews the lease, and returns the next state. */

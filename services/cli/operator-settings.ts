@@ -11,8 +11,17 @@ class SettingsWithoutDev extends Settings {
   constructor(
     env: NodeJS.ProcessEnv,
     private readonly reason: string,
+    /** Those that it may have been meant for. */
+    private readonly runs: DevRun[] = [],
   ) {
     super(env);
+  }
+
+  override optional<Name extends SettingName>(name: Name): ReturnType<typeof Settings.prototype.optional<Name>> {
+    const value = super.optional(name);
+    const isAmbiguous = name === 'CATALOG' && value === undefined && this.runs.some((run) => run.env?.CATALOG);
+    if (isAmbiguous) throw new UsageError(`${name} is not set. ${this.reason}`);
+    return value;
   }
 
   override get<Name extends SettingName>(name: Name): NonNullable<ReturnType<typeof this.optional<Name>>> {
@@ -47,7 +56,7 @@ export function operatorSettings(terminal: Terminal): Settings {
   if (runs.length > 1) {
     const folders = runs.map(({ dataDir }) => dataDir).join(', ');
     const reason = `Several "belfry dev" are running; run this in the data folder of one: ${folders}.`;
-    return new SettingsWithoutDev(env, reason);
+    return new SettingsWithoutDev(env, reason, runs);
   }
   warn(`DATABASE_URL is not set, so this uses the "belfry dev" on ${run.dataDir} (process ${run.pid}).`, terminal);
   // Another NATS never belongs with that run's database.

@@ -133,8 +133,7 @@ export const SETTINGS = {
   HOST: { schema: text, about: 'The address that `PORT` and `OPS_PORT` listen on; all interfaces if unset.' },
   OPS_PORT: {
     schema: port,
-    about:
-      '`/healthz`, `/readyz` and `/metrics`. If unset: outbox-relay 9461, notification-writer 9462, query-api 9463, janitor 9464.',
+    about: 'The port of [`/healthz`, `/readyz` and `/metrics`](runbook.md#probes).',
   },
   KEEP_ALIVE_SECONDS: {
     schema: integer(1, 86_400),

@@ -7,6 +7,7 @@ import pg from 'pg';
 import { expect, onTestFinished, test } from 'vitest';
 import { Child } from '../../shared/local-servers/child.js';
 import { isAlive, listProcesses, signalProcess } from '../../shared/local-servers/process-table.js';
+import { blocks } from '../docs/manual.js';
 import { initialisedDataFolder, paste, startDev, whenReady } from '../support/dev.js';
 import { runCli, spawnCli } from '../support/processes.js';
 import { ROOT, tempFolder } from '../support/run.js';
@@ -109,6 +110,25 @@ test('with --json, standard output has one line with the addresses, and status -
   expect(stdout.trim().split('\n')).toHaveLength(1);
 });
 
+test("the manual's lines for a CI, with a stand-in for npx, leave nothing running and use no other dev", async () => {
+  const user = await returningUser();
+  const event = { event_id: 'ci', type: 'system.alert', data: { title: 'CI', message: 'Hi', account_ids: ['77'] } };
+  const [cwd, temporary] = [tempFolder(), tempFolder()];
+  writeFileSync(join(cwd, 'events.jsonl'), JSON.stringify(event));
+  const npx = `npx() { shift; node "${ROOT}/dist/services/cli/main.js" "$@"; }`;
+  const runJob = (settings) => {
+    const env = { ...process.env, ...user.env, TMPDIR: temporary, ...settings };
+    const script = `cd '${cwd}'; ${npx}\n${blocks('development.md', 'In your CI', 'sh')[0]}`;
+    return new Child('bash', ['-c', script], { env }).succeeded();
+  };
+  await startDev(['--no-demo'], user);
+
+  await expect(runJob({ RETRY_DELAYS: 'abc' })).rejects.toThrow('RETRY_DELAYS');
+  await runJob({});
+  await expect.poll(() => mentioning(temporary)).toEqual([]);
+  expect((await runCli(['trace', 'ci'], user)).stdout).not.toContain('delivered');
+});
+
 test('a second one needs its own data folder, and then commands do not guess between the two', async () => {
   const user = await returningUser();
   const first = await startDev(['--no-demo'], user);
@@ -118,7 +138,8 @@ test('a second one needs its own data folder, and then commands do not guess bet
 
   const other = { ...user, cwd: tempFolder() };
   await initialisedDataFolder(join(other.cwd, '.belfry'));
-  const second = await startDev(['--no-demo'], other);
+  const CATALOG = join(ROOT, 'test/support/tickets-catalog.mjs');
+  const second = await startDev(['--no-demo'], { ...other, env: { ...other.env, CATALOG } });
   const { stdout, stderr } = await runCli(['token', '--account', '1'], other);
   expect(stderr).toContain(`uses the "belfry dev" on ${second.printed('Data')} (process ${second.child.pid})`);
   const token = stdout.trim();
@@ -126,7 +147,9 @@ test('a second one needs its own data folder, and then commands do not guess bet
     (await fetch(`${dev.printed('API')}/api/admin/notifications`, { headers: { authorization: `Bearer ${token}` } }))
       .status;
   expect([await statusAt(first), await statusAt(second)]).toEqual([401, 200]);
-  expect((await runCli(['migrate'], { ...user, cwd: tempFolder() })).stderr).toContain('Several "belfry dev"');
+  for (const command of [['migrate'], ['catalog', 'list']]) {
+    expect((await runCli(command, { ...user, cwd: tempFolder() })).stderr).toContain('Several "belfry dev"');
+  }
 
   // Another outbox never belongs with a trial's database.
   const env = { ...other.env, OUTBOX_DATABASE_URL: 'postgres://127.0.0.1:1/business' };

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { type Interpreter, isSystemType } from '../../shared/catalog/interpret.js';
 import { ACTIONS } from '../../shared/catalog/selector.js';
 import type { Queryable } from '../../shared/postgres/client/database.js';
@@ -24,6 +25,14 @@ const WRITES_AT_ONCE = 3;
 /** So many more may wait for their turn, so that PostgreSQL has work while the next batch is read. */
 const WRITES_AHEAD = 3;
 const SUSPECT_REASON = 'The writer stopped more than once while it held the event.';
+
+/**
+ * Waits for some writes, and for the sending of those whose turn then comes. The pool sends only once all pending
+ * promises have run, so PostgreSQL would otherwise be idle while the next events are read.
+ */
+async function andNextSent(written: Promise<void> | undefined): Promise<void> {
+  if (written) await written.then(() => setImmediate());
+}
 
 /** What a writer works with. */
 export interface WriterParts {
@@ -81,12 +90,12 @@ export class Writer {
       const addressed = await address(database, notifications, failures);
       for (const { attempt } of addressed.left) left.add(attempt);
       for (const part of addressed.parts) {
-        await this.lastTurns.at(-WRITES_AHEAD);
+        await andNextSent(this.lastTurns.at(-WRITES_AHEAD));
         const translated = await this.watchForCrash(alive, () => translate(part, failures));
         this.queueWrite(destination, writeNotifications, translated);
       }
     }
-    return { finished: this.allWritten.then(() => this.recordFailures(failures.all)), left };
+    return { finished: andNextSent(this.allWritten).then(() => this.recordFailures(failures.all)), left };
   }
 
   /**

@@ -41,8 +41,6 @@ WITH given AS (
     group_keys text[], group_kinds text[], left_out text[], mutable_type text,
     skipped jsonb, inactive int, empty_roles text[], empty_groups text[]
   )
-  -- The lock that selectors wait for is taken before any row is locked.
-  WHERE (SELECT belfry_begin_write())
   -- Makes each of these be worked out once.
   OFFSET 0
 ), event AS MATERIALIZED (
@@ -57,6 +55,8 @@ WITH given AS (
     ) END AS left_alone
   FROM expanded,
     LATERAL (SELECT coalesce(earlier_rows, 0) + cardinality(ids) + coalesce(cardinality(members), 0)) AS total (recipients)
+  -- The lock that selectors wait for is taken before any row is locked. In "expanded" it would make a copy of each event.
+  WHERE (SELECT belfry_begin_write())
 ), recorded AS (
   INSERT INTO tb_event_outcome AS known (event_id, digest, type, outcome, attempts, published_at, published_seq,
     recipients, skipped, left_alone, empty_roles, empty_groups, reason, subject, payload, target_type, target_id,

@@ -117,7 +117,7 @@ export function jsonSchemaOf(shape: Shape): DataSchema {
     override: ({ zodSchema, jsonSchema }) => {
       // zod takes a field that is transformed or piped for a preprocessing step, and describes only what follows it.
       const source = zodSchema instanceof z.ZodPipe && zodSchema.in instanceof z.ZodTransform && zodSchema.in.meta();
-      if (source) {
+      if (source && (source.type ?? source.anyOf)) {
         for (const key in jsonSchema) delete jsonSchema[key];
         Object.assign(jsonSchema, source, zodSchema.meta());
       }

@@ -102,6 +102,9 @@ const MASKED = [
   'RAILS_MASTER_KEY=«Kp4vXw82q»',
   'BACKEND_KEY=«Kp4vXw82q»',
   'ESCROW_KEY=«Kp4vXw82q»',
+  'BACK_END_KEY=«Kp4vXw82q»',
+  `key SHA256:«${'Zq8xu4a1tHXKp4vXw82qmyK3B506UnlHbNMExg8g'.repeat(2)}»`,
+  'HMAC SHA256:«Zq8x/u4a1tHXKp4vXw82qmyK3B5+06UnlHbNMExg8+g=»',
   '{"mapsKey":"«Kp4vXw82q»"} and maps.key = «Kp4v/Xw82q==»',
   'X-Maps-Key: «Kp4vXw82q».',
   'DB_PW=«Kp4vXw82q» HASH_SALT=«Kp4vXw82q» STRIPE_KEY_2=«Kp4vXw82q»',
@@ -186,6 +189,7 @@ const KEPT = [
   'rsync --delete failed for /srv/data2/logs (code 23)',
   'Accepted publickey for app from 10.0.0.5 port 50031 ssh2: RSA SHA256:Zq8x/u4a1tHXKp4vXw82qmyK3B5+06UnlHbNMExg8+g',
   'Accepted publickey for app ssh2: ED25519 SHA256:+k9Kp4vXw82qZq81mmTxAb12cdEfGoKRXjl0GG3m3Ak',
+  'scan failed at startRowKey=user123abc9',
   'GET /orders/_view/open?startkey=%5B%22a1%22%5D&endkey=%5B%22b2%22%5D',
 ];
 

@@ -60,9 +60,9 @@ export const mask = (text: string): string => maskBy(byBothRules, text);
 /** Masks by the first rule only. It is for a template's words, which may speak of a password beside a harmless id. */
 export const maskEvident = (text: string): string => maskBy(byShapeAndLabel, text);
 
-/** Whether a text that was sent as an id looks like one. It may have a date where an identity number has one. */
+/** Whether a text that was sent as an id looks like one. Its digits never decide: they may be an identity number's. */
 export function isIdentifier(text: string): boolean {
   if (isHarmlessWord(text)) return true;
-  const undated = text.replace(/(?<=\d{6}[ -]?)(?:19|20)/g, '00');
-  return mask(undated) === undated;
+  const zeroed = text.replace(/\d{6}/g, '000000');
+  return mask(zeroed) === zeroed;
 }

@@ -74,7 +74,7 @@ const PASSWORD_ARGUMENT =
 
 // A setting whose name ends like a secret's, as STRIPE_KEY does. Most keys that are no secret say what they are for.
 const SETTING =
-  /((?:key(?<=[a-z\d][_.-]?key)(?<!(?:primary|foreign|unique|sort|partition|cache|routing|object|config|idempotency|dedupe?|public|issue|(?<![a-z])(?:row|start|end))[_.-]?key)|_(?:pw|pin|psk|pat|auth|salt|creds))(?:_?\d)?\\{0,7}["']? ?[:=] ?\\{0,7}["']?)([\w+/@#$%^*!~.-]*[\w+/@#$%^*!~-]={0,2})/gi;
+  /((?:key(?<=[a-z\d][_.-]?key)(?<!(?:primary|foreign|unique|sort|partition|cache|routing|object|config|idempotency|dedupe?|public|issue|(?<!esc)row|(?<![a-z][_.-]?)(?:start|end))[_.-]?key)|_(?:pw|pin|psk|pat|auth|salt|creds))(?:_?\d)?\\{0,7}["']? ?[:=] ?\\{0,7}["']?)([\w+/@#$%^*!~.-]*[\w+/@#$%^*!~-]={0,2})/gi;
 const isSecretSetting = (value: string): boolean => looksLikeCredential(value) && !PATH_OR_FILE.test(value);
 
 /** Masks private keys and URLs, which may hold any other shape, and then credentials, tokens and identity numbers. */

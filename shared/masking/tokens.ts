@@ -12,10 +12,10 @@ const JWT = /(?<![_-])eyJ[\w-]{5,}(?:\.[\w-]*){1,3}\.?[\w-]+/;
 const DATED_OR_PADDED_NUMBER = /[A-Za-z_]{1,20}[02]0\d{6,30}(?![\w-])/;
 const KEY = new RegExp(`${WORD_START}(?!${DATED_OR_PADDED_NUMBER.source})${anyOf(JWT, ACCESS_KEY, PREFIXED_KEY)}`, 'g');
 
+const OUTSIDE_SSH_FINGERPRINT = /(?<![ "]SHA256:(?=[\w+/]{43}(?![\w+/=]))[\w+/]{0,42})/;
 // A token may have dots and be base64. If such a run is no token, as a path is not, a word inside it may be one.
-// What follows "SHA256:" is a public key's fingerprint.
-const RUN = /(?<![\\%]|%\d(?=\d))(?<![ "]SHA256:[\w+/]{0,42})\w[\w.~+/-]{17,}[\w+/-]=*/;
-const LONG_RUN = new RegExp(WORD_START + RUN.source, 'g');
+const RUN = /(?<![\\%]|%\d(?=\d))\w[\w.~+/-]{17,}[\w+/-]=*/;
+const LONG_RUN = new RegExp(WORD_START + OUTSIDE_SSH_FINGERPRINT.source + RUN.source, 'g');
 const LONG_WORD = /(?<![\w-])[\w-]{19,}(?:\.[a-z]{2,5}$)?/g;
 const PREFIX = /^[a-z][a-z\d]{0,11}[_.~-]/i;
 const KEY_WORD = /^(?:[a-z]+[_-])?(?:[sr]k|[a-z]{0,4}(?:pat|key|api)|live|test|token|secret)(?:[_-]|(?=[\da-f]{32}))/i;

@@ -64,8 +64,8 @@ it.each([
   ['身份证 110105200812250017', '身份证 ***'],
   ['SO\u202e 7\0', 'SO 7'],
   ['example.com/reset', '***'],
-  ['A sk_live_123456789012', 'A ***'],
-  ['A AKIA123456789012', 'A ***'],
+  ['A sk_live_123456789012Zq8x', 'A ***'],
+  ['订单ASIA270104123456', '订单ASIA270104123456'],
 ])('prints the order number %j as %s', (order_no, shown) => {
   expect(en('customer.order.expiring', { ...data, order_no }).body).toContain(`order ${shown} `);
 });
@@ -77,6 +77,7 @@ it.each([
   'SSN20270102001',
   'api.example.com',
   'ASIA20270104000123',
+  'ASIA270104123456',
   'ASIAPACIFIC20270104',
   'AKID000000040001',
   'qa_test_202701040001',

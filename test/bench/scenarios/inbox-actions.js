@@ -108,7 +108,8 @@ export function inboxActions(lab, table) {
 const CREATE_INBOX = `
   import { createInbox } from 'belfry/inbox';
   const given = new URLSearchParams(location.search);
-  const inbox = createInbox({ baseUrl: given.get('api'), family: 'admin', getToken: () => given.get('token'), routes: {} });`;
+  const inbox = createInbox({ baseUrl: given.get('api'), family: 'admin', getToken: () => given.get('token'), routes: {} });
+  globalThis.inbox = inbox;`;
 const HOSTS = {
   elements: `${CREATE_INBOX}
     document.body.innerHTML = '<belfry-bell></belfry-bell><belfry-center></belfry-center>';
@@ -165,21 +166,45 @@ async function usePage(search) {
   return times;
 }
 
+/** Marks a notification as read in one tab, and times how long another tab takes to show the new count. */
+async function timeOtherTab(browser, url, id) {
+  const context = await browser.newContext();
+  const [one, other] = [await context.newPage(), await context.newPage()];
+  for (const page of [one, other]) {
+    await page.goto(url);
+    await page.waitForFunction(() => globalThis.inbox.getState().count !== null);
+  }
+  await other.evaluate(() => {
+    const { inbox } = globalThis;
+    const { count } = inbox.getState();
+    globalThis.changedAt = new Promise((resolve) => {
+      inbox.subscribe(() => inbox.getState().count === count - 1 && resolve(Date.now()));
+    });
+  });
+  const markedAt = Date.now();
+  assert.ok(await one.evaluate((id) => globalThis.inbox.markRead(id), id));
+  const changedAt = await other.evaluate(() => globalThis.changedAt);
+  await context.close();
+  return changedAt - markedAt;
+}
+
 export async function inPage(lab, table) {
   const origin = await serveHosts(lab);
   const args = ['--disable-background-networking', '--disable-component-update', '--disable-sync', '--disable-gpu'];
   const browser = await chromium.launch({ ...(await findChromium()), args });
   lab.defer(() => browser.close());
   async function measure(api, account) {
-    await api.database.query(ARRIVE, [account]);
+    const id = await api.database.value(`${ARRIVE} RETURNING id`, [account]);
     await COUNT.check(api.database, account, await api.call({ account, path: COUNT.path }));
+    const query = new URLSearchParams({ api: api.url, token: await tokenOf(account) });
     const times = {};
     for (const host of Object.keys(HOSTS)) {
       const page = await browser.newPage();
-      await page.goto(`${origin}/${host}?${new URLSearchParams({ api: api.url, token: await tokenOf(account) })}`);
+      await page.goto(`${origin}/${host}?${query}`);
       for (const [step, ms] of Object.entries(await page.evaluate(usePage, SEARCH))) times[`${host}, ${step}`] = ms;
       await page.close();
     }
+    times['a mark, until another tab shows it'] = await timeOtherTab(browser, `${origin}/elements?${query}`, id);
     return times;
   }
   await onBothInboxes(lab, table, measure, { CORS_ORIGINS: origin });

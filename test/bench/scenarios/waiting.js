@@ -48,12 +48,16 @@ function timeLiveEvent(database) {
   });
 }
 
+/** A live event may be written before an earlier one has begun to wait. That one is then still in the outbox. */
+const HAS_BACKLOG = `
+  SELECT (${IS_WAITING}) OR (SELECT event_id FROM tb_outbox_event ORDER BY id LIMIT 1) NOT LIKE 'live-%'`;
+
 /** Sends one live event after another until nothing waits. It gives the slowest one's time, and the seconds in all. */
 async function underLiveTraffic(database) {
   const times = [];
   const ms = await timed(async () => {
     do times.push(await timeLiveEvent(database));
-    while (await database.value(IS_WAITING));
+    while (await database.value(HAS_BACKLOG));
   });
   return { slowest: percentile(times, 1), seconds: ms / 1000 };
 }

@@ -172,10 +172,17 @@ export async function changeStoredEvents(
   // A replayed event may end the same way before the last batch is done. It must not be taken a second time.
   const [clock] = await database.query<{ now: string }>('SELECT now()::text');
   const endedEarlier = { ...selection, recorded_at: { $lte: clock?.now } };
-  const oldest = { fields: ['event_id'], orderBy: { recorded_at: 'asc' }, limit: BATCH_EVENTS } as const;
+  const oldest = (em: EntityManager): Promise<EventOutcome[]> =>
+    em
+      .qb(EventOutcome)
+      .select('event_id')
+      .where(endedEarlier)
+      .orderBy({ recorded_at: 'asc' })
+      .limit(BATCH_EVENTS)
+      .execute();
   let count = 0;
   for (;;) {
-    const batch = await database.read((em) => em.find(EventOutcome, endedEarlier, oldest));
+    const batch = await database.read(oldest);
     if (batch.length === 0) return count;
     const inBatch = { ...endedEarlier, event_id: batch.map((event) => event.event_id) };
     count += await database.transaction((em) => changeEvents(operator, em, action, inBatch));

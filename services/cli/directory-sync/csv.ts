@@ -16,7 +16,7 @@ const FOOTER = /^\((\d+) (?:rows?|行记录)\)$/;
 /** What a spreadsheet makes of an id that it takes for a number: 1.23457E+17, 42.0, 1,234 or 12,34,567. */
 const NUMBER = /^(?:\d+[.,]\d+e\+?\d+|\d+e\+\d+|\d+[.,]0+|\d{1,3}(?:,\d\d)*(?:[,.'’\s]\d{3})+(?:[.,]0+)?)$/i;
 /** Its marks for a text, as in ="007" and '007, and its errors, such as #N/A. Python writes NaN and None. */
-const MARK_OR_ERROR = /^(?:=".*"|'\d+|#(?:N\/A|#+|[A-Z/0]+[!?])|NaN|None)$/;
+const MARK_OR_ERROR = /^(?:=".*"|'\d+|#(?:[Nn]\/[Aa]|#+|[A-Za-z/0]+[!?])|NaN|None)$/;
 const INVISIBLE_EDGE = /^\p{Cf}|\p{Cf}$/u;
 
 const TEXT_ARRAY_OID: number = 1009;

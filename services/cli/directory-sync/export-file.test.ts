@@ -62,6 +62,8 @@ test.each([
   [`${HEADER}NaN,t,,`, 'line 2: account_id is "NaN"'],
   [`${HEADER}32\u200b,t,,`, 'line 2: account_id begins or ends with an invisible character'],
   [`${HEADER}#N/A,t,,`, 'line 2: account_id is "#N/A"'],
+  [`${HEADER}#n/a,t,,`, 'line 2: account_id is "#n/a"'],
+  [`${HEADER}#Ref!,t,,`, 'line 2: account_id is "#Ref!"'],
   [`${HEADER}NULL,t,,`, 'line 2: account_id is missing.'],
   [`${HEADER}1,t,,\n\n1,f,,`, 'line 4: Line 2 has account 1 too, with other values.'],
   [`${HEADER}1,t,,"de\r\n"\n2,maybe,,`, /line 4: enabled must be .* It is "maybe"\./],

@@ -31,7 +31,9 @@ const SUSPECT_REASON = 'The writer stopped more than once while it held the even
  * promises have run, so PostgreSQL would otherwise be idle while the next events are read.
  */
 async function andNextSent(written: Promise<void> | undefined): Promise<void> {
-  if (written) await written.then(() => setImmediate());
+  if (!written) return;
+  await written;
+  await setImmediate();
 }
 
 /** What a writer works with. */

@@ -32,7 +32,8 @@ function suitability(readerTag: string, textTag: string): number {
   const text = expand(textTag);
   if (text.language !== reader.language && text.language !== neighbourOf(reader)) return 0;
   // These have a second standard, which their other regions share: en-GB, es-419 and pt-PT. A few follow en-US.
-  const prefersMainRegion = isInMainRegion(reader) || !/^(?:en(?!.*(?:CA|PH|PR))|es|pt)-/.test(reader.baseName);
+  const hasSecondStandard = /^(?:en(?!.*(?:CA|PH|PR))|es|pt)-/.test(reader.baseName);
+  const prefersMainRegion = !hasSecondStandard || isInMainRegion(reader);
   const criteriaByWeight = [
     text.language === reader.language,
     text.script === reader.script,
